@@ -1,0 +1,3 @@
+//! The `glslate` command.
+
+fn main() {}

@@ -1,0 +1,42 @@
+//! What the driver below us can do.
+
+/// An ESSL version that glslate writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum EsslVersion {
+    V300,
+    V310,
+    V320,
+}
+
+/// The capabilities and limits of the driver that will take the translated code.
+///
+/// The default is OpenGL ES 3.2 for ESSL, and Vulkan 1.1 with its least limits for SPIR-V.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Device {
+    pub(crate) essl: EsslVersion,
+    pub(crate) max_push_constant_bytes: u32,
+    /// Vulkan's `shaderTessellationAndGeometryPointSize`.
+    pub(crate) point_size_after_vertex_stage: bool,
+}
+
+impl Device {
+    /// The names that [`Device::named`] knows.
+    pub const NAMES: &'static [&'static str] = &["es3.0", "es3.1", "es3.2", "vulkan1.1"];
+
+    /// A built-in profile.
+    pub fn named(name: &str) -> Option<Self> {
+        let essl = match name {
+            "es3.0" => EsslVersion::V300,
+            "es3.1" => EsslVersion::V310,
+            "es3.2" | "vulkan1.1" => EsslVersion::V320,
+            _ => return None,
+        };
+        Some(Self { essl, ..Self::default() })
+    }
+}
+
+impl Default for Device {
+    fn default() -> Self {
+        Self { essl: EsslVersion::V320, max_push_constant_bytes: 128, point_size_after_vertex_stage: false }
+    }
+}

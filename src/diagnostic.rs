@@ -1,0 +1,121 @@
+//! Errors and warnings, and the info log that lists them.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::Stage;
+
+/// Whether a diagnostic refuses the shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Severity {
+    /// The shader is accepted.
+    Warning,
+    /// The shader or program is refused.
+    Error,
+}
+
+/// The place in a source that a diagnostic is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Location {
+    /// In a link log, the shader's index among those given to [`Program::link`](crate::Program::link); else 0.
+    pub shader: usize,
+    /// The source string number, as `#line` last set it.
+    pub string: u32,
+    /// The line, from 1, as `#line` last set it.
+    pub line: u32,
+    /// The column, from 1, in bytes.
+    pub column: u32,
+    /// The token's bytes in the source as it was given, whatever `#line` says.
+    pub bytes: Range<usize>,
+}
+
+/// One error or warning. It displays as a line of an info log: `0:12(5): error: ...`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Error or warning.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// Where, unless it concerns the program as a whole.
+    pub location: Option<Location>,
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(at) = &self.location {
+            write!(f, "{}:{}({}): ", at.string, at.line, at.column)?;
+        }
+        let severity = match self.severity {
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        };
+        write!(f, "{severity}: {}", self.message)
+    }
+}
+
+/// The diagnostics of one compile or link. It displays as GL's info log.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Log(pub(crate) Vec<Diagnostic>);
+
+impl Log {
+    /// Every error and warning.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.0.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+}
+
+impl fmt::Display for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|diagnostic| writeln!(f, "{diagnostic}"))
+    }
+}
+
+/// A shader was refused.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{log}")]
+#[non_exhaustive]
+pub struct CompileError {
+    /// At least one error, and any warnings.
+    pub log: Log,
+}
+
+/// Shaders do not form a program.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{log}")]
+#[non_exhaustive]
+pub struct LinkError {
+    /// At least one error, and any warnings.
+    pub log: Log,
+}
+
+/// A linked program cannot be written for a target.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TranslateError {
+    /// The program uses something that the target lacks.
+    #[error("{stage} shader: {reason}")]
+    Unsupported {
+        /// The stage that uses it.
+        stage: Stage,
+        /// What is lacking.
+        reason: String,
+    },
+    /// glslate made code that a later step refused: a fault of ours, worth a report.
+    #[error("{stage} shader: internal error: {reason}")]
+    Internal {
+        /// The stage being written.
+        stage: Stage,
+        /// What the step said.
+        reason: String,
+    },
+}

@@ -1,0 +1,18 @@
+//! Translates desktop GLSL, at run time, to SPIR-V for Vulkan and to ESSL for OpenGL ES.
+
+mod device;
+mod diagnostic;
+mod options;
+mod program;
+pub mod reflect;
+mod shader;
+mod stage;
+mod translate;
+
+pub use device::Device;
+pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
+pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, TranslateOptions};
+pub use program::Program;
+pub use shader::Shader;
+pub use stage::{Stage, Stages};
+pub use translate::{Essl, Spirv};

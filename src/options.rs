@@ -1,0 +1,104 @@
+//! What a caller chooses for a compile, a link and a translation.
+
+use crate::Device;
+
+/// How closely a shader must keep to the specification. A valid shader means the same in both.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Takes what desktop drivers take, with a warning for each liberty.
+    #[default]
+    Lenient,
+    /// Refuses what the specification refuses.
+    Strict,
+}
+
+/// Choices for [`Shader::compile`](crate::Shader::compile).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CompileOptions {
+    pub(crate) dialect: Dialect,
+    pub(crate) defines: Vec<(String, String)>,
+}
+
+impl CompileOptions {
+    /// Sets the dialect.
+    #[must_use]
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.dialect = dialect;
+        self
+    }
+
+    /// Defines a macro before the first line. The last value given for a name holds.
+    #[must_use]
+    pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.defines.push((name.into(), value.into()));
+        self
+    }
+}
+
+/// How transform feedback spreads its captures over buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CaptureMode {
+    /// `GL_INTERLEAVED_ATTRIBS`
+    #[default]
+    Interleaved,
+    /// `GL_SEPARATE_ATTRIBS`
+    Separate,
+}
+
+/// What GL lets an application set before [`Program::link`](crate::Program::link).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LinkOptions {
+    pub(crate) input_locations: Vec<(String, u32)>,
+    pub(crate) output_locations: Vec<(String, u32, u32)>,
+    pub(crate) captures: Vec<String>,
+    pub(crate) capture_mode: CaptureMode,
+    pub(crate) separable: bool,
+}
+
+impl LinkOptions {
+    /// `glBindAttribLocation`. The last location given for a name holds.
+    #[must_use]
+    pub fn bind_input(mut self, name: impl Into<String>, location: u32) -> Self {
+        self.input_locations.push((name.into(), location));
+        self
+    }
+
+    /// `glBindFragDataLocationIndexed`; `index` is 0 unless the output is a second source for blending.
+    #[must_use]
+    pub fn bind_output(mut self, name: impl Into<String>, location: u32, index: u32) -> Self {
+        self.output_locations.push((name.into(), location, index));
+        self
+    }
+
+    /// `glTransformFeedbackVaryings`.
+    #[must_use]
+    pub fn capture(mut self, names: impl IntoIterator<Item = impl Into<String>>, mode: CaptureMode) -> Self {
+        self.captures = names.into_iter().map(Into::into).collect();
+        self.capture_mode = mode;
+        self
+    }
+
+    /// `GL_PROGRAM_SEPARABLE`: the program may start and end at any stage, and keeps its outer interfaces whole.
+    #[must_use]
+    pub fn separable(mut self, separable: bool) -> Self {
+        self.separable = separable;
+        self
+    }
+}
+
+/// Choices for [`Program::to_spirv`](crate::Program::to_spirv) and [`Program::to_essl`](crate::Program::to_essl).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TranslateOptions {
+    pub(crate) device: Device,
+}
+
+impl TranslateOptions {
+    /// Sets the driver to write for.
+    #[must_use]
+    pub fn device(mut self, device: Device) -> Self {
+        self.device = device;
+        self
+    }
+}

@@ -1,0 +1,76 @@
+//! The formats of `layout(rgba8) uniform image2D`.
+
+use super::ScalarKind;
+
+macro_rules! image_formats {
+    ($($variant:ident = $name:literal, $texel:ident, $gl:literal;)*) => {
+        /// The format that an image is declared with.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize))]
+        #[non_exhaustive]
+        pub enum ImageFormat {
+            $(#[doc = concat!("`", $name, "`")] #[cfg_attr(feature = "serde", serde(rename = $name))] $variant,)*
+        }
+
+        impl ImageFormat {
+            /// The matching GL internal format, such as `GL_RGBA8`.
+            pub fn gl_enum(self) -> u32 {
+                match self { $(Self::$variant => $gl,)* }
+            }
+
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+
+            pub(crate) fn texel(self) -> ScalarKind {
+                match self { $(Self::$variant => ScalarKind::$texel,)* }
+            }
+
+            pub(crate) fn spirv(self) -> spirv::ImageFormat {
+                match self { $(Self::$variant => spirv::ImageFormat::$variant,)* }
+            }
+        }
+    };
+}
+
+image_formats! {
+    Rgba32f = "rgba32f", Float, 0x8814;
+    Rgba16f = "rgba16f", Float, 0x881A;
+    Rg32f = "rg32f", Float, 0x8230;
+    Rg16f = "rg16f", Float, 0x822F;
+    R11fG11fB10f = "r11f_g11f_b10f", Float, 0x8C3A;
+    R32f = "r32f", Float, 0x822E;
+    R16f = "r16f", Float, 0x822D;
+    Rgba16 = "rgba16", Float, 0x805B;
+    Rgb10A2 = "rgb10_a2", Float, 0x8059;
+    Rgba8 = "rgba8", Float, 0x8058;
+    Rg16 = "rg16", Float, 0x822C;
+    Rg8 = "rg8", Float, 0x822B;
+    R16 = "r16", Float, 0x822A;
+    R8 = "r8", Float, 0x8229;
+    Rgba16Snorm = "rgba16_snorm", Float, 0x8F9B;
+    Rgba8Snorm = "rgba8_snorm", Float, 0x8F97;
+    Rg16Snorm = "rg16_snorm", Float, 0x8F99;
+    Rg8Snorm = "rg8_snorm", Float, 0x8F95;
+    R16Snorm = "r16_snorm", Float, 0x8F98;
+    R8Snorm = "r8_snorm", Float, 0x8F94;
+    Rgba32i = "rgba32i", Int, 0x8D82;
+    Rgba16i = "rgba16i", Int, 0x8D88;
+    Rgba8i = "rgba8i", Int, 0x8D8E;
+    Rg32i = "rg32i", Int, 0x823B;
+    Rg16i = "rg16i", Int, 0x8239;
+    Rg8i = "rg8i", Int, 0x8237;
+    R32i = "r32i", Int, 0x8235;
+    R16i = "r16i", Int, 0x8233;
+    R8i = "r8i", Int, 0x8231;
+    Rgba32ui = "rgba32ui", Uint, 0x8D70;
+    Rgba16ui = "rgba16ui", Uint, 0x8D76;
+    Rgb10a2ui = "rgb10_a2ui", Uint, 0x906F;
+    Rgba8ui = "rgba8ui", Uint, 0x8D7C;
+    Rg32ui = "rg32ui", Uint, 0x823C;
+    Rg16ui = "rg16ui", Uint, 0x823A;
+    Rg8ui = "rg8ui", Uint, 0x8238;
+    R32ui = "r32ui", Uint, 0x8236;
+    R16ui = "r16ui", Uint, 0x8234;
+    R8ui = "r8ui", Uint, 0x8232;
+}
