@@ -1,3 +1,74 @@
 //! The `glslate` command.
 
-fn main() {}
+mod excerpt;
+mod input;
+mod job;
+mod message;
+mod pack;
+mod report;
+mod settings;
+mod translate;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::fmt::format::FmtSpan;
+
+/// Translates desktop GLSL to ESSL and to SPIR-V for Vulkan.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0, 1 when an input is refused, 2 for a wrong call.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Translate programs, and write each stage and the program's reflection
+    Translate {
+        #[command(flatten)]
+        args: translate::Args,
+        /// The folder to write into
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// Translate programs without writing anything, and list those that fail
+    Check(translate::Args),
+}
+
+/// A mistake in the command line or the environment, rather than in an input.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongCall(String);
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging().and_then(|()| run(cli.command)).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Translate { args, output } => translate::run(&args, Some(&output)),
+        Command::Check(args) => translate::run(&args, None),
+    }
+}
+
+fn start_logging() -> anyhow::Result<()> {
+    let Ok(filter) = std::env::var("GLSLATE_LOG") else {
+        return Ok(());
+    };
+    let filter = EnvFilter::try_new(filter).map_err(|error| WrongCall(format!("GLSLATE_LOG: {error}")))?;
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_span_events(FmtSpan::CLOSE)
+        .with_ansi(io::stderr().is_terminal())
+        .with_writer(io::stderr)
+        .init();
+    Ok(())
+}

@@ -1,0 +1,202 @@
+//! Takes one program from its files to its outputs.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use glslate::reflect::Reflection;
+use glslate::{CompileError, CompileOptions, LinkOptions, Program, Shader, Stage, TranslateOptions};
+use serde::Serialize;
+
+use crate::input::{ProgramInput, folder_of};
+use crate::message::{Message, Origin};
+use crate::pack::{self, Unused};
+use crate::settings::{Settings, Target};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Translated,
+    Failed,
+    /// It failed, but a pack's loader would not have compiled it.
+    Skipped(Unused),
+}
+
+/// What became of one program, or of an input that could not be searched.
+pub struct Outcome {
+    pub name: PathBuf,
+    pub status: Status,
+    pub messages: Vec<Message>,
+    pub written: Vec<PathBuf>,
+}
+
+impl Outcome {
+    fn new(name: &Path) -> Self {
+        Self { name: name.to_owned(), status: Status::Failed, messages: Vec::new(), written: Vec::new() }
+    }
+
+    pub fn unreadable(path: &Path, error: &anyhow::Error) -> Self {
+        let mut outcome = Self::new(path);
+        outcome.add_error(error);
+        outcome
+    }
+
+    pub fn failed(&self) -> bool {
+        self.status == Status::Failed
+    }
+
+    fn add_error(&mut self, error: &anyhow::Error) {
+        self.messages.push(Message::error(format!("{error:#}"), None));
+    }
+}
+
+/// A program's stages as the bytes of their files.
+struct Code {
+    stages: Vec<(Stage, Vec<u8>)>,
+    essl_captures: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ReflectionFile<'a> {
+    #[serde(flatten)]
+    reflection: &'a Reflection,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    essl_captures: &'a [String],
+}
+
+/// The options that all programs share.
+pub struct Job<'a> {
+    settings: &'a Settings,
+    output: Option<&'a Path>,
+    compile: CompileOptions,
+    link: LinkOptions,
+    translate: TranslateOptions,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(settings: &'a Settings, output: Option<&'a Path>) -> Self {
+        let compile = settings.compile_options(CompileOptions::default());
+        Self { settings, output, compile, link: settings.link_options(), translate: settings.translate_options() }
+    }
+
+    pub fn run(&self, input: &ProgramInput) -> Outcome {
+        let _span = tracing::info_span!("program", name = %input.name.display()).entered();
+        let mut outcome = Outcome::new(&input.name);
+        // One program's panic must not cost the results of the others.
+        if catch_unwind(AssertUnwindSafe(|| self.translate(input, &mut outcome))).is_err() {
+            outcome.messages.push(Message::error("internal error: glslate panicked", None));
+        }
+        outcome
+    }
+
+    fn translate(&self, input: &ProgramInput, outcome: &mut Outcome) {
+        let translated = self.link(input, &mut outcome.messages).and_then(|program| {
+            let code = self.code(&program).inspect_err(|error| outcome.add_error(error)).ok()?;
+            Some((program, code))
+        });
+        let Some((program, code)) = translated else {
+            let unused = input.pack.as_ref().and_then(|pack| pack.unused(&input.shaders[0].1, &self.settings.defines));
+            outcome.status = unused.map_or(Status::Failed, Status::Skipped);
+            return;
+        };
+        let stem = self.output.map(|output| output.join(&input.name));
+        match stem.map_or(Ok(()), |stem| self.write(&stem, &program, &code, &mut outcome.written)) {
+            Ok(()) => outcome.status = Status::Translated,
+            Err(error) => outcome.add_error(&error),
+        }
+    }
+
+    /// Compiles every stage, so that one run shows the errors of all, and links them.
+    fn link(&self, input: &ProgramInput, messages: &mut Vec<Message>) -> Option<Program> {
+        let (mut shaders, mut origins) = (Vec::new(), Vec::new());
+        for (stage, path) in &input.shaders {
+            let (compiled, origin) = match self.compile(input, *stage, path) {
+                Ok(compiled) => compiled,
+                Err(unreadable) => {
+                    messages.push(unreadable);
+                    continue;
+                }
+            };
+            let log = compiled.as_ref().map_or_else(|error| &error.log, Shader::log);
+            messages.extend(Message::from_log(log, std::slice::from_ref(&origin)));
+            shaders.extend(compiled);
+            origins.push(origin);
+        }
+        if shaders.len() < input.shaders.len() {
+            return None;
+        }
+        if let Some(pack) = &input.pack {
+            shaders.extend(pack.missing_vertex_shader(&input.shaders));
+        }
+        // `--xfb` cannot be meant for a compute shader.
+        let options = if shaders[0].stage() == Stage::Compute { &LinkOptions::default() } else { &self.link };
+        let linked = Program::link(&shaders, options);
+        messages.extend(Message::from_log(linked.as_ref().map_or_else(|error| &error.log, Program::log), &origins));
+        linked.ok()
+    }
+
+    fn compile<'p>(
+        &self,
+        input: &ProgramInput,
+        stage: Stage,
+        path: &'p Path,
+    ) -> Result<(Result<Shader, CompileError>, Origin<'p>), Message> {
+        let Some(pack) = &input.pack else {
+            let unreadable = |error| Message::error(format!("cannot read {}: {error}", path.display()), None);
+            let source = fs::read(path).map_err(unreadable)?;
+            return Ok((Shader::compile(stage, source, &self.compile), Origin::Plain(path)));
+        };
+        let map = pack.assemble(path, &self.settings.defines)?;
+        let options = self.settings.compile_options(pack.standard_macros(path));
+        Ok((pack::compile(stage, &map, options), Origin::Assembled(map)))
+    }
+
+    fn code(&self, program: &Program) -> anyhow::Result<Code> {
+        Ok(match self.settings.target {
+            Target::Essl => {
+                let essl = program.to_essl(&self.translate)?;
+                let stages = essl.stages.into_iter().map(|(stage, text)| (stage, text.into_bytes())).collect();
+                Code { stages, essl_captures: essl.captures }
+            }
+            Target::Vulkan => {
+                let to_bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
+                let spirv = program.to_spirv(&self.translate)?;
+                let stages = spirv.stages.iter().map(|(stage, words)| (*stage, to_bytes(words))).collect();
+                Code { stages, essl_captures: Vec::new() }
+            }
+        })
+    }
+
+    fn write(&self, stem: &Path, program: &Program, code: &Code, written: &mut Vec<PathBuf>) -> anyhow::Result<()> {
+        let reflection = ReflectionFile { reflection: program.reflection(), essl_captures: &code.essl_captures };
+        let mut json = serde_json::to_vec(&reflection)?;
+        json.push(b'\n');
+        let stages = code.stages.iter().map(|(stage, bytes)| (self.stage_file(stem, *stage), bytes));
+        for (path, bytes) in stages.chain([(stem.with_added_extension("json"), &json)]) {
+            write_file(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+            written.push(path);
+        }
+        Ok(())
+    }
+
+    /// The file that receives a stage of the program whose outputs start with `stem`.
+    pub fn stage_file(&self, stem: &Path, stage: Stage) -> PathBuf {
+        let path = stem.with_added_extension(stage.extension());
+        match self.settings.target {
+            Target::Essl => path,
+            Target::Vulkan => path.with_added_extension("spv"),
+        }
+    }
+}
+
+/// Folders are made on demand, so that a program that fails leaves nothing behind.
+fn write_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    match fs::write(path, bytes) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            fs::create_dir_all(folder_of(path))?;
+            fs::write(path, bytes)
+        }
+        written => written,
+    }
+}

@@ -1,0 +1,162 @@
+//! `#include` as the loaders do it: by pasting text, whatever `#if` says.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+
+use super::file::{DirectiveKind, PackFile};
+use super::store::Store;
+use crate::message::{File, Message, Place};
+use crate::settings::Define;
+
+const MAX_DEPTH: usize = 64;
+/// A few files that each include the next twice would otherwise never finish.
+const MAX_INCLUDES: usize = 20_000;
+const MAX_SHADER_MIB: usize = 32;
+
+/// Whole lines of one file. A line feed follows each piece, since a file may lack its last one.
+struct Piece {
+    file: Arc<PackFile>,
+    bytes: Range<usize>,
+}
+
+impl Piece {
+    fn assembled_len(&self) -> usize {
+        self.bytes.len() + 1
+    }
+}
+
+/// A shader as the pieces of files that make it up.
+#[derive(Default)]
+pub struct SourceMap {
+    pieces: Vec<Piece>,
+    len: usize,
+}
+
+impl SourceMap {
+    /// The shader's source.
+    pub fn text(&self) -> Vec<u8> {
+        let mut text = Vec::with_capacity(self.len);
+        for piece in &self.pieces {
+            text.extend_from_slice(&piece.file.bytes[piece.bytes.clone()]);
+            text.push(b'\n');
+        }
+        text
+    }
+
+    /// Where some bytes of [`Self::text`] came from. The end of the text is the end of its last piece.
+    pub fn place(&self, bytes: &Range<usize>) -> Option<Place> {
+        let mut offset = bytes.start.min(self.len.checked_sub(1)?);
+        for piece in &self.pieces {
+            if offset < piece.assembled_len() {
+                let start = piece.bytes.start + offset;
+                let end = piece.bytes.end.min(start + bytes.len());
+                return Some(Place { file: File::Packed(piece.file.clone()), bytes: start..end });
+            }
+            offset -= piece.assembled_len();
+        }
+        None
+    }
+}
+
+pub fn assemble(store: &Store, shader: &Path, defines: &[Define]) -> Result<SourceMap, Message> {
+    let unreadable =
+        |error| Message::error(format!("cannot read {}: {error:#}", store.shown_path(shader).display()), None);
+    let file = store.read(shader).map_err(unreadable)?;
+    let map = SourceMap::default();
+    let mut assembler = Assembler { store, defines, map, open: Vec::new(), includes: 0, has_version: false };
+    assembler.paste(&file)?;
+    Ok(assembler.map)
+}
+
+struct Assembler<'a> {
+    store: &'a Store,
+    defines: &'a [Define],
+    map: SourceMap,
+    /// The files being pasted, outermost first.
+    open: Vec<Arc<PackFile>>,
+    includes: usize,
+    has_version: bool,
+}
+
+impl Assembler<'_> {
+    fn paste(&mut self, file: &Arc<PackFile>) -> Result<(), Message> {
+        self.open.push(file.clone());
+        let mut pasted_to = file.body.start;
+        for directive in &file.directives {
+            let line = directive.line.clone();
+            let is_replaced = match &directive.kind {
+                DirectiveKind::Include(_) => true,
+                DirectiveKind::Version => !self.has_version,
+                DirectiveKind::Switch { name, .. } | DirectiveKind::Choice { name, .. } => {
+                    self.defines.iter().any(|define| define.name == *name)
+                }
+            };
+            if !is_replaced {
+                continue;
+            }
+            self.push(file, pasted_to..line.start);
+            pasted_to = line.end;
+            match &directive.kind {
+                DirectiveKind::Include(target) => {
+                    let place = Place { file: File::Packed(file.clone()), bytes: line };
+                    let refuse = |error| Message::error(format!("cannot include \"{target}\": {error:#}"), Some(place));
+                    let included = self.find(file, target).map_err(refuse)?;
+                    self.paste(&included)?;
+                }
+                // Packs put macros and includes before it, and the loaders move it to the top.
+                DirectiveKind::Version => {
+                    self.has_version = true;
+                    pasted_to = end_before_comment(&file.bytes, &line);
+                    self.push(file, line.start..pasted_to);
+                    self.map.pieces.rotate_right(1);
+                }
+                DirectiveKind::Switch { .. } | DirectiveKind::Choice { .. } => {}
+            }
+        }
+        self.push(file, pasted_to..file.body.end);
+        self.open.pop();
+        Ok(())
+    }
+
+    fn push(&mut self, file: &Arc<PackFile>, bytes: Range<usize>) {
+        let piece = Piece { file: file.clone(), bytes };
+        self.map.len += piece.assembled_len();
+        self.map.pieces.push(piece);
+    }
+
+    fn find(&mut self, from: &PackFile, target: &str) -> anyhow::Result<Arc<PackFile>> {
+        let file = self.store.read(&resolve(&from.path, target).context("it lies outside the pack")?)?;
+        if let Some(first) = self.open.iter().position(|open| open.path == file.path) {
+            let cycle: Vec<_> =
+                self.open[first..].iter().chain([&file]).map(|file| file.path.to_string_lossy()).collect();
+            anyhow::bail!("the includes form a cycle: {}", cycle.join(" -> "));
+        }
+        self.includes += 1;
+        ensure!(self.open.len() <= MAX_DEPTH, "includes are nested more than {MAX_DEPTH} deep");
+        ensure!(self.includes <= MAX_INCLUDES, "the shader has more than {MAX_INCLUDES} includes");
+        let len = self.map.len + file.bytes.len();
+        ensure!(len <= MAX_SHADER_MIB << 20, "the shader grows larger than {MAX_SHADER_MIB} MiB");
+        Ok(file)
+    }
+}
+
+/// A block comment that opens on a moved line must stay where it is.
+fn end_before_comment(bytes: &[u8], line: &Range<usize>) -> usize {
+    memchr::memchr(b'/', &bytes[line.clone()]).map_or(line.end, |slash| line.start + slash)
+}
+
+/// A leading slash means the `shaders` folder; other paths start beside the including file.
+fn resolve(from: &Path, target: &str) -> Option<PathBuf> {
+    let mut path = if target.starts_with(['/', '\\']) { PathBuf::new() } else { from.parent()?.to_owned() };
+    for part in target.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => path.pop().then_some(())?,
+            name => path.push(name),
+        }
+    }
+    Some(path)
+}

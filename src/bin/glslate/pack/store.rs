@@ -1,0 +1,134 @@
+//! Reads a pack's files from its folder or its zip, once each, and nothing outside it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, ensure};
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::{PackFile, SHADERS_FOLDER};
+use crate::input::is_hidden;
+
+const MAX_FILE_MIB: u64 = 16;
+/// A small zip can unpack to any size.
+const MAX_PACK_MIB: usize = 256;
+
+enum Container {
+    /// The `shaders` folder, with links resolved.
+    Folder(PathBuf),
+    /// The archive, and the index of each entry under `shaders`.
+    Zip(ZipArchive<BufReader<File>>, BTreeMap<PathBuf, usize>),
+}
+
+struct State {
+    container: Container,
+    files: BTreeMap<PathBuf, Arc<PackFile>>,
+    bytes_read: usize,
+}
+
+pub struct Store {
+    /// The `shaders` folder as messages name it.
+    shown_root: PathBuf,
+    state: Mutex<State>,
+}
+
+impl Store {
+    fn new(shown_root: PathBuf, container: Container) -> Self {
+        Self { shown_root, state: Mutex::new(State { container, files: BTreeMap::new(), bytes_read: 0 }) }
+    }
+
+    pub fn folder(root: &Path) -> anyhow::Result<Self> {
+        Ok(Self::new(root.to_owned(), Container::Folder(root.canonicalize()?)))
+    }
+
+    /// Finds the `shaders` folder at the top of the zip, or one folder down.
+    pub fn zip(path: &Path) -> anyhow::Result<Option<Self>> {
+        let archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
+        // Some Windows tools write backslashes.
+        let names = archive.file_names().map(|name| Ok(PathBuf::from(name?.replace('\\', "/"))));
+        let names = names.collect::<anyhow::Result<Vec<_>>>()?;
+        let root_of = |name: &PathBuf| {
+            let depth = name.iter().take(2).position(|part| part == SHADERS_FOLDER)?;
+            (!name.iter().any(is_hidden)).then(|| (depth, name.iter().take(depth + 1).collect::<PathBuf>()))
+        };
+        let roots: Vec<_> = names.iter().filter_map(root_of).collect();
+        let Some((depth, root)) = roots.iter().min() else {
+            return Ok(None);
+        };
+        if let Some((_, other)) = roots.iter().find(|other| other.0 == *depth && other.1 != *root) {
+            anyhow::bail!("it holds several packs ({} and {}): unpack it first", root.display(), other.display());
+        }
+        let entry = |(index, name): (usize, &PathBuf)| Some((name.strip_prefix(root).ok()?.to_owned(), index));
+        let entries = names.iter().enumerate().filter_map(entry).collect();
+        Ok(Some(Self::new(path.join(root), Container::Zip(archive, entries))))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The paths in `shaders` and in its folders, sorted.
+    pub fn top_two_levels(&self) -> Vec<PathBuf> {
+        match &self.state().container {
+            Container::Folder(root) => {
+                let walk = WalkDir::new(root).max_depth(2).follow_links(true).sort_by_file_name();
+                let entries = walk.into_iter().flatten();
+                entries.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_owned())).collect()
+            }
+            Container::Zip(_, entries) => entries.keys().filter(|path| path.iter().count() <= 2).cloned().collect(),
+        }
+    }
+
+    /// `path` has no `.` or `..` in it.
+    pub fn read(&self, path: &Path) -> anyhow::Result<Arc<PackFile>> {
+        let mut state = self.state();
+        if let Some(file) = state.files.get(path) {
+            return Ok(file.clone());
+        }
+        ensure!(state.bytes_read <= MAX_PACK_MIB << 20, "the pack's sources are larger than {MAX_PACK_MIB} MiB");
+        let bytes = state.container.read(path)?;
+        state.bytes_read += bytes.len();
+        let file = Arc::new(PackFile::new(path.to_owned(), self.shown_path(path), bytes));
+        state.files.insert(path.to_owned(), file.clone());
+        Ok(file)
+    }
+
+    pub fn shown_path(&self, path: &Path) -> PathBuf {
+        self.shown_root.join(path)
+    }
+
+    /// In the order of their paths.
+    pub fn files_read(&self) -> Vec<Arc<PackFile>> {
+        self.state().files.values().cloned().collect()
+    }
+}
+
+impl Container {
+    fn read(&mut self, path: &Path) -> anyhow::Result<Vec<u8>> {
+        const MISSING: &str = "the pack has no such file";
+        match self {
+            Self::Folder(root) => {
+                let resolved = root.join(path).canonicalize().ok().filter(|path| path.is_file()).context(MISSING)?;
+                ensure!(resolved.starts_with(root), "it is a link to a file outside the pack");
+                read_limited(File::open(resolved)?)
+            }
+            Self::Zip(archive, entries) => {
+                let entry = archive.by_index(*entries.get(path).context(MISSING)?)?;
+                ensure!(entry.is_file(), MISSING);
+                read_limited(entry)
+            }
+        }
+    }
+}
+
+fn read_limited(reader: impl Read) -> anyhow::Result<Vec<u8>> {
+    let limit = MAX_FILE_MIB << 20;
+    let mut bytes = Vec::new();
+    let read = reader.take(limit + 1).read_to_end(&mut bytes)?;
+    ensure!(read as u64 <= limit, "it is larger than {MAX_FILE_MIB} MiB");
+    Ok(bytes)
+}

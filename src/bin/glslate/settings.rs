@@ -1,0 +1,73 @@
+//! The flags that decide how a program is translated.
+
+use clap::ValueEnum;
+use glslate::{CaptureMode, CompileOptions, Device, Dialect, LinkOptions, TranslateOptions};
+
+/// What to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Target {
+    /// ESSL source, for OpenGL ES
+    Essl,
+    /// SPIR-V 1.3, for Vulkan 1.1
+    Vulkan,
+}
+
+/// A macro from `-D`.
+#[derive(Clone, Debug)]
+pub struct Define {
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// What to write
+    #[arg(long, value_enum, default_value = "essl")]
+    pub target: Target,
+    /// The profile of the driver to write for
+    #[arg(long, value_name = "NAME", default_value = "es3.2", value_parser = parse_device)]
+    device: Device,
+    /// Refuse what the GLSL specification refuses [env: GLSLATE_STRICT=1]
+    #[arg(long)]
+    strict: bool,
+    /// Define a macro (as 1 if no value is given), or set a shader pack's option
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    pub defines: Vec<Define>,
+    /// Record this output with transform feedback; repeat it for more, which are interleaved
+    #[arg(long, value_name = "NAME")]
+    xfb: Vec<String>,
+}
+
+impl Settings {
+    /// Adds the user's choices to `base`, whose macros they override.
+    pub fn compile_options(&self, base: CompileOptions) -> CompileOptions {
+        let strict = self.strict || std::env::var_os("GLSLATE_STRICT").is_some_and(|value| value == "1");
+        let options = base.dialect(if strict { Dialect::Strict } else { Dialect::Lenient });
+        self.defines.iter().fold(options, |options, define| options.define(&define.name, &define.value))
+    }
+
+    pub fn link_options(&self) -> LinkOptions {
+        LinkOptions::default().capture(&self.xfb, CaptureMode::Interleaved)
+    }
+
+    pub fn translate_options(&self) -> TranslateOptions {
+        TranslateOptions::default().device(self.device.clone())
+    }
+}
+
+fn parse_device(name: &str) -> Result<Device, String> {
+    Device::named(name).ok_or_else(|| format!("the devices are {}", Device::NAMES.join(", ")))
+}
+
+fn parse_define(text: &str) -> Result<Define, String> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
+    if !starts_well || !name.chars().all(is_name_character) {
+        return Err(format!("`{name}` is not a macro name"));
+    }
+    Ok(Define { name: name.to_owned(), value: value.to_owned() })
+}
+
+pub fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
