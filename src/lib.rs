@@ -3,9 +3,11 @@
 mod device;
 mod diagnostic;
 mod options;
+pub mod passes;
 mod program;
 pub mod reflect;
 mod shader;
+mod spirv;
 mod stage;
 mod translate;
 

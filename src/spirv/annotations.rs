@@ -1,0 +1,159 @@
+//! Names and decorations.
+
+use smallvec::SmallVec;
+use spirv::{Decoration, Op};
+
+use super::instruction::string_words;
+use super::{Id, Instruction, Module, Section};
+
+/// What a name or a decoration is attached to: an id, or one member of a struct type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub(crate) id: Id,
+    pub(crate) member: Option<u32>,
+}
+
+impl Target {
+    pub(crate) fn member(id: Id, member: u32) -> Self {
+        Self { id, member: Some(member) }
+    }
+
+    fn of(instruction: &Instruction) -> Option<Self> {
+        match instruction.op {
+            Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString => Some(instruction.id(0).into()),
+            Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString => {
+                Some(Self::member(instruction.id(0), instruction.operands[1]))
+            }
+            _ => None,
+        }
+    }
+
+    fn words(self) -> impl Iterator<Item = u32> {
+        std::iter::once(self.id.0).chain(self.member)
+    }
+
+    /// The operand that follows the target.
+    fn end(self) -> usize {
+        self.words().count()
+    }
+}
+
+impl From<Id> for Target {
+    fn from(id: Id) -> Self {
+        Self { id, member: None }
+    }
+}
+
+/// A decoration with its arguments, apart from any target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Annotation {
+    /// The instruction that would put it on an id.
+    op: Op,
+    words: SmallVec<[u32; 2]>,
+}
+
+impl Annotation {
+    pub(crate) fn flag(decoration: Decoration) -> Self {
+        Self { op: Op::Decorate, words: [decoration as u32][..].into() }
+    }
+
+    pub(crate) fn number(decoration: Decoration, value: u32) -> Self {
+        Self { op: Op::Decorate, words: [decoration as u32, value].into() }
+    }
+
+    fn of(instruction: &Instruction, target: Target) -> Self {
+        let op = match instruction.op {
+            Op::MemberDecorate => Op::Decorate,
+            Op::MemberDecorateString => Op::DecorateString,
+            op => op,
+        };
+        Self { op, words: instruction.operands[target.end()..].into() }
+    }
+
+    pub(crate) fn is(&self, decoration: Decoration) -> bool {
+        self.words[0] == decoration as u32
+    }
+
+    pub(crate) fn is_any(&self, decorations: &[Decoration]) -> bool {
+        decorations.iter().any(|&decoration| self.is(decoration))
+    }
+
+    /// Adds it to a list that has no decoration of its kind yet.
+    pub(crate) fn add_to(self, list: &mut Vec<Self>) {
+        if list.iter().all(|other| other.words[0] != self.words[0]) {
+            list.push(self);
+        }
+    }
+}
+
+impl Module {
+    fn attached_to(&self, section: Section, target: Target) -> impl Iterator<Item = &Instruction> {
+        let instructions = self.section(section).map(|(_, instruction)| instruction);
+        instructions.filter(move |instruction| Target::of(instruction) == Some(target))
+    }
+
+    /// The debug name, unless it is missing or empty.
+    pub(crate) fn name(&self, target: impl Into<Target>) -> Option<String> {
+        let target = target.into();
+        let name = self.attached_to(Section::Names, target).next()?.string(target.end());
+        (!name.is_empty()).then_some(name)
+    }
+
+    /// How a message refers to an id.
+    pub(crate) fn describe(&self, id: Id) -> String {
+        self.name(id).map_or_else(|| id.to_string(), |name| format!("`{name}`"))
+    }
+
+    pub(crate) fn add_name(&mut self, id: Id, name: &str) {
+        // An instruction has at most 65,535 words.
+        let name = &name[..name.floor_char_boundary(usize::from(u16::MAX))];
+        self.append(Section::Names, Instruction::new(Op::Name, std::iter::once(id.0).chain(string_words(name))));
+    }
+
+    pub(crate) fn annotations(&self, target: impl Into<Target>) -> impl Iterator<Item = Annotation> {
+        let target = target.into();
+        self.attached_to(Section::Decorations, target).map(move |instruction| Annotation::of(instruction, target))
+    }
+
+    pub(crate) fn is_decorated(&self, target: impl Into<Target>, decoration: Decoration) -> bool {
+        self.annotations(target).any(|annotation| annotation.is(decoration))
+    }
+
+    /// The argument of a decoration such as `Location`.
+    pub(crate) fn decoration(&self, target: impl Into<Target>, decoration: Decoration) -> Option<u32> {
+        self.annotations(target).find(|annotation| annotation.is(decoration))?.words.get(1).copied()
+    }
+
+    /// Everything that carries exactly this decoration.
+    pub(crate) fn targets_of(&self, annotation: Annotation) -> impl Iterator<Item = Target> {
+        self.section(Section::Decorations).filter_map(move |(_, instruction)| {
+            Target::of(instruction).filter(|&target| Annotation::of(instruction, target) == annotation)
+        })
+    }
+
+    pub(crate) fn annotate(&mut self, target: impl Into<Target>, annotation: &Annotation) {
+        let target = target.into();
+        let op = match (target.member, annotation.op) {
+            (None, op) => op,
+            (Some(_), Op::DecorateString) => Op::MemberDecorateString,
+            (Some(_), _) => Op::MemberDecorate,
+        };
+        self.append(Section::Decorations, Instruction::new(op, target.words().chain(annotation.words.iter().copied())));
+    }
+
+    /// Removes the chosen decorations from an id and from its members.
+    pub(crate) fn undecorate(&mut self, id: Id, unwanted: impl Fn(&Annotation) -> bool) {
+        self.remove_where(Section::Decorations, |_, instruction| {
+            Target::of(instruction).is_some_and(|target| target.id == id && unwanted(&Annotation::of(instruction, target)))
+        });
+    }
+
+    /// Removes the names and decorations of ids that are gone.
+    pub(crate) fn remove_stale_annotations(&mut self) {
+        for section in [Section::Names, Section::Decorations] {
+            self.remove_where(section, |module, instruction| {
+                Target::of(instruction).is_some_and(|target| module.place_of(target.id).is_none())
+            });
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! From words to a [`Module`], refusing what the passes could not walk safely.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::Op;
+
+use super::instruction::Syntax;
+use super::{Id, Instruction, Module, Section};
+
+/// The specification's universal limit on the id bound.
+const MAX_BOUND: u32 = 0x3F_FFFF;
+/// The specification's universal limit on the nesting of structs, which we apply to arrays too.
+const MAX_TYPE_DEPTH: u32 = 255;
+const HEADER_WORDS: usize = 5;
+
+/// The input is not well-formed SPIR-V.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("not valid SPIR-V: {0}")]
+pub struct ParseError(String);
+
+fn malformed<T>(reason: impl Into<String>) -> Result<T, ParseError> {
+    Err(ParseError(reason.into()))
+}
+
+impl Module {
+    /// Parses the contents of a `.spv` file, in either byte order.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ParseError> {
+        let (words, rest) = bytes.as_chunks::<4>();
+        let big_endian = words.first() == Some(&spirv::MAGIC_NUMBER.to_be_bytes());
+        let read = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+        let module = Self::from_words(&words.iter().copied().map(read).collect::<Vec<_>>())?;
+        if rest.is_empty() { Ok(module) } else { malformed("its length is not a multiple of four bytes") }
+    }
+
+    /// Parses a module. This checks its form, and is no substitute for `spirv-val`.
+    pub fn from_words(words: &[u32]) -> Result<Self, ParseError> {
+        let Some((&[spirv::MAGIC_NUMBER, version, generator, bound, _], mut rest)) =
+            words.split_first_chunk::<HEADER_WORDS>()
+        else {
+            return malformed("it does not start with a SPIR-V header");
+        };
+        if bound > MAX_BOUND {
+            return malformed(format!("its id bound, {bound}, is over the limit of {MAX_BOUND}"));
+        }
+        let mut module = Self::empty(version, generator, bound);
+        if let (major, minor) = module.version()
+            && (major != 1 || minor > 6)
+        {
+            return malformed(format!("version {major}.{minor} is not one of 1.0 to 1.6"));
+        }
+        module.nodes.reserve(words.len() / 4);
+
+        let mut section = Section::Capabilities;
+        while !rest.is_empty() {
+            let offset = words.len() - rest.len();
+            let read = take_instruction(&mut rest).and_then(|instruction| module.accept(&mut section, instruction));
+            read.map_err(|ParseError(reason)| ParseError(format!("{reason}, at word {offset}")))?;
+        }
+        module.check_operands()?;
+        module.check_types()?;
+        module.check_functions()?;
+        module.expand_decoration_groups()?;
+        Ok(module)
+    }
+
+    fn accept(&mut self, current: &mut Section, instruction: Instruction) -> Result<(), ParseError> {
+        let section = match section_of(instruction.op) {
+            Section::Globals if *current == Section::Functions => Section::Functions,
+            section => section,
+        };
+        if section < *current {
+            return malformed(format!("Op{:?} is out of order", instruction.op));
+        }
+        *current = section;
+        if let Some(id) = instruction.result {
+            if id.0 == 0 || id.0 as usize >= self.definitions.len() {
+                return malformed(format!("{id} is outside the id bound"));
+            }
+            if self.place_of(id).is_some() {
+                return malformed(format!("{id} is defined twice"));
+            }
+        }
+        self.append(section, instruction);
+        Ok(())
+    }
+
+    fn check_operands(&self) -> Result<(), ParseError> {
+        let undefined = |id: &Id| self.place_of(*id).is_none();
+        for (_, instruction) in self.instructions() {
+            let mut missing = instruction.result_type.filter(undefined);
+            let complete = instruction.visit_ids(|operand| {
+                // Some extended sets mix literals with their ids.
+                if instruction.op != Op::ExtInst || operand == 0 {
+                    missing = missing.or(Some(instruction.id(operand)).filter(undefined));
+                }
+            });
+            if !complete {
+                return malformed(format!("Op{:?} lacks an operand", instruction.op));
+            }
+            if let Some(id) = missing {
+                return malformed(format!("Op{:?} uses {id}, which is never defined", instruction.op));
+            }
+        }
+        Ok(())
+    }
+
+    /// Bounds every walk from a composite type into its parts. No walk goes through a pointer.
+    fn check_types(&self) -> Result<(), ParseError> {
+        let mut depths = FxHashMap::<u32, u32>::default();
+        for (_, instruction) in self.section(Section::Globals) {
+            let parts = match instruction.op {
+                Op::TypeStruct => &instruction.operands[..],
+                Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix => &instruction.operands[..1],
+                Op::TypeForwardPointer => {
+                    if self.definition(instruction.id(0)).is_some_and(|declared| !is_composite(declared.op)) {
+                        depths.insert(instruction.operands[0], 0);
+                    }
+                    &[]
+                }
+                _ => &[],
+            };
+            let mut depth = 0;
+            for part in parts {
+                let Some(inner) = depths.get(part) else {
+                    return malformed(format!("type {} is used before it is declared", Id(*part)));
+                };
+                depth = depth.max(inner + 1);
+            }
+            if depth > MAX_TYPE_DEPTH {
+                return malformed(format!("types are nested more than {MAX_TYPE_DEPTH} deep"));
+            }
+            depths.extend(instruction.result.map(|id| (id.0, depth)));
+        }
+        Ok(())
+    }
+
+    /// Also notices a file that was cut short between two instructions.
+    fn check_functions(&self) -> Result<(), ParseError> {
+        if !self.section(Section::Entries).any(|(_, instruction)| instruction.op == Op::MemoryModel) {
+            return malformed("it has no OpMemoryModel");
+        }
+        let mut inside = false;
+        for (_, instruction) in self.section(Section::Functions) {
+            match (instruction.op, inside) {
+                (Op::Function, false) | (Op::FunctionEnd, true) => inside = !inside,
+                (op, _) if matches!(op, Op::Function | Op::FunctionEnd) || is_composite(op) => {
+                    return malformed(format!("Op{op:?} is out of place"));
+                }
+                _ => {}
+            }
+        }
+        if inside { malformed("the last function has no end") } else { Ok(()) }
+    }
+
+    /// Gives each target of a decoration group decorations of its own, so that passes know one form only.
+    fn expand_decoration_groups(&mut self) -> Result<(), ParseError> {
+        let declarations = self.section(Section::Decorations).filter(|(_, group)| group.op == Op::DecorationGroup);
+        let groups: FxHashSet<Id> = declarations.filter_map(|(_, group)| group.result).collect();
+        if groups.is_empty() {
+            return Ok(());
+        }
+        let mut copies = Vec::new();
+        for (_, instruction) in self.section(Section::Decorations) {
+            let targets = match instruction.op {
+                Op::GroupDecorate => instruction.operands[1..].chunks(1),
+                Op::GroupMemberDecorate if instruction.operands.len() % 2 == 1 => instruction.operands[1..].chunks(2),
+                Op::GroupMemberDecorate => return malformed("OpGroupMemberDecorate lacks an operand"),
+                _ => continue,
+            };
+            for target in targets {
+                let target = super::Target { id: Id(target[0]), member: target.get(1).copied() };
+                copies.extend(self.annotations(instruction.id(0)).map(|annotation| (target, annotation)));
+            }
+        }
+        for (target, annotation) in copies {
+            self.annotate(target, &annotation);
+        }
+        self.remove_where(Section::Decorations, |_, instruction| {
+            matches!(instruction.op, Op::DecorationGroup | Op::GroupDecorate | Op::GroupMemberDecorate)
+        });
+        self.remove_stale_annotations();
+        self.check_operands()
+    }
+}
+
+fn is_composite(op: Op) -> bool {
+    matches!(op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix)
+}
+
+fn take_instruction(rest: &mut &[u32]) -> Result<Instruction, ParseError> {
+    let (word_count, opcode) = (rest[0] >> 16, rest[0] & 0xFFFF);
+    let Some(syntax) = Syntax::of(opcode) else {
+        return malformed(format!("opcode {opcode} is unknown"));
+    };
+    let leading = 1 + usize::from(syntax.has_result_type) + usize::from(syntax.has_result);
+    let Some(words) = rest.split_off(..word_count as usize).filter(|words| words.len() >= leading) else {
+        return malformed(format!("Op{:?} is cut short", syntax.op));
+    };
+    Ok(Instruction {
+        op: syntax.op,
+        result_type: syntax.has_result_type.then(|| Id(words[1])),
+        result: syntax.has_result.then(|| Id(words[leading - 1])),
+        operands: words[leading..].into(),
+    })
+}
+
+fn section_of(op: Op) -> Section {
+    match op {
+        Op::Capability => Section::Capabilities,
+        Op::Extension => Section::Extensions,
+        Op::ExtInstImport | Op::MemoryModel | Op::EntryPoint | Op::ExecutionMode | Op::ExecutionModeId => {
+            Section::Entries
+        }
+        Op::SamplerImageAddressingModeNV => Section::Entries,
+        Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Section::Sources,
+        Op::Name | Op::MemberName => Section::Names,
+        Op::ModuleProcessed => Section::Processes,
+        Op::Function => Section::Functions,
+        _ if op.is_annotation() => Section::Decorations,
+        _ => Section::Globals,
+    }
+}
