@@ -1,0 +1,138 @@
+//! Writes the generated Rust.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
+use std::fmt::Write;
+
+use crate::registry::{Command, Providers, Registry};
+
+type Source = Result<String, Box<dyn Error>>;
+
+pub fn enums(registry: &Registry) -> Source {
+    let mut out = String::new();
+    for (name, &value) in &registry.enums {
+        let ty = match name.as_str() {
+            "TRUE" | "FALSE" => "GLboolean",
+            _ if name.starts_with(|c: char| c.is_ascii_digit()) => continue,
+            _ if value > u64::from(u32::MAX) => "GLuint64",
+            _ => "GLenum",
+        };
+        writeln!(out, "pub const {name}: {ty} = {value:#x};")?;
+    }
+    Ok(out)
+}
+
+/// For each core command, the names under which an ES driver may have it; the core name sorts first.
+fn host_spellings(registry: &Registry) -> BTreeMap<&str, Vec<&str>> {
+    let mut spellings: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (name, command) in &registry.commands {
+        let canonical = registry.canonical(name);
+        let core = &registry.commands[canonical];
+        let in_es = command.es.since.is_some() || !command.es.extensions.is_empty();
+        if in_es && (core.desktop.since.is_some() || core.es.since.is_some()) {
+            spellings.entry(canonical).or_default().push(name.as_str());
+        }
+    }
+    spellings
+}
+
+pub fn host_functions(registry: &Registry) -> Source {
+    let spellings = host_spellings(registry);
+    let (mut out, mut variants, mut table) = (String::new(), String::new(), String::new());
+    for (name, names) in &spellings {
+        let command = &registry.commands[*name];
+        let short = &name[2..];
+        let (parameters, arguments) = (parameters(command), arguments(command));
+        let (returns, failure) = (&command.returns, failure(name, command));
+        // A draw reads client memory through pointers given earlier.
+        let draws = short.starts_with("DrawArrays") || short.starts_with("DrawTransform");
+        let takes_pointer = command.types().any(|ty| ty.starts_with('*') || ty == "GLsync");
+        let safety = if draws || takes_pointer { "unsafe " } else { "" };
+        writeln!(
+            out,
+            "#[inline] pub {safety}fn {short}({parameters}) -> {returns} {{
+    let Some(address) = Function::{short}.address() else {{ missing(\"{name}\"); return {failure}; }};
+    // SAFETY: the host gave this address for a command of this signature.
+    unsafe {{ transmute::<NonNull<c_void>, unsafe extern \"C\" fn({parameters}) -> {returns}>(address)({arguments}) }}
+}}"
+        )?;
+        writeln!(variants, "    {short},")?;
+        let rows: Vec<_> = names.iter().map(|name| spelling(name, &registry.commands[*name].es)).collect();
+        writeln!(table, "    &[{}],", rows.join(", "))?;
+    }
+    writeln!(out, "#[derive(Clone, Copy, Debug, PartialEq, Eq)]\npub enum Function {{\n{variants}}}")?;
+    writeln!(out, "const COUNT: usize = {};\nstatic SPELLINGS: [&[Spelling]; COUNT] = [\n{table}];", spellings.len())?;
+    Ok(out)
+}
+
+pub fn entry_points(registry: &Registry, overrides: &BTreeSet<String>) -> Source {
+    let on_host = host_spellings(registry);
+    let is_entry_point = |name: &str| registry.commands[name].desktop.since.is_some() || overrides.contains(name);
+    for name in overrides {
+        if !registry.commands.contains_key(name) || registry.canonical(name) != name {
+            return Err(format!("`fn {name}` does not name a GL command, or names an alias of one").into());
+        }
+    }
+
+    let (mut out, mut table) = (String::new(), String::new());
+    for (name, command) in &registry.commands {
+        let canonical = registry.canonical(name);
+        let in_desktop = command.desktop.since.is_some() || !command.desktop.extensions.is_empty();
+        if !in_desktop || !is_entry_point(canonical) {
+            continue;
+        }
+        let spelling = spelling(name, &command.desktop);
+        writeln!(table, "    EntryPoint {{ spelling: {spelling}, address: {canonical} as *const c_void }},")?;
+        if canonical != name {
+            continue;
+        }
+        let (arguments, failure) = (arguments(command), failure(name, command));
+        let body = if overrides.contains(name) {
+            format!("dispatch(\"{name}\", {failure}, |context| unsafe {{ context.{name}({arguments}) }})")
+        } else if on_host.contains_key(name.as_str()) {
+            format!("unsafe {{ gles::{}({arguments}) }}", &name[2..])
+        } else {
+            format!("absent(\"{name}\"); {failure}")
+        };
+        let signature = format!("{name}({}) -> {}", parameters(command), command.returns);
+        writeln!(out, "#[unsafe(no_mangle)] pub unsafe extern \"C\" fn {signature} {{ {body} }}")?;
+    }
+    writeln!(out, "/// Sorted by name.\npub(super) static ENTRY_POINTS: &[EntryPoint] = &[\n{table}];")?;
+    Ok(out)
+}
+
+/// Programs bind GLX symbols at load time even when they use EGL. Each of these returns zero: null, or `False`.
+pub fn glx_refusals(registry: &Registry) -> Source {
+    let mut out = String::new();
+    for (name, command) in &registry.commands {
+        if command.desktop.since.is_some() && name != "glXGetProcAddress" {
+            writeln!(out, "#[unsafe(no_mangle)] extern \"C\" fn {name}() -> usize {{ refuse() }}")?;
+        }
+    }
+    Ok(out)
+}
+
+fn spelling(name: &str, providers: &Providers) -> String {
+    let since = providers.since.map_or("None".to_owned(), |(major, minor)| format!("Some(Version({major}, {minor}))"));
+    format!("Spelling {{ name: c\"{name}\", since: {since}, extensions: &{:?} }}", providers.extensions)
+}
+
+fn parameters(command: &Command) -> String {
+    let list: Vec<_> = command.parameters.iter().map(|(name, ty)| format!("r#{name}: {ty}")).collect();
+    list.join(", ")
+}
+
+fn arguments(command: &Command) -> String {
+    let list: Vec<_> = command.parameters.iter().map(|(name, _)| format!("r#{name}")).collect();
+    list.join(", ")
+}
+
+/// What a command returns when it raises an error.
+fn failure(name: &str, command: &Command) -> &'static str {
+    match command.returns.as_str() {
+        "GLint" => "-1",
+        "GLuint" if name.ends_with("Index") => "gl::INVALID_INDEX",
+        _ if name == "glClientWaitSync" => "gl::WAIT_FAILED",
+        _ => "Default::default()",
+    }
+}

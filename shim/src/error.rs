@@ -1,0 +1,95 @@
+//! The GL error flag. It is the first error since `glGetError`, whether the host or this library found it.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use parking_lot::Mutex;
+
+use crate::context::Context;
+use crate::gl::{self, types::*};
+use crate::host::gles;
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Error {
+    InvalidEnum = gl::INVALID_ENUM,
+    InvalidValue = gl::INVALID_VALUE,
+    InvalidOperation = gl::INVALID_OPERATION,
+    StackOverflow = gl::STACK_OVERFLOW,
+    StackUnderflow = gl::STACK_UNDERFLOW,
+    OutOfMemory = gl::OUT_OF_MEMORY,
+    InvalidFramebufferOperation = gl::INVALID_FRAMEBUFFER_OPERATION,
+    ContextLost = gl::CONTEXT_LOST,
+}
+
+thread_local! {
+    /// The current context's flag. It lives here so that a forward can raise an error with no context at hand.
+    static FLAG: Cell<Option<Error>> = const { Cell::new(None) };
+}
+
+pub fn ensure(condition: bool, error: Error) -> Result {
+    if condition { Ok(()) } else { Err(error) }
+}
+
+/// Sets the flag, unless an earlier error has.
+pub fn raise(error: Error) {
+    keep_host_error();
+    FLAG.set(FLAG.get().or(Some(error)));
+}
+
+/// Runs host calls and returns their error, if any, without raising it.
+pub fn checked<T>(calls: impl FnOnce() -> T) -> Result<T> {
+    keep_host_error();
+    let value = calls();
+    take_host_error().map_or(Ok(value), Err)
+}
+
+/// The error for something valid that cannot be done on this host. Logs it the first time.
+pub fn unsupported(what: &'static str) -> Error {
+    warn_once(what);
+    Error::InvalidOperation
+}
+
+/// Logs, the first time, that something is not supported.
+pub fn warn_once(what: &'static str) {
+    static SEEN: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    if SEEN.lock().insert(what) {
+        tracing::warn!("not supported: {what}");
+    }
+}
+
+/// Exchanges the flag when the current context changes.
+pub fn replace_flag(flag: Option<Error>) -> Option<Error> {
+    FLAG.replace(flag)
+}
+
+fn keep_host_error() {
+    let from_host = take_host_error();
+    FLAG.set(FLAG.get().or(from_host));
+}
+
+fn take_host_error() -> Option<Error> {
+    if !gles::Function::GetError.is_present() {
+        return None;
+    }
+    Some(match gles::GetError() {
+        gl::NO_ERROR => return None,
+        gl::INVALID_ENUM => Error::InvalidEnum,
+        gl::INVALID_VALUE => Error::InvalidValue,
+        gl::STACK_OVERFLOW => Error::StackOverflow,
+        gl::STACK_UNDERFLOW => Error::StackUnderflow,
+        gl::OUT_OF_MEMORY => Error::OutOfMemory,
+        gl::INVALID_FRAMEBUFFER_OPERATION => Error::InvalidFramebufferOperation,
+        gl::CONTEXT_LOST => Error::ContextLost,
+        _ => Error::InvalidOperation,
+    })
+}
+
+impl Context {
+    pub fn glGetError(&mut self) -> Result<GLenum> {
+        keep_host_error();
+        Ok(FLAG.take().map_or(gl::NO_ERROR, |error| error as GLenum))
+    }
+}

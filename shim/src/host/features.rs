@@ -1,0 +1,76 @@
+//! What a host may have beyond OpenGL ES 3.0, decided once.
+
+use crate::gl::Version;
+
+const ES_3_1: Option<Version> = Some(Version(3, 1));
+const ES_3_2: Option<Version> = Some(Version(3, 2));
+
+/// Each row gives the version that has the feature in core, and the extensions of which any one brings it.
+macro_rules! features {
+    ($($name:ident: $since:expr, [$($extension:literal),*];)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "numbers the flags")]
+        enum Bit { $($name),* }
+
+        bitflags::bitflags! {
+            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+            pub struct Features: u64 { $(const $name = 1 << Bit::$name as u32;)* }
+        }
+
+        const SOURCES: &[(Features, Option<Version>, &[&str])] =
+            &[$((Features::$name, $since, &[$(concat!("GL_", $extension)),*])),*];
+    };
+}
+
+features! {
+    ES_3_1: ES_3_1, [];
+    ANISOTROPY: None, ["EXT_texture_filter_anisotropic"];
+    BASE_INSTANCE: None, ["EXT_base_instance"];
+    BASE_VERTEX: ES_3_2, ["EXT_draw_elements_base_vertex", "OES_draw_elements_base_vertex"];
+    BORDER_CLAMP: ES_3_2, ["EXT_texture_border_clamp", "OES_texture_border_clamp"];
+    BPTC: None, ["EXT_texture_compression_bptc"];
+    BUFFER_STORAGE: None, ["EXT_buffer_storage"];
+    CLEAR_TEXTURE: None, ["EXT_clear_texture"];
+    CLIP_CONTROL: None, ["EXT_clip_control"];
+    CLIP_DISTANCE: None, ["EXT_clip_cull_distance"];
+    COLOR_BUFFER_FLOAT: ES_3_2, ["EXT_color_buffer_float"];
+    CONDITIONAL_RENDER: None, ["NV_conditional_render"];
+    COPY_IMAGE: ES_3_2, ["EXT_copy_image", "OES_copy_image"];
+    CUBE_MAP_ARRAY: ES_3_2, ["EXT_texture_cube_map_array", "OES_texture_cube_map_array"];
+    DEBUG: ES_3_2, ["KHR_debug"];
+    DEPTH_CLAMP: None, ["EXT_depth_clamp"];
+    DRAW_BUFFERS_INDEXED: ES_3_2, ["EXT_draw_buffers_indexed", "OES_draw_buffers_indexed"];
+    DUAL_SOURCE_BLEND: None, ["EXT_blend_func_extended"];
+    FLOAT_LINEAR: None, ["OES_texture_float_linear"];
+    GEOMETRY: ES_3_2, ["EXT_geometry_shader", "OES_geometry_shader"];
+    GPU_SHADER5: ES_3_2, ["EXT_gpu_shader5", "OES_gpu_shader5"];
+    MIRROR_CLAMP: None, ["EXT_texture_mirror_clamp_to_edge"];
+    MULTISAMPLE_ARRAY: ES_3_2, ["OES_texture_storage_multisample_2d_array"];
+    NORM16: None, ["EXT_texture_norm16"];
+    PARALLEL_COMPILE: None, ["KHR_parallel_shader_compile"];
+    POLYGON_MODE: None, ["NV_polygon_mode"];
+    POLYGON_OFFSET_CLAMP: None, ["EXT_polygon_offset_clamp"];
+    QUERY_LOD: None, ["EXT_texture_query_lod"];
+    READ_DEPTH: None, ["NV_read_depth"];
+    READ_STENCIL: None, ["NV_read_stencil"];
+    RENDER_SNORM: None, ["EXT_render_snorm"];
+    S3TC: None, ["EXT_texture_compression_s3tc"];
+    RGTC: None, ["EXT_texture_compression_rgtc"];
+    SAMPLE_SHADING: ES_3_2, ["OES_sample_shading"];
+    SRGB_DECODE: None, ["EXT_texture_sRGB_decode"];
+    SRGB_WRITE_CONTROL: None, ["EXT_sRGB_write_control"];
+    STENCIL_TEXTURE: ES_3_2, ["OES_texture_stencil8"];
+    TESSELLATION: ES_3_2, ["EXT_tessellation_shader", "OES_tessellation_shader"];
+    TEXTURE_BUFFER: ES_3_2, ["EXT_texture_buffer", "OES_texture_buffer"];
+    TEXTURE_VIEW: None, ["EXT_texture_view", "OES_texture_view"];
+    TIMER_QUERY: None, ["EXT_disjoint_timer_query"];
+    VIEWPORT_ARRAY: None, ["OES_viewport_array"];
+}
+
+impl Features {
+    pub(super) fn of(version: Version, has_extension: impl Fn(&str) -> bool) -> Self {
+        let present = SOURCES.iter().filter(|(_, since, extensions)| {
+            since.is_some_and(|since| since <= version) || extensions.iter().any(|name| has_extension(name))
+        });
+        present.map(|&(feature, ..)| feature).collect()
+    }
+}

@@ -1,0 +1,87 @@
+//! The OpenGL ES driver below us, and what it can do. A process has one.
+
+pub mod egl;
+mod features;
+pub mod gles;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+pub use features::Features;
+
+use crate::gl::{self, Version, types::*};
+
+pub struct Host {
+    pub version: Version,
+    pub renderer: String,
+    /// With their `GL_` prefix.
+    pub extensions: BTreeSet<String>,
+    pub limits: Limits,
+    features: Features,
+}
+
+/// The limits that this library checks against. One that the host's version lacks is zero.
+pub struct Limits {
+    pub texture_units: u32,
+    pub image_units: u32,
+    pub texture_size: u32,
+    pub texture_3d_size: u32,
+    pub cube_map_size: u32,
+    pub array_layers: u32,
+    pub draw_buffers: u32,
+    pub color_attachments: u32,
+    pub vertex_attributes: u32,
+    pub uniform_buffers: u32,
+    pub storage_buffers: u32,
+    pub counter_buffers: u32,
+}
+
+static HOST: OnceLock<Host> = OnceLock::new();
+
+/// The host. It is known from the first `eglMakeCurrent` on, so always within a command.
+pub fn get() -> &'static Host {
+    HOST.get_or_init(Host::read)
+}
+
+pub fn try_get() -> Option<&'static Host> {
+    HOST.get()
+}
+
+impl Host {
+    pub fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    fn read() -> Self {
+        gles::load(Version(3, 0), |_| false);
+        let version = Version(gles::integer(gl::MAJOR_VERSION) as u8, gles::integer(gl::MINOR_VERSION) as u8);
+        let extensions: BTreeSet<_> = gles::string(gl::EXTENSIONS).split_whitespace().map(str::to_owned).collect();
+        gles::load(version, |name| extensions.contains(name));
+
+        let features = Features::of(version, |name| extensions.contains(name));
+        let renderer = gles::string(gl::RENDERER);
+        tracing::info!("host: {renderer}, {}, {features:?}", gles::string(gl::VERSION));
+        Self { version, renderer, extensions, limits: Limits::read(features), features }
+    }
+}
+
+impl Limits {
+    fn read(features: Features) -> Self {
+        let limit = |pname: GLenum| gles::integer(pname) as u32;
+        let since_3_1 = |pname: GLenum| if features.contains(Features::ES_3_1) { limit(pname) } else { 0 };
+        Self {
+            texture_units: limit(gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS),
+            image_units: since_3_1(gl::MAX_IMAGE_UNITS),
+            texture_size: limit(gl::MAX_TEXTURE_SIZE),
+            texture_3d_size: limit(gl::MAX_3D_TEXTURE_SIZE),
+            cube_map_size: limit(gl::MAX_CUBE_MAP_TEXTURE_SIZE),
+            array_layers: limit(gl::MAX_ARRAY_TEXTURE_LAYERS),
+            draw_buffers: limit(gl::MAX_DRAW_BUFFERS),
+            color_attachments: limit(gl::MAX_COLOR_ATTACHMENTS),
+            vertex_attributes: limit(gl::MAX_VERTEX_ATTRIBS),
+            uniform_buffers: limit(gl::MAX_UNIFORM_BUFFER_BINDINGS),
+            storage_buffers: since_3_1(gl::MAX_SHADER_STORAGE_BUFFER_BINDINGS),
+            counter_buffers: since_3_1(gl::MAX_ATOMIC_COUNTER_BUFFER_BINDINGS),
+        }
+    }
+}

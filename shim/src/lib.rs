@@ -1,0 +1,68 @@
+//! `libglslate_gl.so`: desktop OpenGL over the host's EGL and OpenGL ES.
+//!
+//! # Entry points
+//!
+//! The build script writes one for every command of GL 4.6. A command that ES has, in core or by an extension, is a
+//! plain forward. One that ES lacks raises `GL_INVALID_OPERATION` and logs once. To do anything else, write a method
+//! of [`Context`](context::Context) with the command's name and parameters, in any file:
+//!
+//! ```ignore
+//! impl Context {
+//!     pub fn glClearDepth(&mut self, depth: GLdouble) -> Result {
+//!         gles::ClearDepthf(depth as f32);
+//!         Ok(())
+//!     }
+//! }
+//! ```
+//!
+//! The script finds it by the words `fn glClearDepth`, so a macro that defines commands must be called with those
+//! words. Aliases such as `glUniform1fARB` follow by themselves. The method is `unsafe` if it takes a pointer, and its
+//! contract is then GL's. An `Err` becomes the GL error, and a panic becomes `GL_OUT_OF_MEMORY`.
+//!
+//! # Where things are
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`gl`] | types and enums |
+//! | [`host`] | the host's version, extensions, features and limits; its commands, under their core names, in [`host::gles`] |
+//! | [`error`] | the error flag; `checked` learns whether a host call failed; `unsupported` logs once |
+//! | [`client`] | the application's pointers as slices and strings |
+//! | [`context`] | a context, which one thread owns while it is current, and its share group, which has locks |
+//! | [`extensions`] | what is advertised, and on which hosts |
+//! | [`state`] | `glGet*`, `glEnable`, strings, and the raster state that ES lacks |
+//! | [`buffer`], [`texture`], [`framebuffer`] | those objects. Only textures have other names on the host. |
+//! | [`program`], [`draw`], [`compat`] | programs; vertex arrays, draws and transform feedback; fixed-function state |
+//!
+//! `glGet*` and `glEnable` ask each module in turn through its `*_state` and `*_capability` methods, and then the host.
+//!
+//! # A draw
+//!
+//! 1. `Context::prepare_for_draw`, which says whether conditional rendering lets it run.
+//! 2. For each sampler of the program, `Context::prepare_sampler`. 1D, 2D and rectangle textures share the host's 2D
+//!    binding, and this puts the right one there. `Context::sampled_texture` gives its LOD bias and level count.
+//! 3. For each image, `Context::prepare_image`, and for each storage block, `Context::prepare_storage_buffer`. Both take
+//!    the application's unit and the one that the ESSL names. `Context::image_format` gives a unit's format.
+//! 4. Fragment output `i` always goes to the host's draw buffer `i`, because `glDrawBuffers` reorders the host's
+//!    attachments. `Context::draw_buffer_count` and `Context::draw_framebuffer_height` describe the target, and
+//!    `Context::raster` holds the point, polygon and provoking-vertex state.
+
+#![allow(non_snake_case, reason = "commands keep GL's names")]
+#![allow(dead_code)]
+
+mod buffer;
+mod client;
+mod compat;
+mod context;
+mod draw;
+mod egl;
+mod entry;
+mod error;
+mod extensions;
+mod framebuffer;
+mod gl;
+mod glx;
+mod host;
+mod program;
+mod settings;
+mod state;
+mod texture;

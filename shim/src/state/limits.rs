@@ -1,0 +1,30 @@
+//! Limits and constants that desktop GL has and ES lacks, or has under another name.
+
+use super::Value;
+use crate::gl::{self, types::*};
+use crate::host::{self, Features, gles};
+
+pub fn desktop_limit(pname: GLenum) -> Option<Value> {
+    let host = host::get();
+    Some(match pname {
+        gl::MAX_RECTANGLE_TEXTURE_SIZE => host.limits.texture_size.into(),
+        gl::POINT_SIZE_RANGE => host_range(gl::ALIASED_POINT_SIZE_RANGE),
+        gl::LINE_WIDTH_RANGE => host_range(gl::ALIASED_LINE_WIDTH_RANGE),
+        gl::POINT_SIZE_GRANULARITY | gl::LINE_WIDTH_GRANULARITY => 1.0.into(),
+        gl::MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS if !host.has(Features::ES_3_1) => 0.into(),
+        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS if !host.has(Features::DUAL_SOURCE_BLEND) => 0.into(),
+        gl::MAX_IMAGE_SAMPLES | gl::AUX_BUFFERS => 0.into(),
+        gl::MAX_VERTEX_STREAMS => 1.into(),
+        gl::MAX_TRANSFORM_FEEDBACK_BUFFERS => gles::integer(gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS).into(),
+        gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | gl::STEREO => false.into(),
+        gl::DOUBLEBUFFER => true.into(),
+        _ => return None,
+    })
+}
+
+fn host_range(pname: GLenum) -> Value {
+    let mut range = [0.0; 2];
+    // SAFETY: a range is two values.
+    unsafe { gles::GetFloatv(pname, range.as_mut_ptr()) };
+    Value::floats(range)
+}
