@@ -6,6 +6,8 @@ mod job;
 mod message;
 mod pack;
 mod report;
+#[cfg(target_os = "linux")]
+mod run;
 mod settings;
 mod translate;
 
@@ -37,6 +39,9 @@ enum Command {
     },
     /// Translate programs without writing anything, and list those that fail
     Check(translate::Args),
+    /// Run a program with glslate as its OpenGL and EGL
+    #[cfg(target_os = "linux")]
+    Run(run::Args),
 }
 
 /// A mistake in the command line or the environment, rather than in an input.
@@ -56,6 +61,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Translate { args, output } => translate::run(&args, Some(&output)),
         Command::Check(args) => translate::run(&args, None),
+        #[cfg(target_os = "linux")]
+        Command::Run(args) => run::run(&args),
     }
 }
 
