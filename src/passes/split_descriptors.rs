@@ -202,7 +202,8 @@ fn check_bindings(stages: &[Module], plans: &[Option<Plan>]) -> Result<(), Stop>
             let Some(original) = module.decoration(variable.id, Decoration::Binding) else { continue };
             // OpenGL has no sets, and numbers its textures apart from each kind of buffer.
             let space = module.decoration(variable.id, Decoration::DescriptorSet).ok_or(variable.class as u32);
-            let aggregate = plan.iter().flat_map(|plan| &plan.aggregates).find(|split| split.variable.id == variable.id);
+            let aggregate =
+                plan.iter().flat_map(|plan| &plan.aggregates).find(|split| split.variable.id == variable.id);
             let bindings = match aggregate {
                 Some(aggregate) => aggregate.pieces.iter().filter_map(|piece| piece.binding).collect(),
                 None => vec![original],

@@ -144,7 +144,8 @@ impl Module {
     /// Removes the chosen decorations from an id and from its members.
     pub(crate) fn undecorate(&mut self, id: Id, unwanted: impl Fn(&Annotation) -> bool) {
         self.remove_where(Section::Decorations, |_, instruction| {
-            Target::of(instruction).is_some_and(|target| target.id == id && unwanted(&Annotation::of(instruction, target)))
+            Target::of(instruction)
+                .is_some_and(|target| target.id == id && unwanted(&Annotation::of(instruction, target)))
         });
     }
 

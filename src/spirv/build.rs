@@ -16,7 +16,9 @@ impl Module {
     /// Finds a declaration, or adds it.
     fn intern(&mut self, op: Op, result_type: Option<Id>, operands: &[u32]) -> Id {
         let existing = self.section(Section::Globals).find_map(|(_, global)| {
-            global.result.filter(|_| global.op == op && global.result_type == result_type && *global.operands == *operands)
+            global
+                .result
+                .filter(|_| global.op == op && global.result_type == result_type && *global.operands == *operands)
         });
         existing.unwrap_or_else(|| self.declare(op, result_type, operands))
     }
@@ -99,7 +101,7 @@ impl Module {
     }
 
     pub(crate) fn require_extension(&mut self, name: &str) {
-        if !self.section(Section::Extensions).any(|(_, declared)| declared.string_is(0, name)) {
+        if !self.section(Section::Extensions).any(|(_, declared)| declared.string(0) == name) {
             self.append(Section::Extensions, Instruction::new(Op::Extension, string_words(name)));
         }
     }

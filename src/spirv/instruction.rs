@@ -52,8 +52,8 @@ impl Instruction {
         String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>()).into_owned()
     }
 
-    pub(super) fn string_is(&self, operand: usize, text: &str) -> bool {
-        self.operands[operand..].iter().copied().eq(string_words(text))
+    pub(super) fn string_starts_with(&self, operand: usize, text: &str) -> bool {
+        self.operands[operand..].iter().flat_map(|word| word.to_le_bytes()).take(text.len()).eq(text.bytes())
     }
 
     /// The operand after the string that starts at `operand`, if the string ends.

@@ -100,6 +100,11 @@ impl Module {
         words
     }
 
+    /// The contents of a `.spv` file, little-endian.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.to_words().into_iter().flat_map(u32::to_le_bytes).collect()
+    }
+
     pub(crate) fn version(&self) -> (u8, u8) {
         let [_, major, minor, _] = self.version.to_be_bytes();
         (major, minor)

@@ -64,7 +64,8 @@ impl Paths {
     ) -> Result<Self, Use> {
         let non_uniform: Vec<_> = module.targets_of(Annotation::flag(Decoration::NonUniform)).collect();
         let mut paths = Self::default();
-        let mut pending = vec![Position { id: variable.id, ty: variable.ty, path: Vec::new(), load: None, non_uniform: false }];
+        let mut pending =
+            vec![Position { id: variable.id, ty: variable.ty, path: Vec::new(), load: None, non_uniform: false }];
         while let Some(from) = pending.pop() {
             for used in uses.of(from.id) {
                 let user = &module[used.at];
@@ -96,7 +97,14 @@ impl Paths {
                     pending.push(to);
                 } else {
                     let Position { path, load, non_uniform, .. } = to;
-                    paths.arrivals.push(Arrival { at: used.at, path, rest: steps, load, class: variable.class, non_uniform });
+                    paths.arrivals.push(Arrival {
+                        at: used.at,
+                        path,
+                        rest: steps,
+                        load,
+                        class: variable.class,
+                        non_uniform,
+                    });
                 }
             }
         }

@@ -25,7 +25,9 @@ impl Pointers {
                 let user = &module[used.at];
                 match (user.op, used.operand) {
                     (Op::Load | Op::Store, 0) | (Op::CopyMemory, _) => continue,
-                    (Op::ExtInst, _) if matches!(module.glsl_op(user), Some(GlslStd450Op::Modf | GlslStd450Op::Frexp)) => {
+                    (Op::ExtInst, _)
+                        if matches!(module.glsl_op(user), Some(GlslStd450Op::Modf | GlslStd450Op::Frexp)) =>
+                    {
                         continue;
                     }
                     (Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject, 0) => {}

@@ -8,13 +8,29 @@ use super::{Handle, Id, Module, Section};
 /// What the passes need to know of a type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
-    Int { bits: u32, signed: bool },
-    Float { bits: u32 },
-    Vector { component: Id, size: u32 },
-    Matrix { column: Id, columns: u32 },
-    Array { element: Id, length: Length },
+    Int {
+        bits: u32,
+        signed: bool,
+    },
+    Float {
+        bits: u32,
+    },
+    Vector {
+        component: Id,
+        size: u32,
+    },
+    Matrix {
+        column: Id,
+        columns: u32,
+    },
+    Array {
+        element: Id,
+        length: Length,
+    },
     Struct(Vec<Id>),
-    Pointer { pointee: Id },
+    Pointer {
+        pointee: Id,
+    },
     /// An image, a sampler, both together, or an acceleration structure.
     Opaque,
     Other,

@@ -56,13 +56,13 @@ const DEBUG_DECLARE: u32 = 28;
 const DEBUG_VALUE: u32 = 29;
 
 impl Module {
-    /// The number of an extended instruction, if it belongs to one of the named sets.
+    /// The number of an extended instruction, if it belongs to a set whose name starts like one of these.
     fn extended_op(&self, instruction: &Instruction, sets: &[&str]) -> Option<u32> {
         if !matches!(instruction.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
             return None;
         }
         let import = self.definition(instruction.id(0)).filter(|import| import.op == Op::ExtInstImport)?;
-        sets.iter().any(|set| import.string_is(0, set)).then_some(instruction.operands[1])
+        sets.iter().any(|set| import.string_starts_with(0, set)).then_some(instruction.operands[1])
     }
 
     pub(crate) fn glsl_op(&self, instruction: &Instruction) -> Option<GlslStd450Op> {
@@ -70,7 +70,7 @@ impl Module {
     }
 
     fn debug_op(&self, instruction: &Instruction) -> Option<u32> {
-        self.extended_op(instruction, &["NonSemantic.Shader.DebugInfo.100", "OpenCL.DebugInfo.100"])
+        self.extended_op(instruction, &["NonSemantic.Shader.DebugInfo.", "OpenCL.DebugInfo."])
     }
 
     /// Debug information that names no value in a function. Its literals could be mistaken for ids.

@@ -4,6 +4,7 @@ mod excerpt;
 mod input;
 mod job;
 mod message;
+mod opt;
 mod pack;
 mod report;
 #[cfg(target_os = "linux")]
@@ -42,6 +43,8 @@ enum Command {
     /// Run a program with glslate as its OpenGL and EGL
     #[cfg(target_os = "linux")]
     Run(run::Args),
+    /// Run passes on SPIR-V from any compiler
+    Opt(opt::Args),
 }
 
 /// A mistake in the command line or the environment, rather than in an input.
@@ -63,6 +66,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(args) => translate::run(&args, None),
         #[cfg(target_os = "linux")]
         Command::Run(args) => run::run(&args),
+        Command::Opt(args) => opt::run(&args),
     }
 }
 

@@ -98,8 +98,11 @@ impl Walk<'_> {
         let holds_struct = matches!(module.ty(module.dimensions(whole.ty).1), Type::Struct(_));
         match module.ty(whole.ty) {
             Type::Struct(members) => self.visit_struct(&whole, &members),
-            Type::Array { element, length: Length::Known(length) } if holds_struct => (0..length)
-                .try_for_each(|index| self.visit(whole.part(element, index, &index.to_string(), &format!("[{index}]")))),
+            Type::Array { element, length: Length::Known(length) } if holds_struct => {
+                (0..length).try_for_each(|index| {
+                    self.visit(whole.part(element, index, &index.to_string(), &format!("[{index}]")))
+                })
+            }
             _ => self.add(whole),
         }
     }
@@ -157,7 +160,8 @@ impl Walk<'_> {
             ]);
             self.offset = Some(offset.saturating_add(size.bytes));
         }
-        let present = numbers.into_iter().filter_map(|(decoration, value)| Some(Annotation::number(decoration, value?)));
+        let present =
+            numbers.into_iter().filter_map(|(decoration, value)| Some(Annotation::number(decoration, value?)));
         member.annotations.extend(present);
         self.members.push(member);
         Ok(())
@@ -185,7 +189,8 @@ impl Size {
                 let bytes = Self::of(module, component)?.bytes.checked_mul(size)?;
                 Some(Self { locations: bytes.div_ceil(BYTES_IN_LOCATION), bytes })
             }
-            Type::Matrix { column: part, columns: count } | Type::Array { element: part, length: Length::Known(count) } => {
+            Type::Matrix { column: part, columns: count }
+            | Type::Array { element: part, length: Length::Known(count) } => {
                 let part = Self::of(module, part)?;
                 Some(Self { locations: part.locations.checked_mul(count)?, bytes: part.bytes.checked_mul(count)? })
             }

@@ -183,7 +183,8 @@ fn check_types(module: &Module, blocks: &[Block]) -> Result<(), Stop> {
     let stays = |other: &Variable| {
         other.class != StorageClass::Private && blocks.iter().all(|block| block.variable.id != other.id)
     };
-    let kept: FxHashSet<Id> = module.variables().filter(stays).flat_map(|other| module.types_within(other.ty)).collect();
+    let kept: FxHashSet<Id> =
+        module.variables().filter(stays).flat_map(|other| module.types_within(other.ty)).collect();
     let is_storage_only = |ty| match module.ty(ty) {
         Type::Float { bits: 16 } => !module.has_capability(Capability::Float16),
         Type::Int { bits: 16, .. } => !module.has_capability(Capability::Int16),
