@@ -1,0 +1,3 @@
+#version 120
+#define FRAGMENT
+#include "/program/deferred.fsh"

@@ -1,0 +1,3 @@
+#version 430 compatibility
+#define FRAGMENT
+#include "/program/final.fsh"

@@ -1,0 +1,4 @@
+#version 120
+#define FRAGMENT
+#define TERRAIN
+#include "/program/geometry.glsl"

@@ -1,0 +1,4 @@
+#version 120
+#define FRAGMENT
+#define TRANSLUCENT
+#include "/program/geometry.glsl"

@@ -1,0 +1,3 @@
+#version 120
+#define VERTEX
+#include "/program/shadow.glsl"

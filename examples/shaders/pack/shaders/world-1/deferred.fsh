@@ -1,0 +1,4 @@
+#version 120
+#define NETHER
+#define FRAGMENT
+#include "/program/deferred.fsh"

@@ -1,0 +1,4 @@
+#version 430 compatibility
+#define NETHER
+#define FRAGMENT
+#include "/program/final.fsh"

@@ -1,0 +1,5 @@
+#version 120
+#define NETHER
+#define VERTEX
+#define TERRAIN
+#include "/program/geometry.glsl"
