@@ -1,23 +1,22 @@
 //! Takes one program from its files to its outputs.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use glslate::reflect::Reflection;
 use glslate::{CompileError, CompileOptions, LinkOptions, Program, Shader, Stage, TranslateOptions};
 use serde::Serialize;
 
-use crate::input::{ProgramInput, folder_of};
+use crate::input::ProgramInput;
 use crate::message::{Message, Origin};
+use crate::output::write_file;
 use crate::pack::{self, Unused};
 use crate::settings::{Settings, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
-    Translated,
+    Done,
     Failed,
     /// It failed, but a pack's loader would not have compiled it.
     Skipped(Unused),
@@ -32,7 +31,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn new(name: &Path) -> Self {
+    pub fn new(name: &Path) -> Self {
         Self { name: name.to_owned(), status: Status::Failed, messages: Vec::new(), written: Vec::new() }
     }
 
@@ -40,10 +39,6 @@ impl Outcome {
         let mut outcome = Self::new(path);
         outcome.add_error(error);
         outcome
-    }
-
-    pub fn failed(&self) -> bool {
-        self.status == Status::Failed
     }
 
     fn add_error(&mut self, error: &anyhow::Error) {
@@ -76,7 +71,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings, output: Option<&'a Path>) -> Self {
-        let compile = settings.compile_options(CompileOptions::default());
+        let compile = settings.source.compile_options(&[]);
         Self { settings, output, compile, link: settings.link_options(), translate: settings.translate_options() }
     }
 
@@ -96,13 +91,14 @@ impl<'a> Job<'a> {
             Some((program, code))
         });
         let Some((program, code)) = translated else {
-            let unused = input.pack.as_ref().and_then(|pack| pack.unused(&input.shaders[0].1, &self.settings.defines));
+            let unused =
+                input.pack.as_ref().and_then(|pack| pack.unused(&input.shaders[0].1, &self.settings.source.defines));
             outcome.status = unused.map_or(Status::Failed, Status::Skipped);
             return;
         };
         let stem = self.output.map(|output| output.join(&input.name));
         match stem.map_or(Ok(()), |stem| self.write(&stem, &program, &code, &mut outcome.written)) {
-            Ok(()) => outcome.status = Status::Translated,
+            Ok(()) => outcome.status = Status::Done,
             Err(error) => outcome.add_error(&error),
         }
     }
@@ -126,9 +122,8 @@ impl<'a> Job<'a> {
         if shaders.len() < input.shaders.len() {
             return None;
         }
-        if let Some(pack) = &input.pack {
-            shaders.extend(pack.missing_vertex_shader(&input.shaders));
-        }
+        let supplied = input.pack.as_ref().and_then(|pack| pack.missing_vertex_shader(&input.shaders));
+        shaders.extend(supplied.and_then(|source| Shader::compile(Stage::Vertex, source, &self.compile).ok()));
         // `--xfb` cannot be meant for a compute shader.
         let options = if shaders[0].stage() == Stage::Compute { &LinkOptions::default() } else { &self.link };
         let linked = Program::link(&shaders, options);
@@ -143,13 +138,12 @@ impl<'a> Job<'a> {
         path: &'p Path,
     ) -> Result<(Result<Shader, CompileError>, Origin<'p>), Message> {
         let Some(pack) = &input.pack else {
-            let unreadable = |error| Message::error(format!("cannot read {}: {error}", path.display()), None);
-            let source = fs::read(path).map_err(unreadable)?;
+            let source = fs::read(path).map_err(|error| Message::unreadable(path, error))?;
             return Ok((Shader::compile(stage, source, &self.compile), Origin::Plain(path)));
         };
-        let map = pack.assemble(path, &self.settings.defines)?;
-        let options = self.settings.compile_options(pack.standard_macros(path));
-        Ok((pack::compile(stage, &map, options), Origin::Assembled(map)))
+        let map = pack.assemble(path, &self.settings.source.defines)?;
+        let compiled = pack::compile(stage, &map, &mut pack.standard_macros(path), &self.settings.source);
+        Ok((compiled, Origin::Assembled(map)))
     }
 
     fn code(&self, program: &Program) -> anyhow::Result<Code> {
@@ -174,7 +168,7 @@ impl<'a> Job<'a> {
         json.push(b'\n');
         let stages = code.stages.iter().map(|(stage, bytes)| (self.stage_file(stem, *stage), bytes));
         for (path, bytes) in stages.chain([(stem.with_added_extension("json"), &json)]) {
-            write_file(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+            write_file(&path, bytes)?;
             written.push(path);
         }
         Ok(())
@@ -187,16 +181,5 @@ impl<'a> Job<'a> {
             Target::Essl => path,
             Target::Vulkan => path.with_added_extension("spv"),
         }
-    }
-}
-
-/// Folders are made on demand, so that a program that fails leaves nothing behind.
-fn write_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    match fs::write(path, bytes) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            fs::create_dir_all(folder_of(path))?;
-            fs::write(path, bytes)
-        }
-        written => written,
     }
 }

@@ -1,10 +1,12 @@
 //! The `glslate` command.
 
 mod excerpt;
+mod expand;
 mod input;
 mod job;
 mod message;
 mod opt;
+mod output;
 mod pack;
 mod report;
 #[cfg(target_os = "linux")]
@@ -40,6 +42,8 @@ enum Command {
     },
     /// Translate programs without writing anything, and list those that fail
     Check(translate::Args),
+    /// Write a shader pack's sources with their includes and the loader's macros in place
+    Expand(expand::Args),
     /// Run a program with glslate as its OpenGL and EGL
     #[cfg(target_os = "linux")]
     Run(run::Args),
@@ -64,6 +68,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Translate { args, output } => translate::run(&args, Some(&output)),
         Command::Check(args) => translate::run(&args, None),
+        Command::Expand(args) => expand::run(&args),
         #[cfg(target_os = "linux")]
         Command::Run(args) => run::run(&args),
         Command::Opt(args) => opt::run(&args),

@@ -1,5 +1,6 @@
 //! A diagnostic, traced back to the file that the user wrote.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -56,6 +57,10 @@ pub struct Message {
 impl Message {
     pub fn error(text: impl Into<String>, place: Option<Place>) -> Self {
         Self { severity: Severity::Error, text: text.into(), place }
+    }
+
+    pub fn unreadable(path: &Path, error: impl Display) -> Self {
+        Self::error(format!("cannot read {}: {error:#}", path.display()), None)
     }
 
     /// The diagnostics of `log`, whose shaders came from `origins`.

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::ValueEnum;
 use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::SimpleFile;
@@ -27,8 +29,18 @@ pub enum Warnings {
     None,
 }
 
+/// The exit status for `outcomes`, whose report was `printed`.
+pub fn verdict(outcomes: &[Outcome], printed: io::Result<()>) -> anyhow::Result<ExitCode> {
+    match printed {
+        // A reader such as `head` may leave early; the verdict stands.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("cannot print the report"),
+        _ if outcomes.iter().any(|outcome| outcome.status == Status::Failed) => Ok(ExitCode::FAILURE),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
 /// Diagnostics go to standard error; a line for each failure and the summary go to standard output.
-pub fn print(outcomes: &[Outcome], warnings: Warnings) -> io::Result<()> {
+pub fn print(outcomes: &[Outcome], warnings: Warnings, verb: &str) -> io::Result<()> {
     let mut excerpts = Excerpts::default();
     let hidden_warnings = print_diagnostics(outcomes, warnings, &mut excerpts)?;
 
@@ -36,13 +48,13 @@ pub fn print(outcomes: &[Outcome], warnings: Warnings) -> io::Result<()> {
     for outcome in outcomes {
         let name = outcome.name.display();
         match outcome.status {
-            Status::Translated => {}
+            Status::Done => {}
             Status::Failed => writeln!(out, "failed {name}: {}", first_error(outcome, &mut excerpts))?,
             Status::Skipped(why) => writeln!(out, "skipped {name} ({why}): {}", first_error(outcome, &mut excerpts))?,
         }
     }
     let Totals { translated, failed, skipped } = Totals::of(outcomes);
-    write!(out, "{} translated, {failed} failed", counted(translated, "program"))?;
+    write!(out, "{} {verb}, {failed} failed", counted(translated, "program"))?;
     if skipped > 0 {
         write!(out, ", {skipped} skipped")?;
     }
@@ -139,7 +151,7 @@ fn outcome_json(outcome: &Outcome, excerpts: &mut Excerpts) -> Value {
         })
     };
     let status = match outcome.status {
-        Status::Translated => "translated",
+        Status::Done => "translated",
         Status::Failed => "failed",
         Status::Skipped(_) => "skipped",
     };
@@ -160,7 +172,7 @@ struct Totals {
 impl Totals {
     fn of(outcomes: &[Outcome]) -> Self {
         let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-        let (translated, failed) = (count(Status::Translated), count(Status::Failed));
+        let (translated, failed) = (count(Status::Done), count(Status::Failed));
         Self { translated, failed, skipped: outcomes.len() - translated - failed }
     }
 }

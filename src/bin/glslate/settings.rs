@@ -19,6 +19,35 @@ pub struct Define {
     pub value: String,
 }
 
+impl Define {
+    pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { name: name.into(), value: value.into() }
+    }
+}
+
+/// The flags that decide how a shader is read.
+#[derive(clap::Args)]
+pub struct SourceSettings {
+    /// Refuse what the GLSL specification refuses [env: GLSLATE_STRICT=1]
+    #[arg(long)]
+    strict: bool,
+    /// Define a macro (as 1 if no value is given), or set a shader pack's option
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    pub defines: Vec<Define>,
+}
+
+impl SourceSettings {
+    /// The user's macros override those of `standard`.
+    pub fn compile_options(&self, standard: &[Define]) -> CompileOptions {
+        let strict = self.strict || std::env::var_os("GLSLATE_STRICT").is_some_and(|value| value == "1");
+        let options = CompileOptions::default().dialect(if strict { Dialect::Strict } else { Dialect::Lenient });
+        standard
+            .iter()
+            .chain(&self.defines)
+            .fold(options, |options, define| options.define(&define.name, &define.value))
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Settings {
     /// What to write
@@ -27,25 +56,14 @@ pub struct Settings {
     /// The profile of the driver to write for
     #[arg(long, value_name = "NAME", default_value = "es3.2", value_parser = parse_device)]
     device: Device,
-    /// Refuse what the GLSL specification refuses [env: GLSLATE_STRICT=1]
-    #[arg(long)]
-    strict: bool,
-    /// Define a macro (as 1 if no value is given), or set a shader pack's option
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
-    pub defines: Vec<Define>,
+    #[command(flatten)]
+    pub source: SourceSettings,
     /// Record this output with transform feedback; repeat it for more, which are interleaved
     #[arg(long, value_name = "NAME")]
     xfb: Vec<String>,
 }
 
 impl Settings {
-    /// Adds the user's choices to `base`, whose macros they override.
-    pub fn compile_options(&self, base: CompileOptions) -> CompileOptions {
-        let strict = self.strict || std::env::var_os("GLSLATE_STRICT").is_some_and(|value| value == "1");
-        let options = base.dialect(if strict { Dialect::Strict } else { Dialect::Lenient });
-        self.defines.iter().fold(options, |options, define| options.define(&define.name, &define.value))
-    }
-
     pub fn link_options(&self) -> LinkOptions {
         LinkOptions::default().capture(&self.xfb, CaptureMode::Interleaved)
     }
@@ -65,7 +83,7 @@ fn parse_define(text: &str) -> Result<Define, String> {
     if !starts_well || !name.chars().all(is_name_character) {
         return Err(format!("`{name}` is not a macro name"));
     }
-    Ok(Define { name: name.to_owned(), value: value.to_owned() })
+    Ok(Define::new(name, value))
 }
 
 pub fn is_name_character(character: char) -> bool {

@@ -1,7 +1,5 @@
 //! `glslate translate` and `glslate check`.
 
-use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,9 +8,9 @@ use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
-use crate::WrongCall;
 use crate::input::{self, ProgramInput};
 use crate::job::{Job, Outcome};
+use crate::output;
 use crate::report::{self, Warnings};
 use crate::settings::Settings;
 
@@ -42,21 +40,14 @@ pub fn run(args: &Args, output: Option<&Path>) -> anyhow::Result<ExitCode> {
     let found = input::find(&args.inputs, output)?;
     let job = Job::new(&args.settings, output);
     if let Some(output) = output {
-        refuse_shared_names(&found.programs)?;
-        refuse_overwriting_sources(&found.programs, &job, output)?;
-        fs::create_dir_all(output).with_context(|| format!("cannot create {}", output.display()))?;
+        output::prepare(output, &found.programs, |stem, stage| job.stage_file(stem, stage))?;
     }
 
     let mut outcomes = found.refused;
     outcomes.extend(translate_all(&found.programs, &job, args.jobs)?);
-    let printed = if args.json { report::print_json(&outcomes) } else { report::print(&outcomes, args.warnings) };
-    // A reader such as `head` may leave early; the verdict stands.
-    if let Err(error) = printed
-        && error.kind() != std::io::ErrorKind::BrokenPipe
-    {
-        return Err(error).context("cannot print the report");
-    }
-    Ok(if outcomes.iter().any(Outcome::failed) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let printed =
+        if args.json { report::print_json(&outcomes) } else { report::print(&outcomes, args.warnings, "translated") };
+    report::verdict(&outcomes, printed)
 }
 
 fn translate_all(programs: &[ProgramInput], job: &Job, jobs: Option<NonZeroUsize>) -> anyhow::Result<Vec<Outcome>> {
@@ -75,40 +66,4 @@ fn translate_all(programs: &[ProgramInput], job: &Job, jobs: Option<NonZeroUsize
     let outcomes = pool.install(|| programs.par_iter().with_max_len(1).map(translate).collect());
     progress.finish_and_clear();
     Ok(outcomes)
-}
-
-fn refuse_shared_names(programs: &[ProgramInput]) -> Result<(), WrongCall> {
-    let mut names = HashSet::new();
-    match programs.iter().find(|program| !names.insert(&program.name)) {
-        Some(program) => Err(WrongCall(format!(
-            "two programs are named `{}`, and one would overwrite the other: \
-             give a folder that holds both, or translate them one at a time",
-            program.name.display()
-        ))),
-        None => Ok(()),
-    }
-}
-
-/// ESSL has the extensions of its source, so a careless `-o` would replace the user's shaders.
-fn refuse_overwriting_sources(programs: &[ProgramInput], job: &Job, output: &Path) -> Result<(), WrongCall> {
-    let Ok(output) = output.canonicalize() else {
-        return Ok(());
-    };
-    let plain = programs.iter().filter(|program| program.pack.is_none());
-    let sources: Vec<&Path> = plain.flat_map(|program| &program.shaders).map(|(_, path)| path.as_path()).collect();
-    // Resolving every file is slow, and needless when no source lies under the output.
-    let folders: BTreeSet<&Path> = sources.iter().map(|path| input::folder_of(path)).collect();
-    if !folders.iter().flat_map(|folder| folder.canonicalize()).any(|folder| folder.starts_with(&output)) {
-        return Ok(());
-    }
-    let sources: HashSet<PathBuf> = sources.iter().flat_map(|path| path.canonicalize()).collect();
-    for program in programs {
-        for &(stage, _) in &program.shaders {
-            let path = job.stage_file(&output.join(&program.name), stage);
-            if path.canonicalize().is_ok_and(|path| sources.contains(&path)) {
-                return Err(WrongCall(format!("the output would overwrite the input {}", path.display())));
-            }
-        }
-    }
-    Ok(())
 }

@@ -33,6 +33,8 @@ impl Piece {
 pub struct SourceMap {
     pieces: Vec<Piece>,
     len: usize,
+    /// Whether the first piece is a `#version` line.
+    has_version: bool,
 }
 
 impl SourceMap {
@@ -44,6 +46,11 @@ impl SourceMap {
             text.push(b'\n');
         }
         text
+    }
+
+    /// Where in [`Self::text`] a macro can first be defined.
+    pub fn after_version(&self) -> usize {
+        if self.has_version { self.pieces[0].assembled_len() } else { 0 }
     }
 
     /// Where some bytes of [`Self::text`] came from. The end of the text is the end of its last piece.
@@ -62,11 +69,9 @@ impl SourceMap {
 }
 
 pub fn assemble(store: &Store, shader: &Path, defines: &[Define]) -> Result<SourceMap, Message> {
-    let unreadable =
-        |error| Message::error(format!("cannot read {}: {error:#}", store.shown_path(shader).display()), None);
-    let file = store.read(shader).map_err(unreadable)?;
+    let file = store.read(shader).map_err(|error| Message::unreadable(&store.shown_path(shader), error))?;
     let map = SourceMap::default();
-    let mut assembler = Assembler { store, defines, map, open: Vec::new(), includes: 0, has_version: false };
+    let mut assembler = Assembler { store, defines, map, open: Vec::new(), includes: 0 };
     assembler.paste(&file)?;
     Ok(assembler.map)
 }
@@ -78,7 +83,6 @@ struct Assembler<'a> {
     /// The files being pasted, outermost first.
     open: Vec<Arc<PackFile>>,
     includes: usize,
-    has_version: bool,
 }
 
 impl Assembler<'_> {
@@ -89,7 +93,7 @@ impl Assembler<'_> {
             let line = directive.line.clone();
             let is_replaced = match &directive.kind {
                 DirectiveKind::Include(_) => true,
-                DirectiveKind::Version => !self.has_version,
+                DirectiveKind::Version => !self.map.has_version,
                 DirectiveKind::Switch { name, .. } | DirectiveKind::Choice { name, .. } => {
                     self.defines.iter().any(|define| define.name == *name)
                 }
@@ -108,7 +112,7 @@ impl Assembler<'_> {
                 }
                 // Packs put macros and includes before it, and the loaders move it to the top.
                 DirectiveKind::Version => {
-                    self.has_version = true;
+                    self.map.has_version = true;
                     pasted_to = end_before_comment(&file.bytes, &line);
                     self.push(file, line.start..pasted_to);
                     self.map.pieces.rotate_right(1);

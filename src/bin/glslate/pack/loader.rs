@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use glslate::{CompileError, CompileOptions, Diagnostic, Shader, Stage};
+use glslate::{CompileError, Diagnostic, Shader, Stage};
 
 use super::SourceMap;
 use super::properties::Properties;
 use crate::message::File;
+use crate::settings::{Define, SourceSettings};
 
 const GBUFFERS_PROGRAMS: &str = "armor_glint basic beaconbeam block block_translucent clouds damagedblock entities \
     entities_glowing entities_translucent hand hand_water item lightning line particles particles_translucent skybasic \
@@ -69,7 +70,7 @@ const SUPPLIED: &[(&str, &str)] = &[
     ("dhMaterialId", "int(gl_MultiTexCoord7.x)"),
 ];
 
-const FIXED_FUNCTION_VERTEX_SHADER: &str = "#version 120
+pub const FIXED_FUNCTION_VERTEX_SHADER: &str = "#version 120
 void main() {
     gl_Position = ftransform();
     gl_FrontColor = gl_Color;
@@ -101,43 +102,45 @@ pub fn loads(program: &str) -> bool {
     }
 }
 
-pub fn standard_macros(program: &str, properties: &Properties) -> CompileOptions {
-    let mut options =
-        MACROS.iter().fold(CompileOptions::default(), |options, &(name, value)| options.define(name, value));
+pub fn standard_macros(program: &str, properties: &Properties) -> Vec<Define> {
+    let mut macros: Vec<_> = MACROS.iter().map(|&(name, value)| Define::new(name, value)).collect();
     for (prefix, names) in ENUMERATIONS {
-        for (number, name) in names.split_whitespace().enumerate() {
-            options = options.define(format!("{prefix}{name}"), number.to_string());
-        }
+        let numbered = names.split_whitespace().enumerate();
+        macros.extend(numbered.map(|(number, name)| Define::new(format!("{prefix}{name}"), number.to_string())));
     }
-    for feature in properties.features().filter(|feature| lists(FEATURES, feature)) {
-        options = options.define(format!("IRIS_FEATURE_{feature}"), "");
-    }
+    let features = FEATURES.split_whitespace().filter(|&feature| properties.features().any(|asked| asked == feature));
+    macros.extend(features.map(|feature| Define::new(format!("IRIS_FEATURE_{feature}"), "")));
     // These programs are loaded only when that mod is present.
-    if program.starts_with("dh_") { options.define("DISTANT_HORIZONS", "") } else { options }
+    if program.starts_with("dh_") {
+        macros.push(Define::new("DISTANT_HORIZONS", ""));
+    }
+    macros
 }
 
-/// Compiles a pack's shader, supplying those of a loader's names that it turns out to use without declaring.
-pub fn compile(stage: Stage, source: &SourceMap, mut options: CompileOptions) -> Result<Shader, CompileError> {
+/// Compiles a pack's shader. `macros` gains those of a loader's names that it turns out to use without declaring.
+pub fn compile(
+    stage: Stage,
+    source: &SourceMap,
+    macros: &mut Vec<Define>,
+    settings: &SourceSettings,
+) -> Result<Shader, CompileError> {
     let mut unsupplied = SUPPLIED.to_vec();
     loop {
-        let error = match Shader::compile(stage, source.text(), &options) {
+        let error = match Shader::compile(stage, source.text(), &settings.compile_options(macros)) {
             Ok(shader) => return Ok(shader),
             Err(error) => error,
         };
         let is_wanted = |name: &str| error.log.diagnostics().iter().any(|fault| points_at(fault, name, source));
-        let wanted: Vec<_> = unsupplied.extract_if(.., |(name, _)| is_wanted(name)).collect();
-        if wanted.is_empty() {
+        let known = macros.len();
+        let wanted = unsupplied.extract_if(.., |(name, _)| is_wanted(name));
+        macros.extend(wanted.map(|(name, value)| Define::new(name, value)));
+        if macros.len() == known {
             return Err(error);
         }
-        options = wanted.into_iter().fold(options, |options, (name, value)| options.define(name, value));
     }
 }
 
 fn points_at(diagnostic: &Diagnostic, name: &str, source: &SourceMap) -> bool {
     let place = diagnostic.location.as_ref().and_then(|location| source.place(&location.bytes));
     place.is_some_and(|place| matches!(&place.file, File::Packed(file) if file.bytes[place.bytes] == *name.as_bytes()))
-}
-
-pub fn fixed_function_vertex_shader() -> Option<Shader> {
-    Shader::compile(Stage::Vertex, FIXED_FUNCTION_VERTEX_SHADER, &CompileOptions::default()).ok()
 }

@@ -11,7 +11,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use glslate::{CompileOptions, Shader, Stage};
+use glslate::Stage;
 
 pub use file::PackFile;
 pub use include::SourceMap;
@@ -122,15 +122,15 @@ impl Pack {
     }
 
     /// The macros that a loader defines for `shader`.
-    pub fn standard_macros(&self, shader: &Path) -> CompileOptions {
+    pub fn standard_macros(&self, shader: &Path) -> Vec<Define> {
         loader::standard_macros(program_name(shader), &self.properties)
     }
 
     /// The vertex shader that a loader adds to `program` if the pack has only its fragment shader.
-    pub fn missing_vertex_shader(&self, program: &[(Stage, PathBuf)]) -> Option<Shader> {
+    pub fn missing_vertex_shader(&self, program: &[(Stage, PathBuf)]) -> Option<&'static str> {
         let [(Stage::Fragment, path)] = program else { return None };
         let has_one = self.shaders.contains(&(Stage::Vertex, path.with_extension("vsh")));
-        if has_one { None } else { loader::fixed_function_vertex_shader() }
+        (!has_one).then_some(loader::FIXED_FUNCTION_VERTEX_SHADER)
     }
 
     /// Why a loader would not compile the program that `shader` belongs to, if it would not.
@@ -144,7 +144,7 @@ impl Pack {
                 drop(self.assemble(shader, defines));
             }
             let macros = loader::standard_macros("", &self.properties);
-            self.properties.switched_off_programs(&self.store.files_read(), defines, macros)
+            self.properties.switched_off_programs(&self.store.files_read(), defines, &macros)
         });
         switched_off.contains(&shader.with_extension("")).then_some(Unused::SwitchedOff)
     }

@@ -53,7 +53,7 @@ impl Properties {
         &self,
         files: &[Arc<PackFile>],
         defines: &[Define],
-        macros: CompileOptions,
+        macros: &[Define],
     ) -> HashSet<PathBuf> {
         let options = option_values(files, defines);
         let mut rules = BTreeMap::new();
@@ -74,7 +74,9 @@ impl Properties {
             "#version 330\nlayout(std140) uniform Rules {{\nvec4 used;\n{members}}};\nvoid main() {{ gl_Position = used; }}"
         );
         let set = options.iter().filter_map(|(name, value)| Some((*name, (*value)?)));
-        let macros = set.fold(macros, |macros, (name, value)| macros.define(name, value));
+        let standard = macros.iter().map(|define| (define.name.as_str(), define.value.as_str()));
+        let macros =
+            standard.chain(set).fold(CompileOptions::default(), |macros, (name, value)| macros.define(name, value));
         let shader = Shader::compile(Stage::Vertex, source, &macros).ok();
         let program = shader.and_then(|shader| Program::link(&[shader], &LinkOptions::default()).ok());
         let left = program.iter().flat_map(|program| &program.reflection().uniforms);
