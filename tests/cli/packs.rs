@@ -114,7 +114,13 @@ fn the_standard_macros_are_defined_and_can_be_overridden() {
 
 #[test]
 fn options_are_set_with_macros() {
-    let head = "#define QUALITY 1 // [1 2 3]\n//#define EXTRA\n#ifdef EXTRA\n#define VALUE QUALITY * 10\n#else\n#define VALUE QUALITY\n#endif";
+    let head = "#define QUALITY 1 // [1 2 3]
+        //#define EXTRA
+        #ifdef EXTRA
+        #define VALUE QUALITY * 10
+        #else
+        #define VALUE QUALITY
+        #endif";
     let sandbox = pack(&writing_value(head), &[]);
     assert_writes(&sandbox, "", "1.0");
     assert_writes(&sandbox, "-D QUALITY=3 -D EXTRA --strict", "30.0");

@@ -17,7 +17,8 @@ vec3 blurredLevel(float level) {
     vec3 sum = vec3(0.0);
     for (int y = 0; y < 3; y++) {
         for (int x = 0; x < 3; x++) {
-            sum += WEIGHTS[x] * WEIGHTS[y] * texture2DLod(colortex0, screenCoord + texel * vec2(x - 1, y - 1), level).rgb;
+            vec2 coord = screenCoord + texel * vec2(x - 1, y - 1);
+            sum += WEIGHTS[x] * WEIGHTS[y] * texture2DLod(colortex0, coord, level).rgb;
         }
     }
     return sum;

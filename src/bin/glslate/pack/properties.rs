@@ -71,7 +71,8 @@ impl Properties {
         }
 
         let source = format!(
-            "#version 330\nlayout(std140) uniform Rules {{\nvec4 used;\n{members}}};\nvoid main() {{ gl_Position = used; }}"
+            "#version 330\nlayout(std140) uniform Rules {{\nvec4 used;\n{members}}};\n\
+             void main() {{ gl_Position = used; }}"
         );
         let set = options.iter().filter_map(|(name, value)| Some((*name, (*value)?)));
         let standard = macros.iter().map(|define| (define.name.as_str(), define.value.as_str()));

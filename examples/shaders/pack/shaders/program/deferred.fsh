@@ -33,7 +33,8 @@ void main() {
     } else {
         vec4 material = texture2D(colortex0, screenCoord);
         vec4 shape = texture2D(colortex1, screenCoord);
-        color = withFog(shade(Surface(toLinear(material.rgb), decodeNormal(shape.xy), shape.zw, material.a), view), view);
+        Surface surface = Surface(toLinear(material.rgb), decodeNormal(shape.xy), shape.zw, material.a);
+        color = withFog(shade(surface, view), view);
     }
     #if defined LIGHT_SHAFTS && defined SHADOWS
         color += lightShafts(view);

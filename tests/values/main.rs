@@ -1,0 +1,20 @@
+//! Runs each shader untranslated on Mesa's desktop GL and translated on Mesa's GLES, and compares the values.
+//!
+//! Every program's SPIR-V also goes through `spirv-val`, and its ESSL through `glslangValidator`.
+
+mod harness;
+
+mod aggregates;
+mod blocks;
+mod builtins;
+mod constructors;
+mod essl_sources;
+mod fixed_function;
+mod functions;
+mod lenient;
+mod memory;
+mod operators;
+mod stages;
+mod statements;
+mod textures;
+mod traps;
