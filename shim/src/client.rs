@@ -73,3 +73,24 @@ pub unsafe fn store_string(text: &[u8], capacity: GLsizei, length: *mut GLsizei,
     unsafe { store(length, written as GLsizei) };
     Ok(())
 }
+
+/// The loop of a multi-bind command: null stands for zeros, and one bad name does not stop the others.
+///
+/// # Safety
+/// `names` is null or points to `count` names.
+pub unsafe fn bind_each(
+    first: GLuint,
+    count: GLsizei,
+    limit: u32,
+    names: *const GLuint,
+    mut bind: impl FnMut(GLuint, GLuint) -> Result,
+) -> Result {
+    let end = first.checked_add(size(count)? as u32).filter(|&end| end <= limit).ok_or(Error::InvalidOperation)?;
+    // SAFETY: the caller's promise.
+    let names = unsafe { input(names, count) }.unwrap_or_default();
+    let mut outcome = Ok(());
+    for (index, name) in (first..end).zip(names.iter().copied().chain(std::iter::repeat(0))) {
+        outcome = outcome.and(bind(index, name));
+    }
+    outcome
+}

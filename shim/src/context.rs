@@ -7,8 +7,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use crate::error::{self, Error};
-use crate::gl::types::*;
-use crate::{buffer, compat, draw, egl, framebuffer, program, state, texture};
+use crate::gl::{self, types::*};
+use crate::host::{self, Features, gles};
+use crate::names::Graveyard;
+use crate::{buffer, compat, draw, egl, framebuffer, pixels, program, query, state, texture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -26,6 +28,9 @@ pub struct Context {
     pub shared: Arc<ShareGroup>,
     pub surfaces: egl::Surfaces,
     pub raster: state::Raster,
+    pub blending: state::Blending,
+    pub pixels: pixels::State,
+    pub queries: query::State,
     pub buffers: buffer::State,
     pub textures: texture::State,
     pub framebuffers: framebuffer::State,
@@ -42,6 +47,8 @@ pub struct Context {
 pub struct ShareGroup {
     pub buffers: buffer::Shared,
     pub textures: texture::Shared,
+    pub renderbuffers: framebuffer::Shared,
+    pub graveyard: Arc<Graveyard>,
     pub programs: program::Shared,
 }
 
@@ -74,12 +81,19 @@ impl Home {
 impl Context {
     /// The host's context is current, and new.
     fn new(home: Arc<Home>, surfaces: egl::Surfaces) -> Self {
+        if host::get().has(Features::SRGB_WRITE_CONTROL) {
+            // ES starts with it on, and desktop GL with it off.
+            gles::Disable(gl::FRAMEBUFFER_SRGB);
+        }
         Self {
             profile: home.profile,
             flags: home.flags,
             shared: home.shared.clone(),
             surfaces,
             raster: state::Raster::default(),
+            blending: state::Blending::default(),
+            pixels: pixels::State::default(),
+            queries: query::State::default(),
             buffers: buffer::State::new(),
             textures: texture::State::new(),
             framebuffers: framebuffer::State::new(),

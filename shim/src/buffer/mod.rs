@@ -1,86 +1,171 @@
-//! Buffer objects. They have the same names on the host.
+//! Buffer objects and their binding points. A buffer has the same name on the host.
 
+mod data;
+mod indexed;
+mod map;
+
+pub use indexed::BufferRange;
+use indexed::IndexedBindings;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::client;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::host::gles;
+use crate::host::{self, Features, gles};
 use crate::state::Value;
 
-pub struct State {}
+/// Each target but the element array, the state that tells its binding, and what the host needs to have it.
+const TARGETS: [(GLenum, GLenum, Features); 12] = [
+    (gl::ARRAY_BUFFER, gl::ARRAY_BUFFER_BINDING, Features::empty()),
+    (gl::COPY_READ_BUFFER, gl::COPY_READ_BUFFER_BINDING, Features::empty()),
+    (gl::COPY_WRITE_BUFFER, gl::COPY_WRITE_BUFFER_BINDING, Features::empty()),
+    (gl::UNIFORM_BUFFER, gl::UNIFORM_BUFFER_BINDING, Features::empty()),
+    (gl::PIXEL_PACK_BUFFER, gl::PIXEL_PACK_BUFFER_BINDING, Features::empty()),
+    (gl::PIXEL_UNPACK_BUFFER, gl::PIXEL_UNPACK_BUFFER_BINDING, Features::empty()),
+    (gl::TRANSFORM_FEEDBACK_BUFFER, gl::TRANSFORM_FEEDBACK_BUFFER_BINDING, Features::empty()),
+    (gl::TEXTURE_BUFFER, gl::TEXTURE_BUFFER_BINDING, Features::TEXTURE_BUFFER),
+    (gl::DRAW_INDIRECT_BUFFER, gl::DRAW_INDIRECT_BUFFER_BINDING, Features::ES_3_1),
+    (gl::DISPATCH_INDIRECT_BUFFER, gl::DISPATCH_INDIRECT_BUFFER_BINDING, Features::ES_3_1),
+    (gl::SHADER_STORAGE_BUFFER, gl::SHADER_STORAGE_BUFFER_BINDING, Features::ES_3_1),
+    (gl::ATOMIC_COUNTER_BUFFER, gl::ATOMIC_COUNTER_BUFFER_BINDING, Features::ES_3_1),
+];
 
-#[derive(Default)]
-pub struct Shared {}
+fn slot(target: GLenum) -> Result<usize> {
+    let offered = |&(candidate, _, needs): &_| candidate == target && host::get().has(needs);
+    TARGETS.iter().position(offered).ok_or(Error::InvalidEnum)
+}
+
+pub struct State {
+    /// By place in [`TARGETS`].
+    bound: [GLuint; TARGETS.len()],
+    indexed: IndexedBindings,
+}
 
 impl State {
     pub fn new() -> Self {
-        Self {}
+        Self { bound: [0; TARGETS.len()], indexed: IndexedBindings::new() }
     }
 }
 
-/// What an indexed binding point holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct BufferRange {
-    pub buffer: GLuint,
-    pub offset: GLintptr,
-    /// None for the whole buffer, however it grows.
-    pub size: Option<GLsizeiptr>,
+/// Every buffer name in use.
+#[derive(Default)]
+pub struct Shared(Mutex<FxHashMap<GLuint, Buffer>>);
+
+/// The flags that the application gave, where the host was given more.
+#[derive(Clone, Copy, Default)]
+struct Buffer {
+    storage_flags: Option<GLbitfield>,
+    access_flags: GLbitfield,
 }
 
-impl BufferRange {
-    pub fn bind_on_host(self, target: GLenum, index: GLuint) {
-        match self.size {
-            Some(size) => gles::BindBufferRange(target, index, self.buffer, self.offset, size),
-            None => gles::BindBufferBase(target, index, self.buffer),
-        }
-    }
+/// How a command names its buffer.
+#[derive(Clone, Copy)]
+enum Which {
+    Bound(GLenum),
+    Named(GLuint),
 }
 
 impl Context {
-    /// The application's buffer at a target. Whoever binds another on the host puts this one back.
-    pub fn bound_buffer(&self, target: GLenum) -> GLuint {
-        gles::integer(match target {
-            gl::ARRAY_BUFFER => gl::ARRAY_BUFFER_BINDING,
-            gl::DRAW_INDIRECT_BUFFER => gl::DRAW_INDIRECT_BUFFER_BINDING,
-            gl::DISPATCH_INDIRECT_BUFFER => gl::DISPATCH_INDIRECT_BUFFER_BINDING,
-            other => other,
-        }) as GLuint
-    }
-
-    /// Checks a name that the application wants to attach to something: zero, or one that it has generated.
-    pub fn check_buffer_name(&mut self, _buffer: GLuint) -> Result {
+    pub unsafe fn glGenBuffers(&mut self, count: GLsizei, names: *mut GLuint) -> Result {
+        // SAFETY: the application has room for the names.
+        let names = unsafe { client::output(names, count)? };
+        // SAFETY: the count is the slice's.
+        unsafe { gles::GenBuffers(count, names.as_mut_ptr()) };
+        self.shared.buffers.0.lock().extend(names.iter().map(|&name| (name, Buffer::default())));
         Ok(())
     }
 
-    pub fn buffer_size(&self, buffer: GLuint) -> Result<usize> {
-        let (saved, mut size) = (self.bound_buffer(gl::COPY_READ_BUFFER), 0);
-        gles::BindBuffer(gl::COPY_READ_BUFFER, buffer);
-        // SAFETY: there is room for the size.
-        unsafe { gles::GetBufferParameteri64v(gl::COPY_READ_BUFFER, gl::BUFFER_SIZE, &mut size) };
-        gles::BindBuffer(gl::COPY_READ_BUFFER, saved);
-        Ok(size as usize)
+    pub unsafe fn glCreateBuffers(&mut self, count: GLsizei, names: *mut GLuint) -> Result {
+        // SAFETY: the application has room for the names.
+        let names = unsafe { self.glGenBuffers(count, names).and_then(|()| client::input(names, count))? };
+        names.iter().for_each(|&name| self.with_host_buffer(gl::COPY_WRITE_BUFFER, name, |_| ()));
+        Ok(())
     }
 
-    /// Reads part of a buffer, whatever its storage flags. This waits for the GPU.
-    pub fn read_buffer(&mut self, buffer: GLuint, offset: usize, bytes: &mut [u8]) -> Result {
-        let saved = self.bound_buffer(gl::COPY_READ_BUFFER);
-        gles::BindBuffer(gl::COPY_READ_BUFFER, buffer);
-        let map = gles::MapBufferRange(gl::COPY_READ_BUFFER, offset as _, bytes.len() as _, gl::MAP_READ_BIT);
-        // SAFETY: the map is null or that long.
-        let copied =
-            unsafe { crate::client::input(map.cast::<u8>(), bytes.len()) }.map(|map| bytes.copy_from_slice(map));
-        gles::UnmapBuffer(gl::COPY_READ_BUFFER);
-        gles::BindBuffer(gl::COPY_READ_BUFFER, saved);
-        copied
+    pub unsafe fn glDeleteBuffers(&mut self, count: GLsizei, names: *const GLuint) -> Result {
+        // SAFETY: the application gives that many names.
+        for &name in unsafe { client::input(names, count)? } {
+            // A name that is not the application's may be one of ours.
+            if self.shared.buffers.0.lock().remove(&name).is_some() {
+                self.buffers.bound.iter_mut().filter(|bound| **bound == name).for_each(|bound| *bound = 0);
+                self.buffers.indexed.forget(name);
+                self.forget_buffer(name);
+                gles::delete(gles::DeleteBuffers, name);
+            }
+        }
+        Ok(())
     }
 
-    /// Puts the application's storage buffer `index` at the host's `host_index`.
-    pub fn prepare_storage_buffer(&mut self, _index: u32, _host_index: u32) {}
-
-    pub fn buffer_state(&self, _pname: GLenum) -> Option<Value> {
-        None
+    pub fn glBindBuffer(&mut self, target: GLenum, buffer: GLuint) -> Result {
+        if target == gl::ELEMENT_ARRAY_BUFFER {
+            self.check_buffer_name(buffer)?;
+            return self.bind_element_buffer(buffer);
+        }
+        let slot = slot(target)?;
+        self.check_buffer_name(buffer)?;
+        self.buffers.bound[slot] = buffer;
+        gles::BindBuffer(target, buffer);
+        Ok(())
     }
 
-    pub fn buffer_indexed_state(&self, _pname: GLenum, _index: GLuint) -> Option<Result<Value>> {
-        None
+    /// The application's buffer at a target. Whoever binds another on the host puts this one back.
+    pub fn bound_buffer(&self, target: GLenum) -> GLuint {
+        self.buffer_at(target).unwrap_or(0)
+    }
+
+    fn buffer_at(&self, target: GLenum) -> Result<GLuint> {
+        Ok(if target == gl::ELEMENT_ARRAY_BUFFER { self.element_buffer() } else { self.buffers.bound[slot(target)?] })
+    }
+
+    /// Checks a name that the application wants to attach to something: zero, or one that it has generated.
+    pub fn check_buffer_name(&mut self, buffer: GLuint) -> Result {
+        if buffer == 0 {
+            return Ok(());
+        }
+        let mut buffers = self.shared.buffers.0.lock();
+        ensure(!self.is_core() || buffers.contains_key(&buffer), Error::InvalidOperation)?;
+        buffers.entry(buffer).or_default();
+        Ok(())
+    }
+
+    /// Whether a name has a buffer, as the commands that take one without binding it require.
+    pub fn is_buffer(&self, buffer: GLuint) -> bool {
+        gles::IsBuffer(buffer) != 0
+    }
+
+    fn resolve_buffer(&self, which: Which) -> Result<GLuint> {
+        let buffer = match which {
+            Which::Bound(target) => Some(self.buffer_at(target)?).filter(|&buffer| buffer != 0),
+            Which::Named(buffer) => Some(buffer).filter(|&buffer| self.is_buffer(buffer)),
+        };
+        buffer.ok_or(Error::InvalidOperation)
+    }
+
+    /// Runs host calls with a buffer bound, and gives them the target.
+    fn with_buffer<T>(&self, which: Which, calls: impl FnOnce(GLenum) -> T) -> Result<T> {
+        let buffer = self.resolve_buffer(which)?;
+        Ok(match which {
+            Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER)) => calls(target),
+            // The host's other bindings follow its vertex arrays, feedback objects and indexed bindings.
+            _ => self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, calls),
+        })
+    }
+
+    /// Runs host calls with any host buffer at `target`.
+    pub fn with_host_buffer<T>(&self, target: GLenum, buffer: GLuint, calls: impl FnOnce(GLenum) -> T) -> T {
+        gles::BindBuffer(target, buffer);
+        let value = calls(target);
+        gles::BindBuffer(target, self.bound_buffer(target));
+        value
+    }
+
+    pub fn buffer_state(&self, pname: GLenum) -> Option<Value> {
+        if pname == gl::ELEMENT_ARRAY_BUFFER_BINDING {
+            return Some(self.element_buffer().into());
+        }
+        let slot = TARGETS.iter().position(|&(_, binding, _)| binding == pname)?;
+        Some(self.buffers.bound[slot].into())
     }
 }

@@ -33,7 +33,6 @@ features! {
     CLIP_CONTROL: None, ["EXT_clip_control"];
     CLIP_DISTANCE: None, ["EXT_clip_cull_distance"];
     COLOR_BUFFER_FLOAT: ES_3_2, ["EXT_color_buffer_float"];
-    CONDITIONAL_RENDER: None, ["NV_conditional_render"];
     COPY_IMAGE: ES_3_2, ["EXT_copy_image", "OES_copy_image"];
     CUBE_MAP_ARRAY: ES_3_2, ["EXT_texture_cube_map_array", "OES_texture_cube_map_array"];
     DEBUG: ES_3_2, ["KHR_debug"];
@@ -50,10 +49,9 @@ features! {
     POLYGON_MODE: None, ["NV_polygon_mode"];
     POLYGON_OFFSET_CLAMP: None, ["EXT_polygon_offset_clamp"];
     QUERY_LOD: None, ["EXT_texture_query_lod"];
-    READ_DEPTH: None, ["NV_read_depth"];
-    READ_STENCIL: None, ["NV_read_stencil"];
     RENDER_SNORM: None, ["EXT_render_snorm"];
     S3TC: None, ["EXT_texture_compression_s3tc"];
+    S3TC_SRGB: None, ["EXT_texture_compression_s3tc_srgb"];
     RGTC: None, ["EXT_texture_compression_rgtc"];
     SAMPLE_SHADING: ES_3_2, ["OES_sample_shading"];
     SRGB_DECODE: None, ["EXT_texture_sRGB_decode"];

@@ -3,12 +3,15 @@
 pub mod egl;
 mod features;
 pub mod gles;
+mod scoped;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use features::Features;
+pub use scoped::{RawWrites, Temporary};
 
+use crate::framebuffer::MAX_COLORS;
 use crate::gl::{self, Version, types::*};
 
 pub struct Host {
@@ -28,8 +31,9 @@ pub struct Limits {
     pub texture_3d_size: u32,
     pub cube_map_size: u32,
     pub array_layers: u32,
+    pub lod_bias: f32,
+    /// Also the number of colour attachments.
     pub draw_buffers: u32,
-    pub color_attachments: u32,
     pub vertex_attributes: u32,
     pub uniform_buffers: u32,
     pub storage_buffers: u32,
@@ -76,8 +80,8 @@ impl Limits {
             texture_3d_size: limit(gl::MAX_3D_TEXTURE_SIZE),
             cube_map_size: limit(gl::MAX_CUBE_MAP_TEXTURE_SIZE),
             array_layers: limit(gl::MAX_ARRAY_TEXTURE_LAYERS),
-            draw_buffers: limit(gl::MAX_DRAW_BUFFERS),
-            color_attachments: limit(gl::MAX_COLOR_ATTACHMENTS),
+            lod_bias: limit(gl::MAX_TEXTURE_LOD_BIAS) as f32,
+            draw_buffers: limit(gl::MAX_DRAW_BUFFERS).min(limit(gl::MAX_COLOR_ATTACHMENTS)).min(MAX_COLORS as u32),
             vertex_attributes: limit(gl::MAX_VERTEX_ATTRIBS),
             uniform_buffers: limit(gl::MAX_UNIFORM_BUFFER_BINDINGS),
             storage_buffers: since_3_1(gl::MAX_SHADER_STORAGE_BUFFER_BINDINGS),

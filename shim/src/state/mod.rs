@@ -1,10 +1,12 @@
 //! `glGet*` and `glEnable`. Each module answers for its own enums, and the host for the rest.
 
+mod blend;
 mod limits;
 mod raster;
 mod strings;
 mod value;
 
+pub use blend::Blending;
 pub use raster::Raster;
 pub use value::{Component, Value};
 
@@ -69,6 +71,9 @@ impl Context {
             .or_else(|| self.buffer_state(pname))
             .or_else(|| self.texture_state(pname))
             .or_else(|| self.framebuffer_state(pname))
+            .or_else(|| self.pixel_state(pname))
+            .or_else(|| self.query_state(pname))
+            .or_else(|| self.blend_state(pname))
             .or_else(|| self.raster_state(pname))
             .or_else(|| self.version_state(pname))
             .or_else(|| limits::desktop_limit(pname))
@@ -79,11 +84,14 @@ impl Context {
         self.draw_indexed_state(pname, index)
             .or_else(|| self.buffer_indexed_state(pname, index))
             .or_else(|| self.texture_indexed_state(pname, index))
+            .or_else(|| self.blend_indexed_state(pname, index))
     }
 
     fn capability(&self, capability: GLenum) -> Option<bool> {
         self.draw_capability(capability)
             .or_else(|| self.compat_capability(capability))
+            .or_else(|| self.blend_capability(capability))
+            .or_else(|| self.texture_capability(capability))
             .or_else(|| self.raster_capability(capability))
     }
 
@@ -91,6 +99,8 @@ impl Context {
         let handled = self
             .set_draw_capability(capability, enabled)
             .or_else(|| self.set_compat_capability(capability, enabled))
+            .or_else(|| self.set_blend_capability(capability, enabled))
+            .or_else(|| self.set_texture_capability(capability, enabled))
             .or_else(|| self.set_raster_capability(capability, enabled));
         handled.unwrap_or_else(|| {
             gles::set_enabled(capability, enabled);

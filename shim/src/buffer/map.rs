@@ -1,0 +1,97 @@
+//! Buffer storage, mapping and parameters.
+//!
+//! Persistent maps are always coherent on the host, because some games never flush theirs.
+
+use super::{Buffer, Which};
+use crate::context::Context;
+use crate::error::{self, Error, Result};
+use crate::forms::both_forms;
+use crate::gl::{self, types::*};
+use crate::host::gles;
+use crate::state::Value;
+
+both_forms! {
+    fn glBufferStorage, fn glNamedBufferStorage(size: GLsizeiptr, data: *const c_void, flags: GLbitfield)
+        = |context, which| {
+            let allocate = |target| error::checked(|| gles::BufferStorage(target, size, data, coherent(flags)));
+            context.with_buffer(which, allocate)??;
+            context.update_buffer(which, |buffer| buffer.storage_flags = Some(flags))
+        };
+    fn glMapBuffer, fn glMapNamedBuffer(access: GLenum) -> *mut c_void
+        = |context, which| context.map_whole_buffer(which, access);
+    fn glMapBufferRange, fn glMapNamedBufferRange(offset: GLintptr, length: GLsizeiptr, access: GLbitfield) -> *mut c_void
+        = |context, which| context.map_buffer(which, offset, length, access);
+    fn glFlushMappedBufferRange, fn glFlushMappedNamedBufferRange(offset: GLintptr, length: GLsizeiptr)
+        = |context, which| context.with_buffer(which, |target| gles::FlushMappedBufferRange(target, offset, length));
+    fn glUnmapBuffer, fn glUnmapNamedBuffer() -> GLboolean
+        = |context, which| context.with_buffer(which, gles::UnmapBuffer);
+    fn glGetBufferPointerv, fn glGetNamedBufferPointerv(pname: GLenum, pointer: *mut *mut c_void)
+        = |context, which| context.with_buffer(which, |target| gles::GetBufferPointerv(target, pname, pointer));
+    fn glGetBufferParameteriv, fn glGetNamedBufferParameteriv(pname: GLenum, data: *mut GLint)
+        = |context, which| context.buffer_parameter(which, pname).map(|value| value.store(data));
+    fn glGetBufferParameteri64v, fn glGetNamedBufferParameteri64v(pname: GLenum, data: *mut GLint64)
+        = |context, which| context.buffer_parameter(which, pname).map(|value| value.store(data));
+}
+
+fn coherent(flags: GLbitfield) -> GLbitfield {
+    if flags & gl::MAP_PERSISTENT_BIT != 0 { flags | gl::MAP_COHERENT_BIT } else { flags }
+}
+
+impl Context {
+    fn update_buffer(&self, which: Which, update: impl FnOnce(&mut Buffer)) -> Result {
+        let name = self.resolve_buffer(which)?;
+        self.shared.buffers.0.lock().get_mut(&name).map(update);
+        Ok(())
+    }
+
+    fn map_whole_buffer(&self, which: Which, access: GLenum) -> Result<*mut c_void> {
+        let flags = match access {
+            gl::READ_ONLY => gl::MAP_READ_BIT,
+            gl::WRITE_ONLY => gl::MAP_WRITE_BIT,
+            gl::READ_WRITE => gl::MAP_READ_BIT | gl::MAP_WRITE_BIT,
+            _ => return Err(Error::InvalidEnum),
+        };
+        self.map_buffer(which, 0, self.buffer_size(self.resolve_buffer(which)?)? as GLsizeiptr, flags)
+    }
+
+    fn map_buffer(
+        &self,
+        which: Which,
+        offset: GLintptr,
+        length: GLsizeiptr,
+        access: GLbitfield,
+    ) -> Result<*mut c_void> {
+        let map = self.with_buffer(which, |target| gles::MapBufferRange(target, offset, length, coherent(access)))?;
+        if !map.is_null() {
+            self.update_buffer(which, |buffer| buffer.access_flags = access)?;
+        }
+        Ok(map)
+    }
+
+    fn buffer_parameter(&self, which: Which, pname: GLenum) -> Result<Value> {
+        let name = self.resolve_buffer(which)?;
+        let buffer = self.shared.buffers.0.lock().get(&name).copied().unwrap_or_default();
+        let access = if self.host_buffer_parameter(name, gl::BUFFER_MAPPED) != 0 { buffer.access_flags } else { 0 };
+        let mutable_flags = gl::MAP_READ_BIT | gl::MAP_WRITE_BIT | gl::DYNAMIC_STORAGE_BIT;
+        Ok(match pname {
+            gl::BUFFER_ACCESS_FLAGS => access.into(),
+            gl::BUFFER_ACCESS => match access & (gl::MAP_READ_BIT | gl::MAP_WRITE_BIT) {
+                gl::MAP_READ_BIT => gl::READ_ONLY.into(),
+                gl::MAP_WRITE_BIT => gl::WRITE_ONLY.into(),
+                _ => gl::READ_WRITE.into(),
+            },
+            gl::BUFFER_IMMUTABLE_STORAGE => buffer.storage_flags.is_some().into(),
+            gl::BUFFER_STORAGE_FLAGS => buffer.storage_flags.unwrap_or(mutable_flags).into(),
+            _ => error::checked(|| self.host_buffer_parameter(name, pname))?.into(),
+        })
+    }
+
+    pub(super) fn host_buffer_parameter(&self, buffer: GLuint, pname: GLenum) -> GLint64 {
+        let mut value = 0;
+        // SAFETY: every buffer parameter is one value.
+        self.with_host_buffer(gl::COPY_READ_BUFFER, buffer, |target| unsafe {
+            gles::GetBufferParameteri64v(target, pname, &mut value)
+        });
+        value
+    }
+}

@@ -1,0 +1,328 @@
+//! Internal formats, and the host format that holds each.
+
+mod compressed;
+mod table;
+
+pub use compressed::{BLOCK_SIDE, Compression};
+
+use crate::error;
+use crate::gl::{self, types::*};
+use crate::host::{self, Features, gles};
+use crate::pixels::{Class, Encoding, Layout, Scalar, Swizzle};
+
+/// The channels that the application sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Red,
+    Rg,
+    Rgb,
+    Rgba,
+    Alpha,
+    Luminance,
+    LuminanceAlpha,
+    /// Kept in four channels, because alpha must not be decoded.
+    SrgbLuminanceAlpha,
+    Intensity,
+    Depth,
+    Stencil,
+    DepthStencil,
+}
+
+impl Base {
+    fn of(layout: Layout) -> Self {
+        match layout.class {
+            Class::Depth => Self::Depth,
+            Class::Stencil => Self::Stencil,
+            Class::DepthStencil => Self::DepthStencil,
+            Class::Color | Class::Integer => [Self::Red, Self::Rg, Self::Rgb, Self::Rgba][layout.channels.len() - 1],
+        }
+    }
+
+    /// Whether the core profile lacks it.
+    pub fn is_legacy(self) -> bool {
+        use Base::*;
+        matches!(self, Alpha | Luminance | LuminanceAlpha | SrgbLuminanceAlpha | Intensity)
+    }
+
+    /// Whether alpha is kept in another channel, so that the host cannot render or copy to it.
+    pub fn moves_alpha(self) -> bool {
+        matches!(self, Self::Alpha | Self::LuminanceAlpha)
+    }
+
+    /// From a colour to the host's channels.
+    pub fn stored(self) -> Swizzle {
+        use gl::{ALPHA, BLUE, GREEN, ONE, RED, ZERO};
+        match self {
+            Self::Alpha => Swizzle([ALPHA, ZERO, ZERO, ONE]),
+            Self::LuminanceAlpha => Swizzle([RED, ALPHA, ZERO, ONE]),
+            Self::Rgb => Swizzle([RED, GREEN, BLUE, ONE]),
+            _ => Swizzle::IDENTITY,
+        }
+    }
+
+    /// From the host's channels to what a shader reads.
+    pub fn sampled(self) -> Swizzle {
+        use gl::{ALPHA, GREEN, ONE, RED, ZERO};
+        match self {
+            Self::Alpha => Swizzle([ZERO, ZERO, ZERO, RED]),
+            Self::Luminance => Swizzle([RED, RED, RED, ONE]),
+            Self::LuminanceAlpha => Swizzle([RED, RED, RED, GREEN]),
+            Self::SrgbLuminanceAlpha => Swizzle([RED, RED, RED, ALPHA]),
+            Self::Intensity => Swizzle([RED; 4]),
+            _ => self.stored(),
+        }
+    }
+
+    /// From the host's channels to what `glGetTexImage` and `glReadPixels` start from.
+    pub fn read_back(self) -> Swizzle {
+        use gl::{ALPHA, ONE, RED, ZERO};
+        match self {
+            Self::Intensity => Swizzle([RED, ZERO, ZERO, ONE]),
+            _ if self.is_legacy() => self.sampled().then(Swizzle([RED, ZERO, ZERO, ALPHA])),
+            _ => self.sampled(),
+        }
+    }
+}
+
+/// A channel whose size and type can be asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    Luminance,
+    Intensity,
+    Depth,
+    Stencil,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Format {
+    /// As the application named it.
+    pub internal: GLenum,
+    pub base: Base,
+    /// How a desktop driver would hold a texel, which is what reinterpreting it sees.
+    pub natural: Layout,
+    /// The host's internal format.
+    pub host: GLenum,
+    /// The layout that the host takes; for a compressed format, that of its decoded texels.
+    pub layout: Layout,
+    pub compression: Option<Compression>,
+    sized: GLenum,
+}
+
+impl Format {
+    pub fn of(internal: GLenum) -> Option<Self> {
+        let compressed = compressed::describe(internal);
+        let (base, sized) = match table::own_layout(internal) {
+            Some((format, ty)) => (Base::of(Layout::known(format, ty)), internal),
+            None => compressed.map(|(_, base, sized)| (base, sized)).or_else(|| table::alias(internal))?,
+        };
+        let compression = compressed.map(|(compression, ..)| compression);
+        let held_as = host_format(sized);
+        let (natural, layout) = (layout_of(sized), layout_of(held_as));
+        let mut format = Self { internal, base, natural, host: held_as, layout, compression, sized };
+        if compression.is_some_and(|compression| host::get().has(compression.needs(format.is_srgb()))) {
+            format.host = internal;
+        }
+        Some(format)
+    }
+
+    /// For a format that this library wrote down itself.
+    pub fn known(internal: GLenum) -> Self {
+        Self::of(internal).expect("a valid internal format")
+    }
+
+    pub fn class(self) -> Class {
+        self.natural.class
+    }
+
+    pub fn is_srgb(self) -> bool {
+        matches!(self.sized, gl::SRGB8 | gl::SRGB8_ALPHA8)
+    }
+
+    /// Whether `glTexStorage*` takes it.
+    pub fn is_sized(self) -> bool {
+        use gl::*;
+        let colors =
+            matches!(self.internal, 1..=4 | RED | RG | ALPHA..=LUMINANCE_ALPHA | INTENSITY | SRGB | SRGB_ALPHA);
+        !(self.is_generic_compressed()
+            || colors
+            || matches!(self.internal, DEPTH_COMPONENT | DEPTH_STENCIL | STENCIL_INDEX))
+    }
+
+    /// Whether a buffer texture may have it.
+    pub fn fits_buffers(self) -> bool {
+        let Encoding::Array(scalar) = self.natural.encoding else { return false };
+        let named_exactly = self.internal == self.sized || self.base.is_legacy() && self.is_sized();
+        let channels_fit = self.class().is_color() && (self.base != Base::Rgb || scalar.bytes() == 4);
+        named_exactly && channels_fit && !self.is_srgb() && self.component_type() != gl::SIGNED_NORMALIZED
+    }
+
+    /// The scheme, if the host holds the blocks themselves.
+    pub fn host_compression(self) -> Option<Compression> {
+        self.compression.filter(|_| self.host == self.internal)
+    }
+
+    /// Whether the host holds other bits than a desktop driver would.
+    pub fn is_substituted(self) -> bool {
+        self.host_compression().is_none() && (self.host != self.sized || self.compression.is_some())
+    }
+
+    /// Whether the host has an alpha channel that the application must not see.
+    pub fn hides_alpha(self) -> bool {
+        matches!(self.base, Base::Rgb | Base::Luminance) && self.layout.channels.len() == 4
+    }
+
+    /// Whether the host's texels are more than padded, so that their bits cannot be reinterpreted.
+    pub fn loses_bits(self) -> bool {
+        self.is_substituted() && (self.compression.is_some() || self.host != table::padded(self.sized))
+    }
+
+    /// The size of a texel, or of a compressed block.
+    pub fn unit_bytes(self) -> usize {
+        self.compression.map_or(self.natural.bytes(), Compression::block_bytes)
+    }
+
+    /// Whether the host can attach it as it is held.
+    pub fn is_renderable(self) -> bool {
+        self.host != gl::RGB9_E5 && self.host_compression().is_none()
+    }
+
+    /// The same texels in a host format that can be attached.
+    pub fn renderable(self) -> Self {
+        let host = if self.sized == gl::RGB9_E5 { gl::RGBA16F } else { host_format(self.sized) };
+        Self { host, layout: layout_of(host), ..self }
+    }
+
+    /// The same texels, held one by one.
+    pub fn decompressed(self) -> Self {
+        if self.compression.is_some() { self.renderable() } else { self }
+    }
+
+    /// Whether ES may count a texture incomplete under a linear filter, where desktop GL would not.
+    pub fn may_be_unfilterable(self) -> bool {
+        let is_float32 = self.layout.ty == gl::FLOAT && self.host_compression().is_none();
+        self.class().has_depth() || is_float32 && !host::get().has(Features::FLOAT_LINEAR)
+    }
+
+    pub fn fits_image_units(self) -> bool {
+        let odd = matches!(self.internal, gl::RGB10_A2 | gl::RGB10_A2UI | gl::R11F_G11F_B10F);
+        let is_array = matches!(self.natural.encoding, Encoding::Array(_)) && self.internal == self.sized;
+        odd || is_array && matches!(self.base, Base::Red | Base::Rg | Base::Rgba) && !self.is_srgb()
+    }
+
+    /// The sized format that was chosen for it.
+    pub fn sized(self) -> GLenum {
+        self.sized
+    }
+
+    /// `GL_TEXTURE_INTERNAL_FORMAT`: a generic compressed format gives way to the one that was chosen.
+    pub fn reported(self) -> GLenum {
+        if self.is_generic_compressed() && !self.base.is_legacy() { self.sized } else { self.internal }
+    }
+
+    fn is_generic_compressed(self) -> bool {
+        use gl::*;
+        matches!(
+            self.internal,
+            COMPRESSED_RED | COMPRESSED_RG | COMPRESSED_ALPHA..=COMPRESSED_RGBA | COMPRESSED_SRGB..=COMPRESSED_SLUMINANCE_ALPHA
+        )
+    }
+
+    /// The sample counts that the host has for it at a multisample or renderbuffer target, greatest first.
+    pub fn sample_counts(self, target: GLenum) -> Vec<GLint> {
+        let mut counts = vec![0; 16];
+        // SAFETY: the capacity is the vector's.
+        let query = || unsafe { gles::GetInternalformativ(target, self.host, gl::SAMPLES, 16, counts.as_mut_ptr()) };
+        // A format that the host cannot render to has none.
+        let _ = error::checked(query);
+        counts.retain(|&count| count > 0);
+        counts
+    }
+
+    /// `GL_FLOAT`, `GL_INT`, `GL_UNSIGNED_NORMALIZED` and so on.
+    pub fn component_type(self) -> GLenum {
+        let signed = matches!(self.natural.encoding, Encoding::Array(Scalar::I8 | Scalar::I16 | Scalar::I32));
+        match self.class() {
+            Class::Integer if signed => gl::INT,
+            Class::Integer | Class::Stencil => gl::UNSIGNED_INT,
+            _ if is_float(self.natural) && self.internal != gl::DEPTH_COMPONENT32 => gl::FLOAT,
+            _ if signed => gl::SIGNED_NORMALIZED,
+            _ => gl::UNSIGNED_NORMALIZED,
+        }
+    }
+
+    pub fn bits(self, channel: Channel) -> u32 {
+        use Base::*;
+        let component = match (channel, self.base) {
+            (Channel::Stencil, Stencil | DepthStencil) => return 8,
+            (Channel::Red, Red | Rg | Rgb | Rgba) | (Channel::Depth, Depth | DepthStencil) => 0,
+            (Channel::Luminance, Luminance | LuminanceAlpha | SrgbLuminanceAlpha) => 0,
+            (Channel::Intensity, Intensity) | (Channel::Alpha, Alpha | LuminanceAlpha | SrgbLuminanceAlpha) => 0,
+            (Channel::Green, Rg | Rgb | Rgba) => 1,
+            (Channel::Blue, Rgb | Rgba) => 2,
+            (Channel::Alpha, Rgba) => 3,
+            _ => return 0,
+        };
+        match self.natural.encoding {
+            _ if matches!(self.sized, gl::DEPTH_COMPONENT24 | gl::DEPTH24_STENCIL8) => 24,
+            Encoding::Array(scalar) => 8 * scalar.bytes() as u32,
+            Encoding::Packed { bits, .. } => bits[component],
+            Encoding::R11G11B10Float => [11, 11, 10][component],
+            Encoding::SharedExponent => 9,
+            Encoding::Depth24Stencil8 | Encoding::Depth32FloatStencil8 => 32,
+        }
+    }
+
+    /// The layout in which every ES driver reads a colour buffer of this format.
+    pub fn read_layout(self) -> Layout {
+        let ty = match self.layout.encoding {
+            _ if self.component_type() == gl::INT => gl::INT,
+            _ if self.component_type() == gl::UNSIGNED_INT => gl::UNSIGNED_INT,
+            _ if is_float(self.layout) => gl::FLOAT,
+            Encoding::Packed { .. } if self.host != gl::RGB10_A2 => gl::UNSIGNED_BYTE,
+            _ => self.layout.ty,
+        };
+        Layout::known(if self.class() == Class::Integer { gl::RGBA_INTEGER } else { gl::RGBA }, ty)
+    }
+
+    /// The framebuffer attachment point for it, and the bits that blit it.
+    pub fn attachment(self) -> (GLenum, GLbitfield) {
+        match self.class() {
+            Class::Color | Class::Integer => (gl::COLOR_ATTACHMENT0, gl::COLOR_BUFFER_BIT),
+            Class::Depth => (gl::DEPTH_ATTACHMENT, gl::DEPTH_BUFFER_BIT),
+            Class::Stencil => (gl::STENCIL_ATTACHMENT, gl::STENCIL_BUFFER_BIT),
+            Class::DepthStencil => (gl::DEPTH_STENCIL_ATTACHMENT, gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT),
+        }
+    }
+}
+
+fn layout_of(sized: GLenum) -> Layout {
+    let (format, ty) = table::own_layout(sized).expect("a sized format");
+    Layout::known(format, ty)
+}
+
+fn is_float(layout: Layout) -> bool {
+    use Encoding::*;
+    matches!(layout.encoding, Array(Scalar::F16 | Scalar::F32) | R11G11B10Float | SharedExponent | Depth32FloatStencil8)
+}
+
+/// A format that the host has and, where it can be helped, can render to.
+fn host_format(sized: GLenum) -> GLenum {
+    let padded = table::padded(sized);
+    let layout = layout_of(padded);
+    let needs = match (layout.class, layout.ty) {
+        (Class::Color, gl::UNSIGNED_SHORT) => Features::NORM16,
+        (Class::Color, gl::SHORT) => Features::NORM16 | Features::RENDER_SNORM,
+        (Class::Color, gl::BYTE) => Features::RENDER_SNORM,
+        _ => return padded,
+    };
+    match layout.channels.len() {
+        _ if host::get().has(needs) => padded,
+        1 => gl::R16F,
+        2 => gl::RG16F,
+        _ => gl::RGBA16F,
+    }
+}

@@ -1,0 +1,168 @@
+//! Desktop GL's internal formats.
+
+use super::Base;
+use crate::gl::{self, types::*};
+
+/// The `format` and `type` in which a sized format takes its texels unchanged.
+pub fn own_layout(sized: GLenum) -> Option<(GLenum, GLenum)> {
+    Some(match sized {
+        gl::R8 => (gl::RED, gl::UNSIGNED_BYTE),
+        gl::R8_SNORM => (gl::RED, gl::BYTE),
+        gl::R16 => (gl::RED, gl::UNSIGNED_SHORT),
+        gl::R16_SNORM => (gl::RED, gl::SHORT),
+        gl::R16F => (gl::RED, gl::HALF_FLOAT),
+        gl::R32F => (gl::RED, gl::FLOAT),
+        gl::R8UI => (gl::RED_INTEGER, gl::UNSIGNED_BYTE),
+        gl::R8I => (gl::RED_INTEGER, gl::BYTE),
+        gl::R16UI => (gl::RED_INTEGER, gl::UNSIGNED_SHORT),
+        gl::R16I => (gl::RED_INTEGER, gl::SHORT),
+        gl::R32UI => (gl::RED_INTEGER, gl::UNSIGNED_INT),
+        gl::R32I => (gl::RED_INTEGER, gl::INT),
+        gl::RG8 => (gl::RG, gl::UNSIGNED_BYTE),
+        gl::RG8_SNORM => (gl::RG, gl::BYTE),
+        gl::RG16 => (gl::RG, gl::UNSIGNED_SHORT),
+        gl::RG16_SNORM => (gl::RG, gl::SHORT),
+        gl::RG16F => (gl::RG, gl::HALF_FLOAT),
+        gl::RG32F => (gl::RG, gl::FLOAT),
+        gl::RG8UI => (gl::RG_INTEGER, gl::UNSIGNED_BYTE),
+        gl::RG8I => (gl::RG_INTEGER, gl::BYTE),
+        gl::RG16UI => (gl::RG_INTEGER, gl::UNSIGNED_SHORT),
+        gl::RG16I => (gl::RG_INTEGER, gl::SHORT),
+        gl::RG32UI => (gl::RG_INTEGER, gl::UNSIGNED_INT),
+        gl::RG32I => (gl::RG_INTEGER, gl::INT),
+        gl::RGB8 => (gl::RGB, gl::UNSIGNED_BYTE),
+        gl::RGB8_SNORM => (gl::RGB, gl::BYTE),
+        gl::RGB16 => (gl::RGB, gl::UNSIGNED_SHORT),
+        gl::RGB16_SNORM => (gl::RGB, gl::SHORT),
+        gl::RGB16F => (gl::RGB, gl::HALF_FLOAT),
+        gl::RGB32F => (gl::RGB, gl::FLOAT),
+        gl::RGB8UI => (gl::RGB_INTEGER, gl::UNSIGNED_BYTE),
+        gl::RGB8I => (gl::RGB_INTEGER, gl::BYTE),
+        gl::RGB16UI => (gl::RGB_INTEGER, gl::UNSIGNED_SHORT),
+        gl::RGB16I => (gl::RGB_INTEGER, gl::SHORT),
+        gl::RGB32UI => (gl::RGB_INTEGER, gl::UNSIGNED_INT),
+        gl::RGB32I => (gl::RGB_INTEGER, gl::INT),
+        gl::RGBA8 => (gl::RGBA, gl::UNSIGNED_BYTE),
+        gl::RGBA8_SNORM => (gl::RGBA, gl::BYTE),
+        gl::RGBA16 => (gl::RGBA, gl::UNSIGNED_SHORT),
+        gl::RGBA16_SNORM => (gl::RGBA, gl::SHORT),
+        gl::RGBA16F => (gl::RGBA, gl::HALF_FLOAT),
+        gl::RGBA32F => (gl::RGBA, gl::FLOAT),
+        gl::RGBA8UI => (gl::RGBA_INTEGER, gl::UNSIGNED_BYTE),
+        gl::RGBA8I => (gl::RGBA_INTEGER, gl::BYTE),
+        gl::RGBA16UI => (gl::RGBA_INTEGER, gl::UNSIGNED_SHORT),
+        gl::RGBA16I => (gl::RGBA_INTEGER, gl::SHORT),
+        gl::RGBA32UI => (gl::RGBA_INTEGER, gl::UNSIGNED_INT),
+        gl::RGBA32I => (gl::RGBA_INTEGER, gl::INT),
+        gl::SRGB8 => (gl::RGB, gl::UNSIGNED_BYTE),
+        gl::SRGB8_ALPHA8 => (gl::RGBA, gl::UNSIGNED_BYTE),
+        gl::RGB565 => (gl::RGB, gl::UNSIGNED_SHORT_5_6_5),
+        gl::RGBA4 => (gl::RGBA, gl::UNSIGNED_SHORT_4_4_4_4),
+        gl::RGB5_A1 => (gl::RGBA, gl::UNSIGNED_SHORT_5_5_5_1),
+        gl::RGB10_A2 => (gl::RGBA, gl::UNSIGNED_INT_2_10_10_10_REV),
+        gl::RGB10_A2UI => (gl::RGBA_INTEGER, gl::UNSIGNED_INT_2_10_10_10_REV),
+        gl::R11F_G11F_B10F => (gl::RGB, gl::UNSIGNED_INT_10F_11F_11F_REV),
+        gl::RGB9_E5 => (gl::RGB, gl::UNSIGNED_INT_5_9_9_9_REV),
+        gl::DEPTH_COMPONENT16 => (gl::DEPTH_COMPONENT, gl::UNSIGNED_SHORT),
+        gl::DEPTH_COMPONENT24 => (gl::DEPTH_COMPONENT, gl::UNSIGNED_INT),
+        gl::DEPTH_COMPONENT32F => (gl::DEPTH_COMPONENT, gl::FLOAT),
+        gl::DEPTH24_STENCIL8 => (gl::DEPTH_STENCIL, gl::UNSIGNED_INT_24_8),
+        gl::DEPTH32F_STENCIL8 => (gl::DEPTH_STENCIL, gl::FLOAT_32_UNSIGNED_INT_24_8_REV),
+        gl::STENCIL_INDEX8 => (gl::STENCIL_INDEX, gl::UNSIGNED_BYTE),
+        _ => return None,
+    })
+}
+
+/// The sized format that stands for an unsized, generic, odd-sized or legacy one.
+pub fn alias(internal: GLenum) -> Option<(Base, GLenum)> {
+    use Base::*;
+    Some(match internal {
+        gl::RED | gl::COMPRESSED_RED => (Red, gl::R8),
+        gl::RG | gl::COMPRESSED_RG => (Rg, gl::RG8),
+        3 | gl::RGB | gl::COMPRESSED_RGB | gl::R3_G3_B2 | gl::RGB4 | gl::RGB5 => (Rgb, gl::RGB8),
+        4 | gl::RGBA | gl::COMPRESSED_RGBA => (Rgba, gl::RGBA8),
+        gl::RGB10 => (Rgb, gl::RGB10_A2),
+        gl::RGB12 => (Rgb, gl::RGB16),
+        gl::RGBA2 => (Rgba, gl::RGBA4),
+        gl::RGBA12 => (Rgba, gl::RGBA16),
+        gl::RED_SNORM => (Red, gl::R8_SNORM),
+        gl::RG_SNORM => (Rg, gl::RG8_SNORM),
+        gl::RGB_SNORM => (Rgb, gl::RGB8_SNORM),
+        gl::RGBA_SNORM => (Rgba, gl::RGBA8_SNORM),
+        gl::SRGB | gl::COMPRESSED_SRGB => (Rgb, gl::SRGB8),
+        gl::SRGB_ALPHA | gl::COMPRESSED_SRGB_ALPHA => (Rgba, gl::SRGB8_ALPHA8),
+        gl::DEPTH_COMPONENT => (Depth, gl::DEPTH_COMPONENT24),
+        gl::DEPTH_COMPONENT32 => (Depth, gl::DEPTH_COMPONENT32F),
+        gl::DEPTH_STENCIL => (DepthStencil, gl::DEPTH24_STENCIL8),
+        gl::STENCIL_INDEX | gl::STENCIL_INDEX1 | gl::STENCIL_INDEX4 | gl::STENCIL_INDEX16 => {
+            (Stencil, gl::STENCIL_INDEX8)
+        }
+        gl::SLUMINANCE | gl::SLUMINANCE8 | gl::COMPRESSED_SLUMINANCE => (Luminance, gl::SRGB8_ALPHA8),
+        gl::SLUMINANCE_ALPHA | gl::SLUMINANCE8_ALPHA8 | gl::COMPRESSED_SLUMINANCE_ALPHA => {
+            (SrgbLuminanceAlpha, gl::SRGB8_ALPHA8)
+        }
+        2
+        | gl::LUMINANCE_ALPHA
+        | gl::COMPRESSED_LUMINANCE_ALPHA
+        | gl::LUMINANCE4_ALPHA4
+        | gl::LUMINANCE6_ALPHA2
+        | gl::LUMINANCE8_ALPHA8 => (LuminanceAlpha, gl::RG8),
+        gl::LUMINANCE12_ALPHA4 | gl::LUMINANCE12_ALPHA12 | gl::LUMINANCE16_ALPHA16 => (LuminanceAlpha, gl::RG16),
+        gl::LUMINANCE_ALPHA_SNORM | gl::LUMINANCE8_ALPHA8_SNORM => (LuminanceAlpha, gl::RG8_SNORM),
+        gl::LUMINANCE16_ALPHA16_SNORM => (LuminanceAlpha, gl::RG16_SNORM),
+        gl::ALPHA | gl::COMPRESSED_ALPHA | gl::ALPHA4 | gl::ALPHA8 => (Alpha, gl::R8),
+        gl::ALPHA12 | gl::ALPHA16 => (Alpha, gl::R16),
+        gl::ALPHA_SNORM | gl::ALPHA8_SNORM => (Alpha, gl::R8_SNORM),
+        gl::ALPHA16_SNORM => (Alpha, gl::R16_SNORM),
+        1 | gl::LUMINANCE | gl::COMPRESSED_LUMINANCE | gl::LUMINANCE4 | gl::LUMINANCE8 => (Luminance, gl::R8),
+        gl::LUMINANCE12 | gl::LUMINANCE16 => (Luminance, gl::R16),
+        gl::LUMINANCE_SNORM | gl::LUMINANCE8_SNORM => (Luminance, gl::R8_SNORM),
+        gl::LUMINANCE16_SNORM => (Luminance, gl::R16_SNORM),
+        gl::INTENSITY | gl::COMPRESSED_INTENSITY | gl::INTENSITY4 | gl::INTENSITY8 => (Intensity, gl::R8),
+        gl::INTENSITY12 | gl::INTENSITY16 => (Intensity, gl::R16),
+        gl::INTENSITY_SNORM | gl::INTENSITY8_SNORM => (Intensity, gl::R8_SNORM),
+        gl::INTENSITY16_SNORM => (Intensity, gl::R16_SNORM),
+        _ => return legacy_float_or_integer(internal),
+    })
+}
+
+/// `GL_ARB_texture_float` and `GL_EXT_texture_integer` number their formats in runs of six for each type: RGBA, RGB,
+/// and then the four legacy ones.
+fn legacy_float_or_integer(internal: GLenum) -> Option<(Base, GLenum)> {
+    const RUNS: [(GLenum, GLenum, GLenum); 8] = [
+        (gl::RGBA32F, gl::R32F, gl::RG32F),
+        (gl::RGBA16F, gl::R16F, gl::RG16F),
+        (gl::RGBA32UI, gl::R32UI, gl::RG32UI),
+        (gl::RGBA16UI, gl::R16UI, gl::RG16UI),
+        (gl::RGBA8UI, gl::R8UI, gl::RG8UI),
+        (gl::RGBA32I, gl::R32I, gl::RG32I),
+        (gl::RGBA16I, gl::R16I, gl::RG16I),
+        (gl::RGBA8I, gl::R8I, gl::RG8I),
+    ];
+    RUNS.into_iter().find_map(|(first, one_channel, two_channels)| match internal.checked_sub(first)? {
+        2 => Some((Base::Alpha, one_channel)),
+        3 => Some((Base::Intensity, one_channel)),
+        4 => Some((Base::Luminance, one_channel)),
+        5 => Some((Base::LuminanceAlpha, two_channels)),
+        _ => None,
+    })
+}
+
+/// The four-channel format for a three-channel one that ES cannot render to.
+pub fn padded(sized: GLenum) -> GLenum {
+    match sized {
+        gl::SRGB8 => gl::SRGB8_ALPHA8,
+        gl::RGB8_SNORM => gl::RGBA8_SNORM,
+        gl::RGB16 => gl::RGBA16,
+        gl::RGB16_SNORM => gl::RGBA16_SNORM,
+        gl::RGB16F => gl::RGBA16F,
+        gl::RGB32F => gl::RGBA32F,
+        gl::RGB8UI => gl::RGBA8UI,
+        gl::RGB8I => gl::RGBA8I,
+        gl::RGB16UI => gl::RGBA16UI,
+        gl::RGB16I => gl::RGBA16I,
+        gl::RGB32UI => gl::RGBA32UI,
+        gl::RGB32I => gl::RGBA32I,
+        _ => sized,
+    }
+}

@@ -1,0 +1,231 @@
+//! Copies into textures, from the read framebuffer and from other images.
+
+use std::sync::Arc;
+
+use super::storage::{Source, Upload};
+use super::target::unsigned;
+use super::update::{Definition, Part};
+use super::{Image, Region, Target, Texture, Which};
+use crate::context::Context;
+use crate::error::{self, Error, Result, ensure};
+use crate::format::Format;
+use crate::forms::both_forms;
+use crate::gl::{self, types::*};
+use crate::host::gles;
+use crate::pixels::Pixels;
+
+both_forms! {
+    fn glCopyTexSubImage1D, fn glCopyTextureSubImage1D(level: GLint, to_x: GLint, x: GLint, y: GLint, width: GLsizei)
+        = |context, which| context.copy_to_part(which, Part::new(level, [to_x], [width]), [x, y]);
+    fn glCopyTexSubImage2D, fn glCopyTextureSubImage2D(
+        level: GLint, to_x: GLint, to_y: GLint, x: GLint, y: GLint, width: GLsizei, height: GLsizei,
+    ) = |context, which| context.copy_to_part(which, Part::new(level, [to_x, to_y], [width, height]), [x, y]);
+    fn glCopyTexSubImage3D, fn glCopyTextureSubImage3D(
+        level: GLint, to_x: GLint, to_y: GLint, to_z: GLint, x: GLint, y: GLint, width: GLsizei, height: GLsizei,
+    ) = |context, which| context.copy_to_part(which, Part::new(level, [to_x, to_y, to_z], [width, height, 1]), [x, y]);
+}
+
+/// One side of `glCopyImageSubData`.
+struct Operand {
+    /// None for a renderbuffer.
+    texture: Option<Arc<Texture>>,
+    host_name: GLuint,
+    host_target: GLenum,
+    image: Image,
+    region: Region,
+}
+
+impl Context {
+    pub fn glCopyTexImage1D(
+        &mut self,
+        target: GLenum,
+        level: GLint,
+        internal: GLenum,
+        x: GLint,
+        y: GLint,
+        width: GLsizei,
+        border: GLint,
+    ) -> Result {
+        self.copy_to_new_image(Definition::new(target, level, [width], border), internal, [x, y])
+    }
+
+    pub fn glCopyTexImage2D(
+        &mut self,
+        target: GLenum,
+        level: GLint,
+        internal: GLenum,
+        x: GLint,
+        y: GLint,
+        width: GLsizei,
+        height: GLsizei,
+        border: GLint,
+    ) -> Result {
+        self.copy_to_new_image(Definition::new(target, level, [width, height], border), internal, [x, y])
+    }
+
+    pub fn glCopyImageSubData(
+        &mut self,
+        from_name: GLuint,
+        from_target: GLenum,
+        from_level: GLint,
+        from_x: GLint,
+        from_y: GLint,
+        from_z: GLint,
+        to_name: GLuint,
+        to_target: GLenum,
+        to_level: GLint,
+        to_x: GLint,
+        to_y: GLint,
+        to_z: GLint,
+        width: GLsizei,
+        height: GLsizei,
+        depth: GLsizei,
+    ) -> Result {
+        let size = unsigned([width, height, depth])?;
+        let from = self.copy_operand(from_name, from_target, from_level, [from_x, from_y, from_z], size)?;
+        let to = self.copy_operand(to_name, to_target, to_level, [to_x, to_y, to_z], size)?;
+        let (from_format, to_format) = (from.image.format, to.image.format);
+        let held_alike = from_format.host == to_format.host && from_format.natural == to_format.natural;
+        if !held_alike && (from_format.is_substituted() || to_format.is_substituted()) {
+            return self.copy_bits(&from, &to);
+        }
+        gles::CopyImageSubData(
+            from.host_name,
+            from.host_target,
+            from_level,
+            from_x,
+            from_y,
+            from_z,
+            to.host_name,
+            to.host_target,
+            to_level,
+            to_x,
+            to_y,
+            to_z,
+            width,
+            height,
+            depth,
+        );
+        Ok(())
+    }
+
+    fn copy_operand(
+        &self,
+        name: GLuint,
+        target: GLenum,
+        level: GLint,
+        offset: [GLint; 3],
+        size: [u32; 3],
+    ) -> Result<Operand> {
+        let region =
+            Region { level: level.try_into().map_err(|_| Error::InvalidValue)?, offset: unsigned(offset)?, size };
+        if target == gl::RENDERBUFFER {
+            let renderbuffer = self.find_renderbuffer(name).ok_or(Error::InvalidValue)?;
+            let image = renderbuffer.image().ok_or(Error::InvalidOperation)?;
+            return Ok(Operand {
+                texture: None,
+                host_name: renderbuffer.host_name(),
+                host_target: target,
+                image,
+                region,
+            });
+        }
+        let target = Target::of(target)?;
+        ensure(target != Target::Buffer, Error::InvalidEnum)?;
+        let texture = self.find_texture(name).ok_or(Error::InvalidValue)?;
+        ensure(texture.target == target, Error::InvalidEnum)?;
+        ensure(texture.contents.lock().base_image(target).is_some(), Error::InvalidOperation)?;
+        let image = texture.image(region.level, 0).ok_or(Error::InvalidValue)?;
+        Ok(Operand {
+            host_name: texture.host_name(),
+            host_target: target.on_host().gl_enum(),
+            texture: Some(texture),
+            image,
+            region,
+        })
+    }
+
+    /// Reinterprets texels that the host holds in another form than the application thinks.
+    fn copy_bits(&mut self, from: &Operand, to: &Operand) -> Result {
+        let (from_format, to_format) = (from.image.format, to.image.format);
+        let alike =
+            from_format.class().is_color() && to_format.class().is_color() && from.image.samples == to.image.samples;
+        ensure(alike && from_format.unit_bytes() == to_format.unit_bytes(), Error::InvalidOperation)?;
+        let plain = from.image.samples == 0 && from_format.compression.is_none() && to_format.compression.is_none();
+        let (Some(source), Some(destination), true) = (&from.texture, &to.texture, plain) else {
+            return Err(error::unsupported(
+                "reinterpreting samples, blocks or renderbuffers in a format the host lacks",
+            ));
+        };
+        source.image_under(from.region).and(destination.image_under(to.region))?;
+        let bits = self.download(source, from.region)?.convert(from_format.natural)?;
+        self.upload_pixels(destination, to.region, to_format, Pixels::new(to_format.natural, bits))
+    }
+
+    /// Copies the values of a region to the same place in a texture of the same shape.
+    pub(super) fn copy_converting(&mut self, from: &Texture, to: &Texture, region: Region) -> Result {
+        let (from_format, to_format) = (from.image_under(region)?.format, to.image_under(region)?.format);
+        if region.is_empty() {
+            return Ok(());
+        }
+        if !from_format.is_renderable() {
+            let pixels = self.download(from, region)?;
+            return self.upload_pixels(to, region, to_format, pixels);
+        }
+        let side = |texture: &Texture, layer| (texture.host_image(region.level, Some(layer)), region.rectangle());
+        let blit = |context: &mut Self| {
+            region.layers().try_for_each(|layer| context.blit_images(to_format, side(from, layer), side(to, layer)))
+        };
+        self.with_level(from, region.level, |context| context.with_level(to, region.level, blit))
+    }
+
+    fn copy_to_new_image(&mut self, definition: Definition, internal: GLenum, origin: [GLint; 2]) -> Result {
+        ensure(Target::of_proxy(definition.target).is_none(), Error::InvalidEnum)?;
+        let format = self.internal_format(internal).filter(|_| internal > 4).ok_or(Error::InvalidEnum)?.renderable();
+        let source = self.check_read_source(format.class())?;
+        let Some((texture, region)) = self.check_definition(definition, format)? else { return Ok(()) };
+        if texture.image(region.level, region.offset[2]) != Some(Image::new(region.size, format)) {
+            // SAFETY: there are no pixels.
+            self.define_image(&texture, region, format, |context, _| unsafe {
+                context.upload(&texture, region, format, Source::Nothing, Upload::Define)
+            })?;
+        }
+        self.copy_from_framebuffer(&texture, region, source, origin)
+    }
+
+    fn copy_to_part(&mut self, which: Which, part: Part, origin: [GLint; 2]) -> Result {
+        let (texture, region, format) = self.select_part(which, part)?;
+        let source = self.check_read_source(format.class())?;
+        self.copy_from_framebuffer(&texture, region, source, origin)
+    }
+
+    /// ES's own copy takes few pairs of formats and no depth; a blit takes most.
+    fn copy_from_framebuffer(
+        &mut self,
+        texture: &Texture,
+        region: Region,
+        source: Format,
+        [x, y]: [GLint; 2],
+    ) -> Result {
+        if region.is_empty() {
+            return Ok(());
+        }
+        let format = self.writable_format(texture, region)?;
+        let [.., width, height] = region.rectangle();
+        let blits =
+            format.is_renderable() && !(format.base.moves_alpha() || source.hides_alpha() && !format.hides_alpha());
+        // Each layer of a 1D array takes one row.
+        let blit = |context: &mut Self| {
+            region.layers().zip(y..).try_for_each(|(layer, y)| {
+                let to = texture.host_image(region.level, Some(layer));
+                context.blit_to_image(format, [x, y, width, height], (to, region.rectangle()))
+            })
+        };
+        if !blits || self.with_level(texture, region.level, blit).is_err() {
+            let pixels =
+                self.read_host_pixels(source, format.class(), [x, y, width, height * region.size[2] as GLsizei])?;
+            self.upload_pixels(texture, region, format, pixels)?;
+        }
+        self.after_change(texture, region.level)
+    }
+}

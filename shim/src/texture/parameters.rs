@@ -1,0 +1,273 @@
+//! `glTexParameter*`. The host gets a swizzle that also hides how a format is held.
+
+use std::sync::atomic::Ordering;
+
+use super::sampling::{Parameter, Receiver, Sampling};
+use super::{Contents, Target, Texture, Which};
+use crate::context::{Context, Profile};
+use crate::error::{Error, Result, ensure};
+use crate::format::Base;
+use crate::forms::both_forms;
+use crate::gl::{self, types::*};
+use crate::host::{self, Features, gles};
+use crate::pixels::Swizzle;
+use crate::state::Value;
+
+const SWIZZLES: [GLenum; 6] = [gl::RED, gl::GREEN, gl::BLUE, gl::ALPHA, gl::ZERO, gl::ONE];
+
+#[derive(Clone, Copy)]
+pub struct Parameters {
+    pub sampling: Sampling,
+    pub base_level: u32,
+    pub max_level: u32,
+    /// `GL_GENERATE_MIPMAP`
+    pub generates_mipmaps: bool,
+    swizzle: Swizzle,
+    depth_mode: GLenum,
+    depth_stencil_mode: GLenum,
+    priority: f32,
+    on_host: HostParameters,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct HostParameters {
+    sampling: Sampling,
+    swizzle: Swizzle,
+    levels: [u32; 2],
+    depth_stencil_mode: GLenum,
+}
+
+impl Default for HostParameters {
+    fn default() -> Self {
+        Self {
+            sampling: Sampling::default(),
+            swizzle: Swizzle::IDENTITY,
+            levels: [0, 1000],
+            depth_stencil_mode: gl::DEPTH_COMPONENT,
+        }
+    }
+}
+
+impl Parameters {
+    pub fn new(target: Target, profile: Profile) -> Self {
+        let mut sampling = Sampling::default();
+        if target == Target::Rectangle {
+            let wraps = [gl::TEXTURE_WRAP_S, gl::TEXTURE_WRAP_T, gl::TEXTURE_WRAP_R].into_iter();
+            sampling = wraps
+                .fold(sampling.with(gl::TEXTURE_MIN_FILTER, gl::LINEAR), |all, wrap| all.with(wrap, gl::CLAMP_TO_EDGE));
+        }
+        Self {
+            sampling,
+            base_level: 0,
+            max_level: 1000,
+            generates_mipmaps: false,
+            swizzle: Swizzle::IDENTITY,
+            depth_mode: if profile == Profile::Core { gl::RED } else { gl::LUMINANCE },
+            depth_stencil_mode: gl::DEPTH_COMPONENT,
+            priority: 1.0,
+            on_host: HostParameters::default(),
+        }
+    }
+
+    /// The host object is a new one.
+    pub fn forget_host(&mut self) {
+        self.on_host = HostParameters::default();
+    }
+
+    fn set(&mut self, target: Target, profile: Profile, pname: GLenum, value: Parameter) -> Result {
+        let legacy = profile == Profile::Compatibility;
+        let level = || u32::try_from(value.int()).map_err(|_| Error::InvalidValue);
+        match pname {
+            gl::TEXTURE_BASE_LEVEL => {
+                ensure(level()? == 0 || target.has_mipmaps(), Error::InvalidOperation)?;
+                self.base_level = level()?;
+            }
+            gl::TEXTURE_MAX_LEVEL => self.max_level = level()?,
+            gl::TEXTURE_SWIZZLE_R..=gl::TEXTURE_SWIZZLE_A => {
+                self.swizzle.0[(pname - gl::TEXTURE_SWIZZLE_R) as usize] = value.one_of(&SWIZZLES)?;
+            }
+            gl::TEXTURE_SWIZZLE_RGBA => {
+                let [red, green, blue, alpha] = value.four()?.map(|source| source.one_of(&SWIZZLES));
+                self.swizzle = Swizzle([red?, green?, blue?, alpha?]);
+            }
+            gl::DEPTH_STENCIL_TEXTURE_MODE if host::get().has(Features::ES_3_1) => {
+                self.depth_stencil_mode = value.one_of(&[gl::DEPTH_COMPONENT, gl::STENCIL_INDEX])?;
+            }
+            gl::DEPTH_TEXTURE_MODE if legacy => {
+                self.depth_mode = value.one_of(&[gl::RED, gl::LUMINANCE, gl::INTENSITY, gl::ALPHA])?;
+            }
+            gl::GENERATE_MIPMAP if legacy => self.generates_mipmaps = value.int() != 0,
+            gl::TEXTURE_PRIORITY if legacy => self.priority = value.float().clamp(0.0, 1.0),
+            _ => {
+                ensure(!(target.is_multisampled() && Sampling::has(pname)), Error::InvalidEnum)?;
+                ensure(
+                    target != Target::Rectangle || suits_rectangles(pname, value.int() as GLenum),
+                    Error::InvalidEnum,
+                )?;
+                self.sampling.set(pname, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// From the host's channels to what `GL_DEPTH_TEXTURE_MODE` makes of them.
+    fn depth_swizzle(&self) -> Swizzle {
+        match self.depth_mode {
+            gl::LUMINANCE => Base::Luminance.sampled(),
+            // An ESSL comparison returns the red channel alone.
+            gl::ALPHA if !self.sampling.compares() => Base::Alpha.sampled(),
+            gl::ALPHA | gl::INTENSITY => Base::Intensity.sampled(),
+            _ => Swizzle::IDENTITY,
+        }
+    }
+}
+
+fn suits_rectangles(pname: GLenum, value: GLenum) -> bool {
+    match pname {
+        gl::TEXTURE_MIN_FILTER => matches!(value, gl::NEAREST | gl::LINEAR),
+        gl::TEXTURE_WRAP_S | gl::TEXTURE_WRAP_T => matches!(value, gl::CLAMP | gl::CLAMP_TO_EDGE | gl::CLAMP_TO_BORDER),
+        _ => true,
+    }
+}
+
+impl Contents {
+    fn host_parameters(&self, target: Target) -> HostParameters {
+        let parameters = &self.parameters;
+        let held = match self.base_image(target).map(|image| image.format) {
+            _ if target == Target::Buffer => return HostParameters::default(),
+            Some(format) if format.class().has_depth() => parameters.depth_swizzle(),
+            Some(format) if format.hides_alpha() || format.base.is_legacy() => format.base.sampled(),
+            _ => Swizzle::IDENTITY,
+        };
+        let mut sampling = parameters.sampling;
+        if matches!(target, Target::D1 | Target::D1Array) {
+            // The one row has no border above or below it.
+            sampling = sampling.with(gl::TEXTURE_WRAP_T, gl::REPEAT);
+        }
+        HostParameters {
+            sampling,
+            swizzle: held.then(parameters.swizzle),
+            levels: [parameters.base_level, if target == Target::Rectangle { 0 } else { parameters.max_level }],
+            depth_stencil_mode: parameters.depth_stencil_mode,
+        }
+    }
+
+    fn parameter(&self, target: Target, profile: Profile, pname: GLenum) -> Result<Value> {
+        let (parameters, legacy) = (&self.parameters, profile == Profile::Compatibility);
+        let layers = || match self.image(target, 0, 0).filter(|_| self.fixed_levels.is_some()) {
+            Some(image) if target != Target::D3 => image.size[2] * target.faces(),
+            other => other.is_some().into(),
+        };
+        Ok(match pname {
+            gl::TEXTURE_BASE_LEVEL => parameters.base_level.into(),
+            gl::TEXTURE_MAX_LEVEL => parameters.max_level.into(),
+            gl::TEXTURE_SWIZZLE_R..=gl::TEXTURE_SWIZZLE_A => {
+                parameters.swizzle.0[(pname - gl::TEXTURE_SWIZZLE_R) as usize].into()
+            }
+            gl::TEXTURE_SWIZZLE_RGBA => Value::integers(parameters.swizzle.0),
+            gl::DEPTH_STENCIL_TEXTURE_MODE => parameters.depth_stencil_mode.into(),
+            gl::TEXTURE_TARGET => target.gl_enum().into(),
+            gl::TEXTURE_IMMUTABLE_FORMAT => self.fixed_levels.is_some().into(),
+            gl::TEXTURE_IMMUTABLE_LEVELS | gl::TEXTURE_VIEW_NUM_LEVELS => self.fixed_levels.unwrap_or(0).into(),
+            gl::TEXTURE_VIEW_MIN_LEVEL => self.view_origin[0].into(),
+            gl::TEXTURE_VIEW_MIN_LAYER => self.view_origin[1].into(),
+            gl::TEXTURE_VIEW_NUM_LAYERS => layers().into(),
+            gl::IMAGE_FORMAT_COMPATIBILITY_TYPE => gl::IMAGE_FORMAT_COMPATIBILITY_BY_SIZE.into(),
+            gl::DEPTH_TEXTURE_MODE if legacy => parameters.depth_mode.into(),
+            gl::GENERATE_MIPMAP if legacy => parameters.generates_mipmaps.into(),
+            gl::TEXTURE_PRIORITY if legacy => Value::normalized([parameters.priority]),
+            gl::TEXTURE_RESIDENT if legacy => true.into(),
+            _ => parameters.sampling.get(pname)?,
+        })
+    }
+}
+
+both_forms! {
+    fn glTexParameteri, fn glTextureParameteri(pname: GLenum, value: GLint)
+        = |context, which| context.set_texture_parameter(which, pname, Parameter::Int(value));
+    fn glTexParameterf, fn glTextureParameterf(pname: GLenum, value: GLfloat)
+        = |context, which| context.set_texture_parameter(which, pname, Parameter::Float(value));
+    fn glTexParameteriv, fn glTextureParameteriv(pname: GLenum, values: *const GLint)
+        = |context, which| context.set_texture_parameter(which, pname, Parameter::read(pname, values, Parameter::Ints)?);
+    fn glTexParameterfv, fn glTextureParameterfv(pname: GLenum, values: *const GLfloat)
+        = |context, which| context.set_texture_parameter(which, pname, Parameter::read(pname, values, Parameter::Floats)?);
+    fn glTexParameterIiv, fn glTextureParameterIiv(pname: GLenum, values: *const GLint)
+        = |context, which| context.set_texture_parameter(which, pname, Parameter::read(pname, values, Parameter::Bits)?);
+    fn glTexParameterIuiv, fn glTextureParameterIuiv(pname: GLenum, values: *const GLuint)
+        = |context, which| context.set_texture_parameter(which, pname, Parameter::read(pname, values.cast(), Parameter::Bits)?);
+    fn glGetTexParameteriv, fn glGetTextureParameteriv(pname: GLenum, values: *mut GLint)
+        = |context, which| context.texture_parameter(which, pname).map(|value| value.store(values));
+    fn glGetTexParameterfv, fn glGetTextureParameterfv(pname: GLenum, values: *mut GLfloat)
+        = |context, which| context.texture_parameter(which, pname).map(|value| value.store(values));
+    fn glGetTexParameterIiv, fn glGetTextureParameterIiv(pname: GLenum, values: *mut GLint)
+        = |context, which| context.texture_parameter(which, pname).map(|value| value.store(values));
+    fn glGetTexParameterIuiv, fn glGetTextureParameterIuiv(pname: GLenum, values: *mut GLuint)
+        = |context, which| context.texture_parameter(which, pname).map(|value| value.store(values));
+}
+
+impl Context {
+    fn set_texture_parameter(&mut self, which: Which, pname: GLenum, value: Parameter) -> Result {
+        let texture = self.select_texture(which, |target| target != Target::Buffer)?;
+        let set = texture.contents.lock().parameters.set(texture.target, self.profile, pname, value);
+        if set.is_err() && matches!(which, Which::Named(_)) && texture.target.is_multisampled() && Sampling::has(pname)
+        {
+            return Err(Error::InvalidOperation);
+        }
+        set?;
+        if pname == gl::TEXTURE_LOD_BIAS {
+            self.note_lod_bias(value.float());
+        }
+        self.send_parameters(&texture);
+        Ok(())
+    }
+
+    fn texture_parameter(&mut self, which: Which, pname: GLenum) -> Result<Value> {
+        let texture = self.select_texture(which, |target| target != Target::Buffer)?;
+        texture.contents.lock().parameter(texture.target, self.profile, pname)
+    }
+
+    /// Brings the host up to date after a change to the parameters or the images.
+    pub(super) fn send_parameters(&self, texture: &Texture) {
+        let contents = texture.contents.lock();
+        let format = contents.base_image(texture.target).map(|image| image.format);
+        let doubtful =
+            texture.target.dimensions().is_some() && format.is_some_and(|format| format.may_be_unfilterable());
+        texture.maybe_unfilterable.store(doubtful, Ordering::Relaxed);
+        let wanted = contents.host_parameters(texture.target);
+        drop(contents);
+        self.send(texture, wanted);
+    }
+
+    /// Runs `action` while one level can be attached or copied, however incomplete the texture is.
+    pub(super) fn with_level<T>(&mut self, texture: &Texture, level: u32, action: impl FnOnce(&mut Self) -> T) -> T {
+        let contents = texture.contents.lock();
+        let usual = contents.parameters.on_host;
+        let compressed =
+            contents.image(texture.target, level, 0).is_some_and(|image| image.format.host_compression().is_some());
+        let usable = contents.fixed_on_host || level == usual.levels[0] && !compressed;
+        drop(contents);
+        if usable {
+            return action(self);
+        }
+        self.send(texture, HostParameters { levels: [level; 2], ..usual });
+        let value = action(self);
+        self.send_parameters(texture);
+        value
+    }
+
+    fn send(&self, texture: &Texture, wanted: HostParameters) {
+        let old = std::mem::replace(&mut texture.contents.lock().parameters.on_host, wanted);
+        self.edit_texture(texture, |target| {
+            wanted.sampling.send_changes(&old.sampling, Receiver::Texture(target));
+            let swizzles = (gl::TEXTURE_SWIZZLE_R..).zip(wanted.swizzle.0.into_iter().zip(old.swizzle.0));
+            let others = [
+                (gl::TEXTURE_BASE_LEVEL, (wanted.levels[0], old.levels[0])),
+                (gl::TEXTURE_MAX_LEVEL, (wanted.levels[1], old.levels[1])),
+                (gl::DEPTH_STENCIL_TEXTURE_MODE, (wanted.depth_stencil_mode, old.depth_stencil_mode)),
+            ];
+            for (pname, (value, _)) in swizzles.chain(others).filter(|(_, (value, old))| value != old) {
+                gles::TexParameteri(target, pname, value as GLint);
+            }
+        });
+    }
+}

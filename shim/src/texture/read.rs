@@ -1,0 +1,204 @@
+//! `glGetTexImage` and its kin. ES reads only framebuffers, so each layer is attached to one.
+
+use std::sync::Arc;
+
+use super::compressed::is_aligned;
+use super::{Region, Target, Texture, Which};
+use crate::context::Context;
+use crate::error::{self, Error, Result, ensure};
+use crate::format::{BLOCK_SIDE, Format};
+use crate::gl::{self, types::*};
+use crate::host::{self, Features, gles};
+use crate::pixels::{Direction, Layout, Pixels};
+
+/// The application's `bufSize` and `pixels`.
+type Destination = (GLsizei, *mut c_void);
+
+macro_rules! image_getters {
+    ($(fn $plain:ident, fn $robust:ident, fn $direct:ident, fn $part:ident($($extra:ident),*) = $body:ident;)*) => {
+        $(
+            pub unsafe fn $plain(&mut self, target: GLenum, level: GLint, $($extra: GLenum,)* pixels: *mut c_void) -> Result {
+                // SAFETY: the application has room for the image.
+                unsafe { self.$robust(target, level, $($extra,)* GLsizei::MAX, pixels) }
+            }
+
+            pub unsafe fn $robust(
+                &mut self, target: GLenum, level: GLint, $($extra: GLenum,)* capacity: GLsizei, pixels: *mut c_void,
+            ) -> Result {
+                let (texture, region) = self.level_to_read(Which::Bound(target), level)?;
+                // SAFETY: the application has room for `capacity` bytes.
+                unsafe { self.$body(&texture, region, $($extra,)* (capacity, pixels)) }
+            }
+
+            pub unsafe fn $direct(
+                &mut self, name: GLuint, level: GLint, $($extra: GLenum,)* capacity: GLsizei, pixels: *mut c_void,
+            ) -> Result {
+                let (texture, region) = self.level_to_read(Which::Named(name), level)?;
+                // SAFETY: the application has room for `capacity` bytes.
+                unsafe { self.$body(&texture, region, $($extra,)* (capacity, pixels)) }
+            }
+
+            pub unsafe fn $part(
+                &mut self, name: GLuint, level: GLint, x: GLint, y: GLint, z: GLint,
+                width: GLsizei, height: GLsizei, depth: GLsizei,
+                $($extra: GLenum,)* capacity: GLsizei, pixels: *mut c_void,
+            ) -> Result {
+                let texture = self.find_texture(name).ok_or(Error::InvalidValue)?;
+                ensure(texture.target.dimensions().is_some(), Error::InvalidOperation)?;
+                let region = Region::new(texture.target, 0, level, [x, y, z], [width, height, depth])?;
+                // SAFETY: the application has room for `capacity` bytes.
+                unsafe { self.$body(&texture, Some(region), $($extra,)* (capacity, pixels)) }
+            }
+        )*
+    };
+}
+
+impl Context {
+    image_getters! {
+        fn glGetTexImage, fn glGetnTexImage, fn glGetTextureImage, fn glGetTextureSubImage(format, ty) = get_pixels;
+        fn glGetCompressedTexImage, fn glGetnCompressedTexImage,
+        fn glGetCompressedTextureImage, fn glGetCompressedTextureSubImage() = get_blocks;
+    }
+
+    /// A texture, and all of one of its levels if that is defined. A face's target names that face alone.
+    fn level_to_read(&mut self, which: Which, level: GLint) -> Result<(Arc<Texture>, Option<Region>)> {
+        let readable = |target: Target| target.dimensions().is_some();
+        let Which::Bound(target) = which else {
+            let texture = self.select_texture(which, readable)?;
+            let region = texture.whole_level(texture.target.check_level(level)?);
+            return Ok((texture, region));
+        };
+        let (target, face) = Target::of_image(target)?;
+        ensure(readable(target), Error::InvalidEnum)?;
+        let (texture, level) = (self.bound_texture(target), target.check_level(level)?);
+        let region = texture.image(level, face).map(|image| Region::whole(level, face, image.size));
+        Ok((texture, region))
+    }
+
+    unsafe fn get_pixels(
+        &mut self,
+        texture: &Texture,
+        region: Option<Region>,
+        format: GLenum,
+        ty: GLenum,
+        (capacity, pixels): Destination,
+    ) -> Result {
+        let layout = Layout::new(format, ty)?;
+        let Some(region) = region else { return Ok(()) };
+        ensure(texture.image_under(region)?.format.class().covers(layout.class), Error::InvalidOperation)?;
+        let dimensions =
+            if region.size[2] > 1 && texture.target == Target::Cube { Some(3) } else { texture.target.dimensions() };
+        let size = texture.target.reorder(region.size);
+        let transfer = self.transfer(Direction::Pack, layout, dimensions.unwrap_or(2), size, pixels)?;
+        transfer.check_capacity(capacity)?;
+        if region.is_empty() {
+            return Ok(());
+        }
+        let bytes = self.download(texture, region)?.convert(layout)?;
+        // SAFETY: the transfer is within the caller's capacity.
+        unsafe { self.pack(&transfer, bytes) }
+    }
+
+    unsafe fn get_blocks(
+        &mut self,
+        texture: &Texture,
+        region: Option<Region>,
+        (capacity, pixels): Destination,
+    ) -> Result {
+        let region = region.ok_or(Error::InvalidOperation)?;
+        let image = texture.image_under(region)?;
+        let compression =
+            image.format.compression.filter(|_| is_aligned(region, image)).ok_or(Error::InvalidOperation)?;
+        let fits = usize::try_from(capacity).is_ok_and(|capacity| compression.image_bytes(region.size) <= capacity);
+        ensure(fits || self.bound_buffer(gl::PIXEL_PACK_BUFFER) != 0, Error::InvalidOperation)?;
+        if image.format.host_compression().is_none() {
+            return Err(error::unsupported("reading the blocks of a texture that is held decoded"));
+        }
+        let blocks = self.download_bits(texture, region, image.format)?;
+        // SAFETY: the blocks are within the caller's capacity.
+        unsafe { self.pack_bytes(pixels, &blocks) }
+    }
+
+    /// The texels of a region that is not empty.
+    pub(super) fn download(&mut self, texture: &Texture, region: Region) -> Result<Pixels> {
+        let image = texture.image_under(region)?;
+        let format = image.format;
+        if let Some(compression) = format.host_compression() {
+            let whole = Region {
+                offset: [0, 0, region.offset[2]],
+                size: [image.size[0], image.size[1], region.size[2]],
+                ..region
+            };
+            let decoded =
+                compression.decode(&self.download_bits(texture, whole, format)?, whole.size, format.natural)?;
+            return Ok(crop(decoded, whole.size, region).swizzled(format.base.read_back()));
+        }
+        if !format.is_renderable() {
+            return Ok(Pixels::new(format.layout, self.download_bits(texture, region, format)?));
+        }
+        self.with_level(texture, region.level, |context| {
+            let mut layers = region.layers().map(|layer| {
+                context.read_image(format, texture.host_image(region.level, Some(layer)), region.rectangle())
+            });
+            let first = layers.next().ok_or(Error::InvalidValue)??;
+            layers.try_fold(first, |mut all, layer| {
+                all.bytes.append(&mut layer?.bytes);
+                Ok(all)
+            })
+        })
+    }
+
+    /// The blocks or texels of a format that cannot be attached, through an integer texture of the same size.
+    fn download_bits(&mut self, texture: &Texture, region: Region, format: Format) -> Result<Vec<u8>> {
+        if !host::get().has(Features::COPY_IMAGE) {
+            return Err(error::unsupported("reading a compressed or shared-exponent texture"));
+        }
+        let carrier = Format::known(match format.unit_bytes() {
+            4 => gl::R32UI,
+            8 => gl::RG32UI,
+            _ => gl::RGBA32UI,
+        });
+        let side = if format.compression.is_some() { BLOCK_SIDE } else { 1 };
+        let units = [0, 1].map(|axis| region.size[axis].div_ceil(side) as GLsizei);
+        let (staging, staging_image) = self.temporary_image(carrier, units)?;
+        let (level, [x, y, _], [width, height, _]) = region.signed();
+        let (name, target) = (texture.host_name(), texture.target.on_host().gl_enum());
+        self.with_level(texture, region.level, |context| {
+            let mut bits = Vec::new();
+            for z in region.layers() {
+                error::checked(|| {
+                    gles::CopyImageSubData(
+                        name,
+                        target,
+                        level,
+                        x,
+                        y,
+                        z as GLint,
+                        staging.name,
+                        gl::TEXTURE_2D,
+                        0,
+                        0,
+                        0,
+                        0,
+                        width,
+                        height,
+                        1,
+                    );
+                })?;
+                bits.extend(
+                    context.read_image(carrier, staging_image, [0, 0, units[0], units[1]])?.convert(carrier.layout)?,
+                );
+            }
+            Ok(bits)
+        })
+    }
+}
+
+/// The part of each layer that a region covers.
+fn crop(pixels: Pixels, [width, height, _]: [u32; 3], region: Region) -> Pixels {
+    let pixel = pixels.layout.bytes();
+    let [x, y, wanted_width, wanted_height] = region.rectangle().map(|value| value as usize);
+    let rows = pixels.bytes.chunks_exact(width as usize * pixel).enumerate();
+    let wanted = rows.filter(|(index, _)| (y..y + wanted_height).contains(&(index % height as usize)));
+    Pixels::new(pixels.layout, wanted.flat_map(|(_, row)| &row[x * pixel..][..wanted_width * pixel]).copied().collect())
+}

@@ -1,0 +1,233 @@
+//! `glTexImage*` and `glTexSubImage*`.
+
+use std::sync::Arc;
+
+use super::storage::{Source, Upload};
+use super::target::unsigned;
+use super::{Image, Region, Target, Texture, Which};
+use crate::context::Context;
+use crate::error::{self, Error, Result, ensure};
+use crate::format::Format;
+use crate::forms::both_forms;
+use crate::gl::types::*;
+use crate::pixels::{Direction, Layout};
+
+/// The arguments with which a command defines one image.
+#[derive(Clone, Copy)]
+pub struct Definition {
+    pub dimensions: u8,
+    pub target: GLenum,
+    pub level: GLint,
+    pub size: [GLsizei; 3],
+    pub border: GLint,
+}
+
+/// The arguments with which a command names part of an image.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub dimensions: u8,
+    pub level: GLint,
+    pub offset: [GLint; 3],
+    pub size: [GLsizei; 3],
+}
+
+impl Part {
+    pub fn new<const N: usize>(level: GLint, offset: [GLint; N], size: [GLsizei; N]) -> Self {
+        Self { dimensions: N as u8, level, offset: padded(offset, 0), size: padded(size, 1) }
+    }
+}
+
+impl Definition {
+    pub fn new<const N: usize>(target: GLenum, level: GLint, size: [GLsizei; N], border: GLint) -> Self {
+        Self { dimensions: N as u8, target, level, size: padded(size, 1), border }
+    }
+}
+
+pub fn padded<const N: usize>(values: [GLint; N], filler: GLint) -> [GLint; 3] {
+    std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(filler))
+}
+
+/// The application's `format`, `type` and `pixels`.
+type Data = (GLenum, GLenum, *const c_void);
+
+both_forms! {
+    fn glTexSubImage1D, fn glTextureSubImage1D(
+        level: GLint, x: GLint, width: GLsizei, format: GLenum, ty: GLenum, pixels: *const c_void,
+    ) = |context, which| context.update_image(which, Part::new(level, [x], [width]), (format, ty, pixels));
+    fn glTexSubImage2D, fn glTextureSubImage2D(
+        level: GLint, x: GLint, y: GLint, width: GLsizei, height: GLsizei,
+        format: GLenum, ty: GLenum, pixels: *const c_void,
+    ) = |context, which| context.update_image(which, Part::new(level, [x, y], [width, height]), (format, ty, pixels));
+    fn glTexSubImage3D, fn glTextureSubImage3D(
+        level: GLint, x: GLint, y: GLint, z: GLint, width: GLsizei, height: GLsizei, depth: GLsizei,
+        format: GLenum, ty: GLenum, pixels: *const c_void,
+    ) = |context, which| {
+        context.update_image(which, Part::new(level, [x, y, z], [width, height, depth]), (format, ty, pixels))
+    };
+}
+
+macro_rules! tex_image {
+    ($(fn $name:ident($($extent:ident),*);)*) => {
+        $(pub unsafe fn $name(
+            &mut self, target: GLenum, level: GLint, internal: GLint, $($extent: GLsizei,)* border: GLint,
+            format: GLenum, ty: GLenum, pixels: *const c_void,
+        ) -> Result {
+            let definition = Definition::new(target, level, [$($extent),*], border);
+            // SAFETY: the application's memory holds the image.
+            unsafe { self.define_from_pixels(definition, internal as GLenum, (format, ty, pixels)) }
+        })*
+    };
+}
+
+/// Whether pixels of this layout can fill an image of this format.
+pub fn check_compatible(layout: Layout, format: Format) -> Result {
+    let alike = layout.class == format.class() || layout.class.has_depth() && format.class().has_depth();
+    ensure(alike, Error::InvalidOperation)
+}
+
+/// Checks what a target asks of any image, apart from its limits.
+pub fn check_shape(target: Target, image: Image) -> Result {
+    let [width, height, depth] = image.size;
+    ensure(!matches!(target, Target::Cube | Target::CubeArray) || width == height, Error::InvalidValue)?;
+    ensure(target != Target::CubeArray || depth % 6 == 0, Error::InvalidValue)?;
+    ensure(target != Target::D3 || image.format.class().is_color(), Error::InvalidOperation)
+}
+
+pub fn within_limits(target: Target, level: u32, size: [u32; 3]) -> bool {
+    Region::whole(0, 0, size).fits(target.shrink(target.greatest_size(), level))
+}
+
+impl Context {
+    tex_image! {
+        fn glTexImage1D(width);
+        fn glTexImage2D(width, height);
+        fn glTexImage3D(width, height, depth);
+    }
+
+    /// An internal format that this profile has.
+    pub fn internal_format(&self, internal: GLenum) -> Option<Format> {
+        Format::of(internal).filter(|format| !self.is_core() || !format.base.is_legacy() && internal > 4)
+    }
+
+    unsafe fn define_from_pixels(
+        &mut self,
+        definition: Definition,
+        internal: GLenum,
+        (format, ty, pixels): Data,
+    ) -> Result {
+        let layout = Layout::new(format, ty)?;
+        // The application gives plain texels, and compressing them would only lose some.
+        let format = self.internal_format(internal).ok_or(Error::InvalidValue)?.decompressed();
+        check_compatible(layout, format)?;
+        let Some((texture, region)) = self.check_definition(definition, format)? else { return Ok(()) };
+        let source = self.source(&texture, region, definition.dimensions, layout, pixels)?;
+        // SAFETY: the caller's promise.
+        self.define_image(&texture, region, format, |context, kind| unsafe {
+            match (source, kind) {
+                (Source::Nothing, Upload::Update) => Ok(()),
+                (source, _) => context.upload(&texture, region, format, source, kind),
+            }
+        })?;
+        self.after_change(&texture, region.level)
+    }
+
+    /// The texture and region that a definition names. A proxy's is answered here, and has none.
+    pub(super) fn check_definition(
+        &mut self,
+        definition: Definition,
+        format: Format,
+    ) -> Result<Option<(Arc<Texture>, Region)>> {
+        let proxy = Target::of_proxy(definition.target);
+        let (target, face) = proxy.map_or_else(|| Target::of_image(definition.target), |target| Ok((target, 0)))?;
+        ensure(target.dimensions() == Some(definition.dimensions), Error::InvalidEnum)?;
+        let level = target.check_level(definition.level)?;
+        let image = Image::new(target.reorder(unsigned(definition.size)?), format);
+        if definition.border == 1 && !self.is_core() {
+            return Err(error::unsupported("texture borders"));
+        }
+        ensure(definition.border == 0, Error::InvalidValue)?;
+        check_shape(target, image)?;
+
+        let fits = within_limits(target, level, image.size);
+        if proxy.is_some() {
+            self.set_proxy(target, level, fits.then_some(image));
+            return Ok(None);
+        }
+        ensure(fits, Error::InvalidValue)?;
+        let texture = self.bound_texture(target);
+        ensure(texture.contents.lock().fixed_levels.is_none(), Error::InvalidOperation)?;
+        Ok(Some((texture, Region::whole(level, face, image.size))))
+    }
+
+    pub(super) fn set_proxy(&mut self, target: Target, level: u32, image: Option<Image>) {
+        match image {
+            Some(image) => self.textures.proxies.insert((target, level), image),
+            None => self.textures.proxies.remove(&(target, level)),
+        };
+    }
+
+    /// Records a new image, once `upload` has given it to the host.
+    pub(super) fn define_image(
+        &mut self,
+        texture: &Texture,
+        region: Region,
+        format: Format,
+        upload: impl FnOnce(&mut Self, Upload) -> Result,
+    ) -> Result {
+        let (face, image) = (region.offset[2], Image::new(region.size, format));
+        let fixed_on_host = texture.contents.lock().fixed_on_host;
+        if fixed_on_host && texture.image(region.level, face) == Some(image) {
+            return upload(self, Upload::Update);
+        }
+        self.make_mutable(texture)?;
+        error::checked(|| upload(self, Upload::Define))??;
+        texture.contents.lock().set_image(texture.target, region.level, face, image);
+        self.send_parameters(texture);
+        Ok(())
+    }
+
+    /// The texture, region and format of a command that changes part of an image.
+    pub(super) fn select_part(&mut self, which: Which, part: Part) -> Result<(Arc<Texture>, Region, Format)> {
+        let (texture, face) = self.select_image(which, part.dimensions)?;
+        let region = Region::new(texture.target, face, part.level, part.offset, part.size)?;
+        let format = texture.image_under(region)?.format;
+        Ok((texture, region, format))
+    }
+
+    /// The format of a region, after decoding the texture if the host holds it compressed.
+    pub(super) fn writable_format(&mut self, texture: &Texture, region: Region) -> Result<Format> {
+        if texture.image_under(region)?.format.host_compression().is_some() {
+            self.make_renderable(texture)?;
+        }
+        Ok(texture.image_under(region)?.format)
+    }
+
+    unsafe fn update_image(&mut self, which: Which, part: Part, (format, ty, pixels): Data) -> Result {
+        let layout = Layout::new(format, ty)?;
+        let (texture, region, mut format) = self.select_part(which, part)?;
+        check_compatible(layout, format)?;
+        let source = self.source(&texture, region, part.dimensions, layout, pixels)?;
+        if region.is_empty() || matches!(source, Source::Nothing) {
+            return Ok(());
+        }
+        if format.compression.is_some() {
+            format = self.writable_format(&texture, region)?;
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.upload(&texture, region, format, source, Upload::Update)? };
+        self.after_change(&texture, region.level)
+    }
+
+    fn source(
+        &self,
+        texture: &Texture,
+        region: Region,
+        dimensions: u8,
+        layout: Layout,
+        pixels: *const c_void,
+    ) -> Result<Source> {
+        let transfer =
+            self.transfer(Direction::Unpack, layout, dimensions, texture.target.reorder(region.size), pixels)?;
+        Ok(if transfer.is_null() { Source::Nothing } else { Source::Application(transfer) })
+    }
+}
