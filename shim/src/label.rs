@@ -6,14 +6,27 @@ use crate::gl::{self, types::*};
 use crate::host::gles;
 
 impl Context {
-    pub unsafe fn glObjectLabel(&mut self, kind: GLenum, name: GLuint, length: GLsizei, label: *const GLchar) -> Result {
+    pub unsafe fn glObjectLabel(
+        &mut self,
+        kind: GLenum,
+        name: GLuint,
+        length: GLsizei,
+        label: *const GLchar,
+    ) -> Result {
         let name = self.labelled_object(kind, name)?;
         // SAFETY: the application keeps the command's contract.
         unsafe { gles::ObjectLabel(kind, name, length, label) };
         Ok(())
     }
 
-    pub unsafe fn glGetObjectLabel(&mut self, kind: GLenum, name: GLuint, capacity: GLsizei, length: *mut GLsizei, label: *mut GLchar) -> Result {
+    pub unsafe fn glGetObjectLabel(
+        &mut self,
+        kind: GLenum,
+        name: GLuint,
+        capacity: GLsizei,
+        length: *mut GLsizei,
+        label: *mut GLchar,
+    ) -> Result {
         let name = self.labelled_object(kind, name)?;
         // SAFETY: the application keeps the command's contract.
         unsafe { gles::GetObjectLabel(kind, name, capacity, length, label) };
