@@ -25,15 +25,15 @@ both_forms! {
         };
     fn glClearBufferData, fn glClearNamedBufferData(internal: GLenum, format: GLenum, ty: GLenum, data: *const c_void)
         = |context, which| {
-            let buffer = context.resolve_buffer(which)?;
-            let texel = context.clear_texel(internal, format, ty, data)?;
+            let buffer = context.buffer_to_clear(which)?;
+let texel = context.clear_texel(internal, format, ty, data)?;
             context.fill_buffer(buffer, 0, context.buffer_size(buffer)?, &texel)
         };
     fn glClearBufferSubData, fn glClearNamedBufferSubData(
         internal: GLenum, offset: GLintptr, size: GLsizeiptr, format: GLenum, ty: GLenum, data: *const c_void,
     ) = |context, which| {
-        let buffer = context.resolve_buffer(which)?;
-        let texel = context.clear_texel(internal, format, ty, data)?;
+        let buffer = context.buffer_to_clear(which)?;
+let texel = context.clear_texel(internal, format, ty, data)?;
         context.fill_buffer(buffer, client::size(offset)?, client::size(size)?, &texel)
     };
 }
@@ -141,6 +141,13 @@ impl Context {
         ensure(end <= map_start || map_start + parameter(gl::BUFFER_MAP_LENGTH) <= offset, Error::InvalidOperation)
     }
 
+    fn buffer_to_clear(&self, which: Which) -> Result<GLuint> {
+        if let Which::Bound(target) = which {
+            ensure(self.buffer_at(target)? != 0, Error::InvalidValue)?;
+        }
+        self.resolve_buffer(which)
+    }
+
     /// One texel of a clear, in the buffer's format.
     unsafe fn clear_texel(&self, internal: GLenum, format: GLenum, ty: GLenum, data: *const c_void) -> Result<Vec<u8>> {
         let target = self.buffer_texture_format(internal)?;
@@ -152,7 +159,7 @@ impl Context {
         }
         // SAFETY: the application gives one pixel.
         let pixel = unsafe { client::input(data.cast::<u8>(), layout.bytes())? };
-        Pixels::new(layout, pixel.to_vec()).swizzled(target.base.stored()).convert(target.natural)
+        Pixels::new(layout, pixel.to_vec()).convert(target.natural)
     }
 
     /// A format that the texels of a buffer may have.
@@ -169,12 +176,15 @@ impl Context {
         }
         let pattern = texel.repeat(size.min(CLEAR_PATTERN_BYTES) / texel.len());
         let staging = self.staging_buffer(pattern.as_ptr(), pattern.len(), gl::STREAM_COPY)?;
-        let copied = error::checked(|| {
-            for done in (0..size).step_by(pattern.len()) {
-                let length = pattern.len().min(size - done);
-                self.copy_buffer(staging.name, buffer, 0, (offset + done) as GLintptr, length as GLsizeiptr);
-            }
-        });
-        copied.map_err(|_| error::unsupported("clearing one part of a buffer while another is mapped"))
+        let pieces = (offset..offset + size).step_by(pattern.len());
+        let mut pieces =
+            pieces.map(|start| (start as GLintptr, pattern.len().min(offset + size - start) as GLsizeiptr));
+        pieces.try_for_each(|(start, length)| {
+            // SAFETY: the piece is no longer than the pattern.
+            let write = |target| unsafe { gles::BufferSubData(target, start, length, pattern.as_ptr().cast()) };
+            // ES copies to no mapped buffer, but writes to the parts of one that are not mapped.
+            error::checked(|| self.copy_buffer(staging.name, buffer, 0, start, length))
+                .or_else(|_| error::checked(|| self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, write)))
+        })
     }
 }

@@ -20,8 +20,7 @@ pub enum Base {
     Alpha,
     Luminance,
     LuminanceAlpha,
-    /// Kept in four channels, because alpha must not be decoded.
-    SrgbLuminanceAlpha,
+
     Intensity,
     Depth,
     Stencil,
@@ -41,35 +40,19 @@ impl Base {
     /// Whether the core profile lacks it.
     pub fn is_legacy(self) -> bool {
         use Base::*;
-        matches!(self, Alpha | Luminance | LuminanceAlpha | SrgbLuminanceAlpha | Intensity)
-    }
-
-    /// Whether alpha is kept in another channel, so that the host cannot render or copy to it.
-    pub fn moves_alpha(self) -> bool {
-        matches!(self, Self::Alpha | Self::LuminanceAlpha)
-    }
-
-    /// From a colour to the host's channels.
-    pub fn stored(self) -> Swizzle {
-        use gl::{ALPHA, BLUE, GREEN, ONE, RED, ZERO};
-        match self {
-            Self::Alpha => Swizzle([ALPHA, ZERO, ZERO, ONE]),
-            Self::LuminanceAlpha => Swizzle([RED, ALPHA, ZERO, ONE]),
-            Self::Rgb => Swizzle([RED, GREEN, BLUE, ONE]),
-            _ => Swizzle::IDENTITY,
-        }
+        matches!(self, Alpha | Luminance | LuminanceAlpha | Intensity)
     }
 
     /// From the host's channels to what a shader reads.
     pub fn sampled(self) -> Swizzle {
-        use gl::{ALPHA, GREEN, ONE, RED, ZERO};
+        use gl::{ALPHA, BLUE, GREEN, ONE, RED, ZERO};
         match self {
-            Self::Alpha => Swizzle([ZERO, ZERO, ZERO, RED]),
+            Self::Rgb => Swizzle([RED, GREEN, BLUE, ONE]),
+            Self::Alpha => Swizzle([ZERO, ZERO, ZERO, ALPHA]),
             Self::Luminance => Swizzle([RED, RED, RED, ONE]),
-            Self::LuminanceAlpha => Swizzle([RED, RED, RED, GREEN]),
-            Self::SrgbLuminanceAlpha => Swizzle([RED, RED, RED, ALPHA]),
+            Self::LuminanceAlpha => Swizzle([RED, RED, RED, ALPHA]),
             Self::Intensity => Swizzle([RED; 4]),
-            _ => self.stored(),
+            _ => Swizzle::IDENTITY,
         }
     }
 
@@ -121,7 +104,7 @@ impl Format {
         };
         let compression = compressed.map(|(compression, ..)| compression);
         let held_as = host_format(sized);
-        let (natural, layout) = (layout_of(sized), layout_of(held_as));
+        let (natural, layout) = (natural_layout(base, sized), layout_of(held_as));
         let mut format = Self { internal, base, natural, host: held_as, layout, compression, sized };
         if compression.is_some_and(|compression| host::get().has(compression.needs(format.is_srgb()))) {
             format.host = internal;
@@ -167,7 +150,7 @@ impl Format {
 
     /// Whether the host holds other bits than a desktop driver would.
     pub fn is_substituted(self) -> bool {
-        self.host_compression().is_none() && (self.host != self.sized || self.compression.is_some())
+        self.host_compression().is_none() && (self.layout != self.natural || self.compression.is_some())
     }
 
     /// Whether the host has an alpha channel that the application must not see.
@@ -188,6 +171,12 @@ impl Format {
     /// Whether the host can attach it as it is held.
     pub fn is_renderable(self) -> bool {
         self.host != gl::RGB9_E5 && self.host_compression().is_none()
+    }
+
+    /// Whether reading it as an attachment gives its values. Drivers clamp negative normalised ones.
+    pub fn reads_back(self) -> bool {
+        let is_signed = self.class() == Class::Color && matches!(self.layout.ty, gl::BYTE | gl::SHORT);
+        self.is_renderable() && !(is_signed && host::get().has(Features::COPY_IMAGE))
     }
 
     /// The same texels in a host format that can be attached.
@@ -259,8 +248,8 @@ impl Format {
         let component = match (channel, self.base) {
             (Channel::Stencil, Stencil | DepthStencil) => return 8,
             (Channel::Red, Red | Rg | Rgb | Rgba) | (Channel::Depth, Depth | DepthStencil) => 0,
-            (Channel::Luminance, Luminance | LuminanceAlpha | SrgbLuminanceAlpha) => 0,
-            (Channel::Intensity, Intensity) | (Channel::Alpha, Alpha | LuminanceAlpha | SrgbLuminanceAlpha) => 0,
+            (Channel::Luminance, Luminance | LuminanceAlpha) => 0,
+            (Channel::Intensity, Intensity) | (Channel::Alpha, Alpha | LuminanceAlpha) => 0,
             (Channel::Green, Rg | Rgb | Rgba) => 1,
             (Channel::Blue, Rgb | Rgba) => 2,
             (Channel::Alpha, Rgba) => 3,
@@ -302,6 +291,18 @@ impl Format {
 fn layout_of(sized: GLenum) -> Layout {
     let (format, ty) = table::own_layout(sized).expect("a sized format");
     Layout::known(format, ty)
+}
+
+fn natural_layout(base: Base, sized: GLenum) -> Layout {
+    let layout = layout_of(sized);
+    let format = match (base, layout.class) {
+        (Base::Alpha, Class::Color) => gl::ALPHA,
+        (Base::Alpha, _) => gl::ALPHA_INTEGER,
+        (Base::LuminanceAlpha, Class::Color) => gl::LUMINANCE_ALPHA,
+        (Base::LuminanceAlpha, _) => gl::LUMINANCE_ALPHA_INTEGER_EXT,
+        _ => return layout,
+    };
+    Layout::known(format, layout.ty)
 }
 
 fn is_float(layout: Layout) -> bool {

@@ -73,7 +73,8 @@ pub fn own_layout(sized: GLenum) -> Option<(GLenum, GLenum)> {
     })
 }
 
-/// The sized format that stands for an unsized, generic, odd-sized or legacy one.
+/// The sized format that stands for an unsized, generic, odd-sized or legacy one. Alpha stays in the alpha channel,
+/// so that rendering, blending and blits need no help.
 pub fn alias(internal: GLenum) -> Option<(Base, GLenum)> {
     use Base::*;
     Some(match internal {
@@ -99,21 +100,21 @@ pub fn alias(internal: GLenum) -> Option<(Base, GLenum)> {
         }
         gl::SLUMINANCE | gl::SLUMINANCE8 | gl::COMPRESSED_SLUMINANCE => (Luminance, gl::SRGB8_ALPHA8),
         gl::SLUMINANCE_ALPHA | gl::SLUMINANCE8_ALPHA8 | gl::COMPRESSED_SLUMINANCE_ALPHA => {
-            (SrgbLuminanceAlpha, gl::SRGB8_ALPHA8)
+            (LuminanceAlpha, gl::SRGB8_ALPHA8)
         }
         2
         | gl::LUMINANCE_ALPHA
         | gl::COMPRESSED_LUMINANCE_ALPHA
         | gl::LUMINANCE4_ALPHA4
         | gl::LUMINANCE6_ALPHA2
-        | gl::LUMINANCE8_ALPHA8 => (LuminanceAlpha, gl::RG8),
-        gl::LUMINANCE12_ALPHA4 | gl::LUMINANCE12_ALPHA12 | gl::LUMINANCE16_ALPHA16 => (LuminanceAlpha, gl::RG16),
-        gl::LUMINANCE_ALPHA_SNORM | gl::LUMINANCE8_ALPHA8_SNORM => (LuminanceAlpha, gl::RG8_SNORM),
-        gl::LUMINANCE16_ALPHA16_SNORM => (LuminanceAlpha, gl::RG16_SNORM),
-        gl::ALPHA | gl::COMPRESSED_ALPHA | gl::ALPHA4 | gl::ALPHA8 => (Alpha, gl::R8),
-        gl::ALPHA12 | gl::ALPHA16 => (Alpha, gl::R16),
-        gl::ALPHA_SNORM | gl::ALPHA8_SNORM => (Alpha, gl::R8_SNORM),
-        gl::ALPHA16_SNORM => (Alpha, gl::R16_SNORM),
+        | gl::LUMINANCE8_ALPHA8 => (LuminanceAlpha, gl::RGBA8),
+        gl::LUMINANCE12_ALPHA4 | gl::LUMINANCE12_ALPHA12 | gl::LUMINANCE16_ALPHA16 => (LuminanceAlpha, gl::RGBA16),
+        gl::LUMINANCE_ALPHA_SNORM | gl::LUMINANCE8_ALPHA8_SNORM => (LuminanceAlpha, gl::RGBA8_SNORM),
+        gl::LUMINANCE16_ALPHA16_SNORM => (LuminanceAlpha, gl::RGBA16_SNORM),
+        gl::ALPHA | gl::COMPRESSED_ALPHA | gl::ALPHA4 | gl::ALPHA8 => (Alpha, gl::RGBA8),
+        gl::ALPHA12 | gl::ALPHA16 => (Alpha, gl::RGBA16),
+        gl::ALPHA_SNORM | gl::ALPHA8_SNORM => (Alpha, gl::RGBA8_SNORM),
+        gl::ALPHA16_SNORM => (Alpha, gl::RGBA16_SNORM),
         1 | gl::LUMINANCE | gl::COMPRESSED_LUMINANCE | gl::LUMINANCE4 | gl::LUMINANCE8 => (Luminance, gl::R8),
         gl::LUMINANCE12 | gl::LUMINANCE16 => (Luminance, gl::R16),
         gl::LUMINANCE_SNORM | gl::LUMINANCE8_SNORM => (Luminance, gl::R8_SNORM),
@@ -129,21 +130,21 @@ pub fn alias(internal: GLenum) -> Option<(Base, GLenum)> {
 /// `GL_ARB_texture_float` and `GL_EXT_texture_integer` number their formats in runs of six for each type: RGBA, RGB,
 /// and then the four legacy ones.
 fn legacy_float_or_integer(internal: GLenum) -> Option<(Base, GLenum)> {
-    const RUNS: [(GLenum, GLenum, GLenum); 8] = [
-        (gl::RGBA32F, gl::R32F, gl::RG32F),
-        (gl::RGBA16F, gl::R16F, gl::RG16F),
-        (gl::RGBA32UI, gl::R32UI, gl::RG32UI),
-        (gl::RGBA16UI, gl::R16UI, gl::RG16UI),
-        (gl::RGBA8UI, gl::R8UI, gl::RG8UI),
-        (gl::RGBA32I, gl::R32I, gl::RG32I),
-        (gl::RGBA16I, gl::R16I, gl::RG16I),
-        (gl::RGBA8I, gl::R8I, gl::RG8I),
+    const RUNS: [(GLenum, GLenum); 8] = [
+        (gl::RGBA32F, gl::R32F),
+        (gl::RGBA16F, gl::R16F),
+        (gl::RGBA32UI, gl::R32UI),
+        (gl::RGBA16UI, gl::R16UI),
+        (gl::RGBA8UI, gl::R8UI),
+        (gl::RGBA32I, gl::R32I),
+        (gl::RGBA16I, gl::R16I),
+        (gl::RGBA8I, gl::R8I),
     ];
-    RUNS.into_iter().find_map(|(first, one_channel, two_channels)| match internal.checked_sub(first)? {
-        2 => Some((Base::Alpha, one_channel)),
-        3 => Some((Base::Intensity, one_channel)),
-        4 => Some((Base::Luminance, one_channel)),
-        5 => Some((Base::LuminanceAlpha, two_channels)),
+    RUNS.into_iter().find_map(|(rgba, red)| match internal.checked_sub(rgba)? {
+        2 => Some((Base::Alpha, rgba)),
+        3 => Some((Base::Intensity, red)),
+        4 => Some((Base::Luminance, red)),
+        5 => Some((Base::LuminanceAlpha, rgba)),
         _ => None,
     })
 }

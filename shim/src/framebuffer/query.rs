@@ -1,6 +1,6 @@
 //! Framebuffer status, parameters and state.
 
-use super::{Attachment, DEPTH, MAX_COLORS, STENCIL, Side, Which, color_count, points, sides};
+use super::{Attachment, DEPTH, STENCIL, Side, Which, color_count, points, sides};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::{Channel, Format};
@@ -51,11 +51,7 @@ impl Context {
     pub fn glCheckNamedFramebufferStatus(&mut self, name: GLuint, target: GLenum) -> Result<GLenum> {
         let side = sides(target)?[0];
         self.resolve_framebuffer(Which::Named(name))?;
-        let status = self.with_framebuffer(side, name, |_| gles::CheckFramebufferStatus(side.target()));
-        let framebuffer = self.framebuffers.get(name);
-        let mut formats = (0..MAX_COLORS).filter_map(|point| Some(framebuffer.image(point)?.format));
-        let misplaced = status == gl::FRAMEBUFFER_COMPLETE && formats.any(|format| format.base.moves_alpha());
-        Ok(if misplaced { gl::FRAMEBUFFER_UNSUPPORTED } else { status })
+        Ok(self.with_framebuffer(side, name, |_| gles::CheckFramebufferStatus(side.target())))
     }
 
     pub fn framebuffer_state(&self, pname: GLenum) -> Option<Value> {

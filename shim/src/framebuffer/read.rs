@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::Format;
 use crate::gl::{self, types::*};
-use crate::host::gles;
+use crate::host::{self, Features, gles};
 use crate::pixels::{Class, Direction, Layout, Pixels, allocate};
 
 impl Context {
@@ -45,8 +45,8 @@ impl Context {
             return Ok(());
         }
 
-        let native = source.read_layout();
-        if layout.class.is_color() && transfer.is_plain(native) && !source.hides_alpha() && !source.base.is_legacy() {
+        let unchanged = layout.class.is_color() && !source.hides_alpha() && !source.base.is_legacy();
+        if let Some(native) = unchanged.then(|| source.read_layout()).filter(|&native| transfer.is_plain(native)) {
             self.set_host_spacing(Direction::Pack, transfer.spacing);
             // SAFETY: the transfer is within the application's capacity, and the host has its spacing.
             unsafe { gles::ReadPixels(x, y, width, height, native.format, native.ty, transfer.start.cast()) };
@@ -93,16 +93,21 @@ impl Context {
 
     /// Reads the host's read framebuffer, whose buffer of this class has this format.
     pub fn read_host_pixels(&mut self, format: Format, class: Class, area: Rectangle) -> Result<Pixels> {
-        if !class.is_color() {
-            return self.read_depth_and_stencil(format, class, area);
+        if class.is_color() {
+            return Ok(self.read_as(format.read_layout(), area)?.swizzled(format.base.read_back()));
         }
-        let ([x, y, width, height], layout) = (area, format.read_layout());
+        // A host that can read a buffer at all reads it in its own layout, and more exactly than by sampling.
+        let direct = host::get().has(Features::READ_DEPTH_STENCIL).then(|| self.read_as(format.layout, area));
+        direct.and_then(Result::ok).map_or_else(|| self.read_depth_and_stencil(format, class, area), Ok)
+    }
+
+    fn read_as(&mut self, layout: Layout, [x, y, width, height]: Rectangle) -> Result<Pixels> {
         let mut bytes = allocate((width as usize * height as usize).saturating_mul(layout.bytes()))?;
         // SAFETY: there is room for the pixels, tightly packed.
         let read =
             || unsafe { gles::ReadPixels(x, y, width, height, layout.format, layout.ty, bytes.as_mut_ptr().cast()) };
         self.with_own_pixels(Direction::Pack, |_| error::checked(read))?;
-        Ok(Pixels::new(layout, bytes).swizzled(format.base.read_back()))
+        Ok(Pixels::new(layout, bytes))
     }
 }
 

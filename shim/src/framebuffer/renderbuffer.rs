@@ -18,6 +18,12 @@ use crate::texture::Image;
 #[derive(Default)]
 pub struct Shared(Mutex<Names<Arc<Renderbuffer>>>);
 
+impl Shared {
+    pub fn is_taken(&self, name: GLuint) -> bool {
+        self.0.lock().is_taken(name)
+    }
+}
+
 pub struct Renderbuffer {
     pub name: GLuint,
     host: HostObject,

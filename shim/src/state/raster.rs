@@ -18,6 +18,8 @@ pub struct Raster {
     /// For front and back faces: `GL_FILL`, `GL_LINE` or `GL_POINT`. A host with [`Features::POLYGON_MODE`] has it too.
     pub polygon_mode: [GLenum; 2],
     point_fade_threshold: f32,
+    /// A host with no control over it always encodes.
+    srgb_writes: bool,
     /// The values of [`REMEMBERED`].
     remembered: [bool; REMEMBERED.len()],
     /// The values of [`HINTS`].
@@ -61,6 +63,7 @@ impl Default for Raster {
             first_vertex_provokes: false,
             polygon_mode: [gl::FILL; 2],
             point_fade_threshold: 1.0,
+            srgb_writes: false,
             remembered: REMEMBERED.map(|capability| capability == gl::MULTISAMPLE),
             hints: [gl::DONT_CARE; HINTS.len()],
         }
@@ -162,6 +165,8 @@ impl Context {
     pub(super) fn raster_capability(&self, capability: GLenum) -> Option<bool> {
         match capability {
             gl::PROGRAM_POINT_SIZE => Some(self.raster.program_point_size),
+            gl::DEPTH_CLAMP => Some(host::get().has(Features::DEPTH_CLAMP) && gles::IsEnabled(capability) != 0),
+            gl::FRAMEBUFFER_SRGB => Some(self.raster.srgb_writes),
             _ => Some(self.raster.remembered[position(&REMEMBERED, capability)?]),
         }
     }
@@ -169,6 +174,15 @@ impl Context {
     pub(super) fn set_raster_capability(&mut self, capability: GLenum, enabled: bool) -> Option<Result> {
         match capability {
             gl::PROGRAM_POINT_SIZE => self.raster.program_point_size = enabled,
+            gl::DEPTH_CLAMP if host::get().has(Features::DEPTH_CLAMP) => gles::set_enabled(capability, enabled),
+            gl::DEPTH_CLAMP if enabled => return Some(Err(error::unsupported("depth clamping"))),
+            gl::DEPTH_CLAMP => {}
+            gl::FRAMEBUFFER_SRGB => {
+                self.raster.srgb_writes = enabled;
+                if host::get().has(Features::SRGB_WRITE_CONTROL) {
+                    gles::set_enabled(capability, enabled);
+                }
+            }
             _ => self.raster.remembered[position(&REMEMBERED, capability)?] = enabled,
         }
         Some(Ok(()))

@@ -82,7 +82,7 @@ impl Context {
             // SAFETY: the caller's promise.
             false => Pixels::new(layout, unsafe { client::input(data.cast(), layout.bytes())? }.to_vec()),
         };
-        let texel = pixel.swizzled(format.base.stored()).convert(format.layout)?;
+        let texel = pixel.convert(format.layout)?;
 
         if host::get().has(Features::CLEAR_TEXTURE) {
             let (level, [x, y, z], [width, height, depth]) = region.signed();

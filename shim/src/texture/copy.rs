@@ -119,8 +119,11 @@ impl Context {
     ) -> Result<Operand> {
         let region =
             Region { level: level.try_into().map_err(|_| Error::InvalidValue)?, offset: unsigned(offset)?, size };
+        // A name that was generated and never bound counts as an incomplete image.
+        let absent = |generated| if generated { Error::InvalidOperation } else { Error::InvalidValue };
         if target == gl::RENDERBUFFER {
-            let renderbuffer = self.find_renderbuffer(name).ok_or(Error::InvalidValue)?;
+            let renderbuffer =
+                self.find_renderbuffer(name).ok_or_else(|| absent(self.shared.renderbuffers.is_taken(name)))?;
             let image = renderbuffer.image().ok_or(Error::InvalidOperation)?;
             return Ok(Operand {
                 texture: None,
@@ -132,7 +135,8 @@ impl Context {
         }
         let target = Target::of(target)?;
         ensure(target != Target::Buffer, Error::InvalidEnum)?;
-        let texture = self.find_texture(name).ok_or(Error::InvalidValue)?;
+        let texture =
+            self.find_texture(name).ok_or_else(|| absent(self.shared.textures.textures.lock().is_taken(name)))?;
         ensure(texture.target == target, Error::InvalidEnum)?;
         ensure(texture.contents.lock().base_image(target).is_some(), Error::InvalidOperation)?;
         let image = texture.image(region.level, 0).ok_or(Error::InvalidValue)?;
@@ -212,8 +216,7 @@ impl Context {
         }
         let format = self.writable_format(texture, region)?;
         let [.., width, height] = region.rectangle();
-        let blits =
-            format.is_renderable() && !(format.base.moves_alpha() || source.hides_alpha() && !format.hides_alpha());
+        let blits = format.is_renderable() && (!source.hides_alpha() || format.hides_alpha());
         // Each layer of a 1D array takes one row.
         let blit = |context: &mut Self| {
             region.layers().zip(y..).try_for_each(|(layer, y)| {

@@ -57,6 +57,7 @@ impl Context {
     }
 
     fn level_parameter(&mut self, which: Which, level: GLint, pname: GLenum) -> Result<Value> {
+        ensure(pname != gl::TEXTURE_BORDER || !self.is_core(), Error::InvalidEnum)?;
         let (texture, face) = match which {
             Which::Bound(target) => {
                 if let Some(proxy) = Target::of_proxy(target) {

@@ -115,7 +115,7 @@ impl Parameters {
         match self.depth_mode {
             gl::LUMINANCE => Base::Luminance.sampled(),
             // An ESSL comparison returns the red channel alone.
-            gl::ALPHA if !self.sampling.compares() => Base::Alpha.sampled(),
+            gl::ALPHA if !self.sampling.compares() => Swizzle([gl::ZERO, gl::ZERO, gl::ZERO, gl::RED]),
             gl::ALPHA | gl::INTENSITY => Base::Intensity.sampled(),
             _ => Swizzle::IDENTITY,
         }
@@ -242,9 +242,8 @@ impl Context {
     pub(super) fn with_level<T>(&mut self, texture: &Texture, level: u32, action: impl FnOnce(&mut Self) -> T) -> T {
         let contents = texture.contents.lock();
         let usual = contents.parameters.on_host;
-        let compressed =
-            contents.image(texture.target, level, 0).is_some_and(|image| image.format.host_compression().is_some());
-        let usable = contents.fixed_on_host || level == usual.levels[0] && !compressed;
+        let attached = contents.image(texture.target, level, 0).is_some_and(|image| image.format.reads_back());
+        let usable = contents.fixed_on_host || level == usual.levels[0] && attached;
         drop(contents);
         if usable {
             return action(self);

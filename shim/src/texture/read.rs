@@ -6,7 +6,7 @@ use super::compressed::is_aligned;
 use super::{Region, Target, Texture, Which};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
-use crate::format::{BLOCK_SIDE, Format};
+use crate::format::{BLOCK_SIDE, Compression, Format};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
 use crate::pixels::{Direction, Layout, Pixels};
@@ -66,6 +66,7 @@ impl Context {
         let Which::Bound(target) = which else {
             let texture = self.select_texture(which, readable)?;
             let region = texture.whole_level(texture.target.check_level(level)?);
+            ensure(region.is_some() || texture.target != Target::Cube, Error::InvalidOperation)?;
             return Ok((texture, region));
         };
         let (target, face) = Target::of_image(target)?;
@@ -133,8 +134,9 @@ impl Context {
                 compression.decode(&self.download_bits(texture, whole, format)?, whole.size, format.natural)?;
             return Ok(crop(decoded, whole.size, region).swizzled(format.base.read_back()));
         }
-        if !format.is_renderable() {
-            return Ok(Pixels::new(format.layout, self.download_bits(texture, region, format)?));
+        if !format.reads_back() {
+            let bits = self.download_bits(texture, region, format)?;
+            return Ok(Pixels::new(format.layout, bits).swizzled(format.base.read_back()));
         }
         self.with_level(texture, region.level, |context| {
             let mut layers = region.layers().map(|layer| {
@@ -148,17 +150,20 @@ impl Context {
         })
     }
 
-    /// The blocks or texels of a format that cannot be attached, through an integer texture of the same size.
+    /// The blocks or texels of a format that cannot be read as an attachment, through an integer texture of the same size.
     fn download_bits(&mut self, texture: &Texture, region: Region, format: Format) -> Result<Vec<u8>> {
         if !host::get().has(Features::COPY_IMAGE) {
             return Err(error::unsupported("reading a compressed or shared-exponent texture"));
         }
-        let carrier = Format::known(match format.unit_bytes() {
-            4 => gl::R32UI,
-            8 => gl::RG32UI,
-            _ => gl::RGBA32UI,
-        });
-        let side = if format.compression.is_some() { BLOCK_SIDE } else { 1 };
+        let carrier =
+            Format::known(match format.host_compression().map_or(format.layout.bytes(), Compression::block_bytes) {
+                1 => gl::R8UI,
+                2 => gl::R16UI,
+                4 => gl::R32UI,
+                8 => gl::RG32UI,
+                _ => gl::RGBA32UI,
+            });
+        let side = if format.host_compression().is_some() { BLOCK_SIDE } else { 1 };
         let units = [0, 1].map(|axis| region.size[axis].div_ceil(side) as GLsizei);
         let (staging, staging_image) = self.temporary_image(carrier, units)?;
         let (level, [x, y, _], [width, height, _]) = region.signed();
