@@ -1,0 +1,123 @@
+//! The preprocessor: source bytes in, a flat list of tokens out.
+
+mod condition;
+mod directive;
+mod expand;
+mod version;
+
+use super::language::Language;
+use super::lexer::Lexer;
+use super::names::{Names, SymbolMap};
+use super::report::Report;
+use super::source::{LineMark, Position, Source};
+use super::token::{Token, TokenKind};
+use crate::arena::{Arena, Id};
+use crate::{CompileOptions, Stage, limits};
+use directive::Conditional;
+use expand::{Macro, Pending};
+
+pub(crate) struct Preprocessed {
+    /// Ends with [`TokenKind::End`].
+    pub tokens: Vec<Token>,
+    pub language: Language,
+    pub line_marks: Vec<LineMark>,
+}
+
+struct Preprocessor<'a> {
+    source: &'a Source,
+    stage: Stage,
+    options: &'a CompileOptions,
+    lexer: Lexer<'a>,
+    names: &'a mut Names,
+    report: &'a mut Report,
+    output: Preprocessed,
+    macros: Arena<Macro>,
+    definitions: SymbolMap<Option<Id<Macro>>>,
+    bodies: Arena<Token>,
+    /// What expansions have yet to deliver, last first. It is read before the lexer.
+    pending: Vec<Pending>,
+    expansion_budget: usize,
+    argument_depth: u32,
+    conditionals: Vec<Conditional>,
+    /// The version is known, and its macros are defined.
+    started: bool,
+    saw_version: bool,
+    /// A directive's tokens, before and after expansion; kept for their capacity.
+    line: Vec<Token>,
+    expanded_line: Vec<Token>,
+}
+
+pub(crate) fn preprocess(
+    source: &Source,
+    base: Position,
+    stage: Stage,
+    options: &CompileOptions,
+    names: &mut Names,
+    report: &mut Report,
+) -> Preprocessed {
+    let tokens = Vec::with_capacity(source.bytes().len() / 8 + 16);
+    let mut preprocessor = Preprocessor {
+        source,
+        stage,
+        options,
+        lexer: Lexer::new(source.bytes(), base),
+        names,
+        report,
+        output: Preprocessed { tokens, language: Language::DEFAULT, line_marks: Vec::new() },
+        macros: Arena::default(),
+        definitions: SymbolMap::default(),
+        bodies: Arena::default(),
+        pending: Vec::new(),
+        expansion_budget: limits::EXPANDED_TOKENS,
+        argument_depth: 0,
+        conditionals: Vec::new(),
+        started: false,
+        saw_version: false,
+        line: Vec::new(),
+        expanded_line: Vec::new(),
+    };
+    preprocessor.run();
+    preprocessor.output
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self) {
+        if matches!(self.source.bytes(), [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            self.report.error(self.lexer.position_of(0), "the source is UTF-16; save it as UTF-8");
+            self.stop();
+        }
+        self.start();
+        loop {
+            let token = self.next_expanded();
+            self.output.tokens.push(token);
+            if token.kind == TokenKind::End {
+                break;
+            }
+        }
+        if let Some(at) = self.lexer.open_comment {
+            self.report.error(at, "this comment is never closed");
+        }
+        if let Some(open) = self.conditionals.last() {
+            self.report.error(open.at, "this conditional has no `#endif`");
+        }
+    }
+
+    /// Gives up on the rest of the source, after an error that makes it meaningless.
+    fn stop(&mut self) {
+        self.lexer.offset = self.source.bytes().len();
+        self.conditionals.clear();
+    }
+
+    /// The source's next token, after any directives on the way.
+    #[inline]
+    fn next_from_source(&mut self) -> Token {
+        loop {
+            let from = self.lexer.offset;
+            let token = self.lexer.next(self.names);
+            if token.kind != TokenKind::Hash || !self.lexer.starts_line(from, self.lexer.offset - 1) {
+                return token;
+            }
+            self.directive();
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Every bound that glslate sets on its input. `docs/language.md` lists them.
+
+/// Bytes of one stage's sources.
+pub(crate) const SOURCE_BYTES: usize = 64 << 20;
+/// Tokens that macro expansion may make in one shader.
+pub(crate) const EXPANDED_TOKENS: usize = 8 << 20;
+/// Nesting of parentheses, statements, structs and macro arguments. An `else if` chain is not nesting.
+pub(crate) const NESTING: u32 = 256;
+/// Arms of one `else if` chain.
+pub(crate) const ELSE_IF_ARMS: u32 = 1000;
+/// Scalars in one type.
+pub(crate) const TYPE_COMPONENTS: u64 = 1 << 26;
+/// Arrays and structs inside one another.
+pub(crate) const TYPE_DEPTH: u32 = 32;
+/// Bytes of one uniform or storage block, not counting an unsized array.
+pub(crate) const BLOCK_BYTES: u64 = 1 << 30;
+/// Members of one struct or block.
+pub(crate) const MEMBERS: usize = 4096;
+/// Labels of one `switch`: SPIR-V allows 16,383.
+pub(crate) const SWITCH_LABELS: usize = 16_000;
+/// Scalars in all of a shader's constants.
+pub(crate) const CONSTANT_COMPONENTS: usize = 16 << 20;
+/// Parts of a constructor or a constant array: a SPIR-V instruction holds 65,535 words.
+pub(crate) const COMPOSITE_PARTS: usize = 65_000;
+/// Functions in one translated stage. One that takes samplers counts once for each set that it is called with.
+pub(crate) const FUNCTION_INSTANCES: usize = 10_000;
+/// Calls in one stage once all are inlined. SPIRV-Cross walks every one.
+pub(crate) const CALL_PATHS: u64 = 200_000;
+/// Branches and loops in one stage for ESSL, since SPIRV-Cross takes quadratic time over them.
+pub(crate) const ESSL_BRANCHES: u32 = 8000;
+/// Errors reported for one compile.
+pub(crate) const ERRORS: usize = 50;
+
+pub(crate) const VERTEX_ATTRIBUTES: u32 = 16;
+pub(crate) const DRAW_BUFFERS: u32 = 8;
+pub(crate) const CLIP_DISTANCES: u32 = 8;
+pub(crate) const TEXTURE_COORDINATES: u32 = 8;
+pub(crate) const LIGHTS: u32 = 8;
+pub(crate) const PATCH_VERTICES: u32 = 32;
+pub(crate) const GEOMETRY_VERTICES: u32 = 256;
+pub(crate) const GEOMETRY_INVOCATIONS: u32 = 32;
+pub(crate) const VARYING_LOCATIONS: u32 = 32;
+pub(crate) const UNIFORM_LOCATIONS: u32 = 1 << 16;
+pub(crate) const CAPTURE_BUFFERS: u32 = 4;
+pub(crate) const LOCAL_SIZE: [u32; 3] = [1024, 1024, 64];
+pub(crate) const LOCAL_INVOCATIONS: u32 = 1024;
+
+/// Runs one level of a recursion over a shader, on a fresh stack if the caller's is nearly spent.
+#[inline]
+pub(crate) fn recurse<R>(level: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(128 << 10, 4 << 20, level)
+}
