@@ -1,0 +1,196 @@
+//! Syntax tree to typed tree: names, types, conversions, constants, and every rule that makes a compile fail.
+
+mod access;
+mod assign;
+mod block;
+mod builtin;
+mod call;
+mod construct;
+mod expression;
+mod function;
+mod interface;
+mod layout;
+mod operator;
+mod overload;
+mod scope;
+mod sizing;
+mod stage_layout;
+mod statement;
+mod type_name;
+mod variable;
+
+use std::fmt::Display;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use sizing::size_arrays;
+
+use self::builtin::PerVertexBlock;
+use self::scope::{Meaning, Scopes};
+use super::language::{Availability, Language, feature};
+use super::leniency::Leniency;
+use super::names::{Symbol, SymbolMap};
+use super::report::Report;
+use super::source::Position;
+use super::syntax::{Item, Syntax};
+use super::tree::{Function, Global, Module, Statement, Storage, Usage};
+use super::types::{Layout, Type};
+use crate::Stage;
+use crate::arena::Id;
+
+/// What is known of the function being checked.
+#[derive(Default)]
+struct FunctionState {
+    id: Option<Id<Function>>,
+    loops: u32,
+    switches: u32,
+    /// Branches and loops around the code at hand, `?:` and `&&` included.
+    branch_depth: u32,
+    has_returned: bool,
+    has_effects: bool,
+}
+
+struct Checker<'a> {
+    syntax: &'a Syntax,
+    language: Language,
+    stage: Stage,
+    module: &'a mut Module,
+    report: &'a mut Report,
+    scopes: Scopes,
+    meanings: SymbolMap<Option<Meaning>>,
+    overloads: FxHashMap<Symbol, SmallVec<[Id<Function>; 2]>>,
+    function: FunctionState,
+    /// The statements so far of each block that is open.
+    open_statements: Vec<Statement>,
+    /// Globals and functions that earlier shaders of this stage declared, which this one shares by name.
+    earlier_globals: FxHashMap<(Symbol, Option<Storage>), Id<Global>>,
+    earlier_functions: FxHashMap<Symbol, Vec<Id<Function>>>,
+    blocks: FxHashMap<(Symbol, Storage), Id<Global>>,
+    per_vertex_in: PerVertexBlock,
+    per_vertex_out: PerVertexBlock,
+    /// What `layout(std140) uniform;` and its kin last said.
+    uniform_defaults: Layout,
+    buffer_defaults: Layout,
+    default_xfb_buffer: u32,
+    /// Where the next atomic counter of each binding lies.
+    counter_offsets: FxHashMap<u32, u32>,
+    /// The outermost open scope with a default precision for `float`.
+    float_precision_depth: Option<u32>,
+    warned_of_doubles: bool,
+}
+
+/// Adds one shader, which starts at `base`, to its stage's module.
+pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module: &mut Module, report: &mut Report) {
+    if base == Position(0) || language.version.number > module.language.version.number {
+        module.language = language;
+    }
+    module.expressions.reserve(syntax.expressions.len() * 9 / 8);
+    module.arguments.reserve(syntax.arguments.len() * 5 / 4);
+    module.statements.reserve(syntax.statements.len());
+    module.locals.reserve(syntax.declarators.len());
+    module.scalars.reserve(syntax.expressions.len() / 3);
+    let mut checker = Checker {
+        syntax,
+        language,
+        stage: module.stage,
+        scopes: Scopes::new(&module.names),
+        meanings: SymbolMap::for_names(&module.names),
+        module,
+        report,
+        overloads: FxHashMap::default(),
+        function: FunctionState::default(),
+        open_statements: Vec::new(),
+        earlier_globals: FxHashMap::default(),
+        earlier_functions: FxHashMap::default(),
+        blocks: FxHashMap::default(),
+        per_vertex_in: PerVertexBlock::default(),
+        per_vertex_out: PerVertexBlock::default(),
+        uniform_defaults: Layout::default(),
+        buffer_defaults: Layout::default(),
+        default_xfb_buffer: 0,
+        counter_offsets: FxHashMap::default(),
+        float_precision_depth: None,
+        warned_of_doubles: false,
+    };
+    checker.adopt_earlier_shaders();
+    checker.check_stage_exists(base);
+    for item in &syntax.items {
+        match *item {
+            Item::Declaration(statement) => checker.statement(&statement),
+            Item::Function(prototype, body) => checker.function_definition(&syntax.prototypes[prototype], body),
+            Item::Block(block) => checker.interface_block(&block),
+            Item::Defaults(qualified) => checker.default_layout(&qualified),
+        }
+    }
+    checker.check_color_outputs();
+}
+
+impl Checker<'_> {
+    fn adopt_earlier_shaders(&mut self) {
+        for id in self.module.globals.ids() {
+            // The rules on declaring before use hold for each shader by itself.
+            self.module.globals[id].usage -= Usage::REDECLARED;
+            let key = self.sharing_key(&self.module.globals[id]);
+            self.earlier_globals.insert(key, id);
+        }
+        for (id, function) in self.module.functions.iter() {
+            self.earlier_functions.entry(function.name).or_default().push(id);
+        }
+    }
+
+    /// Variables share one namespace; blocks and the members of `gl_in` and `gl_out` have one for each storage.
+    fn sharing_key(&self, global: &Global) -> (Symbol, Option<Storage>) {
+        match self.module.block_name(global) {
+            Some(block) => (block, Some(global.storage)),
+            None => (global.name, (global.builtin.is_some() && global.per_vertex).then_some(global.storage)),
+        }
+    }
+
+    /// Whether this is a stage's second or later shader. Each has passed on its own by then.
+    fn is_merging(&self) -> bool {
+        !self.earlier_globals.is_empty()
+    }
+
+    fn check_stage_exists(&mut self, at: Position) {
+        let needs = match self.stage {
+            Stage::Vertex | Stage::Fragment => return,
+            Stage::Geometry => feature::GEOMETRY,
+            Stage::TessControl | Stage::TessEvaluation => feature::TESSELLATION,
+            Stage::Compute => feature::COMPUTE,
+        };
+        let stage = self.stage;
+        self.require(needs, at, format_args!("a {stage} shader"));
+    }
+
+    #[inline]
+    fn require(&mut self, needs: Availability, at: Position, what: impl Display) {
+        self.report.require(&self.language, needs, at, what);
+    }
+
+    #[cold]
+    fn error(&mut self, at: Position, message: impl Display) {
+        self.report.error(at, message);
+    }
+
+    #[cold]
+    fn lenient(&mut self, leniency: Leniency, at: Position, message: impl Display) {
+        self.report.lenient(leniency, at, message);
+    }
+
+    /// A name for a message.
+    fn text(&self, symbol: Symbol) -> String {
+        self.module.names[symbol].to_owned()
+    }
+
+    /// A type for a message.
+    fn show(&self, ty: Type) -> String {
+        self.module.types.display(ty, &self.module.names).to_string()
+    }
+
+    fn warn_of_doubles(&mut self, at: Position) {
+        if !std::mem::replace(&mut self.warned_of_doubles, true) {
+            self.report.warning(at, "doubles are computed as floats");
+        }
+    }
+}

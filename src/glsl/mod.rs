@@ -1,0 +1,87 @@
+//! The front end: preprocess, parse, check.
+
+pub(crate) mod builtins;
+mod check;
+mod extension;
+pub(crate) mod fold;
+pub(crate) mod language;
+pub(crate) mod leniency;
+mod lexer;
+pub(crate) mod names;
+mod number;
+pub(crate) mod operator;
+mod parse;
+mod preprocess;
+pub(crate) mod report;
+pub(crate) mod source;
+mod syntax;
+mod token;
+pub(crate) mod tree;
+pub(crate) mod types;
+pub(crate) mod words;
+
+use tracing::debug_span;
+
+use self::names::Names;
+use self::report::Report;
+use self::source::{LineMark, Position, Source};
+use self::tree::Module;
+use crate::{CompileOptions, Stage, limits};
+
+/// Whether any version of GLSL or ESSL gives a word a meaning.
+pub(crate) fn is_language_word(word: &str) -> bool {
+    words::classify(word) != words::Word::Name
+        || words::reserved(word).is_some()
+        || words::builtin_type(word).is_some()
+        || !builtins::functions::overloads(word).is_empty()
+        || builtins::textures::TextureFunction::named(word, Stage::Fragment).is_some()
+}
+
+/// One shader's source, and how it was asked to be compiled.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit<'a> {
+    pub source: &'a Source,
+    pub options: &'a CompileOptions,
+}
+
+impl Unit<'_> {
+    /// How many positions it takes up, the one past its end included.
+    pub fn positions(&self) -> usize {
+        self.source.bytes().len() + 1
+    }
+}
+
+/// Compiles one or more shaders of a stage into one module, each with a file scope of its own. There is no module
+/// after an error. The line marks are the last shader's.
+pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> (Option<Module>, Vec<LineMark>) {
+    let bytes: usize = units.iter().map(Unit::positions).sum();
+    if bytes > limits::SOURCE_BYTES {
+        report.error(Position(0), format_args!("the source is larger than {} MiB", limits::SOURCE_BYTES >> 20));
+        return (None, Vec::new());
+    }
+    let mut module = Module::new(stage, Names::for_source(bytes));
+    let mut line_marks = Vec::new();
+    let mut base = Position(0);
+    for unit in units {
+        let names = &mut module.names;
+        let text = debug_span!("preprocess")
+            .in_scope(|| preprocess::preprocess(unit.source, base, stage, unit.options, names, report));
+        line_marks = text.line_marks;
+        // Later phases would only report the consequences of an earlier one's errors.
+        if report.has_errors() {
+            break;
+        }
+        let syntax = debug_span!("parse").in_scope(|| parse::parse(&text.tokens, &text.language, names, report));
+        drop(text.tokens);
+        if report.has_errors() {
+            break;
+        }
+        debug_span!("check").in_scope(|| check::check(&syntax, text.language, base, &mut module, report));
+        base.0 += unit.positions() as u32;
+    }
+    if report.has_errors() {
+        return (None, line_marks);
+    }
+    check::size_arrays(&mut module);
+    (Some(module), line_marks)
+}
