@@ -1,0 +1,34 @@
+//! The names that emitted code uses. An application's name is kept unless ESSL or SPIRV-Cross would take it amiss.
+
+use std::borrow::Cow;
+
+use crate::glsl;
+
+/// Starts every name that glslate makes up.
+pub(crate) const PREFIX: &str = "glslate_";
+
+/// Words that only Vulkan's GLSL, extensions or SPIRV-Cross reserve.
+fn is_reserved_elsewhere(name: &str) -> bool {
+    let prefixes = ["glslate", "spv", "SPIRV_Cross", "GL_", "subpassInput", "samplerExternal"];
+    let words = ["main", "packed", "sampler", "samplerShadow", "nonuniformEXT", "demote", "defined", "row_major"];
+    words.contains(&name) || prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// The same name in every stage, and never the same for two names.
+pub(crate) fn identifier(name: &str) -> Cow<'_, str> {
+    if name.starts_with('_') || name.contains("__") {
+        // `_12` is SPIRV-Cross's kind of name, and it squeezes doubled underscores.
+        format!("{PREFIX}0{}", name.replace('_', "_0")).into()
+    } else if let Some(builtin) = name.strip_prefix("gl_") {
+        format!("{PREFIX}{builtin}").into()
+    } else if glsl::is_language_word(name) || is_reserved_elsewhere(name) {
+        format!("{PREFIX}1{name}").into()
+    } else {
+        name.into()
+    }
+}
+
+/// A name of glslate's own for something that belongs to `name`. `role` starts with a lower-case letter.
+pub(crate) fn derived(role: impl std::fmt::Display, name: &str) -> String {
+    format!("{PREFIX}{role}_{}", identifier(name))
+}

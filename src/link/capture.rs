@@ -1,0 +1,243 @@
+//! Transform feedback: which outputs are recorded, and where.
+
+use super::locations::{self, Locations};
+use super::{CapturePlan, LinkedStage, Linker};
+use crate::arena::Id;
+use crate::essl::names;
+use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::names::Symbol;
+use crate::glsl::tree::{Global, Storage};
+use crate::glsl::types::Type;
+use crate::reflect::{Capture, DataType};
+use crate::{CaptureMode, limits};
+
+/// An output, or a part of one.
+#[derive(Clone)]
+struct Target {
+    global: Id<Global>,
+    path: Vec<u32>,
+    ty: Type,
+}
+
+impl Target {
+    fn part(mut self, stage: &LinkedStage, index: u32) -> Self {
+        self.ty = stage.types.part(self.ty, index);
+        self.path.push(index);
+        self
+    }
+
+    fn member(self, stage: &LinkedStage, name: &str) -> Option<Self> {
+        let index = stage.types.members(self.ty).iter().position(|member| &stage.module.names[member.name] == name)?;
+        Some(self.part(stage, index as u32))
+    }
+
+    /// `root`, then the subscripts and the member names as `spell` gives them.
+    fn name(&self, stage: &LinkedStage, root: &str, spell: impl Fn(&str) -> String) -> String {
+        let (mut name, mut ty) = (root.to_owned(), stage.variables[self.global].ty);
+        for &index in &self.path {
+            match stage.types.members(ty).get(index as usize) {
+                Some(member) if name.is_empty() => name = spell(&stage.module.names[member.name]),
+                Some(member) => name = format!("{name}.{}", spell(&stage.module.names[member.name])),
+                None => name = format!("{name}[{index}]"),
+            }
+            ty = stage.types.part(ty, index);
+        }
+        name
+    }
+}
+
+fn outputs(stage: &LinkedStage) -> impl Iterator<Item = (Target, &Global)> {
+    let outputs = stage.module.globals.iter().filter(|(_, global)| global.storage == Storage::Out);
+    outputs.map(|(id, global)| (Target { global: id, path: Vec::new(), ty: stage.variables[id].ty }, global))
+}
+
+/// Reads a name such as `Block[1].member[2]`.
+fn find(stage: &LinkedStage, name: &str) -> Option<Target> {
+    let split = |text: &'_ str| text.find(['.', '[']).unwrap_or(text.len());
+    let (root, mut rest) = name.split_at(split(name));
+    let mut target = outputs(stage).find_map(|(target, global)| match global.name {
+        Symbol::EMPTY => target.member(stage, root),
+        _ => (stage.module.link_name(global) == root).then_some(target),
+    })?;
+    while !rest.is_empty() {
+        if let Some(after) = rest.strip_prefix('.') {
+            let (member, tail) = after.split_at(split(after));
+            (target, rest) = (target.member(stage, member)?, tail);
+        } else {
+            let (digits, tail) = rest.strip_prefix('[')?.split_once(']')?;
+            let index = digits
+                .parse()
+                .ok()
+                .filter(|&index| Some(index) < stage.types.as_array(target.ty).and_then(|array| array.len))?;
+            (target, rest) = (target.part(stage, index), tail);
+        }
+    }
+    Some(target)
+}
+
+/// The parts that GL lists one by one: everything down to arrays of scalars, vectors or matrices.
+fn leaves(stage: &LinkedStage, target: Target, found: &mut Vec<Target>) {
+    if leaf_type(stage, target.ty).is_some() {
+        return found.push(target);
+    }
+    for index in 0..stage.types.part_count(target.ty).unwrap_or(0) {
+        leaves(stage, target.clone().part(stage, index), found);
+    }
+}
+
+fn leaf_type(stage: &LinkedStage, ty: Type) -> Option<(DataType, u32)> {
+    match stage.types.as_array(ty) {
+        Some(array) => array.element.data_type().zip(array.len),
+        None => Some((ty.data_type()?, 1)),
+    }
+}
+
+/// What `xfb_offset` asks for, as a buffer, an offset and a target each.
+fn declared(stage: &LinkedStage) -> Vec<(u32, u32, Target)> {
+    let mut all = Vec::new();
+    for (whole, global) in outputs(stage) {
+        let mut parts = vec![(global.layout.xfb_offset, whole.clone())];
+        if stage.module.block_name(global).is_some() && !whole.ty.is_array() {
+            let members = stage.types.members(whole.ty).iter().zip(0..);
+            parts =
+                members.map(|(member, index)| (member.layout.xfb_offset, whole.clone().part(stage, index))).collect();
+        }
+        let mut running = global.layout.xfb_offset;
+        for (offset, part) in parts {
+            let Some(mut offset) = offset.or(running) else { continue };
+            let mut found = Vec::new();
+            leaves(stage, part, &mut found);
+            for leaf in found {
+                let bytes = 4 * stage.types.components(leaf.ty) as u32;
+                all.push((global.layout.xfb_buffer.unwrap_or(0), offset, leaf));
+                offset += bytes;
+            }
+            running = running.map(|_| offset);
+        }
+    }
+    all.sort_by_key(|&(buffer, offset, _)| (buffer, offset));
+    all
+}
+
+impl Linker<'_> {
+    pub(super) fn plan_captures(&mut self, index: usize) {
+        let in_shader = declared(&self.stages[index]);
+        if in_shader.is_empty() {
+            return self.plan_named_captures(index);
+        }
+        for (buffer, offset, target) in in_shader {
+            let stage = &self.stages[index];
+            let is_anonymous = stage.module.globals[target.global].name == Symbol::EMPTY;
+            let name = target.name(stage, if is_anonymous { "" } else { stage.name(target.global) }, str::to_owned);
+            match offset.checked_sub(*self.stride(buffer)) {
+                Some(_) if offset.is_multiple_of(4) => *self.stride(buffer) = offset,
+                _ => self
+                    .report
+                    .error(None, format_args!("the `xfb_offset` of `{name}` is misaligned or overlaps another")),
+            }
+            self.add_capture(index, name, target, buffer);
+        }
+        for (buffer, declared) in (0..).zip(self.stages[index].module.layout.xfb_strides) {
+            match declared {
+                Some(stride) if stride >= *self.stride(buffer) && stride.is_multiple_of(4) => {
+                    *self.stride(buffer) = stride
+                }
+                Some(_) => self
+                    .report
+                    .error(None, format_args!("the `xfb_stride` of buffer {buffer} is misaligned or too small")),
+                None => {}
+            }
+        }
+    }
+
+    /// The bytes so far of one vertex in a buffer.
+    fn stride(&mut self, buffer: u32) -> &mut u32 {
+        let strides = &mut self.reflection.capture_strides;
+        strides.resize(strides.len().max(buffer as usize + 1), 0);
+        &mut strides[buffer as usize]
+    }
+
+    fn plan_named_captures(&mut self, index: usize) {
+        let interleaved = self.options.capture_mode == CaptureMode::Interleaved;
+        let mut buffer = 0;
+        for name in &self.options.captures {
+            let skipped = name
+                .strip_prefix("gl_SkipComponents")
+                .and_then(|count| count.parse().ok())
+                .filter(|count| (1..=4).contains(count));
+            if buffer == limits::CAPTURE_BUFFERS {
+                return self.report.error(None, format_args!("transform feedback has only {buffer} buffers"));
+            }
+            if interleaved && (name == "gl_NextBuffer" || skipped.is_some()) {
+                let (offset, len) = (*self.stride(buffer), skipped.unwrap_or(0));
+                self.reflection.captures.push(Capture { name: name.clone(), ty: None, len, buffer, offset });
+                *self.stride(buffer) += 4 * len;
+                buffer += u32::from(skipped.is_none());
+                continue;
+            }
+            match find(&self.stages[index], name) {
+                Some(target) => self.add_capture(index, name.clone(), target, buffer),
+                None => {
+                    self.report.error(None, format_args!("transform feedback names `{name}`, which is not an output"))
+                }
+            }
+            buffer += u32::from(!interleaved);
+        }
+    }
+
+    fn add_capture(&mut self, index: usize, name: String, target: Target, buffer: u32) {
+        let offset = *self.stride(buffer);
+        let stage = &mut self.stages[index];
+        let Some((ty, len)) = leaf_type(stage, target.ty) else {
+            return self
+                .report
+                .error(None, format_args!("transform feedback must name the members of `{name}` one by one"));
+        };
+        let overlaps = |other: &CapturePlan| {
+            other.global == target.global && other.path.iter().zip(&target.path).all(|(a, b)| a == b)
+        };
+        if stage.captures.iter().any(overlaps) {
+            return self.report.error(None, format_args!("transform feedback names `{name}` twice"));
+        }
+        stage.variables[target.global].is_written = true;
+        stage.captures.push(CapturePlan {
+            global: target.global,
+            path: target.path,
+            buffer,
+            offset,
+            copy_location: None,
+        });
+        self.reflection.captures.push(Capture { name, ty: Some(ty), len, buffer, offset });
+        *self.stride(buffer) += 4 * ty.rows() * ty.columns() * len;
+    }
+
+    /// Names the captures for ESSL and places their copies for Vulkan, once the outputs have their slots.
+    pub(super) fn finish_captures(&mut self, index: usize, locations: &mut Locations) {
+        let stage = &mut self.stages[index];
+        if !stage.feeds_rasterizer {
+            return;
+        }
+        let mut plans = 0..;
+        for capture in &self.reflection.captures {
+            let Some(position) = capture.ty.and_then(|_| plans.next()) else {
+                self.essl_captures.push(capture.name.clone());
+                continue;
+            };
+            let plan = &stage.captures[position];
+            let (global, variable) = (&stage.module.globals[plan.global], &stage.variables[plan.global]);
+            let whole = Target { global: plan.global, path: Vec::new(), ty: variable.ty };
+            let target = plan.path.iter().fold(whole, |target, &index| target.part(stage, index));
+            let root = variable.slot.as_ref().map_or(stage.name(plan.global), |slot| &slot.name);
+            self.essl_captures.push(target.name(stage, root, |member| names::identifier(member).into_owned()));
+            let is_member = plan.path.len() == 1 && stage.module.block_name(global).is_some();
+            let shares_buffer =
+                stage.captures.iter().all(|other| other.global != plan.global || other.buffer == plan.buffer);
+            // A system value may be adjusted for Vulkan after GL would have recorded it.
+            let is_system = matches!(global.builtin, Some(BuiltinVariable::System(_)));
+            if is_system || !(plan.path.is_empty() || is_member && shares_buffer) {
+                stage.captures[position].copy_location =
+                    Some(locations.allocate(locations::count(&stage.types, target.ty)));
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The program's own inputs and outputs: vertex attributes and fragment colours, usually.
+
+use super::locations::{self, Locations, WHOLE};
+use super::{LinkedStage, Linker, Site, Slot};
+use crate::arena::Id;
+use crate::essl::names;
+use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::names::Symbol;
+use crate::glsl::report::Report;
+use crate::glsl::tree::{Global, Storage};
+use crate::glsl::types::Type;
+use crate::glsl::words::Qualifiers;
+use crate::reflect::Variable;
+use crate::{Stage, limits};
+
+impl Linker<'_> {
+    pub(super) fn link_endpoints(&mut self) {
+        let options = self.options;
+        let names_match = |bound: &str, name: &str| bound.strip_suffix("[0]").unwrap_or(bound) == name;
+        for stage in &mut self.stages {
+            match stage.module.stage {
+                Stage::Vertex => {
+                    let bound = |name: &str| {
+                        options.input_locations.iter().rfind(|row| names_match(&row.0, name)).map(|row| (row.1, 0))
+                    };
+                    place(stage, Storage::In, limits::VERTEX_ATTRIBUTES, bound, &mut self.report);
+                }
+                Stage::Fragment => {
+                    let bound = |name: &str| {
+                        options.output_locations.iter().rfind(|row| names_match(&row.0, name)).map(|row| (row.1, row.2))
+                    };
+                    place(stage, Storage::Out, limits::DRAW_BUFFERS, bound, &mut self.report);
+                }
+                _ => {}
+            }
+        }
+        self.reflection.inputs = reflect(&self.stages[0], Storage::In);
+        self.reflection.outputs = reflect(&self.stages[self.stages.len() - 1], Storage::Out);
+    }
+}
+
+/// Gives locations to the live attributes or colours: first those that have one, then the rest in source order.
+fn place(
+    stage: &mut LinkedStage,
+    storage: Storage,
+    limit: u32,
+    bound: impl Fn(&str) -> Option<(u32, u32)>,
+    report: &mut Report<Site>,
+) {
+    let module = stage.module.clone();
+    let is_located =
+        |global: &Global| global.storage == storage && !matches!(global.builtin, Some(BuiltinVariable::System(_)));
+    let writes = |builtin| stage.builtin(builtin, Storage::Out).is_some();
+    let has_own_colors =
+        stage.live_globals().any(|(_, global)| global.storage == Storage::Out && global.builtin.is_none());
+    let mut wanted: Vec<(Id<Global>, Option<(u32, u32)>)> = Vec::new();
+    for (id, global) in module.globals.iter().filter(|(_, global)| is_located(global)) {
+        let place = match global.builtin {
+            Some(BuiltinVariable::Attribute(location)) => Some((location, 0)),
+            // Where the lenient dialect lets colours mix, `gl_FragColor` gives way.
+            Some(BuiltinVariable::FragColor) if has_own_colors || writes(BuiltinVariable::FragData) => continue,
+            Some(_) => Some((0, 0)),
+            None => global
+                .layout
+                .location
+                .map(|location| (location, global.layout.index.unwrap_or(0)))
+                .or_else(|| bound(stage.name(id))),
+        };
+        // An unwritten colour still counts, so that the ones after it keep their places.
+        if stage.is_live(id)
+            || storage == Storage::Out
+                && global.builtin.is_none()
+                && place.is_none()
+                && !writes(BuiltinVariable::FragData)
+        {
+            wanted.push((id, place));
+        }
+    }
+    wanted.sort_by_key(|(_, place)| place.is_none());
+    let mut by_index = [Locations::default(), Locations::default()];
+    for (id, place) in wanted {
+        let (global, ty) = (&module.globals[id], stage.variables[id].ty);
+        let (count, component) =
+            (locations::count(&stage.types, ty).min(limit + 1), global.layout.component.unwrap_or(0));
+        let (location, index) = place.unwrap_or_else(|| (by_index[0].allocate(count), 0));
+        if !stage.is_live(id) {
+            continue;
+        }
+        if location.saturating_add(count) > limit || index > 1 {
+            report.error(
+                stage.site(id),
+                format_args!("`{}` does not fit in the {limit} locations that there are", stage.name(id)),
+            );
+            continue;
+        }
+        let mask = if global.layout.component.is_some() || global.layout.location.is_some() {
+            locations::component_mask(&stage.types, ty, component)
+        } else {
+            WHOLE
+        };
+        // Desktop GL lets attributes alias.
+        let may_alias = storage == Storage::In && !module.language.version.at_least(crate::glsl::language::NEVER, 300);
+        if place.is_some() && !by_index[index as usize].claim(location, count, mask) && !may_alias {
+            report.error(
+                stage.site(id),
+                format_args!("`{}` shares location {location} with another variable", stage.name(id)),
+            );
+        }
+        let name = names::identifier(stage.name(id)).into_owned();
+        stage.variables[id].slot = Some(Slot { name, location, component, index, is_public: true, ..Slot::default() });
+    }
+}
+
+fn reflect(stage: &LinkedStage, storage: Storage) -> Vec<Variable> {
+    let mut listed = Vec::new();
+    for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == storage) {
+        let slot = stage.variables[id].slot.as_ref();
+        if slot.is_none() && !matches!(global.builtin, Some(BuiltinVariable::System(_))) {
+            continue;
+        }
+        let first = Variable {
+            name: if global.name == Symbol::EMPTY { String::new() } else { stage.name(id).to_owned() },
+            ty: crate::reflect::DataType::AtomicCounter,
+            array_len: None,
+            location: slot.map(|slot| slot.location),
+            component: slot.map_or(0, |slot| slot.component),
+            index: slot.map_or(0, |slot| slot.index),
+            per_patch: global.qualifiers.contains(Qualifiers::PATCH),
+        };
+        list_parts(stage, stage.vertex_type(id), first, &mut listed);
+    }
+    listed
+}
+
+/// Lists a variable member by member. `whole` has its name and first location.
+fn list_parts(stage: &LinkedStage, ty: Type, whole: Variable, listed: &mut Vec<Variable>) {
+    let array = stage.types.as_array(ty);
+    if let Some(data) = array.map_or(ty, |array| array.element).data_type() {
+        let name = if array.is_some() { whole.name + "[0]" } else { whole.name };
+        return listed.push(Variable { name, ty: data, array_len: array.and_then(|array| array.len), ..whole });
+    }
+    let mut location = whole.location;
+    for index in 0..stage.types.part_count(ty).unwrap_or(0) {
+        let name = match stage.types.members(ty).get(index as usize) {
+            Some(member) if whole.name.is_empty() => stage.module.names[member.name].to_owned(),
+            Some(member) => format!("{}.{}", whole.name, &stage.module.names[member.name]),
+            None => format!("{}[{index}]", whole.name),
+        };
+        let part = stage.types.part(ty, index);
+        list_parts(stage, part, Variable { name, location, ..whole.clone() }, listed);
+        location = location.map(|location| location + locations::count(&stage.types, part));
+    }
+}

@@ -1,0 +1,52 @@
+//! Hands out the locations of one interface.
+
+use crate::glsl::types::{Type, Types};
+
+/// How many locations a type takes: one for each vector, or each column of a matrix.
+pub(super) fn count(types: &Types, ty: Type) -> u32 {
+    match ty {
+        Type::Array(id) => count(types, types[id].element).saturating_mul(types[id].len.unwrap_or(1)),
+        Type::Struct(id) => types[id].members.iter().fold(0, |sum, member| sum.saturating_add(count(types, member.ty))),
+        _ => ty.columns().into(),
+    }
+}
+
+/// The components of each location that a type takes, one bit each.
+pub(super) fn component_mask(types: &Types, ty: Type, first: u32) -> u8 {
+    match types.innermost(ty) {
+        Type::Struct(_) => WHOLE,
+        leaf => ((1 << leaf.rows()) - 1) << first,
+    }
+}
+
+pub(super) const WHOLE: u8 = 0b1111;
+
+#[derive(Default)]
+pub(super) struct Locations {
+    /// The components in use at each location.
+    used: Vec<u8>,
+    /// No location before this is free.
+    first_free: usize,
+}
+
+impl Locations {
+    /// Takes the given locations; false if some were already taken.
+    pub fn claim(&mut self, first: u32, count: u32, mask: u8) -> bool {
+        let range = first as usize..first as usize + count as usize;
+        self.used.resize(self.used.len().max(range.end), 0);
+        let was_free = self.used[range.clone()].iter().all(|used| used & mask == 0);
+        self.used[range].iter_mut().for_each(|used| *used |= mask);
+        was_free
+    }
+
+    /// Takes the first run of wholly free locations.
+    pub fn allocate(&mut self, count: u32) -> u32 {
+        self.first_free += self.used[self.first_free..].iter().take_while(|&&used| used != 0).count();
+        let mut first = self.first_free;
+        while let Some(taken) = self.used.iter().skip(first).take(count as usize).rposition(|&used| used != 0) {
+            first += taken + 1;
+        }
+        self.claim(first as u32, count, WHOLE);
+        first as u32
+    }
+}

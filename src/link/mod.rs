@@ -1,0 +1,217 @@
+//! GL's link: which stages form a program, what each reaches, and where every variable goes.
+
+mod blocks;
+mod capture;
+mod endpoints;
+mod locations;
+pub(crate) mod memory;
+mod reach;
+mod stage;
+mod uniform_list;
+mod uniforms;
+mod varyings;
+
+use std::sync::Arc;
+
+use spirv::BuiltIn;
+
+pub(crate) use self::stage::{CapturePlan, LinkedStage, Slot};
+pub(crate) use self::uniform_list::{opaque_leaves, opaque_name};
+use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::builtins::variables::FixedVarying;
+use crate::glsl::leniency::Leniency;
+use crate::glsl::report::Report;
+use crate::glsl::source::Position;
+use crate::glsl::tree::{Module, Storage};
+use crate::reflect::{Geometry, Reflection, Spacing, Tessellation, Uses};
+use crate::{Dialect, LinkError, LinkOptions, Location, Log, Shader, Stage, glsl};
+
+pub(crate) struct Linked {
+    /// In pipeline order.
+    pub stages: Vec<LinkedStage>,
+    pub reflection: Reflection,
+    /// [`Reflection::captures`], by their names in ESSL.
+    pub essl_captures: Vec<String>,
+    /// One more than the highest Vulkan binding.
+    pub binding_count: u32,
+    pub log: Log,
+}
+
+/// Where a link diagnostic points; none for the program as a whole.
+type Site = Option<(Stage, Position)>;
+
+struct Linker<'a> {
+    options: &'a LinkOptions,
+    stages: Vec<LinkedStage>,
+    reflection: Reflection,
+    essl_captures: Vec<String>,
+    report: Report<Site>,
+    /// The next free Vulkan binding.
+    next_binding: u32,
+}
+
+pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, LinkError> {
+    let _span = tracing::debug_span!("link").entered();
+    let is_strict = shaders.iter().any(|shader| shader.unit().options.dialect == Dialect::Strict);
+    let mut linker = Linker {
+        options,
+        stages: Vec::new(),
+        reflection: Reflection::default(),
+        essl_captures: Vec::new(),
+        report: Report::new(if is_strict { Dialect::Strict } else { Dialect::Lenient }),
+        next_binding: 1,
+    };
+    linker.gather_stages(shaders);
+    let steps =
+        [Linker::check_stages, Linker::link_varyings, Linker::link_endpoints, Linker::link_uniforms, Linker::note_uses];
+    for step in steps {
+        if !linker.report.has_errors() {
+            step(&mut linker);
+        }
+    }
+    let failed = linker.report.has_errors();
+    let log = linker.report.into_log(|site| locate(shaders, site?));
+    if failed {
+        return Err(LinkError { log });
+    }
+    Ok(Linked {
+        stages: linker.stages,
+        reflection: linker.reflection,
+        essl_captures: linker.essl_captures,
+        binding_count: linker.next_binding,
+        log,
+    })
+}
+
+fn locate(shaders: &[Shader], (stage, at): (Stage, Position)) -> Option<Location> {
+    let mut offset = at.0 as usize;
+    for (index, shader) in shaders.iter().enumerate().filter(|(_, shader)| shader.stage() == stage) {
+        match offset.checked_sub(shader.unit().positions()) {
+            Some(rest) => offset = rest,
+            None => return Some(Location { shader: index, ..shader.locate(offset) }),
+        }
+    }
+    None
+}
+
+impl Linker<'_> {
+    fn gather_stages(&mut self, shaders: &[Shader]) {
+        let versions = || shaders.iter().map(|shader| shader.module().language.version);
+        if versions().any(|version| {
+            version.is_es()
+                && versions().any(|other| (other.number == 100) != (version.number == 100) || !other.is_es())
+        }) {
+            self.report.lenient(
+                Leniency::MixedVersions,
+                None,
+                "ESSL 1.00, later ESSL and desktop GLSL cannot be linked together",
+            );
+        }
+        for &stage in Stage::ALL {
+            let own: Vec<&Shader> = shaders.iter().filter(|shader| shader.stage() == stage).collect();
+            let module = match own[..] {
+                [] => continue,
+                [only] => Some(Arc::clone(only.module())),
+                _ => self.merge(stage, &own),
+            };
+            self.reflection.stages.insert(stage);
+            self.stages.extend(module.and_then(|module| LinkedStage::new(module, &mut self.report)));
+        }
+    }
+
+    /// Compiles a stage's shaders again, into one module. That is rare enough not to need a second way to merge.
+    fn merge(&mut self, stage: Stage, shaders: &[&Shader]) -> Option<Arc<Module>> {
+        let units: Vec<_> = shaders.iter().map(|shader| shader.unit()).collect();
+        let mut report = Report::new(Dialect::Lenient);
+        let (module, _) = glsl::compile(stage, &units, &mut report);
+        self.report.adopt_errors(report, |at| Some((stage, at)));
+        module.map(Arc::new)
+    }
+
+    fn check_stages(&mut self) {
+        let has = |stage| self.reflection.stages.contains(stage);
+        let needs_vertex = has(Stage::Geometry) || has(Stage::TessControl) || has(Stage::TessEvaluation);
+        let problem = match self.stages.len() {
+            0 => Some("the program has no shaders"),
+            2.. if has(Stage::Compute) => Some("a compute shader cannot be linked with other stages"),
+            _ if self.options.separable => None,
+            _ if needs_vertex && !has(Stage::Vertex) => Some("geometry and tessellation shaders need a vertex shader"),
+            _ if has(Stage::TessControl) && !has(Stage::TessEvaluation) => {
+                Some("a tessellation control shader needs an evaluation shader")
+            }
+            _ => None,
+        };
+        if let Some(problem) = problem {
+            self.report.error(None, problem);
+        }
+        for index in 0..self.stages.len() {
+            let module = Arc::clone(&self.stages[index].module);
+            if let Err(missing) = self.reflect_layout(&module) {
+                self.report.error(None, format_args!("the {} shader does not declare {missing}", module.stage));
+            }
+        }
+        let mut feeding = self.stages.iter_mut().filter(|stage| stage.module.stage < Stage::Fragment);
+        if let Some(last) = feeding.next_back().filter(|last| last.module.stage != Stage::TessControl) {
+            last.feeds_rasterizer = true;
+        }
+    }
+
+    /// Fails with what the stage should have declared.
+    fn reflect_layout(&mut self, module: &Module) -> Result<(), &'static str> {
+        let (layout, reflection) = (&module.layout, &mut self.reflection);
+        match module.stage {
+            Stage::Vertex | Stage::Fragment => {}
+            Stage::TessControl => {
+                reflection.patch_vertices = Some(layout.patch_vertices.ok_or("its output `vertices`")?)
+            }
+            Stage::TessEvaluation => {
+                reflection.tessellation = Some(Tessellation {
+                    primitive: layout.input.ok_or("its input primitive")?,
+                    spacing: layout.spacing.unwrap_or(Spacing::Equal),
+                    clockwise: layout.clockwise.unwrap_or(false),
+                    point_mode: layout.point_mode,
+                });
+            }
+            Stage::Geometry => {
+                reflection.geometry = Some(Geometry {
+                    input: layout.input.ok_or("its input primitive")?,
+                    output: layout.output.ok_or("its output primitive")?,
+                    max_vertices: layout.max_vertices.ok_or("`max_vertices`")?,
+                    invocations: layout.invocations.unwrap_or(1),
+                });
+            }
+            Stage::Compute => reflection.local_size = Some(layout.local_size.ok_or("its `local_size`")?),
+        }
+        Ok(())
+    }
+
+    fn note_uses(&mut self) {
+        use BuiltinVariable::{FragColor, System, Varying};
+        let mut uses = Uses::default();
+        for stage in &self.stages {
+            for (id, global) in stage.live_globals() {
+                let rasterized =
+                    stage.feeds_rasterizer && global.storage == Storage::Out && stage.variables[id].is_written;
+                match global.builtin {
+                    Some(FragColor) => uses.frag_color = true,
+                    Some(Varying(FixedVarying::ClipVertex)) => uses.clip_vertex |= rasterized,
+                    Some(Varying(varying)) => uses.legacy_colors |= varying.is_color(),
+                    Some(System(BuiltIn::ClipDistance)) => uses.clip_distance |= rasterized,
+                    Some(System(BuiltIn::PointSize)) => uses.point_size |= rasterized,
+                    Some(System(BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex)) => {
+                        uses.draw_parameters = true
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if uses.clip_vertex && uses.clip_distance {
+            self.report.lenient(
+                Leniency::MixedOutputs,
+                None,
+                "a shader cannot write both `gl_ClipVertex` and `gl_ClipDistance`",
+            );
+        }
+        self.reflection.uses = uses;
+    }
+}

@@ -1,0 +1,160 @@
+//! One stage of a linked program: its module, and what the linker decided for each global.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Site;
+use crate::arena::{Id, Table};
+use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::report::Report;
+use crate::glsl::tree::{Function, Global, Module, Storage, Usage};
+use crate::glsl::types::{Type, Types};
+use crate::glsl::words::Qualifiers;
+
+pub(crate) struct LinkedStage {
+    pub module: Arc<Module>,
+    pub main: Id<Function>,
+    /// The module's types, and the arrays that other stages made larger.
+    pub types: Types,
+    pub variables: Table<Global, Variable>,
+    /// It is the last stage before rasterization.
+    pub feeds_rasterizer: bool,
+    pub captures: Vec<CapturePlan>,
+    /// How many calls there would be if every call were inlined.
+    pub call_paths: u64,
+}
+
+pub(crate) struct Variable {
+    pub ty: Type,
+    /// By code that `main` reaches, like `is_written`.
+    pub is_read: bool,
+    pub is_written: bool,
+    /// For an input or an output that is not a system value. Without one it is an ordinary private variable.
+    pub slot: Option<Slot>,
+    /// Where a fragment shader's `gl_Color` comes from on back faces.
+    pub back_slot: Option<Slot>,
+    /// A loose uniform's place in the Vulkan block.
+    pub loose_offset: Option<u32>,
+    /// The Vulkan binding of a block or a counter's buffer, or of each sampler and image in a uniform.
+    pub bindings: SmallVec<[u32; 1]>,
+    /// `layout(binding = N)`, from whichever stage says it.
+    pub gl_binding: Option<u32>,
+}
+
+/// An input's or an output's place in its interface.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Slot {
+    /// The variable's or the block's name in emitted code.
+    pub name: String,
+    pub location: u32,
+    pub component: u32,
+    pub index: u32,
+    /// ESSL gets the location too. Other varyings match by name there, so that the driver may pack them.
+    pub is_public: bool,
+    pub qualifiers: Qualifiers,
+    /// For a block.
+    pub member_qualifiers: Vec<Qualifiers>,
+}
+
+/// One output, or part of one, that transform feedback records.
+#[derive(Clone, Debug)]
+pub(crate) struct CapturePlan {
+    pub global: Id<Global>,
+    /// The members and elements that lead to it.
+    pub path: Vec<u32>,
+    pub buffer: u32,
+    pub offset: u32,
+    /// SPIR-V records only whole variables and block members. Anything else is copied to an output at this location.
+    pub copy_location: Option<u32>,
+}
+
+impl LinkedStage {
+    pub(super) fn new(module: Arc<Module>, report: &mut Report<Site>) -> Option<Self> {
+        let Some(main) = module.main else {
+            report.error(None, format_args!("the {} shader has no `main`", module.stage));
+            return None;
+        };
+        let variables = Table::new(&module.globals, |global| Variable {
+            ty: global.ty,
+            is_read: false,
+            is_written: false,
+            slot: None,
+            back_slot: None,
+            loose_offset: None,
+            bindings: SmallVec::new(),
+            gl_binding: global.layout.binding,
+        });
+        let types = module.types.clone();
+        let mut stage =
+            Self { module, main, types, variables, feeds_rasterizer: false, captures: Vec::new(), call_paths: 0 };
+        super::reach::mark(&mut stage, report);
+        Some(stage)
+    }
+
+    pub(super) fn site(&self, id: Id<Global>) -> Site {
+        Some((self.module.stage, self.module.globals[id].at))
+    }
+
+    pub fn is_live(&self, id: Id<Global>) -> bool {
+        self.variables[id].is_read || self.variables[id].is_written
+    }
+
+    pub fn live_globals(&self) -> impl Iterator<Item = (Id<Global>, &Global)> {
+        self.module.globals.iter().filter(|&(id, _)| self.is_live(id))
+    }
+
+    pub fn builtin(&self, builtin: BuiltinVariable, storage: Storage) -> Option<Id<Global>> {
+        self.live_globals()
+            .find(|(_, global)| global.builtin == Some(builtin) && global.storage == storage)
+            .map(|(id, _)| id)
+    }
+
+    pub fn name(&self, id: Id<Global>) -> &str {
+        self.module.link_name(&self.module.globals[id])
+    }
+
+    /// An input's or output's type for one vertex.
+    pub fn vertex_type(&self, id: Id<Global>) -> Type {
+        let ty = self.variables[id].ty;
+        if self.module.globals[id].per_vertex { self.types.part(ty, 0) } else { ty }
+    }
+
+    /// Makes an array as long as another stage has it, if its size came from its uses or `regardless`.
+    pub(super) fn grow(&mut self, id: Id<Global>, len: Option<u32>, regardless: bool) {
+        let may_grow = regardless || self.module.globals[id].usage.contains(Usage::IMPLICITLY_SIZED);
+        if may_grow && self.array_len(id).is_some_and(|own| Some(own) < len) {
+            let element = self.types.part(self.vertex_type(id), 0);
+            let grown = self.types.array(element, len);
+            let vertices = self.types.as_array(self.variables[id].ty).filter(|_| self.module.globals[id].per_vertex);
+            self.variables[id].ty = vertices.map_or(grown, |vertices| self.types.array(grown, vertices.len));
+        }
+    }
+
+    pub(super) fn array_len(&self, id: Id<Global>) -> Option<u32> {
+        self.types.as_array(self.vertex_type(id))?.len
+    }
+
+    pub(super) fn show(&self, ty: Type) -> String {
+        self.types.display(ty, &self.module.names).to_string()
+    }
+
+    /// Whether a type of this stage is the same as one of another.
+    pub(super) fn same_type(&self, own: Type, other: &Self, theirs: Type) -> bool {
+        match (own, theirs) {
+            (Type::Array(a), Type::Array(b)) => {
+                let (a, b) = (self.types[a], other.types[b]);
+                a.len == b.len && self.same_type(a.element, other, b.element)
+            }
+            (Type::Struct(a), Type::Struct(b)) => {
+                let (a, b) = (&self.types[a], &other.types[b]);
+                let same_name = |a, b| self.module.names[a] == other.module.names[b];
+                let mut pairs = a.members.iter().zip(&b.members);
+                same_name(a.name, b.name)
+                    && a.members.len() == b.members.len()
+                    && pairs.all(|(a, b)| same_name(a.name, b.name) && self.same_type(a.ty, other, b.ty))
+            }
+            _ => own == theirs,
+        }
+    }
+}

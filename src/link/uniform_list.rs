@@ -1,0 +1,134 @@
+//! Breaks a uniform or a block's member into the entries that GL lists.
+
+use super::LinkedStage;
+use super::memory::Memory;
+use crate::essl::names;
+use crate::glsl::types::{Contents, Type, Types};
+use crate::reflect::{DataType, MemoryLayout};
+
+/// A scalar, vector, matrix or opaque value, or a one-dimensional array of them.
+pub(super) struct Entry {
+    /// What follows the variable's name: `.lights[1].color`, with `[0]` at the end of an array.
+    pub suffix: String,
+    pub essl_suffix: String,
+    pub ty: DataType,
+    /// 0 for an unsized array.
+    pub array_len: Option<u32>,
+    pub layout: MemoryLayout,
+    /// Where its scalars start among the variable's.
+    pub first_scalar: usize,
+    /// Which of the variable's [`opaque_leaves`] it is, and at which element of that one's flattened array.
+    pub leaf: usize,
+    pub element: u32,
+}
+
+#[derive(Clone)]
+struct Cursor {
+    suffix: String,
+    essl_suffix: String,
+    memory: Memory,
+    offset: u32,
+    first_scalar: usize,
+    leaf: usize,
+    element: u32,
+}
+
+/// A sampler, image or counter in a uniform, with the dimensions of every array on the way to it.
+pub(crate) struct OpaqueLeaf {
+    pub dimensions: Vec<u32>,
+}
+
+/// Each is a resource of its own: `s[2].tex[3]` is one array of 2 by 3 samplers.
+pub(crate) fn opaque_leaves(types: &Types, ty: Type) -> Vec<OpaqueLeaf> {
+    let innermost = types.innermost(ty);
+    let mut leaves = match innermost {
+        _ if !types.has(innermost, Contents::OPAQUE) => return Vec::new(),
+        Type::Struct(id) => types[id].members.iter().flat_map(|member| opaque_leaves(types, member.ty)).collect(),
+        _ => vec![OpaqueLeaf { dimensions: Vec::new() }],
+    };
+    for leaf in &mut leaves {
+        leaf.dimensions.splice(..0, types.dimensions(ty));
+    }
+    leaves
+}
+
+/// The name in emitted code of one of a uniform's opaque leaves.
+pub(crate) fn opaque_name(types: &Types, ty: Type, uniform: &str, leaf: usize) -> String {
+    match types.innermost(ty) {
+        Type::Struct(_) => names::derived(format_args!("part{leaf}"), uniform),
+        _ => names::identifier(uniform).into_owned(),
+    }
+}
+
+/// How many entries a type has, without making them.
+pub(super) fn entry_count(types: &Types, ty: Type) -> u64 {
+    match ty {
+        Type::Array(id) if types[id].element.data_type().is_none() => {
+            entry_count(types, types[id].element) * u64::from(types[id].len.unwrap_or(1))
+        }
+        Type::Struct(id) => types[id].members.iter().map(|member| entry_count(types, member.ty)).sum(),
+        _ => 1,
+    }
+}
+
+pub(super) fn entries(stage: &LinkedStage, ty: Type, memory: Memory, offset: u32) -> Vec<Entry> {
+    let start = Cursor {
+        suffix: String::new(),
+        essl_suffix: String::new(),
+        memory,
+        offset,
+        first_scalar: 0,
+        leaf: 0,
+        element: 0,
+    };
+    let mut found = Vec::new();
+    visit(stage, ty, start, &mut found);
+    found
+}
+
+fn visit(stage: &LinkedStage, ty: Type, at: Cursor, found: &mut Vec<Entry>) {
+    let types = &stage.types;
+    let array = types.as_array(ty);
+    let len = array.map_or(1, |array| array.len.unwrap_or(1));
+    if let Some(data) = array.map_or(ty, |array| array.element).data_type() {
+        let subscript = if array.is_some() { "[0]" } else { "" };
+        return found.push(Entry {
+            suffix: at.suffix + subscript,
+            essl_suffix: at.essl_suffix + subscript,
+            ty: data,
+            array_len: array.map(|array| array.len.unwrap_or(0)),
+            layout: at.memory.reflect(types, ty, at.offset),
+            first_scalar: at.first_scalar,
+            leaf: at.leaf,
+            element: at.element * len,
+        });
+    }
+    if let Some(array) = array {
+        for index in 0..len {
+            let element = Cursor {
+                suffix: format!("{}[{index}]", at.suffix),
+                essl_suffix: format!("{}[{index}]", at.essl_suffix),
+                offset: at.offset + index * at.memory.array_stride(types, array.element),
+                first_scalar: at.first_scalar + types.part_offset(ty, index),
+                element: at.element * len + index,
+                ..at
+            };
+            visit(stage, array.element, element, found);
+        }
+    }
+    let (mut leaf, mut first_scalar) = (at.leaf, at.first_scalar);
+    for (member, offset) in types.members(ty).iter().zip(at.memory.member_offsets(types, types.members(ty))) {
+        let name = &stage.module.names[member.name];
+        let (suffix, essl_suffix) =
+            (format!("{}.{name}", at.suffix), format!("{}.{}", at.essl_suffix, names::identifier(name)));
+        let memory = at.memory.of_member(member);
+        visit(
+            stage,
+            member.ty,
+            Cursor { suffix, essl_suffix, memory, offset: at.offset + offset, first_scalar, leaf, ..at },
+            found,
+        );
+        leaf += opaque_leaves(types, member.ty).len();
+        first_scalar += types.components(member.ty) as usize;
+    }
+}

@@ -1,0 +1,297 @@
+//! Matches each stage's outputs with the next stage's inputs, and drops those that nobody reads.
+
+use rustc_hash::FxHashMap;
+use spirv::BuiltIn;
+
+use super::locations::{self, Locations};
+use super::{LinkedStage, Linker, Site, Slot};
+use crate::arena::Id;
+use crate::essl::names;
+use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::leniency::Leniency;
+use crate::glsl::report::Report;
+use crate::glsl::tree::{Global, Storage, Usage};
+use crate::glsl::types::{Contents, Type};
+use crate::glsl::words::Qualifiers;
+use crate::{Stage, limits};
+
+/// Vulkan promises only this many locations, so a larger interface is packed.
+const LOCATIONS_WITHOUT_PACKING: u32 = 16;
+
+/// A value that crosses from one stage to the next. One end may lie outside the program, or nowhere.
+#[derive(Clone, Copy)]
+struct Crossing {
+    output: Option<Id<Global>>,
+    input: Option<Id<Global>>,
+    /// The output is a back colour, and the input is the colour that it stands in for.
+    is_back: bool,
+}
+
+fn is_varying(global: &Global, storage: Storage) -> bool {
+    global.storage == storage && matches!(global.builtin, None | Some(BuiltinVariable::Varying(_)))
+}
+
+fn varyings(stage: &LinkedStage, storage: Storage) -> impl Iterator<Item = (Id<Global>, &Global)> {
+    stage.module.globals.iter().filter(move |(_, global)| is_varying(global, storage))
+}
+
+/// The location and component that a declaration gives.
+fn declared_place(stage: &LinkedStage, id: Id<Global>) -> Option<(u32, u32)> {
+    let global = &stage.module.globals[id];
+    let first_member = || stage.types.members(stage.types.innermost(global.ty)).first()?.layout.location;
+    Some((global.layout.location.or_else(first_member)?, global.layout.component.unwrap_or(0)))
+}
+
+impl Linker<'_> {
+    pub(super) fn link_varyings(&mut self) {
+        if !matches!(self.stages[0].module.stage, Stage::Vertex | Stage::Compute) {
+            let inputs = varyings(&self.stages[0], Storage::In).filter(|&(id, _)| self.stages[0].is_live(id));
+            let crossings: Vec<_> =
+                inputs.map(|(id, _)| Crossing { output: None, input: Some(id), is_back: false }).collect();
+            Boundary { producer: None, consumer: self.stages.first_mut(), report: &mut self.report }.place(&crossings);
+        }
+        if !self.options.captures.is_empty() && !self.stages.iter().any(|stage| stage.feeds_rasterizer) {
+            self.report.error(None, "transform feedback needs a vertex, tessellation evaluation or geometry shader");
+        }
+        for index in 0..self.stages.len() {
+            if self.stages[index].module.stage >= Stage::Fragment {
+                break;
+            }
+            if self.stages[index].feeds_rasterizer {
+                self.plan_captures(index);
+            }
+            let (before, after) = self.stages.split_at_mut(index + 1);
+            let mut boundary =
+                Boundary { producer: before.last_mut(), consumer: after.first_mut(), report: &mut self.report };
+            let crossings = boundary.crossings();
+            let mut locations = boundary.place(&crossings);
+            self.finish_captures(index, &mut locations);
+        }
+    }
+}
+
+struct Boundary<'a> {
+    producer: Option<&'a mut LinkedStage>,
+    consumer: Option<&'a mut LinkedStage>,
+    report: &'a mut Report<Site>,
+}
+
+impl Boundary<'_> {
+    fn crossings(&mut self) -> Vec<Crossing> {
+        let Some(producer) = self.producer.as_deref_mut() else { return Vec::new() };
+        let mut crossings = match self.consumer.as_deref_mut() {
+            Some(consumer) => matched(producer, consumer, self.report),
+            None => Vec::new(),
+        };
+        for (id, global) in varyings(producer, Storage::Out) {
+            let is_clip_vertex = global.builtin == Some(BuiltinVariable::Varying(super::FixedVarying::ClipVertex));
+            let is_kept = producer.captures.iter().any(|capture| capture.global == id)
+                || self.consumer.is_none() && producer.is_live(id) && !is_clip_vertex
+                // Other invocations read a control shader's outputs.
+                || producer.module.stage == Stage::TessControl && producer.variables[id].is_read;
+            if is_kept && crossings.iter().all(|crossing| crossing.output != Some(id)) {
+                crossings.push(Crossing { output: Some(id), input: None, is_back: false });
+            }
+        }
+        crossings
+    }
+
+    fn ends(&self, crossing: Crossing) -> impl Iterator<Item = (&LinkedStage, Id<Global>)> {
+        self.producer.as_deref().zip(crossing.output).into_iter().chain(self.consumer.as_deref().zip(crossing.input))
+    }
+
+    /// A crossing's slot, but for its location. The later stage decides the interpolation.
+    fn slot(&self, crossing: Crossing) -> Slot {
+        let (first, first_id) = self.ends(crossing).next().expect("a crossing has an end");
+        let (last, last_id) = self.ends(crossing).last().expect("a crossing has an end");
+        let qualifiers = |declared: Qualifiers, ty: Type| {
+            let kept = declared & (Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY);
+            let is_discrete = last.types.has(ty, Contents::INTEGER) && !declared.contains(Qualifiers::PATCH);
+            if is_discrete { (kept - Qualifiers::INTERPOLATION) | Qualifiers::FLAT } else { kept }
+        };
+        let (global, ty) = (&last.module.globals[last_id], last.vertex_type(last_id));
+        let members = last.module.block_name(global).map_or(&[][..], |_| last.types.members(last.types.innermost(ty)));
+        let name = match first.module.globals[first_id].builtin {
+            Some(BuiltinVariable::Varying(varying)) => format!("{}{varying:?}", names::PREFIX),
+            _ if first.name(first_id) != last.name(last_id) => names::derived("located", first.name(first_id)),
+            _ => names::identifier(first.name(first_id)).into_owned(),
+        };
+        // A stage's inputs may share names with its outputs.
+        let may_clash = global.builtin.is_some() || !members.is_empty();
+        let reader =
+            self.consumer.as_ref().map(|consumer| consumer.module.stage).filter(|&stage| stage != Stage::Fragment);
+        Slot {
+            name: match reader {
+                Some(stage) if may_clash && (self.producer.is_some() || global.builtin.is_some()) => {
+                    names::derived(stage.extension(), &name)
+                }
+                _ => name,
+            },
+            qualifiers: qualifiers(global.qualifiers, if members.is_empty() { ty } else { Type::Void }),
+            member_qualifiers: members.iter().map(|member| qualifiers(member.qualifiers, member.ty)).collect(),
+            ..Slot::default()
+        }
+    }
+
+    fn place(&mut self, crossings: &[Crossing]) -> Locations {
+        let mut locations = Locations::default();
+        let mut slots: Vec<Slot> = crossings.iter().map(|&crossing| self.slot(crossing)).collect();
+        let (mut unplaced, mut total) = (Vec::new(), 0u32);
+        for (&crossing, slot) in crossings.iter().zip(&mut slots) {
+            let (stage, id) = self.ends(crossing).next().expect("a crossing has an end");
+            let (ty, site) = (stage.vertex_type(id), stage.site(id));
+            let count = locations::count(&stage.types, ty);
+            total = total.saturating_add(count);
+            if total > limits::VARYING_LOCATIONS * 4 {
+                self.report.error(
+                    site,
+                    format_args!("more than {} components pass between two stages", limits::VARYING_LOCATIONS * 4),
+                );
+                return locations;
+            }
+            let Some(place) = self.ends(crossing).find_map(|(stage, id)| declared_place(stage, id)) else {
+                unplaced.push((slot, ty, count));
+                continue;
+            };
+            (slot.location, slot.component) = place;
+            slot.is_public = (self.producer.is_none() || self.consumer.is_none()) && place.1 == 0;
+            let is_free = locations.claim(place.0, count, locations::component_mask(&stage.types, ty, place.1));
+            // Patch variables have locations of their own in GL, but not in Vulkan.
+            if !is_free && crossings.iter().any(|&other| self.slot(other).qualifiers.contains(Qualifiers::PATCH)) {
+                unplaced.push((slot, ty, count));
+            } else if !is_free {
+                self.report.error(site, format_args!("location {} is used twice", place.0));
+            }
+        }
+        allocate(unplaced, total > LOCATIONS_WITHOUT_PACKING, &mut locations);
+        for (&crossing, slot) in crossings.iter().zip(slots) {
+            if let Some((producer, id)) = self.producer.as_deref_mut().zip(crossing.output) {
+                let invariant = producer.module.globals[id].qualifiers & Qualifiers::INVARIANT;
+                producer.variables[id].slot = Some(Slot { qualifiers: slot.qualifiers | invariant, ..slot.clone() });
+            }
+            if let Some((consumer, id)) = self.consumer.as_deref_mut().zip(crossing.input) {
+                let variable = &mut consumer.variables[id];
+                *(if crossing.is_back { &mut variable.back_slot } else { &mut variable.slot }) = Some(slot);
+            }
+        }
+        locations
+    }
+}
+
+/// Gives each slot a location. If `pack`, scalars and short vectors that are interpolated alike share one.
+fn allocate(mut slots: Vec<(&mut Slot, Type, u32)>, pack: bool, locations: &mut Locations) {
+    let mut partly_used = Vec::new();
+    if pack {
+        slots.sort_by_key(|(_, ty, _)| std::cmp::Reverse(ty.rows()));
+    }
+    for (slot, ty, count) in slots {
+        if !pack || !matches!(ty, Type::Scalar(_) | Type::Vector(..)) {
+            slot.location = locations.allocate(count);
+            continue;
+        }
+        let (class, size) = ((ty.kind(), slot.qualifiers), u32::from(ty.rows()));
+        let found = partly_used.iter().position(|&(other, _, used)| other == class && used + size <= 4);
+        let index = found.unwrap_or_else(|| {
+            partly_used.push((class, locations.allocate(1), 0));
+            partly_used.len() - 1
+        });
+        (_, slot.location, slot.component) = partly_used[index];
+        partly_used[index].2 += size;
+    }
+}
+
+/// The outputs that the consumer reads. Every declared pair must agree, read or not.
+fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut Report<Site>) -> Vec<Crossing> {
+    let (writer, reader) = (producer.module.clone(), consumer.module.clone());
+    let key = |module: &'_ crate::glsl::tree::Module, global: &Global| module.block_name(global).is_some();
+    let outputs = writer.globals.iter().filter(|(_, global)| is_varying(global, Storage::Out));
+    let by_name: FxHashMap<_, _> =
+        outputs.map(|(id, global)| ((writer.link_name(global), key(&writer, global)), id)).collect();
+    let fixed = |builtin| {
+        writer
+            .globals
+            .iter()
+            .find(|(_, global)| global.storage == Storage::Out && global.builtin == builtin)
+            .map(|(id, _)| id)
+    };
+    let mut crossings = Vec::new();
+    for (input, global) in reader.globals.iter().filter(|(_, global)| global.storage == Storage::In) {
+        let at_same_place = |&(id, other): &(Id<Global>, &Global)| {
+            declared_place(producer, id) == declared_place(consumer, input)
+                && (other.qualifiers ^ global.qualifiers) & Qualifiers::PATCH == Qualifiers::empty()
+        };
+        let output = match global.builtin {
+            Some(
+                BuiltinVariable::Varying(_) | BuiltinVariable::System(BuiltIn::ClipDistance | BuiltIn::CullDistance),
+            ) => fixed(global.builtin),
+            Some(_) => continue,
+            None => declared_place(consumer, input)
+                .and_then(|_| varyings(producer, Storage::Out).find(at_same_place).map(|(id, _)| id))
+                .or_else(|| by_name.get(&(reader.link_name(global), key(&reader, global))).copied()),
+        };
+        if let (Some(BuiltinVariable::Varying(color)), Stage::Fragment) = (global.builtin, reader.stage) {
+            let back = color.back().and_then(|back| fixed(Some(BuiltinVariable::Varying(back))));
+            if back.is_some_and(|back| producer.variables[back].is_written) && consumer.is_live(input) {
+                crossings.push(Crossing { output: back, input: Some(input), is_back: true });
+            }
+        }
+        let Some(output) = output else {
+            if global.builtin.is_none() && global.usage.contains(Usage::MENTIONED) && global.layout.location.is_none() {
+                let message = format_args!("the {} shader has no output `{}`", writer.stage, consumer.name(input));
+                report.lenient(Leniency::UnmatchedInput, consumer.site(input), message);
+            }
+            continue;
+        };
+        let agrees = check_pair(producer, output, consumer, input, report);
+        if agrees && is_varying(global, Storage::In) && consumer.is_live(input) && producer.is_live(output) {
+            crossings.push(Crossing { output: Some(output), input: Some(input), is_back: false });
+        }
+    }
+    crossings
+}
+
+fn check_pair(
+    producer: &mut LinkedStage,
+    output: Id<Global>,
+    consumer: &mut LinkedStage,
+    input: Id<Global>,
+    report: &mut Report<Site>,
+) -> bool {
+    let is_builtin = consumer.module.globals[input].builtin.is_some();
+    // Built-in arrays may differ in size between stages.
+    producer.grow(output, consumer.array_len(input), is_builtin);
+    consumer.grow(input, producer.array_len(output), is_builtin);
+    let (written, read) = (producer.vertex_type(output), consumer.vertex_type(input));
+    let (site, name, stage) = (consumer.site(input), consumer.name(input), producer.module.stage);
+    let (theirs, own) = (producer.module.globals[output].qualifiers, consumer.module.globals[input].qualifiers);
+    if !producer.same_type(written, consumer, read) || (theirs ^ own).contains(Qualifiers::PATCH) {
+        let (written, read) = (producer.show(written), consumer.show(read));
+        let message = format_args!("the input `{read} {name}` does not match the {stage} shader's `{written}`");
+        if consumer.is_live(input) {
+            report.error(site, message);
+        } else {
+            report.lenient(Leniency::UnmatchedInput, site, message);
+        }
+        return false;
+    }
+    let version = consumer.module.language.version;
+    let mut must_agree = Qualifiers::empty();
+    must_agree.set(Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE, version.is_es() || version.number < 440);
+    must_agree.set(Qualifiers::INVARIANT, !version.at_least(420, 300));
+    let members = |stage: &LinkedStage, ty| {
+        stage.types.members(stage.types.innermost(ty)).iter().map(|member| member.qualifiers).collect::<Vec<_>>()
+    };
+    let differences = members(producer, written)
+        .into_iter()
+        .zip(members(consumer, read))
+        .fold(theirs ^ own, |all, (a, b)| all | (a ^ b));
+    if differences.intersects(must_agree) && !is_builtin {
+        let qualifier = (differences & must_agree).spelling();
+        report.lenient(
+            Leniency::QualifierMismatch,
+            site,
+            format_args!("`{name}` is `{qualifier}` in only one of two stages"),
+        );
+    }
+    true
+}
