@@ -68,10 +68,6 @@ impl Log {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
     }
-
-    pub(crate) fn has_errors(&self) -> bool {
-        self.0.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
-    }
 }
 
 impl fmt::Display for Log {

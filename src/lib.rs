@@ -1,7 +1,14 @@
 //! Translates desktop GLSL, at run time, to SPIR-V for Vulkan and to ESSL for OpenGL ES.
 
+mod arena;
 mod device;
 mod diagnostic;
+mod essl;
+mod gl_state;
+mod glsl;
+mod limits;
+mod link;
+mod lower;
 mod options;
 pub mod passes;
 mod program;
@@ -13,6 +20,7 @@ mod translate;
 
 pub use device::Device;
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
+pub use gl_state::GlState;
 pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, TranslateOptions};
 pub use program::Program;
 pub use shader::Shader;

@@ -1,6 +1,6 @@
 //! What a caller chooses for a compile, a link and a translation.
 
-use crate::Device;
+use crate::{Device, GlState};
 
 /// How closely a shader must keep to the specification. A valid shader means the same in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -92,6 +92,7 @@ impl LinkOptions {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TranslateOptions {
     pub(crate) device: Device,
+    pub(crate) gl_state: GlState,
 }
 
 impl TranslateOptions {
@@ -99,6 +100,13 @@ impl TranslateOptions {
     #[must_use]
     pub fn device(mut self, device: Device) -> Self {
         self.device = device;
+        self
+    }
+
+    /// Sets the GL state to compile in.
+    #[must_use]
+    pub fn gl_state(mut self, state: GlState) -> Self {
+        self.gl_state = state;
         self
     }
 }

@@ -1,6 +1,9 @@
 //! From a linked program to code for a driver.
 
-use crate::{Program, Stage, TranslateError, TranslateOptions};
+use crate::link::{Linked, LinkedStage};
+use crate::lower::{self, Lowered, Target};
+use crate::passes::{self, Module, Outcome};
+use crate::{Stage, TranslateError, TranslateOptions, essl};
 
 /// A program in SPIR-V. Every entry point is named `main`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,12 +23,39 @@ pub struct Essl {
     pub captures: Vec<String>,
 }
 
-pub(crate) fn to_spirv(program: &Program, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
-    let _ = (program, options);
-    unimplemented!("lowering")
+fn lower_stage(
+    program: &Linked,
+    stage: &LinkedStage,
+    target: Target,
+    options: &TranslateOptions,
+) -> Result<Lowered, TranslateError> {
+    let mut lowered = lower::lower(program, stage, target, options)?;
+    if lowered.facts.has_nested_resource_arrays {
+        let internal = |reason: String| TranslateError::Internal { stage: stage.module.stage, reason };
+        let mut modules = [Module::from_words(&lowered.words).map_err(|error| internal(error.to_string()))?];
+        if let Outcome::Declined(reason) =
+            passes::legalize_multidim_array(&mut modules).map_err(|error| internal(error.to_string()))?
+        {
+            return Err(internal(reason));
+        }
+        lowered.words = modules[0].to_words();
+    }
+    Ok(lowered)
 }
 
-pub(crate) fn to_essl(program: &Program, options: &TranslateOptions) -> Result<Essl, TranslateError> {
-    let _ = (program, options);
-    unimplemented!("lowering")
+pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
+    let write =
+        |stage: &LinkedStage| Ok((stage.module.stage, lower_stage(program, stage, Target::Vulkan, options)?.words));
+    Ok(Spirv { stages: program.stages.iter().map(write).collect::<Result<_, _>>()? })
+}
+
+pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
+    let write = |stage: &LinkedStage| {
+        let lowered = lower_stage(program, stage, Target::Essl, options)?;
+        Ok((stage.module.stage, essl::write(stage, &lowered.words, &lowered.facts, &options.device)?))
+    };
+    Ok(Essl {
+        stages: program.stages.iter().map(write).collect::<Result<_, _>>()?,
+        captures: program.essl_captures.clone(),
+    })
 }

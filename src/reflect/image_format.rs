@@ -18,6 +18,11 @@ macro_rules! image_formats {
                 match self { $(Self::$variant => $gl,)* }
             }
 
+            /// The format of a GL internal format, if images can have it.
+            pub fn from_gl_enum(internal_format: u32) -> Option<Self> {
+                match internal_format { $($gl => Some(Self::$variant),)* _ => None }
+            }
+
             pub(crate) fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$variant),)* _ => None }
             }

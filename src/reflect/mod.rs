@@ -46,6 +46,27 @@ pub struct Reflection {
     pub geometry: Option<Geometry>,
     /// The compute stage's work group size.
     pub local_size: Option<[u32; 3]>,
+    /// The built-ins that make GL state matter to the program.
+    pub uses: Uses,
+}
+
+/// Which built-ins a program uses, of those that [`GlState`](crate::GlState) or a draw call bears on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Uses {
+    /// It writes `gl_FragColor`.
+    pub frag_color: bool,
+    /// The last stage before rasterization writes `gl_ClipVertex`.
+    pub clip_vertex: bool,
+    /// That stage writes `gl_ClipDistance`.
+    pub clip_distance: bool,
+    /// That stage writes `gl_PointSize`.
+    pub point_size: bool,
+    /// It passes `gl_FrontColor` or its kin between stages.
+    pub legacy_colors: bool,
+    /// It reads `gl_BaseVertex`, `gl_BaseInstance` or `gl_DrawID`.
+    pub draw_parameters: bool,
 }
 
 impl Reflection {

@@ -1,0 +1,62 @@
+//! The ESSL back end: SPIRV-Cross, within bounds that keep it from hanging or overflowing its stack.
+
+pub(crate) mod names;
+
+use spirv_cross2::compile::CompilableTarget;
+use spirv_cross2::compile::glsl::GlslVersion;
+use spirv_cross2::targets::Glsl;
+use spirv_cross2::{Compiler, Module, SpirvCrossError};
+
+use crate::device::EsslVersion;
+use crate::link::LinkedStage;
+use crate::lower::Facts;
+use crate::{Device, Stage, TranslateError, limits};
+
+/// SPIRV-Cross takes about 5 KiB of stack for each level of nesting, and some for each block in a row.
+fn stack_needed(facts: &Facts) -> usize {
+    (512 << 10) + facts.nesting as usize * (16 << 10) + facts.branches as usize * (2 << 10)
+}
+
+pub(crate) fn write(
+    stage: &LinkedStage,
+    words: &[u32],
+    facts: &Facts,
+    device: &Device,
+) -> Result<String, TranslateError> {
+    let _span = tracing::debug_span!("essl").entered();
+    let unsupported = |reason| TranslateError::Unsupported { stage: stage.module.stage, reason };
+    let least_version = match stage.module.stage {
+        Stage::Vertex | Stage::Fragment => EsslVersion::V300,
+        Stage::Compute => EsslVersion::V310,
+        _ => EsslVersion::V320,
+    };
+    if device.essl < least_version {
+        return Err(unsupported("the device has no such stage".to_owned()));
+    }
+    if stage.call_paths > limits::CALL_PATHS {
+        return Err(unsupported(format!("it would have more than {} calls once they are inlined", limits::CALL_PATHS)));
+    }
+    if facts.branches > limits::ESSL_BRANCHES {
+        return Err(unsupported(format!("it has more than {} branches and loops", limits::ESSL_BRANCHES)));
+    }
+    let stack = stack_needed(facts);
+    stacker::maybe_grow(stack, stack, || cross_compile(words, device)).map_err(|error| match error {
+        SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
+        other => TranslateError::Internal { stage: stage.module.stage, reason: other.to_string() },
+    })
+}
+
+fn cross_compile(words: &[u32], device: &Device) -> Result<String, SpirvCrossError> {
+    let mut options = Glsl::options();
+    options.version = match device.essl {
+        EsslVersion::V300 => GlslVersion::Glsl300Es,
+        EsslVersion::V310 => GlslVersion::Glsl310Es,
+        EsslVersion::V320 => GlslVersion::Glsl320Es,
+    };
+    options.es_default_float_precision_highp = true;
+    options.es_default_int_precision_highp = true;
+    options.support_nonzero_base_instance = false;
+    options.enable_row_major_load_workaround = false;
+    options.common.enable_storage_image_qualifier_deduction = false;
+    Ok(Compiler::<Glsl>::new(Module::from_words(words))?.compile(&options)?.to_string())
+}

@@ -1,0 +1,311 @@
+//! Built-in functions other than the texture and image ones.
+
+use naga::{DerivativeControl, Expression as Naga, MathFunction, RelationalFunction};
+use smallvec::SmallVec;
+use spirv::{Capability, GlslStd450Op, MemorySemantics, Op, Scope};
+
+use super::patch::MemberPatch;
+use super::place::{Base, Place};
+use super::stub::{FirstOperand, Stub, Typed};
+use super::{Lowerer, Value};
+use crate::Stage;
+use crate::arena::Id;
+use crate::glsl::builtins::functions::Memory;
+use crate::glsl::builtins::{AtomicOperation, BuiltinFunction as F};
+use crate::glsl::operator::BinaryOperator;
+use crate::glsl::tree::{Expression, ExpressionKind};
+use crate::glsl::types::Type;
+use crate::reflect::ScalarKind;
+
+type Operands = SmallVec<[(Value, Type); 4]>;
+
+/// naga's function, where it means exactly what GLSL's does.
+fn naga_function(function: F) -> Option<MathFunction> {
+    use MathFunction as M;
+    Some(match function {
+        F::Radians => M::Radians,
+        F::Degrees => M::Degrees,
+        F::Sin => M::Sin,
+        F::Cos => M::Cos,
+        F::Tan => M::Tan,
+        F::Asin => M::Asin,
+        F::Acos => M::Acos,
+        F::Atan => M::Atan,
+        F::Atan2 => M::Atan2,
+        F::Sinh => M::Sinh,
+        F::Cosh => M::Cosh,
+        F::Tanh => M::Tanh,
+        F::Asinh => M::Asinh,
+        F::Acosh => M::Acosh,
+        F::Atanh => M::Atanh,
+        F::Pow => M::Pow,
+        F::Exp => M::Exp,
+        F::Log => M::Log,
+        F::Exp2 => M::Exp2,
+        F::Log2 => M::Log2,
+        F::Sqrt => M::Sqrt,
+        F::InverseSqrt => M::InverseSqrt,
+        F::Abs => M::Abs,
+        F::Sign => M::Sign,
+        F::Floor => M::Floor,
+        F::Ceil => M::Ceil,
+        F::Trunc => M::Trunc,
+        F::RoundEven => M::Round,
+        F::Fract => M::Fract,
+        F::Min => M::Min,
+        F::Max => M::Max,
+        F::Clamp => M::Clamp,
+        F::Mix => M::Mix,
+        F::Step => M::Step,
+        F::SmoothStep => M::SmoothStep,
+        F::Fma => M::Fma,
+        F::Ldexp => M::Ldexp,
+        F::Length => M::Length,
+        F::Distance => M::Distance,
+        F::Dot => M::Dot,
+        F::Cross => M::Cross,
+        F::Transpose => M::Transpose,
+        F::Determinant => M::Determinant,
+        F::Inverse => M::Inverse,
+        F::BitfieldReverse => M::ReverseBits,
+        F::PackUnorm2x16 => M::Pack2x16unorm,
+        F::PackSnorm2x16 => M::Pack2x16snorm,
+        F::PackHalf2x16 => M::Pack2x16float,
+        F::PackUnorm4x8 => M::Pack4x8unorm,
+        F::PackSnorm4x8 => M::Pack4x8snorm,
+        F::UnpackUnorm2x16 => M::Unpack2x16unorm,
+        F::UnpackSnorm2x16 => M::Unpack2x16snorm,
+        F::UnpackHalf2x16 => M::Unpack2x16float,
+        F::UnpackUnorm4x8 => M::Unpack4x8unorm,
+        F::UnpackSnorm4x8 => M::Unpack4x8snorm,
+        _ => return None,
+    })
+}
+
+/// The instruction for a function that naga lacks, takes only for vectors, or would guard.
+fn exact_instruction(function: F, signed: bool) -> Option<Stub> {
+    Some(match function {
+        F::Mod => Stub::new(Op::FMod),
+        F::Normalize => Stub::extended(GlslStd450Op::Normalize),
+        F::FaceForward => Stub::extended(GlslStd450Op::FaceForward),
+        F::Reflect => Stub::extended(GlslStd450Op::Reflect),
+        F::Refract => Stub::extended(GlslStd450Op::Refract),
+        F::OuterProduct => Stub::new(Op::OuterProduct),
+        F::Bitcast => Stub::new(Op::Bitcast),
+        F::BitCount => Stub::new(Op::BitCount),
+        F::BitfieldExtract => Stub::new(if signed { Op::BitFieldSExtract } else { Op::BitFieldUExtract }),
+        F::BitfieldInsert => Stub::new(Op::BitFieldInsert),
+        F::FindLsb => Stub::extended(GlslStd450Op::FindILsb),
+        F::FindMsb => Stub::extended(if signed { GlslStd450Op::FindSMsb } else { GlslStd450Op::FindUMsb }),
+        _ => return None,
+    })
+}
+
+pub(super) fn atomic_op(operation: AtomicOperation, signed: bool) -> Op {
+    match operation {
+        AtomicOperation::Load => Op::AtomicLoad,
+        AtomicOperation::Increment => Op::AtomicIIncrement,
+        AtomicOperation::Decrement => Op::AtomicIDecrement,
+        AtomicOperation::Add => Op::AtomicIAdd,
+        AtomicOperation::Subtract => Op::AtomicISub,
+        AtomicOperation::Min if signed => Op::AtomicSMin,
+        AtomicOperation::Min => Op::AtomicUMin,
+        AtomicOperation::Max if signed => Op::AtomicSMax,
+        AtomicOperation::Max => Op::AtomicUMax,
+        AtomicOperation::And => Op::AtomicAnd,
+        AtomicOperation::Or => Op::AtomicOr,
+        AtomicOperation::Xor => Op::AtomicXor,
+        AtomicOperation::Exchange => Op::AtomicExchange,
+        AtomicOperation::CompareSwap => Op::AtomicCompareExchange,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn builtin(&mut self, function: F, result: Type, arguments: &[Id<Expression>]) -> Option<Value> {
+        match function {
+            F::Modf | F::Frexp => return Some(self.split_float(function, result, arguments)),
+            F::AddCarry | F::SubtractBorrow | F::MultiplyExtended => {
+                return self.extended_arithmetic(function, arguments);
+            }
+            F::Atomic(operation) => return Some(self.atomic(operation, result, arguments)),
+            F::InterpolateAtCentroid | F::InterpolateAtSample | F::InterpolateAtOffset => {
+                return Some(self.interpolate(function, arguments));
+            }
+            F::EmitVertex => {
+                self.publish();
+                self.call_stub(Stub::new(Op::EmitVertex), None, &[])
+            }
+            F::EndPrimitive => self.call_stub(Stub::new(Op::EndPrimitive), None, &[]),
+            F::Barrier => self.barrier(),
+            F::MemoryBarrier(memory) => self.memory_barrier(memory),
+            _ => {
+                let operands = arguments.iter().map(|&argument| self.operand(argument)).collect();
+                Some(self.pure_builtin(function, result, operands))
+            }
+        }
+    }
+
+    fn pure_builtin(&mut self, function: F, result: Type, mut operands: Operands) -> Value {
+        if matches!(function, F::Mod | F::Min | F::Max | F::Clamp | F::Mix | F::Step | F::SmoothStep) {
+            operands.iter_mut().for_each(|operand| *operand = self.widened(*operand, result.rows()));
+        }
+        let values: SmallVec<[Value; 4]> = operands.iter().map(|operand| operand.0).collect();
+        let (first, ty) = operands[0];
+        let mut relational = |fun| self.add(Naga::Relational { fun, argument: first });
+        match function {
+            F::Any => relational(RelationalFunction::Any),
+            F::All => relational(RelationalFunction::All),
+            F::IsNan => relational(RelationalFunction::IsNan),
+            F::IsInf => relational(RelationalFunction::IsInf),
+            F::Not => self.not(first),
+            F::Select => self.select(values[2], values[1], first),
+            F::Compare(operator) => self.by_component(operator, operands[0], operands[1]),
+            F::MatrixCompMult => self.by_component(BinaryOperator::Multiply, operands[0], operands[1]),
+            F::Dot if ty.is_scalar() => self.by_component(BinaryOperator::Multiply, operands[0], operands[1]),
+            F::Derivative(axis, control) => {
+                let ctrl = if self.is_essl() { DerivativeControl::None } else { control };
+                self.add(Naga::Derivative { axis, ctrl, expr: first })
+            }
+            // Since GLSL 4.40 noise is defined as zero.
+            F::Noise => self.zero(result),
+            // How invocations are grouped is the implementation's choice, and ours is one to a group.
+            F::Vote => first,
+            F::VoteEqual => self.small(Type::BOOL, 1),
+            _ => match (naga_function(function), exact_instruction(function, ty.kind() == Some(ScalarKind::Int))) {
+                (Some(fun), _) => self.math(fun, &values),
+                (_, Some(stub)) => self.instruction(stub, result, &operands),
+                _ => {
+                    self.refuse(
+                        "doubles are computed as floats, so their bits cannot be packed or unpacked at run time",
+                    );
+                    self.zero(result)
+                }
+            },
+        }
+    }
+
+    /// `modf` and `frexp`.
+    fn split_float(&mut self, function: F, result: Type, arguments: &[Id<Expression>]) -> Value {
+        let (instruction, part_type) = match function {
+            F::Modf => (GlslStd450Op::Modf, result),
+            _ => (GlslStd450Op::Frexp, result.with_kind(ScalarKind::Int)),
+        };
+        let value = self.value(arguments[0]);
+        let copy = self.copy_back(arguments[1], part_type);
+        let operands = [self.typed(value, result), (copy.variable, self.pointer_type(part_type))];
+        let value = self.stub_value(Stub::extended(instruction), result, &operands);
+        self.finish_copy(&copy);
+        value
+    }
+
+    /// `uaddCarry`, `usubBorrow` and `umulExtended`: each instruction gives a low and a high half.
+    fn extended_arithmetic(&mut self, function: F, arguments: &[Id<Expression>]) -> Option<Value> {
+        let (left, right) = (self.operand(arguments[0]), self.value(arguments[1]));
+        let (ty, half) = (left.1, self.naga_type(left.1));
+        let copies: Vec<_> = arguments[2..].iter().map(|&argument| self.copy_back(argument, ty)).collect();
+        let op = match function {
+            F::AddCarry => Op::IAddCarry,
+            F::SubtractBorrow => Op::ISubBorrow,
+            _ if ty.kind() == Some(ScalarKind::Int) => Op::SMulExtended,
+            _ => Op::UMulExtended,
+        };
+        let pair = self.struct_type(None, false, vec![(half, MemberPatch::default()), (half, MemberPatch::default())]);
+        let halves = self.call_stub(Stub::new(op), Some(pair), &[(left.0, half), (right, half)])?;
+        for (copy, index) in copies.iter().zip([1, 0]) {
+            let value = self.part(halves, index);
+            self.store_pointer(copy.variable, value);
+            self.finish_copy(copy);
+        }
+        (function != F::MultiplyExtended).then(|| self.part(halves, 0))
+    }
+
+    fn word(&mut self, value: u32) -> Typed {
+        let value = self.constant(Type::UINT, &[value]);
+        self.typed(value, Type::UINT)
+    }
+
+    /// What follows an atomic instruction's pointer. `data` is in GLSL's order.
+    pub(super) fn atomic_operands(&mut self, data: &[(Value, Type)]) -> SmallVec<[Typed; 6]> {
+        let mut operands = SmallVec::from_slice(&[self.word(Scope::Device as u32), self.word(0)]);
+        if data.len() == 2 {
+            operands.push(self.word(0));
+        }
+        operands.extend(data.iter().rev().map(|&(value, ty)| self.typed(value, ty)));
+        operands
+    }
+
+    fn atomic(&mut self, operation: AtomicOperation, ty: Type, arguments: &[Id<Expression>]) -> Value {
+        let place = self.opaque_place(arguments[0]);
+        let pointer = match (&place.resource, place.base) {
+            (Some(counter), _) => self.counter_pointer(counter),
+            (_, Base::Pointer(pointer)) => pointer,
+            _ => unreachable!("the checker allows only buffer and shared variables"),
+        };
+        if place.resource.is_some() && self.is_essl() && arguments.len() > 1 {
+            self.refuse("ESSL can only read, increment and decrement an atomic counter");
+        }
+        let data: Operands = arguments[1..].iter().map(|&argument| self.operand(argument)).collect();
+        let mut operands = self.atomic_operands(&data);
+        let target = self.load_pointer(pointer);
+        operands.insert(0, self.typed(target, ty));
+        let old = self.stub_value(
+            Stub::new(atomic_op(operation, ty == Type::INT)).taking(FirstOperand::Pointer),
+            ty,
+            &operands,
+        );
+        // GLSL's decrement gives the new value, and SPIRV-Cross writes it for the instruction as it stands.
+        if operation != AtomicOperation::Decrement || self.is_essl() {
+            return old;
+        }
+        let one = self.small(ty, 1);
+        self.naga_binary(naga::BinaryOperator::Subtract, old, one)
+    }
+
+    fn interpolate(&mut self, function: F, arguments: &[Id<Expression>]) -> Value {
+        let (whole, swizzle) = match self.module.expressions[arguments[0]].kind {
+            ExpressionKind::Swizzle(whole, swizzle) => (whole, Some(swizzle)),
+            _ => (arguments[0], None),
+        };
+        let place = self.place(whole);
+        let position = arguments.get(1).map(|&argument| self.operand(argument));
+        let root = self.module.expressions[self.module.root(whole)].kind;
+        let is_interpolated = matches!(root, ExpressionKind::Global(id) if self.stage.variables[id].slot.is_some());
+        let value = match place.base {
+            Base::Pointer(pointer) if is_interpolated => {
+                let instruction = match function {
+                    F::InterpolateAtCentroid => GlslStd450Op::InterpolateAtCentroid,
+                    F::InterpolateAtSample => GlslStd450Op::InterpolateAtSample,
+                    _ => GlslStd450Op::InterpolateAtOffset,
+                };
+                self.patch.require(Capability::InterpolationFunction);
+                let operands: Operands = [(self.load_pointer(pointer), place.ty)].into_iter().chain(position).collect();
+                self.instruction(Stub::extended(instruction).taking(FirstOperand::Pointer), place.ty, &operands)
+            }
+            _ => self.load(&place),
+        };
+        self.load(&Place { swizzle, ..Place::new(Base::Value(value), place.ty) })
+    }
+
+    fn barrier(&mut self) -> Option<Value> {
+        let (memory, semantics) = match self.module.stage {
+            Stage::Compute => (Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY),
+            _ => (Scope::Invocation, MemorySemantics::empty()),
+        };
+        let operands = [Scope::Workgroup as u32, memory as u32, semantics.bits()].map(|word| self.word(word));
+        self.call_stub(Stub::new(Op::ControlBarrier), None, &operands)
+    }
+
+    fn memory_barrier(&mut self, memory: Memory) -> Option<Value> {
+        let everything =
+            MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::IMAGE_MEMORY;
+        let (scope, storage) = match memory {
+            Memory::All | Memory::Counters => (Scope::Device, everything),
+            Memory::Buffers => (Scope::Device, MemorySemantics::UNIFORM_MEMORY),
+            Memory::Images => (Scope::Device, MemorySemantics::IMAGE_MEMORY),
+            Memory::Shared => (Scope::Device, MemorySemantics::WORKGROUP_MEMORY),
+            Memory::Group => (Scope::Workgroup, everything),
+        };
+        let operands = [scope as u32, (storage | MemorySemantics::ACQUIRE_RELEASE).bits()].map(|word| self.word(word));
+        self.call_stub(Stub::new(Op::MemoryBarrier), None, &operands)
+    }
+}

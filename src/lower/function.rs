@@ -1,0 +1,222 @@
+//! The shader's own functions.
+//!
+//! A function is lowered once for each set of samplers, images and counters that it is called with. So no resource is
+//! ever a parameter: structs that hold them, rows of their arrays and images of any format pass like anything else.
+
+use naga::{AddressSpace, Expression as Naga, Handle, Span, TypeInner};
+use smallvec::SmallVec;
+
+use super::builder::Builder;
+use super::patch::FunctionPatch;
+use super::place::{Base, Index, Place, Resource};
+use super::statement::Flow;
+use super::{Lowerer, Value};
+use crate::arena::Id;
+use crate::essl::names;
+use crate::glsl::tree::{Expression, ExpressionKind, Function, Global, Local, Usage};
+use crate::glsl::types::{Contents, Type};
+use crate::glsl::words::Qualifiers;
+use crate::limits;
+
+/// A function, with the resources that its opaque parameters stand for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Instance {
+    function: Id<Function>,
+    resources: Vec<ResourceShape>,
+}
+
+/// A [`Resource`] without its run-time indices, which become parameters of the given type.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct ResourceShape {
+    global: Id<Global>,
+    leaf: usize,
+    indices: SmallVec<[Result<u32, Type>; 2]>,
+}
+
+/// An `out` argument that goes through a variable of its own.
+pub(super) struct CopyBack {
+    pub variable: Value,
+    ty: Type,
+    target: Place,
+    target_type: Type,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn user_call(&mut self, function: Id<Function>, given: &[Id<Expression>]) -> Option<Value> {
+        let module = self.module;
+        let mut instance = Instance { function, resources: Vec::new() };
+        let (mut arguments, mut copies) = (Vec::with_capacity(given.len()), Vec::new());
+        for (parameter, &argument) in module.parameters[module.functions[function].parameters].iter().zip(given) {
+            if self.types.has(parameter.ty, Contents::OPAQUE) {
+                instance.resources.push(self.resource_argument(argument, &mut arguments));
+            } else if !parameter.qualifiers.contains(Qualifiers::OUT) {
+                arguments.push(self.value(argument));
+            } else if let Some(pointer) = self.unshared_local(argument, parameter.ty, given) {
+                arguments.push(pointer);
+            } else {
+                let copy = self.copy_back(argument, parameter.ty);
+                if parameter.qualifiers.contains(Qualifiers::IN) {
+                    let value = self.load(&copy.target);
+                    self.store_pointer(copy.variable, value);
+                }
+                arguments.push(copy.variable);
+                copies.push(copy);
+            }
+        }
+        let callee =
+            self.functions.get(&instance).copied().unwrap_or_else(|| limits::recurse(|| self.instantiate(instance)));
+        let result = self.call(callee, arguments);
+        copies.iter().for_each(|copy| self.finish_copy(copy));
+        result
+    }
+
+    /// The pointer to a whole local that can be passed as it is, because nothing else in the call can touch it.
+    fn unshared_local(&mut self, argument: Id<Expression>, ty: Type, all: &[Id<Expression>]) -> Option<Value> {
+        let module = self.module;
+        let ExpressionKind::Local(local) = module.expressions[argument].kind else { return None };
+        let may_touch = |&other: &Id<Expression>| {
+            let is_same =
+                matches!(module.expressions[module.root(other)].kind, ExpressionKind::Local(id) if id == local);
+            other != argument
+                && (is_same || module.expressions[other].traits.contains(crate::glsl::tree::Traits::EFFECTS))
+        };
+        match self.local_place(local) {
+            Place { base: Base::Pointer(pointer), ty: own, .. } if own == ty && !all.iter().any(may_touch) => {
+                Some(pointer)
+            }
+            _ => None,
+        }
+    }
+
+    /// naga passes only pointers to whole locals, and GLSL copies `out` arguments anyway.
+    pub(super) fn copy_back(&mut self, argument: Id<Expression>, ty: Type) -> CopyBack {
+        CopyBack {
+            target: self.place(argument),
+            target_type: self.module.expressions[argument].ty,
+            variable: self.new_variable(ty),
+            ty,
+        }
+    }
+
+    pub(super) fn finish_copy(&mut self, copy: &CopyBack) {
+        let mut value = self.load_pointer(copy.variable);
+        if let Some(kind) = copy.target_type.kind() {
+            value = self.convert(value, copy.ty, kind);
+        }
+        self.store(&copy.target, value);
+    }
+
+    fn resource_argument(&mut self, argument: Id<Expression>, arguments: &mut Vec<Value>) -> ResourceShape {
+        let place = self.opaque_place(argument);
+        if self.types.has(place.ty, Contents::DATA) {
+            arguments.push(self.load(&place));
+        }
+        let resource = place.resource.expect("an opaque place has a resource");
+        let shape = |&index: &Index| match index {
+            Index::Constant(position) => Ok(position),
+            Index::Computed(value, ty) => {
+                arguments.push(value);
+                Err(ty)
+            }
+        };
+        ResourceShape {
+            global: resource.global,
+            leaf: resource.leaf,
+            indices: resource.indices.iter().map(shape).collect(),
+        }
+    }
+
+    /// The place of something that holds a sampler, an image or a counter.
+    pub(super) fn opaque_place(&mut self, mut id: Id<Expression>) -> Place {
+        while let ExpressionKind::Sequence(first, second) = self.module.expressions[id].kind {
+            self.discard(first);
+            id = second;
+        }
+        self.place(id)
+    }
+
+    fn instantiate(&mut self, instance: Instance) -> Handle<naga::Function> {
+        let function = &self.module.functions[instance.function];
+        let body = function.body.expect("the linker found every body");
+        let caller = std::mem::take(&mut self.builder);
+        self.builder.result = Some(function.result);
+        if function.result != Type::Void {
+            self.builder.function.result =
+                Some(naga::FunctionResult { ty: self.naga_type(function.result), binding: None });
+        }
+        if self.functions.len() >= limits::FUNCTION_INSTANCES {
+            self.refuse(format_args!(
+                "there are more than {} functions, counting each once for every set of samplers",
+                limits::FUNCTION_INSTANCES
+            ));
+        } else {
+            let mut resources = instance.resources.iter();
+            for local in body.locals.ids().take(function.parameters.len()) {
+                let is_opaque = self.types.has(self.module.locals[local].ty, Contents::OPAQUE);
+                self.parameter(
+                    local,
+                    is_opaque.then(|| resources.next().expect("each opaque parameter has a resource")),
+                );
+            }
+            if self.statements(body.statements) == Flow::Continues {
+                self.return_statement(None);
+            }
+        }
+        let built = Builder::finish(std::mem::replace(&mut self.builder, caller));
+        // SPIRV-Cross takes quadratic time over names that repeat.
+        let name = format!("f{}_{}", self.functions.len(), names::identifier(&self.module.names[function.name]));
+        self.patch.functions.push(FunctionPatch::Named(name));
+        let handle = self.ir.functions.append(built, Span::UNDEFINED);
+        self.functions.insert(instance, handle);
+        handle
+    }
+
+    fn argument(&mut self, ty: Handle<naga::Type>) -> Value {
+        let arguments = &mut self.builder.function.arguments;
+        arguments.push(naga::FunctionArgument { name: None, ty, binding: None });
+        let position = arguments.len() as u32 - 1;
+        self.builder.add_unemitted(Naga::FunctionArgument(position))
+    }
+
+    pub(super) fn pointer_type(&mut self, ty: Type) -> Handle<naga::Type> {
+        let base = self.naga_type(ty);
+        self.insert_type(TypeInner::Pointer { base, space: AddressSpace::Function })
+    }
+
+    fn parameter(&mut self, id: Id<Local>, shape: Option<&ResourceShape>) {
+        let local = &self.module.locals[id];
+        let base = if local.qualifiers.contains(Qualifiers::OUT) {
+            let ty = self.pointer_type(local.ty);
+            Base::Pointer(self.argument(ty))
+        } else if self.types.has(local.ty, Contents::DATA) {
+            let ty = self.naga_type(local.ty);
+            let value = self.argument(ty);
+            if local.usage.intersects(Usage::WRITTEN | Usage::INDEXED_AT_RUN_TIME) {
+                let variable = self.new_variable(local.ty);
+                self.store_pointer(variable, value);
+                Base::Pointer(variable)
+            } else {
+                Base::Value(value)
+            }
+        } else {
+            Base::Nothing
+        };
+        let resource = shape.map(|shape| {
+            let index = |&index: &Result<u32, Type>| {
+                index.map(Index::Constant).unwrap_or_else(|ty| {
+                    let naga_type = self.naga_type(ty);
+                    Index::Computed(self.argument(naga_type), ty)
+                })
+            };
+            Box::new(Resource {
+                global: shape.global,
+                leaf: shape.leaf,
+                indices: shape.indices.iter().map(index).collect(),
+            })
+        });
+        self.builder.locals.insert(id, Place { resource, ..Place::new(base, local.ty) });
+        if local.qualifiers & Qualifiers::DIRECTION == Qualifiers::OUT {
+            self.declare(id, None);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! A linked stage to SPIR-V: typed tree to naga IR, naga's validator and writer, then the patch.
+//!
+//! Only what `main` reaches is lowered, on first use, so dead code cannot change the output. What naga's IR cannot
+//! say is lowered to a stand-in and noted in a [`Patch`], which one pass applies to naga's SPIR-V.
+
+mod builder;
+mod builtin;
+mod constants;
+mod construct;
+mod dispatch;
+mod entry;
+mod expression;
+mod function;
+mod inputs;
+mod operator;
+mod outputs;
+mod patch;
+mod place;
+mod resources;
+mod statement;
+mod stub;
+mod texture;
+mod texture_query;
+mod types;
+
+use naga::Handle;
+use naga::back::spv;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rustc_hash::FxHashMap;
+use tracing::debug_span;
+
+use self::builder::Builder;
+use self::constants::Constants;
+use self::function::Instance;
+use self::outputs::Publication;
+use self::patch::Patch;
+use self::resources::Resources;
+use self::stub::StubKey;
+use self::types::NagaTypes;
+use crate::arena::{Id, Table};
+use crate::glsl::tree::{Expression, Global, Module};
+use crate::glsl::types::Types;
+use crate::link::{Linked, LinkedStage};
+use crate::{Device, GlState, TranslateError, TranslateOptions};
+
+/// The name of the Vulkan block that holds the loose uniforms.
+pub(crate) const LOOSE_BLOCK: &str = "glslate_Loose";
+
+/// Who will read the SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Vulkan,
+    /// SPIRV-Cross, which wants plain uniforms and is not held to Vulkan's rules.
+    Essl,
+}
+
+/// One stage's SPIR-V, and what later steps would otherwise have to parse it to learn.
+pub(crate) struct Lowered {
+    pub words: Vec<u32>,
+    pub facts: Facts,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Facts {
+    /// It has an array of arrays of samplers, images or blocks.
+    pub has_nested_resource_arrays: bool,
+    pub has_loose_block: bool,
+    pub indexes_loose_block_at_run_time: bool,
+    pub reads_base_vertex: bool,
+    /// How deep its branches and loops nest, `else if` included.
+    pub nesting: u32,
+    /// How many branches and loops it has.
+    pub branches: u32,
+}
+
+/// The result of a naga expression.
+type Value = Handle<naga::Expression>;
+
+struct Lowerer<'a> {
+    program: &'a Linked,
+    stage: &'a LinkedStage,
+    module: &'a Module,
+    types: &'a Types,
+    target: Target,
+    device: &'a Device,
+    state: &'a GlState,
+    ir: naga::Module,
+    patch: Patch,
+    /// The function being built. Lowering a callee sets it aside.
+    builder: Builder,
+    naga_types: NagaTypes,
+    constants: Constants,
+    resources: Resources,
+    /// The variable that each global's loads and stores go to.
+    variables: Table<Global, Option<Handle<naga::GlobalVariable>>>,
+    publication: Publication,
+    functions: FxHashMap<Instance, Handle<naga::Function>>,
+    stubs: FxHashMap<StubKey, Handle<naga::Function>>,
+    /// Some array may only be indexed by constants, so run-time indices into it become branches.
+    dispatches: bool,
+    /// The indices that the enclosing branches have fixed.
+    decided_indices: Vec<(Id<Expression>, u32)>,
+    facts: Facts,
+    /// The first thing met that the target lacks. Lowering carries on with a stand-in.
+    unsupported: Option<String>,
+}
+
+pub(crate) fn lower(
+    program: &Linked,
+    stage: &LinkedStage,
+    target: Target,
+    options: &TranslateOptions,
+) -> Result<Lowered, TranslateError> {
+    let module = &*stage.module;
+    let mut lowerer = Lowerer {
+        program,
+        stage,
+        module,
+        types: &stage.types,
+        target,
+        device: &options.device,
+        state: &options.gl_state,
+        ir: naga::Module::default(),
+        patch: Patch::default(),
+        builder: Builder::default(),
+        naga_types: NagaTypes::default(),
+        constants: Constants::default(),
+        resources: Resources::default(),
+        variables: Table::new(&module.globals, |_| None),
+        publication: Publication::default(),
+        functions: FxHashMap::default(),
+        stubs: FxHashMap::default(),
+        dispatches: false,
+        decided_indices: Vec::new(),
+        facts: Facts::default(),
+        unsupported: None,
+    };
+    debug_span!("lower").in_scope(|| lowerer.entry_point());
+    if let Some(reason) = lowerer.unsupported {
+        return Err(TranslateError::Unsupported { stage: module.stage, reason });
+    }
+    // naga recurses over nested blocks.
+    let stack = (256 << 10) + lowerer.facts.nesting as usize * (32 << 10);
+    let words = stacker::maybe_grow(stack, stack, || write(&lowerer.ir));
+    let words = words.map_err(|reason| TranslateError::Internal { stage: module.stage, reason })?;
+    Ok(Lowered { words: debug_span!("patch").in_scope(|| lowerer.patch.apply(&words)), facts: lowerer.facts })
+}
+
+fn write(ir: &naga::Module) -> Result<Vec<u32>, String> {
+    // The linker makes the layouts and bindings, and GLSL allows derivatives in any control flow.
+    let checks = ValidationFlags::EXPRESSIONS | ValidationFlags::BLOCKS | ValidationFlags::CONSTANTS;
+    let info = debug_span!("validate").in_scope(|| Validator::new(checks, Capabilities::all()).validate(ir));
+    let info = info.map_err(|error| format!("naga's validator: {:?}", error.as_inner()))?;
+    // WebGPU's guards are all off: GLSL has none.
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        fake_missing_bindings: true,
+        binding_map: spv::BindingMap::default(),
+        capabilities: None,
+        bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        ray_query_initialization_tracking: false,
+        trace_ray_argument_validation: false,
+        use_storage_input_output_16: false,
+        debug_info: None,
+        task_dispatch_limits: None,
+        mesh_shader_primitive_indices_clamp: false,
+        emit_int_div_checks: false,
+    };
+    let _span = debug_span!("write_spirv").entered();
+    spv::write_vec(ir, &info, &options, None).map_err(|error| format!("naga's writer: {error}"))
+}
+
+impl Lowerer<'_> {
+    fn is_essl(&self) -> bool {
+        self.target == Target::Essl
+    }
+
+    fn refuse(&mut self, reason: impl std::fmt::Display) {
+        self.unsupported.get_or_insert_with(|| reason.to_string());
+    }
+}

@@ -1,0 +1,242 @@
+//! Places: variables and their parts, to be loaded from or stored to.
+//!
+//! Indices go through pointers wherever there is one, since naga copies a whole value to index it at run time.
+
+use naga::Expression as Naga;
+use smallvec::SmallVec;
+
+use super::builder::Leaf;
+use super::{Lowerer, Value};
+use crate::arena::Id;
+use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
+use crate::glsl::types::{Contents, Type};
+use crate::link::memory::Memory;
+use crate::link::opaque_leaves;
+use crate::reflect::ScalarKind;
+
+#[derive(Clone, Copy)]
+pub(super) enum Base {
+    Pointer(Value),
+    Value(Value),
+    /// A sampler or an image has no data.
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Index {
+    Constant(u32),
+    Computed(Value, Type),
+}
+
+/// The samplers, images or counters in a place. They are known when the shader is lowered, but for array indices.
+#[derive(Clone)]
+pub(super) struct Resource {
+    pub global: Id<Global>,
+    /// The first of the uniform's opaque leaves that the place holds.
+    pub leaf: usize,
+    pub indices: SmallVec<[Index; 2]>,
+}
+
+#[derive(Clone)]
+pub(super) struct Place {
+    pub base: Base,
+    /// Before the swizzle.
+    pub ty: Type,
+    pub swizzle: Option<Swizzle>,
+    /// Its layout, if it lies in a buffer.
+    pub memory: Option<Memory>,
+    pub resource: Option<Box<Resource>>,
+    /// Only the lenient dialect stores to such a place, and the store is dropped.
+    pub is_read_only: bool,
+}
+
+impl Place {
+    pub fn new(base: Base, ty: Type) -> Self {
+        Self { base, ty, swizzle: None, memory: None, resource: None, is_read_only: false }
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn place(&mut self, id: Id<Expression>) -> Place {
+        let expression = self.module.expressions[id];
+        match expression.kind {
+            ExpressionKind::Local(local) => self.local_place(local),
+            ExpressionKind::Global(global) => self.global_place(global),
+            ExpressionKind::Member(base, index) => {
+                let base = crate::limits::recurse(|| self.place(base));
+                self.part_place(base, Index::Constant(index))
+            }
+            ExpressionKind::Index(base, index) => {
+                let base = crate::limits::recurse(|| self.indexable_place(base));
+                let index = match self.known_index(index) {
+                    Some(position) => Index::Constant(position),
+                    None => Index::Computed(self.value(index), self.module.expressions[index].ty),
+                };
+                self.part_place(base, index)
+            }
+            ExpressionKind::Swizzle(base, swizzle) => {
+                let base = crate::limits::recurse(|| self.place(base));
+                match *swizzle.lanes() {
+                    [_] if base.ty.is_scalar() => base,
+                    [lane] => self.part_place(base, Index::Constant(lane.into())),
+                    _ => Place { swizzle: Some(swizzle), ..base },
+                }
+            }
+            _ => Place::new(Base::Value(self.value(id)), expression.ty),
+        }
+    }
+
+    /// A constant array gets a variable that is never written, which SPIRV-Cross turns back into a `const` table.
+    fn indexable_place(&mut self, id: Id<Expression>) -> Place {
+        let place = self.place(id);
+        match place.base {
+            Base::Value(value) if self.module.constant(id).is_some() && !matches!(place.ty, Type::Vector(..)) => {
+                let table = self
+                    .builder
+                    .tables
+                    .get(&value)
+                    .copied()
+                    .unwrap_or_else(|| self.initialized_variable(place.ty, value));
+                self.builder.tables.insert(value, table);
+                Place::new(Base::Pointer(table), place.ty)
+            }
+            _ => place,
+        }
+    }
+
+    pub(super) fn local_place(&mut self, id: Id<Local>) -> Place {
+        if let Some(place) = self.builder.locals.get(&id) {
+            return place.clone();
+        }
+        let ty = self.module.locals[id].ty;
+        let place = Place::new(Base::Pointer(self.new_variable(ty)), ty);
+        self.builder.locals.insert(id, place.clone());
+        place
+    }
+
+    pub(super) fn global_place(&mut self, id: Id<Global>) -> Place {
+        match self.module.globals[id].storage {
+            Storage::In => Place { is_read_only: true, ..self.input_place(id) },
+            Storage::Uniform | Storage::Buffer => self.resource_place(id),
+            _ => self.variable_place(id, Self::private_variable),
+        }
+    }
+
+    /// The place of a global that is one naga variable, which `declare` makes on first use.
+    pub(super) fn variable_place(
+        &mut self,
+        id: Id<Global>,
+        declare: fn(&mut Self, Id<Global>) -> naga::Handle<naga::GlobalVariable>,
+    ) -> Place {
+        let variable = self.variables[id].unwrap_or_else(|| declare(self, id));
+        self.variables[id] = Some(variable);
+        Place::new(Base::Pointer(self.leaf(Leaf::Global(variable))), self.stage.variables[id].ty)
+    }
+
+    pub(super) fn part_place(&mut self, mut whole: Place, mut index: Index) -> Place {
+        if let Some(swizzle) = whole.swizzle.take() {
+            if whole.ty.is_scalar() {
+                return whole;
+            }
+            index = self.lane_of(swizzle, index);
+        }
+        let position = if let Index::Constant(position) = index { position } else { 0 };
+        let members = self.types.members(whole.ty);
+        let ty = self.types.part(whole.ty, position);
+        let mut memory = whole.memory;
+        if let Some(member) = members.get(position as usize) {
+            memory = memory.map(|memory| memory.of_member(member));
+            index = Index::Constant(self.padded_position(whole.ty, position));
+        }
+        let mut resource = whole.resource.filter(|_| self.types.has(ty, Contents::OPAQUE));
+        match &mut resource {
+            Some(resource) if members.is_empty() => resource.indices.push(index),
+            Some(resource) => {
+                let before = members[..position as usize].iter();
+                resource.leaf += before.map(|member| opaque_leaves(self.types, member.ty).len()).sum::<usize>();
+            }
+            None => {}
+        }
+        let base = match whole.base {
+            _ if resource.is_some() && !self.types.has(ty, Contents::DATA) => Base::Nothing,
+            Base::Pointer(pointer) => Base::Pointer(self.access(pointer, index)),
+            Base::Value(value) => Base::Value(self.access(value, index)),
+            Base::Nothing => Base::Nothing,
+        };
+        Place { base, ty, swizzle: None, memory, resource, is_read_only: whole.is_read_only }
+    }
+
+    /// The component that an index into a swizzle names.
+    fn lane_of(&mut self, swizzle: Swizzle, index: Index) -> Index {
+        let lanes: SmallVec<[u32; 4]> = swizzle.lanes().iter().map(|&lane| lane.into()).collect();
+        if let Index::Constant(position) = index {
+            return Index::Constant(lanes[position as usize]);
+        }
+        let table = self.constant(Type::Vector(ScalarKind::Int, lanes.len() as u8), &lanes);
+        Index::Computed(self.access(table, index), Type::INT)
+    }
+
+    pub(super) fn access(&mut self, base: Value, index: Index) -> Value {
+        match index {
+            Index::Constant(position) => self.part(base, position),
+            Index::Computed(index, _) => self.add(Naga::Access { base, index }),
+        }
+    }
+
+    pub(super) fn load(&mut self, place: &Place) -> Value {
+        let whole = match place.base {
+            Base::Value(value) => value,
+            Base::Nothing => self.zero(place.ty),
+            Base::Pointer(pointer) if place.memory.is_none() => self.load_pointer(pointer),
+            Base::Pointer(pointer) => match place.ty.kind() {
+                Some(ScalarKind::Bool) => {
+                    let stored = self.load_pointer(pointer);
+                    self.convert(stored, place.ty.with_kind(ScalarKind::Uint), ScalarKind::Bool)
+                }
+                Some(_) => self.load_pointer(pointer),
+                // In a buffer an array or a struct has another type, so it moves part by part.
+                None => {
+                    let parts = self.whole_parts(place.ty);
+                    let part = |index| {
+                        let part = self.part_place(Place { swizzle: None, ..place.clone() }, Index::Constant(index));
+                        self.load(&part)
+                    };
+                    let components = parts.map(part).collect();
+                    self.compose(place.ty, components)
+                }
+            },
+        };
+        place.swizzle.map_or(whole, |swizzle| self.swizzle(whole, place.ty, swizzle.lanes()))
+    }
+
+    pub(super) fn store(&mut self, place: &Place, value: Value) {
+        let (Base::Pointer(pointer), false) = (place.base, place.is_read_only) else { return };
+        let parts = match (place.swizzle, place.memory, place.ty.kind()) {
+            // Component by component, since other invocations may be writing the rest of the vector.
+            (Some(swizzle), ..) => 0..swizzle.lanes().len() as u32,
+            (_, Some(_), None) => self.whole_parts(place.ty),
+            (_, Some(_), Some(ScalarKind::Bool)) => {
+                let stored = self.convert(value, place.ty, ScalarKind::Uint);
+                return self.store_pointer(pointer, stored);
+            }
+            _ => return self.store_pointer(pointer, value),
+        };
+        let whole = place.swizzle.map_or(place.ty, |swizzle| {
+            Type::sized(place.ty.kind().unwrap_or(ScalarKind::Float), swizzle.lanes().len() as u8)
+        });
+        let source = self.reusable(value, whole);
+        for index in parts {
+            let (part, value) = (
+                self.part_place(place.clone(), Index::Constant(index)),
+                self.part_place(source.clone(), Index::Constant(index)),
+            );
+            let value = self.load(&value);
+            self.store(&part, value);
+        }
+    }
+
+    /// A value that is about to be read several times.
+    pub(super) fn reusable(&mut self, value: Value, ty: Type) -> Place {
+        Place::new(Base::Value(value), ty)
+    }
+}

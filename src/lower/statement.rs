@@ -1,0 +1,145 @@
+//! Statements.
+
+use naga::{Block, Span, Statement as Naga, SwitchCase, SwitchValue};
+
+use super::Lowerer;
+use crate::arena::{Id, List};
+use crate::glsl::tree::{Case, Expression, Local, Statement, Usage};
+use crate::glsl::types::Type;
+
+/// Whether control can go on past a statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flow {
+    Continues,
+    Leaves,
+}
+
+impl Lowerer<'_> {
+    /// Stops at the first statement that always leaves, since nothing after it runs.
+    pub(super) fn statements(&mut self, statements: List<Statement>) -> Flow {
+        let module = self.module;
+        let leaves = module.statements[statements].iter().any(|&statement| self.statement(statement) == Flow::Leaves);
+        if leaves { Flow::Leaves } else { Flow::Continues }
+    }
+
+    fn nested(&mut self, statements: List<Statement>) -> (Block, Flow) {
+        let mut flow = Flow::Continues;
+        (self.block(|lowerer| flow = lowerer.statements(statements)), flow)
+    }
+
+    fn statement(&mut self, statement: Statement) -> Flow {
+        match statement {
+            Statement::Declare(local, initializer) => self.declare(local, initializer),
+            Statement::Evaluate(expression) => self.discard(expression),
+            Statement::If { condition, accept, reject } => return self.if_statement(condition, accept, reject),
+            Statement::Switch(selector, cases) => self.switch(selector, cases),
+            Statement::Loop { condition, step, body } => self.test_first_loop(condition, step, body),
+            Statement::DoWhile(body, condition) => self.test_last_loop(body, condition),
+            Statement::Break => return self.leave(Naga::Break),
+            Statement::Continue => return self.leave(Naga::Continue),
+            Statement::Discard => return self.leave(Naga::Kill),
+            Statement::Return(value) => return self.return_statement(value),
+        }
+        Flow::Continues
+    }
+
+    fn leave(&mut self, statement: Naga) -> Flow {
+        self.push(statement);
+        Flow::Leaves
+    }
+
+    /// A function that gives no value where it should gives zero.
+    pub(super) fn return_statement(&mut self, value: Option<Id<Expression>>) -> Flow {
+        let value = match (value, self.builder.result) {
+            (Some(value), _) => Some(self.value(value)),
+            (None, Some(Type::Void)) => None,
+            (None, Some(ty)) => Some(self.zero(ty)),
+            (None, None) => {
+                self.publish_at_exit();
+                None
+            }
+        };
+        self.leave(Naga::Return { value })
+    }
+
+    pub(super) fn declare(&mut self, id: Id<Local>, initializer: Option<Id<Expression>>) {
+        let local = &self.module.locals[id];
+        let value = match initializer {
+            _ if self.is_unread_local(id) => {
+                return initializer.into_iter().for_each(|initializer| self.discard(initializer));
+            }
+            Some(initializer) => self.value(initializer),
+            None if local.usage.contains(Usage::ASSIGNED_FIRST) => return,
+            None => self.zero(local.ty),
+        };
+        let place = self.local_place(id);
+        self.store(&place, value);
+    }
+
+    fn if_statement(&mut self, condition: Id<Expression>, accept: List<Statement>, reject: List<Statement>) -> Flow {
+        if let Some(known) = self.module.scalar(condition) {
+            return crate::limits::recurse(|| self.statements(if known != 0 { accept } else { reject }));
+        }
+        let condition = self.value(condition);
+        let ((accept, after_accept), (reject, after_reject)) = (self.nested(accept), self.nested(reject));
+        self.facts.branches += 1;
+        self.push(Naga::If { condition, accept, reject });
+        if after_accept == after_reject { after_accept } else { Flow::Continues }
+    }
+
+    fn test_first_loop(
+        &mut self,
+        condition: Option<Id<Expression>>,
+        step: Option<Id<Expression>>,
+        body: List<Statement>,
+    ) {
+        let body = self.block(|lowerer| {
+            if let Some(condition) = condition.filter(|&condition| lowerer.module.scalar(condition) != Some(1)) {
+                let condition = lowerer.value(condition);
+                lowerer.branch(condition, |_| {}, |lowerer| lowerer.push(Naga::Break));
+            }
+            lowerer.statements(body);
+        });
+        let continuing = self.block(|lowerer| step.into_iter().for_each(|step| lowerer.discard(step)));
+        self.push(Naga::Loop { body, continuing, break_if: None });
+    }
+
+    fn test_last_loop(&mut self, body: List<Statement>, condition: Id<Expression>) {
+        let (body, _) = self.nested(body);
+        let mut break_if = None;
+        let continuing = self.block(|lowerer| {
+            let again = lowerer.value(condition);
+            break_if = Some(lowerer.not(again));
+        });
+        self.facts.branches += 1;
+        self.push(Naga::Loop { body, continuing, break_if });
+    }
+
+    fn switch(&mut self, selector: Id<Expression>, labels: List<Case>) {
+        let (selector, ty) = self.operand(selector);
+        let mut cases = Vec::new();
+        for label in &self.module.cases[labels] {
+            let value = match label.value {
+                None => SwitchValue::Default,
+                Some(bits) if ty == Type::UINT => SwitchValue::U32(bits),
+                Some(bits) => SwitchValue::I32(bits as i32),
+            };
+            let (body, flow) = self.nested(label.body);
+            cases.push(SwitchCase { value, body, fall_through: flow == Flow::Continues });
+        }
+        if let Some(last) = cases.last_mut() {
+            last.fall_through = false;
+        }
+        if cases.iter().all(|case| case.value != SwitchValue::Default) {
+            cases.push(SwitchCase { value: SwitchValue::Default, body: Block::new(), fall_through: false });
+        }
+        // naga miscounts where a case falls through to when an earlier one is empty.
+        if cases.iter().any(|case| case.fall_through && !case.body.is_empty()) {
+            for case in cases.iter_mut().filter(|case| case.body.is_empty()) {
+                case.body.push(Naga::Block(Block::new()), Span::UNDEFINED);
+            }
+        }
+        self.facts.branches += cases.len() as u32;
+        self.push(Naga::Switch { selector, cases });
+    }
+}

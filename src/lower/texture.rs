@@ -1,0 +1,322 @@
+//! Texture lookups and image accesses.
+//!
+//! Neither target has rectangle textures, and ESSL has no 1D ones: both become 2D, with their coordinates adjusted.
+
+use naga::MathFunction;
+use smallvec::SmallVec;
+use spirv::{Capability, ImageOperands, Op};
+
+use super::builder::Leaf;
+use super::builtin::atomic_op;
+use super::place::Resource;
+use super::resources::{Access, DriverUniform, Texture};
+use super::stub::{FirstOperand, Literal, Stub, Typed};
+use super::{Lowerer, Value};
+use crate::Stage;
+use crate::glsl::builtins::textures::{Role, TextureOperation};
+use crate::glsl::builtins::{AtomicOperation, TextureCall};
+use crate::glsl::operator::BinaryOperator;
+use crate::glsl::types::Type;
+use crate::reflect::{Dimension, ScalarKind, TextureShape};
+
+type Operand = (Value, Type);
+
+/// A call's texture and arguments, which are rewritten until SPIR-V can take them.
+pub(super) struct Lookup {
+    pub resource: Box<Resource>,
+    pub texture: Texture,
+    pub shape: TextureShape,
+    pub is_image: bool,
+    /// A 1D texture that is a 2D one in this target.
+    pub is_widened: bool,
+    has_constant_offset: bool,
+    arguments: SmallVec<[(Role, Operand); 6]>,
+}
+
+impl Lookup {
+    pub fn get(&self, role: Role) -> Option<Operand> {
+        self.arguments.iter().find(|argument| argument.0 == role).map(|argument| argument.1)
+    }
+
+    pub fn coordinate(&self) -> Operand {
+        self.get(Role::Coordinate).expect("every lookup has a coordinate")
+    }
+
+    fn take(&mut self, role: Role) -> Option<Operand> {
+        let position = self.arguments.iter().position(|argument| argument.0 == role)?;
+        Some(self.arguments.swap_remove(position).1)
+    }
+
+    fn set(&mut self, role: Role, operand: Operand) {
+        self.take(role);
+        self.arguments.push((role, operand));
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn texture(&mut self, call: &TextureCall, result: Type) -> Option<Value> {
+        let mut lookup = self.lookup(call);
+        match call.operation {
+            TextureOperation::Size => Some(self.texture_size(&lookup, lookup.get(Role::Level))),
+            TextureOperation::Levels => Some(self.texture_levels(&lookup)),
+            TextureOperation::Samples => Some(self.texture_samples(&lookup)),
+            TextureOperation::Lod => Some(self.texture_lod(&lookup)),
+            TextureOperation::Sample | TextureOperation::Gather => {
+                self.prepare_sample(&mut lookup, call);
+                Some(self.sample(&mut lookup, call.operation, result))
+            }
+            TextureOperation::Fetch
+            | TextureOperation::Load
+            | TextureOperation::Store
+            | TextureOperation::Atomic(_) => {
+                self.prepare_texel(&mut lookup);
+                self.texel(&lookup, call.operation, result)
+            }
+        }
+    }
+
+    fn lookup(&mut self, call: &TextureCall) -> Lookup {
+        let place = self.opaque_place(call.texture);
+        let (Type::Sampler(shape) | Type::Image(shape)) = place.ty else {
+            unreachable!("the checker chose the overload")
+        };
+        let access = match call.operation {
+            TextureOperation::Load => Access::Read,
+            TextureOperation::Store => Access::Write,
+            _ => Access::Either,
+        };
+        let resource = place.resource.expect("an opaque place has a resource");
+        let mut lookup = Lookup {
+            texture: self.texture_variable(&resource, place.ty, access),
+            resource,
+            shape,
+            is_image: matches!(place.ty, Type::Image(_)),
+            is_widened: shape.dimension == Dimension::D1 && self.is_essl(),
+            has_constant_offset: false,
+            arguments: SmallVec::new(),
+        };
+        for &(role, argument) in &call.arguments {
+            let constant = self.module.scalar(argument).filter(|_| role == Role::Offset);
+            lookup.has_constant_offset |= constant.is_some();
+            let pair = Type::Vector(ScalarKind::Int, 2);
+            let operand = match constant {
+                Some(offset) if lookup.is_widened => (self.constant(pair, &[offset, 0]), pair),
+                _ => self.operand(argument),
+            };
+            lookup.arguments.push((role, operand));
+        }
+        lookup
+    }
+
+    /// Loads the sampler or image. A stub that wants its pointer must be called next.
+    pub(super) fn load_texture(&mut self, lookup: &Lookup) -> Typed {
+        let variable = self.leaf(Leaf::Global(lookup.texture.variable));
+        let pointer = lookup.resource.indices.iter().fold(variable, |array, &index| self.access(array, index));
+        (self.load_pointer(pointer), lookup.texture.placeholder)
+    }
+
+    /// A 1D coordinate, with `y` after its first component.
+    fn with_row(&mut self, coordinate: Operand, y: Value) -> Operand {
+        let (kind, size) = (coordinate.1.kind().expect("coordinates are numbers"), coordinate.1.rows());
+        let mut parts: SmallVec<[Operand; 3]> = (0..size).map(|lane| self.slice(coordinate, lane, 1)).collect();
+        parts.insert(1, (y, Type::Scalar(kind)));
+        let ty = Type::Vector(kind, size + 1);
+        (self.join(ty, &parts), ty)
+    }
+
+    fn divided(&mut self, dividend: Operand, divisor: Operand) -> Operand {
+        (self.by_component(BinaryOperator::Divide, dividend, divisor), dividend.1)
+    }
+
+    /// Leaves a normalised coordinate with its layer, and any reference beside it.
+    fn prepare_sample(&mut self, lookup: &mut Lookup, call: &TextureCall) {
+        let (shape, given) = (lookup.shape, lookup.coordinate());
+        let mut coordinate = self.slice(given, 0, shape.axes() + u8::from(shape.arrayed));
+        if shape.shadow && lookup.get(Role::Reference).is_none() {
+            let reference = self.slice(given, coordinate.1.rows().max(2), 1);
+            lookup.set(Role::Reference, reference);
+        }
+        if call.projective {
+            let q = self.slice(given, given.1.rows() - 1, 1);
+            coordinate = self.divided(coordinate, q);
+            if let Some(reference) = lookup.get(Role::Reference) {
+                lookup.set(Role::Reference, self.divided(reference, q));
+            }
+        }
+        if shape.dimension == Dimension::Rect {
+            let size = self.real_size(lookup);
+            coordinate = self.divided(coordinate, size);
+            for role in [Role::GradientX, Role::GradientY] {
+                lookup.get(role).into_iter().for_each(|gradient| lookup.set(role, self.divided(gradient, size)));
+            }
+        }
+        // Only a gather takes an offset that is not constant; the lenient dialect moves the coordinate.
+        if call.operation == TextureOperation::Sample
+            && !lookup.has_constant_offset
+            && let Some((offset, ty)) = lookup.take(Role::Offset)
+        {
+            let (texels, size) = (
+                (self.convert(offset, ty, ScalarKind::Float), ty.with_kind(ScalarKind::Float)),
+                self.real_size(lookup),
+            );
+            let shift = self.divided(texels, size);
+            coordinate = self.shifted(coordinate, shift);
+        }
+        if lookup.is_widened {
+            let (middle, zero) = (self.float(0.5), self.float(0.0));
+            coordinate = self.with_row(coordinate, middle);
+            for role in [Role::GradientX, Role::GradientY] {
+                lookup.get(role).into_iter().for_each(|gradient| lookup.set(role, self.with_row(gradient, zero)));
+            }
+        }
+        lookup.set(Role::Coordinate, coordinate);
+        if call.operation == TextureOperation::Sample {
+            self.choose_level(lookup);
+        }
+    }
+
+    /// Adds to a coordinate's position, but not to its layer.
+    fn shifted(&mut self, coordinate: Operand, shift: Operand) -> Operand {
+        let unit = Type::Scalar(shift.1.kind().expect("coordinates are numbers"));
+        let layer = (shift.1 != coordinate.1).then(|| (self.zero(unit), unit));
+        let parts: SmallVec<[Operand; 2]> = [shift].into_iter().chain(layer).collect();
+        let shift = (self.join(coordinate.1, &parts), coordinate.1);
+        (self.by_component(BinaryOperator::Add, coordinate, shift), coordinate.1)
+    }
+
+    fn choose_level(&mut self, lookup: &mut Lookup) {
+        let shape = lookup.shape;
+        let is_explicit = lookup.get(Role::Level).or(lookup.get(Role::GradientX)).is_some();
+        // ESSL gives no level or bias to the shadow lookups whose coordinates fill a `vec4`.
+        let takes_level = !(shape.shadow && (shape.arrayed || shape.dimension == Dimension::Cube) && self.is_essl());
+        let adds_bias = self.state.lod_bias && self.is_essl() && shape.has_levels() && takes_level;
+        if !is_explicit && self.module.stage != Stage::Fragment && (!self.is_essl() || adds_bias) {
+            lookup.set(Role::Level, (self.float(0.0), Type::FLOAT));
+        }
+        if !adds_bias {
+            return;
+        }
+        let bias = (self.per_texture_uniform(DriverUniform::LodBias, lookup), Type::FLOAT);
+        if lookup.get(Role::GradientX).is_some() {
+            let scale = (self.math(MathFunction::Exp2, &[bias.0]), Type::FLOAT);
+            for role in [Role::GradientX, Role::GradientY] {
+                let gradient = lookup.get(role).expect("gradients come in pairs");
+                lookup.set(role, (self.binary(BinaryOperator::Multiply, gradient, scale), gradient.1));
+            }
+            return;
+        }
+        let role = if lookup.get(Role::Level).is_some() { Role::Level } else { Role::Bias };
+        let sum = lookup.get(role).map_or(bias.0, |own| self.binary(BinaryOperator::Add, own, bias));
+        lookup.set(role, (sum, Type::FLOAT));
+    }
+
+    fn prepare_texel(&mut self, lookup: &mut Lookup) {
+        let (mut coordinate, zero) = (lookup.coordinate(), self.zero(Type::INT));
+        if !lookup.has_constant_offset
+            && let Some(offset) = lookup.take(Role::Offset)
+        {
+            coordinate = self.shifted(coordinate, offset);
+        }
+        if lookup.is_widened {
+            coordinate = self.with_row(coordinate, zero);
+        }
+        lookup.set(Role::Coordinate, coordinate);
+        if lookup.shape.dimension == Dimension::Rect && !lookup.is_image {
+            lookup.set(Role::Level, (zero, Type::INT));
+        }
+    }
+
+    /// Calls `op` with the texture, the arguments in the roles `fixed`, and the rest as image operands.
+    fn image_instruction(
+        &mut self,
+        op: Op,
+        first: FirstOperand,
+        result: Type,
+        lookup: &Lookup,
+        fixed: &[Role],
+    ) -> Option<Value> {
+        let offset = if lookup.has_constant_offset { ImageOperands::CONST_OFFSET } else { ImageOperands::OFFSET };
+        let optional = [
+            (Role::Bias, ImageOperands::BIAS),
+            (Role::Level, ImageOperands::LOD),
+            (Role::GradientX, ImageOperands::GRAD),
+            (Role::GradientY, ImageOperands::GRAD),
+            (Role::Offset, offset),
+            (Role::FourOffsets, ImageOperands::CONST_OFFSETS),
+            (Role::Sample, ImageOperands::SAMPLE),
+        ];
+        let mut operands = SmallVec::<[Typed; 6]>::from_slice(&[self.load_texture(lookup)]);
+        for (value, ty) in fixed.iter().filter_map(|&role| lookup.get(role)) {
+            operands.push(self.typed(value, ty));
+        }
+        let (mut mask, required) = (ImageOperands::empty(), operands.len());
+        for ((value, ty), bit) in optional.into_iter().filter_map(|(role, bit)| Some((lookup.get(role)?, bit))) {
+            operands.push(self.typed(value, ty));
+            mask |= bit;
+        }
+        if mask.intersects(ImageOperands::OFFSET | ImageOperands::CONST_OFFSETS) {
+            self.patch.require(Capability::ImageGatherExtended);
+        }
+        let literal =
+            (!mask.is_empty()).then(|| Literal { word: mask.bits(), arguments_after: operands.len() - required });
+        let result = (result != Type::Void).then(|| self.naga_type(result));
+        self.call_stub(Stub { literal, ..Stub::new(op).taking(first) }, result, &operands)
+    }
+
+    fn sample(&mut self, lookup: &mut Lookup, operation: TextureOperation, result: Type) -> Value {
+        let is_explicit = lookup.get(Role::Level).or(lookup.get(Role::GradientX)).is_some();
+        let (op, ty) = match (operation, lookup.shape.shadow, is_explicit) {
+            (TextureOperation::Gather, true, _) => (Op::ImageDrefGather, result),
+            (TextureOperation::Gather, false, _) => (Op::ImageGather, result),
+            (_, true, true) => (Op::ImageSampleDrefExplicitLod, Type::FLOAT),
+            (_, true, false) => (Op::ImageSampleDrefImplicitLod, Type::FLOAT),
+            (_, false, true) => (Op::ImageSampleExplicitLod, result),
+            (_, false, false) => (Op::ImageSampleImplicitLod, result),
+        };
+        if op == Op::ImageGather && lookup.get(Role::Component).is_none() {
+            lookup.set(Role::Component, (self.zero(Type::INT), Type::INT));
+        }
+        let fixed = [Role::Coordinate, Role::Reference, Role::Component];
+        let value = self.image_instruction(op, FirstOperand::Value, ty, lookup, &fixed).expect("a lookup has a result");
+        if ty == result {
+            return value;
+        }
+        // `shadow2D` gives the comparison as a luminance.
+        let parts = [self.widened((value, ty), 3), (self.float(1.0), Type::FLOAT)];
+        self.join(result, &parts)
+    }
+
+    fn texel(&mut self, lookup: &Lookup, operation: TextureOperation, result: Type) -> Option<Value> {
+        let (op, first, without_format) = match operation {
+            TextureOperation::Atomic(operation) => return Some(self.image_atomic(lookup, operation, result)),
+            TextureOperation::Load => (Op::ImageRead, FirstOperand::Value, Capability::StorageImageReadWithoutFormat),
+            TextureOperation::Store => {
+                (Op::ImageWrite, FirstOperand::Value, Capability::StorageImageWriteWithoutFormat)
+            }
+            _ => (Op::ImageFetch, FirstOperand::Image(lookup.texture.placeholder_index), Capability::Shader),
+        };
+        if !lookup.texture.has_format {
+            self.patch.require(without_format);
+        }
+        self.image_instruction(op, first, result, lookup, &[Role::Coordinate, Role::Data])
+    }
+
+    fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
+        if !lookup.texture.is_atomic {
+            self.refuse("an atomic function needs an image in the format `r32i`, `r32ui` or `r32f`");
+        }
+        let data: SmallVec<[Operand; 2]> =
+            [Role::Expected, Role::Data].into_iter().filter_map(|role| lookup.get(role)).collect();
+        let mut operands = self.atomic_operands(&data);
+        let sample = lookup.get(Role::Sample).map_or_else(|| self.zero(Type::INT), |sample| sample.0);
+        let (coordinate, ty) = lookup.coordinate();
+        let address = [self.typed(coordinate, ty), self.typed(sample, Type::INT)];
+        operands.insert_from_slice(0, &address);
+        operands.insert(0, self.load_texture(lookup));
+        self.stub_value(
+            Stub::new(atomic_op(operation, result == Type::INT)).taking(FirstOperand::Texel),
+            result,
+            &operands,
+        )
+    }
+}
