@@ -11,6 +11,8 @@ pub mod types {
     pub type GLboolean = u8;
     pub type GLbyte = i8;
     pub type GLchar = std::ffi::c_char;
+    pub type GLcharARB = GLchar;
+    pub type GLhandleARB = u32;
     pub type GLdouble = f64;
     pub type GLenum = u32;
     pub type GLfloat = f32;

@@ -1,51 +1,150 @@
 //! Vertex arrays, draws, dispatches and transform feedback.
 
+mod array_commands;
+mod array_queries;
+mod arrays;
+mod assembly;
+mod clip_control;
+mod commands;
+mod current;
+mod execute;
+mod feedback;
+mod fetch;
+mod format;
+mod indirect;
+
+use self::arrays::VertexArrays;
+pub use self::arrays::{ATTRIBUTES, Slot};
+use self::clip_control::ClipControl;
+use self::current::CurrentValues;
+pub use self::current::{Current, Normalize, packed_attribute};
+pub use self::execute::ParameterLocations;
+use self::execute::Restart;
+pub use self::feedback::FEEDBACK_BUFFERS;
+use self::feedback::Feedbacks;
+pub use self::fetch::Inputs;
+use self::fetch::Scratch;
+pub use self::format::{Format, Reading};
+use crate::client;
 use crate::context::Context;
-use crate::error::Result;
-use crate::gl::types::*;
+use crate::error::{self, Error, Result, ensure};
+use crate::gl::{self, types::*};
+use crate::host::gles;
 use crate::state::Value;
 
 /// A context's part.
 #[derive(Default)]
-pub struct State {}
+pub struct State {
+    arrays: VertexArrays,
+    current: CurrentValues,
+    restart: Restart,
+    feedbacks: Feedbacks,
+    scratch: Scratch,
+    patches: Patches,
+    pub clip_control: ClipControl,
+}
+
+struct Patches {
+    vertices: u32,
+    outer_levels: [f32; 4],
+    inner_levels: [f32; 2],
+}
+
+impl Default for Patches {
+    fn default() -> Self {
+        Self { vertices: 3, outer_levels: [1.0; 4], inner_levels: [1.0; 2] }
+    }
+}
+
+impl State {
+    pub fn patch_vertices(&self) -> u32 {
+        self.patches.vertices
+    }
+
+    /// The outer and inner tessellation levels of a program with no control shader.
+    pub fn default_levels(&self) -> ([f32; 4], [f32; 2]) {
+        (self.patches.outer_levels, self.patches.inner_levels)
+    }
+}
 
 impl Context {
     /// Answers `glGet*` for this module's enums.
-    pub fn draw_state(&self, _pname: GLenum) -> Option<Value> {
-        None
+    pub fn draw_state(&self, pname: GLenum) -> Option<Value> {
+        Some(match pname {
+            gl::VERTEX_ARRAY_BINDING => self.draw.arrays.bound_name().into(),
+            gl::MAX_VERTEX_ATTRIBS | gl::MAX_VERTEX_ATTRIB_BINDINGS => (ATTRIBUTES as u32).into(),
+            gl::PRIMITIVE_RESTART_INDEX => self.draw.restart.index.into(),
+            gl::PATCH_DEFAULT_OUTER_LEVEL => Value::floats(self.draw.patches.outer_levels),
+            gl::PATCH_DEFAULT_INNER_LEVEL => Value::floats(self.draw.patches.inner_levels),
+            _ => return self.draw.clip_control.state(pname),
+        })
     }
 
     /// Answers `glIsEnabled`, and `glGet*` too, for this module's capabilities.
-    pub fn draw_capability(&self, _capability: GLenum) -> Option<bool> {
-        None
+    pub fn draw_capability(&self, capability: GLenum) -> Option<bool> {
+        match capability {
+            gl::PRIMITIVE_RESTART => Some(self.draw.restart.at_index),
+            gl::PRIMITIVE_RESTART_FIXED_INDEX => Some(self.draw.restart.at_greatest),
+            _ => None,
+        }
     }
 
     /// `glEnable` and `glDisable`; `None` if the capability is not this module's.
-    pub fn set_draw_capability(&mut self, _capability: GLenum, _enabled: bool) -> Option<Result> {
-        None
+    pub fn set_draw_capability(&mut self, capability: GLenum, enabled: bool) -> Option<Result> {
+        match capability {
+            gl::PRIMITIVE_RESTART => self.draw.restart.at_index = enabled,
+            gl::PRIMITIVE_RESTART_FIXED_INDEX => self.draw.restart.at_greatest = enabled,
+            _ => return None,
+        }
+        Some(Ok(()))
     }
 
     /// Answers `glGet*i_v` for this module's enums.
-    pub fn draw_indexed_state(&self, _pname: GLenum, _index: GLuint) -> Option<Result<Value>> {
-        None
-    }
-
-    /// `glBindBuffer(GL_ELEMENT_ARRAY_BUFFER)`, which is vertex array state. The name is valid.
-    pub fn bind_element_buffer(&mut self, buffer: GLuint) -> Result {
-        crate::host::gles::BindBuffer(crate::gl::ELEMENT_ARRAY_BUFFER, buffer);
-        Ok(())
-    }
-
-    /// The vertex array's element buffer, which the host need not have bound.
-    pub fn element_buffer(&self) -> GLuint {
-        crate::host::gles::integer(crate::gl::ELEMENT_ARRAY_BUFFER_BINDING) as GLuint
-    }
-
-    /// `glBindBufferBase` and `glBindBufferRange` for transform feedback. The name is valid.
-    pub fn bind_feedback_buffer(&mut self, index: GLuint, range: crate::buffer::BufferRange) -> Result {
-        crate::error::checked(|| range.bind_on_host(crate::gl::TRANSFORM_FEEDBACK_BUFFER, index))
+    pub fn draw_indexed_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
+        self.draw.arrays.bound().binding_state(pname, index).or_else(|| self.draw.feedbacks.indexed_state(pname, index))
     }
 
     /// Called just before the host deletes a buffer, which unbinds it from the current containers.
-    pub fn forget_buffer(&mut self, _buffer: GLuint) {}
+    pub fn forget_buffer(&mut self, buffer: GLuint) {
+        self.draw.arrays.bound_mut().forget_buffer(buffer);
+        self.draw.feedbacks.forget_buffer(buffer);
+    }
+
+    pub fn glPrimitiveRestartIndex(&mut self, index: GLuint) -> Result {
+        self.draw.restart.index = index;
+        Ok(())
+    }
+
+    pub fn glPatchParameteri(&mut self, pname: GLenum, value: GLint) -> Result {
+        ensure(pname == gl::PATCH_VERTICES, Error::InvalidEnum)?;
+        if value as u32 != self.draw.patches.vertices {
+            error::checked(|| gles::PatchParameteri(pname, value))?;
+            self.draw.patches.vertices = value as u32;
+        }
+        Ok(())
+    }
+
+    pub unsafe fn glPatchParameterfv(&mut self, pname: GLenum, values: *const GLfloat) -> Result {
+        let levels: &mut [f32] = match pname {
+            gl::PATCH_DEFAULT_OUTER_LEVEL => &mut self.draw.patches.outer_levels,
+            gl::PATCH_DEFAULT_INNER_LEVEL => &mut self.draw.patches.inner_levels,
+            _ => return Err(Error::InvalidEnum),
+        };
+        // SAFETY: the application gives all the levels that it names.
+        levels.copy_from_slice(unsafe { client::input(values, levels.len())? });
+        Ok(())
+    }
+
+    pub fn glDispatchCompute(&mut self, x: GLuint, y: GLuint, z: GLuint) -> Result {
+        self.prepare_compute_program()?;
+        gles::DispatchCompute(x, y, z);
+        Ok(())
+    }
+
+    pub fn glDispatchComputeIndirect(&mut self, offset: GLintptr) -> Result {
+        ensure(offset >= 0 && offset % 4 == 0, Error::InvalidValue)?;
+        self.prepare_compute_program()?;
+        gles::DispatchComputeIndirect(offset);
+        Ok(())
+    }
 }

@@ -1,20 +1,131 @@
 //! Shader and program objects.
+//!
+//! A link makes an [`Executable`], which holds the values of its uniforms. Each draw asks it for the host program that
+//! suits the GL state, a [`variant::Variant`], and uploads what that one has not seen.
 
+mod dump;
+mod executable;
+mod generated;
+mod objects;
+mod prepare;
+mod queries;
+mod resources;
+mod shaders;
+mod uniforms;
+mod values;
+mod variant;
+
+use std::sync::Arc;
+
+use glslate::Stage;
+use parking_lot::{Mutex, MutexGuard};
+use rustc_hash::FxHashMap;
+
+use self::executable::Executable;
+use self::objects::ProgramObject;
+pub use self::prepare::{Pinned, Prepared};
+use self::shaders::ShaderObject;
 use crate::context::Context;
-use crate::gl::types::*;
+use crate::error::{Error, Result};
+use crate::gl::{self, types::*};
+use crate::host::gles;
 use crate::state::Value;
+
+/// Each stage's shader type, and its name among the properties of a resource.
+const STAGES: [(Stage, GLenum, GLenum); 6] = [
+    (Stage::Vertex, gl::VERTEX_SHADER, gl::REFERENCED_BY_VERTEX_SHADER),
+    (Stage::TessControl, gl::TESS_CONTROL_SHADER, gl::REFERENCED_BY_TESS_CONTROL_SHADER),
+    (Stage::TessEvaluation, gl::TESS_EVALUATION_SHADER, gl::REFERENCED_BY_TESS_EVALUATION_SHADER),
+    (Stage::Geometry, gl::GEOMETRY_SHADER, gl::REFERENCED_BY_GEOMETRY_SHADER),
+    (Stage::Fragment, gl::FRAGMENT_SHADER, gl::REFERENCED_BY_FRAGMENT_SHADER),
+    (Stage::Compute, gl::COMPUTE_SHADER, gl::REFERENCED_BY_COMPUTE_SHADER),
+];
+
+fn shader_type(stage: Stage) -> GLenum {
+    STAGES.iter().find(|row| row.0 == stage).map_or(gl::NONE, |row| row.1)
+}
 
 /// A context's part.
 #[derive(Default)]
-pub struct State {}
+pub struct State {
+    /// `GL_CURRENT_PROGRAM`
+    name: GLuint,
+    /// It outlives a failed relink of its program.
+    executable: Option<Arc<Executable>>,
+    /// What draws with no program in the compatibility profile.
+    fixed_function: Option<Arc<Executable>>,
+    /// The host's current program.
+    on_host: GLuint,
+}
 
 /// A share group's part.
 #[derive(Default)]
-pub struct Shared {}
+pub struct Shared(Mutex<Objects>);
+
+/// Each name is also that of an empty object on the host, which keeps its debug label.
+#[derive(Default)]
+struct Objects {
+    shaders: FxHashMap<GLuint, ShaderObject>,
+    programs: FxHashMap<GLuint, ProgramObject>,
+}
+
+impl Objects {
+    fn shader(&mut self, name: GLuint) -> Result<&mut ShaderObject> {
+        self.shaders.get_mut(&name).ok_or_else(|| wrong_name(self.programs.contains_key(&name)))
+    }
+
+    fn program(&mut self, name: GLuint) -> Result<&mut ProgramObject> {
+        self.programs.get_mut(&name).ok_or_else(|| wrong_name(self.shaders.contains_key(&name)))
+    }
+
+    /// Carries out a shader's deletion, once no program has it.
+    fn collect_shader(&mut self, name: GLuint) {
+        if self.shaders.get(&name).is_some_and(|shader| shader.deleted && shader.attachments == 0) {
+            self.shaders.remove(&name);
+            gles::DeleteShader(name);
+        }
+    }
+
+    fn release_shader(&mut self, name: GLuint) {
+        if let Some(shader) = self.shaders.get_mut(&name) {
+            shader.attachments -= 1;
+        }
+        self.collect_shader(name);
+    }
+
+    /// Carries out a program's deletion, once no context uses it.
+    fn collect_program(&mut self, name: GLuint) {
+        let unused = self.programs.get(&name).is_some_and(|program| program.deleted && program.users == 0);
+        if unused && let Some(program) = self.programs.remove(&name) {
+            program.shaders.into_iter().for_each(|shader| self.release_shader(shader));
+            executable::release(program.executable);
+            gles::DeleteProgram(name);
+        }
+    }
+}
+
+fn wrong_name(of_the_other_kind: bool) -> Error {
+    if of_the_other_kind { Error::InvalidOperation } else { Error::InvalidValue }
+}
+
+/// The length that GL reports for a log or a source: with its final zero, unless it is empty.
+fn reported_length(text: &[u8]) -> GLint {
+    if text.is_empty() { 0 } else { text.len() as GLint + 1 }
+}
 
 impl Context {
+    fn objects(&self) -> MutexGuard<'_, Objects> {
+        self.shared.programs.0.lock()
+    }
+
     /// Answers `glGet*` for this module's enums.
-    pub fn program_state(&self, _pname: GLenum) -> Option<Value> {
-        None
+    pub fn program_state(&self, pname: GLenum) -> Option<Value> {
+        Some(match pname {
+            gl::CURRENT_PROGRAM => self.program.name.into(),
+            gl::NUM_PROGRAM_BINARY_FORMATS | gl::NUM_SHADER_BINARY_FORMATS => 0.into(),
+            gl::PROGRAM_BINARY_FORMATS | gl::SHADER_BINARY_FORMATS => Value::integers([0; 0]),
+            gl::MAX_UNIFORM_LOCATIONS => values::UNIFORM_LOCATIONS.into(),
+            _ => return None,
+        })
     }
 }

@@ -1,0 +1,282 @@
+//! Vertex array objects. Their state is kept here, and each has a host object that holds what ES can say of it.
+
+use rustc_hash::FxHashMap;
+
+use super::format::{Format, Reading};
+use crate::context::Context;
+use crate::error::{Error, Result, ensure};
+use crate::gl::{self, types::*};
+use crate::host::gles;
+
+/// `GL_MAX_VERTEX_ATTRIBS`, the least that any host has.
+pub const ATTRIBUTES: usize = 16;
+pub const SLOTS: usize = 2 * ATTRIBUTES;
+
+/// A generic attribute, or a fixed-function one such as `gl_Color`. One of each shares a location on the host.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Slot(usize);
+
+impl Slot {
+    pub const VERTEX: Self = Self::fixed_function(0);
+    pub const NORMAL: Self = Self::fixed_function(2);
+    pub const COLOR: Self = Self::fixed_function(3);
+    pub const SECONDARY_COLOR: Self = Self::fixed_function(4);
+    pub const FOG_COORD: Self = Self::fixed_function(5);
+
+    pub fn generic(index: GLuint) -> Result<Self> {
+        ensure((index as usize) < ATTRIBUTES, Error::InvalidValue)?;
+        Ok(Self(index as usize))
+    }
+
+    pub const fn texture_coord(unit: usize) -> Self {
+        Self::fixed_function(8 + unit)
+    }
+
+    pub(super) const fn fixed_function(location: usize) -> Self {
+        Self(ATTRIBUTES + location)
+    }
+
+    pub(super) fn at(location: usize) -> Self {
+        Self(location)
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attribute {
+    pub enabled: bool,
+    pub format: Format,
+    pub relative_offset: usize,
+    pub binding: usize,
+    /// What `glVertexAttribPointer` was given, for queries.
+    pub stated_stride: GLsizei,
+    pub stated_pointer: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Storage {
+    #[default]
+    None,
+    Buffer(GLuint),
+    /// The offset is an address.
+    Client,
+}
+
+impl Storage {
+    pub fn of_buffer(buffer: GLuint) -> Self {
+        if buffer == 0 { Self::None } else { Self::Buffer(buffer) }
+    }
+
+    pub fn buffer(self) -> GLuint {
+        if let Self::Buffer(buffer) = self { buffer } else { 0 }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Binding {
+    pub storage: Storage,
+    pub offset: usize,
+    pub stride: usize,
+    pub divisor: u32,
+}
+
+/// An enabled attribute joined with its binding.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub format: Format,
+    pub binding: Binding,
+}
+
+impl Source {
+    pub fn host_can_read(&self) -> bool {
+        matches!(self.binding.storage, Storage::Buffer(_)) && self.format.host_can_read()
+    }
+
+    /// Points a location of the host's vertex array at it. This changes the host's array buffer.
+    pub fn point_host(&self, location: usize) {
+        let (location, Self { format, binding }) = (location as GLuint, self);
+        let (size, stride, pointer) = (format.components.into(), binding.stride as GLsizei, binding.offset as *const _);
+        gles::BindBuffer(gl::ARRAY_BUFFER, binding.storage.buffer());
+        // SAFETY: a buffer is bound, so the pointer is an offset.
+        unsafe {
+            match format.reading {
+                Reading::Integer => gles::VertexAttribIPointer(location, size, format.ty, stride, pointer),
+                reading => {
+                    let normalized = (reading == Reading::Normalized).into();
+                    gles::VertexAttribPointer(location, size, format.ty, normalized, stride, pointer);
+                }
+            }
+        }
+        if stride == 0 {
+            // The calls above take zero to mean tightly packed.
+            gles::BindVertexBuffer(location, binding.storage.buffer(), binding.offset as GLintptr, 0);
+        }
+        gles::VertexAttribDivisor(location, binding.divisor);
+        gles::EnableVertexAttribArray(location);
+    }
+}
+
+pub struct VertexArray {
+    pub attributes: [Attribute; SLOTS],
+    pub bindings: [Binding; SLOTS],
+    pub element_buffer: GLuint,
+    /// A bit for each location where the host's object may differ from the generic attribute.
+    pub stale: u16,
+}
+
+impl Default for VertexArray {
+    fn default() -> Self {
+        let mut attributes: [_; SLOTS] = std::array::from_fn(|binding| Attribute { binding, ..Attribute::default() });
+        attributes[Slot::SECONDARY_COLOR.0].format.components = 3;
+        Self { attributes, bindings: [Binding { stride: 16, ..Binding::default() }; SLOTS], element_buffer: 0, stale: 0 }
+    }
+}
+
+impl VertexArray {
+    pub fn attribute_mut(&mut self, slot: Slot) -> &mut Attribute {
+        self.stale |= (1u32 << slot.0) as u16;
+        &mut self.attributes[slot.0]
+    }
+
+    pub fn binding_mut(&mut self, binding: Slot) -> &mut Binding {
+        for (location, attribute) in self.attributes[..ATTRIBUTES].iter().enumerate() {
+            self.stale |= u16::from(attribute.binding == binding.0 && attribute.enabled) << location;
+        }
+        &mut self.bindings[binding.0]
+    }
+
+    /// Where an attribute's values come from, unless that is its current value.
+    pub fn source(&self, slot: Slot) -> Option<Source> {
+        let attribute = &self.attributes[slot.0];
+        let mut binding = self.bindings[attribute.binding];
+        binding.offset += attribute.relative_offset;
+        (attribute.enabled && binding.storage != Storage::None).then_some(Source { format: attribute.format, binding })
+    }
+
+    pub fn forget_buffer(&mut self, buffer: GLuint) {
+        for binding in 0..SLOTS {
+            if self.bindings[binding].storage == Storage::Buffer(buffer) {
+                self.binding_mut(Slot(binding)).storage = Storage::None;
+            }
+        }
+        if self.element_buffer == buffer {
+            self.element_buffer = 0;
+        }
+    }
+
+    /// Brings the host's object, which is bound, up to date.
+    pub fn flush(&mut self, array_buffer: GLuint) {
+        if self.stale == 0 {
+            return;
+        }
+        for location in locations(std::mem::take(&mut self.stale)) {
+            match self.source(Slot(location)).filter(Source::host_can_read) {
+                Some(source) => source.point_host(location),
+                None => gles::DisableVertexAttribArray(location as GLuint),
+            }
+        }
+        gles::BindBuffer(gl::ARRAY_BUFFER, array_buffer);
+    }
+}
+
+/// The locations whose bits are set.
+pub fn locations(mask: u16) -> impl Iterator<Item = usize> {
+    (0..ATTRIBUTES).filter(move |location| mask & (1 << location) != 0)
+}
+
+/// A context's vertex arrays. They have the same names on the host, but for array 0.
+pub struct VertexArrays {
+    bound_name: GLuint,
+    bound: Box<VertexArray>,
+    /// The others. A name that was generated and never bound has no object yet.
+    parked: FxHashMap<GLuint, Option<Box<VertexArray>>>,
+    /// Stands for array 0, because ES allows no indirect draw from its own.
+    host_default: GLuint,
+}
+
+impl Default for VertexArrays {
+    /// The host's context is current, and new.
+    fn default() -> Self {
+        let host_default = gles::generate(gles::GenVertexArrays);
+        gles::BindVertexArray(host_default);
+        Self { bound_name: 0, bound: Box::default(), parked: FxHashMap::default(), host_default }
+    }
+}
+
+impl VertexArrays {
+    pub fn bound_name(&self) -> GLuint {
+        self.bound_name
+    }
+
+    pub fn bound(&self) -> &VertexArray {
+        &self.bound
+    }
+
+    pub fn bound_mut(&mut self) -> &mut VertexArray {
+        &mut self.bound
+    }
+
+    pub fn get(&self, name: GLuint) -> Option<&VertexArray> {
+        if name == self.bound_name { Some(&self.bound) } else { self.parked.get(&name)?.as_deref() }
+    }
+
+    pub fn generate(&mut self) -> GLuint {
+        let name = gles::generate(gles::GenVertexArrays);
+        self.parked.insert(name, None);
+        name
+    }
+
+    /// The array that is left is flushed: its buffers may be deleted later, and only the host can then hold them.
+    pub fn bind(&mut self, name: GLuint, array_buffer: GLuint) -> Result {
+        if name != self.bound_name {
+            let array = self.parked.remove(&name).ok_or(Error::InvalidOperation)?.unwrap_or_default();
+            self.bound.flush(array_buffer);
+            self.parked.insert(self.bound_name, Some(std::mem::replace(&mut self.bound, array)));
+            self.bound_name = name;
+            gles::BindVertexArray(if name == 0 { self.host_default } else { name });
+        }
+        Ok(())
+    }
+
+    pub fn delete(&mut self, name: GLuint, array_buffer: GLuint) -> Result {
+        if name == self.bound_name {
+            self.bind(0, array_buffer)?;
+        }
+        if name != 0 && self.parked.remove(&name).is_some() {
+            gles::delete(gles::DeleteVertexArrays, name);
+        }
+        Ok(())
+    }
+}
+
+/// How a command names its vertex array.
+#[derive(Clone, Copy)]
+pub enum Which {
+    Bound,
+    Named(GLuint),
+}
+
+impl Context {
+    pub(super) fn vertex_array(&self, which: Which) -> Result<&VertexArray> {
+        let name = match which {
+            Which::Bound => self.draw.arrays.bound_name,
+            Which::Named(name) => name,
+        };
+        self.draw.arrays.get(name).filter(|_| name != 0 || !self.is_core()).ok_or(Error::InvalidOperation)
+    }
+
+    /// Changes a vertex array, which is bound on the host meanwhile.
+    pub(super) fn edit_vertex_array(&mut self, which: Which, edit: impl FnOnce(&mut VertexArray)) -> Result {
+        self.vertex_array(which)?;
+        let (bound, array_buffer) = (self.draw.arrays.bound_name, self.bound_buffer(gl::ARRAY_BUFFER));
+        let arrays = &mut self.draw.arrays;
+        if let Which::Named(name) = which {
+            arrays.bind(name, array_buffer)?;
+        }
+        edit(&mut arrays.bound);
+        arrays.bind(bound, array_buffer)
+    }
+}

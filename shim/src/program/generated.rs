@@ -1,0 +1,165 @@
+//! The stages that desktop GL does in fixed function, and ES wants a shader for.
+
+use std::fmt::Write;
+
+use glslate::reflect::{DataType, ScalarKind, Variable};
+use glslate::{CompileOptions, LinkOptions, Program, Stage, Stages};
+
+use super::executable::Logged;
+use super::shaders::Compiled;
+
+/// The uniforms of a generated tessellation control stage.
+pub const OUTER_LEVELS: &str = "glslateOuterLevels";
+pub const INNER_LEVELS: &str = "glslateInnerLevels";
+
+/// A vertex shader's outputs get this before their names, since one shader cannot have an input and an output alike.
+const BEFORE_CONTROL: &str = "glslateVertex_";
+
+#[derive(Clone, Copy)]
+pub struct Missing {
+    pub vertex: bool,
+    pub control: bool,
+    pub fragment: bool,
+}
+
+impl From<Stages> for Missing {
+    fn from(stages: Stages) -> Self {
+        let lacks = |stage| !stages.contains(stage) && !stages.contains(Stage::Compute);
+        Self {
+            vertex: lacks(Stage::Vertex),
+            control: lacks(Stage::TessControl) && stages.contains(Stage::TessEvaluation),
+            fragment: lacks(Stage::Fragment),
+        }
+    }
+}
+
+impl Missing {
+    pub fn any(self) -> bool {
+        self.vertex || self.control || self.fragment
+    }
+}
+
+/// The application's shaders, and one more for each missing stage.
+pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> Logged<Vec<Compiled>> {
+    let compile = |stage, source: String| Compiled::new(stage, source.as_bytes().into(), &CompileOptions::default());
+    let mut all = shaders.to_vec();
+    if missing.vertex {
+        let first = shaders.iter().map(|compiled| compiled.shader.stage()).min();
+        let inputs = first.map(|stage| inputs_of(shaders, stage)).transpose()?;
+        all.push(compile(Stage::Vertex, vertex(&inputs.unwrap_or_default()))?);
+    }
+    if missing.control {
+        let inputs = inputs_of(shaders, Stage::TessEvaluation)?;
+        let plain_names = inputs.iter().filter(|input| !is_builtin(input) && !input.name.contains('.')).map(stem);
+        let renames = plain_names.fold(CompileOptions::default(), |options, name| {
+            options.define(name, format!("{BEFORE_CONTROL}{name}"))
+        });
+        for compiled in all.iter_mut().filter(|compiled| compiled.shader.stage() == Stage::Vertex) {
+            *compiled = Compiled::new(Stage::Vertex, compiled.source.clone(), &renames)?;
+        }
+        all.push(compile(Stage::TessControl, control(&inputs, patch_vertices))?);
+    }
+    if missing.fragment {
+        all.push(compile(Stage::Fragment, "void main() { gl_FragColor = gl_Color; }\n".to_owned())?);
+    }
+    Ok(all)
+}
+
+fn inputs_of(shaders: &[Compiled], stage: Stage) -> Logged<Vec<Variable>> {
+    let shaders = shaders.iter().map(|compiled| compiled.shader.clone()).filter(|shader| shader.stage() == stage);
+    let program = Program::link(&shaders.collect::<Vec<_>>(), &LinkOptions::default().separable(true));
+    let inputs = program.map_err(|error| error.to_string())?.reflection().inputs.clone();
+    Ok(inputs.into_iter().filter(|input| !input.per_patch).collect())
+}
+
+fn is_builtin(input: &Variable) -> bool {
+    input.name.starts_with("gl_")
+}
+
+/// The name without its last `[0]`.
+fn stem(input: &Variable) -> &str {
+    input.name.strip_suffix("[0]").unwrap_or(&input.name)
+}
+
+/// `flat ivec2 name[][3]`, where `outer` is the first pair of brackets.
+fn declaration(input: &Variable, name: &str, outer: &str) -> String {
+    let is_float = matches!(
+        input.ty,
+        DataType::Scalar(ScalarKind::Float) | DataType::Vector(ScalarKind::Float, _) | DataType::Matrix { .. }
+    );
+    let length = input.array_len.map(|length| format!("[{length}]")).unwrap_or_default();
+    format!("{}{} {name}{outer}{length};", if is_float { "" } else { "flat " }, input.ty)
+}
+
+/// Transforms the position and the texture coordinates, and hands on the colours. Varyings of the application's own,
+/// which fixed function leaves undefined, are declared so that the stages link.
+fn vertex(inputs: &[Variable]) -> String {
+    let mut source = String::from("#version 430 compatibility\n");
+    for input in inputs.iter().filter(|input| !is_builtin(input) && !stem(input).contains(['.', '['])) {
+        let _ = writeln!(source, "out {}", declaration(input, stem(input), ""));
+    }
+    source += "void main() {
+    gl_Position = ftransform();
+    gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex;
+    gl_FrontColor = gl_BackColor = gl_Color;
+    gl_FrontSecondaryColor = gl_BackSecondaryColor = gl_SecondaryColor;
+    gl_FogFragCoord = abs((gl_ModelViewMatrix * gl_Vertex).z);\n";
+    let coordinates = inputs.iter().find(|input| input.name.contains("gl_TexCoord"));
+    for unit in 0..coordinates.and_then(|input| input.array_len).unwrap_or(0) {
+        let _ = writeln!(source, "    gl_TexCoord[{unit}] = gl_TextureMatrix[{unit}] * gl_MultiTexCoord{unit};");
+    }
+    source + "}\n"
+}
+
+/// Copies each vertex, and sets the default levels.
+fn control(inputs: &[Variable], patch_vertices: u32) -> String {
+    let (mut declarations, mut copies) = (String::new(), String::new());
+    let mut blocks: Vec<(&str, String)> = Vec::new();
+    for input in inputs {
+        let (from, to) = match stem(input).split_once('.') {
+            _ if is_builtin(input) => {
+                let member = stem(input).trim_start_matches("gl_PerVertex.");
+                if matches!(member, "gl_TessCoord" | "gl_PatchVerticesIn" | "gl_PrimitiveID") {
+                    continue;
+                }
+                (format!("gl_in[gl_InvocationID].{member}"), format!("gl_out[gl_InvocationID].{member}"))
+            }
+            Some((block, member)) => {
+                if blocks.last().is_none_or(|(last, _)| *last != block) {
+                    blocks.push((block, String::new()));
+                }
+                if let Some((_, members)) = blocks.last_mut() {
+                    *members += &declaration(input, member, "");
+                }
+                (format!("in{block}[gl_InvocationID].{member}"), format!("out{block}[gl_InvocationID].{member}"))
+            }
+            None => {
+                let (name, renamed) = (stem(input), format!("{BEFORE_CONTROL}{}", stem(input)));
+                let _ = writeln!(declarations, "in {}", declaration(input, &renamed, "[]"));
+                let _ = writeln!(declarations, "out {}", declaration(input, name, "[]"));
+                (format!("{renamed}[gl_InvocationID]"), format!("{name}[gl_InvocationID]"))
+            }
+        };
+        match input.array_len {
+            Some(length) => copies.extend((0..length).map(|element| format!("{to}[{element}] = {from}[{element}];\n"))),
+            None => copies += &format!("{to} = {from};\n"),
+        }
+    }
+    for (block, members) in blocks {
+        let _ = writeln!(declarations, "in {block} {{ {members} }} in{block}[];");
+        let _ = writeln!(declarations, "out {block} {{ {members} }} out{block}[];");
+    }
+    format!(
+        "#version 430 compatibility
+layout(vertices = {patch_vertices}) out;
+uniform vec4 {OUTER_LEVELS};
+uniform vec2 {INNER_LEVELS};
+{declarations}
+void main() {{
+{copies}
+for (int i = 0; i < 4; i++) gl_TessLevelOuter[i] = {OUTER_LEVELS}[i];
+for (int i = 0; i < 2; i++) gl_TessLevelInner[i] = {INNER_LEVELS}[i];
+}}
+"
+    )
+}
