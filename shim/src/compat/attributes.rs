@@ -113,7 +113,9 @@ impl Context {
             gl::CURRENT_SECONDARY_COLOR => Value::normalized(current(Slot::SECONDARY_COLOR)),
             gl::CURRENT_NORMAL => Value::normalized(current(Slot::NORMAL).into_iter().take(3)),
             gl::CURRENT_FOG_COORD => current(Slot::FOG_COORD)[0].into(),
-            gl::CURRENT_TEXTURE_COORDS => Value::floats(current(coords(gl::TEXTURE0 + self.active_texture_unit()).ok()?)),
+            gl::CURRENT_TEXTURE_COORDS => {
+                Value::floats(current(coords(gl::TEXTURE0 + self.active_texture_unit()).ok()?))
+            }
             _ => self.array_state(pname).and_then(|(slot, pname)| self.attribute_state(slot, pname).ok())?,
         })
     }
@@ -175,7 +177,13 @@ impl Context {
         self.set_fixed_pointer(Slot::COLOR, Format::new(size, ty, Reading::Normalized)?, stride, at)
     }
 
-    pub unsafe fn glSecondaryColorPointer(&mut self, size: GLint, ty: GLenum, stride: GLsizei, at: *const c_void) -> Result {
+    pub unsafe fn glSecondaryColorPointer(
+        &mut self,
+        size: GLint,
+        ty: GLenum,
+        stride: GLsizei,
+        at: *const c_void,
+    ) -> Result {
         ensure(size >= 3, Error::InvalidValue)?;
         self.set_fixed_pointer(Slot::SECONDARY_COLOR, Format::new(size, ty, Reading::Normalized)?, stride, at)
     }

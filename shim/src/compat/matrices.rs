@@ -1,6 +1,6 @@
 //! The matrix stacks.
 
-use glam::{DVec3, Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 
 use super::TEXTURE_COORDS;
 use crate::client;
@@ -52,7 +52,7 @@ unsafe fn read<T: Copy + Into<f64>>(values: *const T) -> Result<Mat4> {
 }
 
 fn vector<T: Into<f64>>(x: T, y: T, z: T) -> Vec3 {
-    DVec3::new(x.into(), y.into(), z.into()).as_vec3()
+    Vec3::new(x.into() as f32, y.into() as f32, z.into() as f32)
 }
 
 /// The commands that take a matrix, and those that make one, for one type of component.
@@ -156,20 +156,21 @@ impl Context {
 
     pub fn glOrtho(&mut self, left: f64, right: f64, bottom: f64, top: f64, near: f64, far: f64) -> Result {
         let (size, centre) = view_volume([left, bottom, near], [right, top, far])?;
-        let scale = DVec3::new(2.0, 2.0, -2.0) / size;
-        self.multiply_matrix(Mat4::from_translation(-centre) * Mat4::from_scale(scale.as_vec3()))
+        let scale = Vec3::new(2.0, 2.0, -2.0) / size;
+        self.multiply_matrix(Mat4::from_translation(-centre) * Mat4::from_scale(scale))
     }
 
     pub fn glFrustum(&mut self, left: f64, right: f64, bottom: f64, top: f64, near: f64, far: f64) -> Result {
         ensure(near > 0.0 && far > 0.0, Error::InvalidValue)?;
         let (size, centre) = view_volume([left, bottom, near], [right, top, far])?;
-        let scale = (2.0 * near * DVec3::new(1.0, 1.0, -far) / size).as_vec3();
+        let scale = 2.0 * near as f32 * vector(1.0, 1.0, -far) / size;
         let z_axis = Vec4::new(centre.x, centre.y, -centre.z, -1.0);
         self.multiply_matrix(Mat4::from_cols(Vec4::X * scale.x, Vec4::Y * scale.y, z_axis, Vec4::Z * scale.z))
     }
 
     pub(super) fn matrix_state(&self, pname: GLenum) -> Option<Value> {
-        let stack = |first: GLenum| Some(&self.compat.matrices.stacks[self.stack_index(gl::MODELVIEW + pname - first)?]);
+        let stack =
+            |first: GLenum| Some(&self.compat.matrices.stacks[self.stack_index(gl::MODELVIEW + pname - first)?]);
         Some(match pname {
             gl::MATRIX_MODE => self.compat.matrices.mode.into(),
             gl::MAX_MODELVIEW_STACK_DEPTH | gl::MAX_PROJECTION_STACK_DEPTH | gl::MAX_TEXTURE_STACK_DEPTH => {
@@ -178,7 +179,9 @@ impl Context {
             gl::MODELVIEW_STACK_DEPTH..=gl::TEXTURE_STACK_DEPTH => {
                 (stack(gl::MODELVIEW_STACK_DEPTH)?.below.len() as u32 + 1).into()
             }
-            gl::MODELVIEW_MATRIX..=gl::TEXTURE_MATRIX => Value::floats(stack(gl::MODELVIEW_MATRIX)?.top.to_cols_array()),
+            gl::MODELVIEW_MATRIX..=gl::TEXTURE_MATRIX => {
+                Value::floats(stack(gl::MODELVIEW_MATRIX)?.top.to_cols_array())
+            }
             gl::TRANSPOSE_MODELVIEW_MATRIX..=gl::TRANSPOSE_TEXTURE_MATRIX => {
                 Value::floats(stack(gl::TRANSPOSE_MODELVIEW_MATRIX)?.top.transpose().to_cols_array())
             }
@@ -188,8 +191,9 @@ impl Context {
 }
 
 /// A box's size, and its centre in halves of that size.
-fn view_volume(from: [f64; 3], to: [f64; 3]) -> Result<(DVec3, Vec3)> {
-    let (from, to) = (DVec3::from(from), DVec3::from(to));
-    ensure(from.cmpne(to).all(), Error::InvalidValue)?;
-    Ok((to - from, ((to + from) / (to - from)).as_vec3()))
+fn view_volume(from: [f64; 3], to: [f64; 3]) -> Result<(Vec3, Vec3)> {
+    let per_axis = |value: fn(f64, f64) -> f64| Vec3::from([0, 1, 2].map(|axis| value(from[axis], to[axis]) as f32));
+    let size = per_axis(|from, to| to - from);
+    ensure(size.cmpne(Vec3::ZERO).all(), Error::InvalidValue)?;
+    Ok((size, per_axis(|from, to| (to + from) / (to - from))))
 }

@@ -29,9 +29,6 @@ const CLIP_PLANES: usize = 8;
 /// Switches that only the generated stages would obey.
 const SWITCHES: [GLenum; 7] =
     [gl::LIGHTING, gl::FOG, gl::NORMALIZE, gl::RESCALE_NORMAL, gl::COLOR_MATERIAL, gl::COLOR_SUM, gl::ALPHA_TEST];
-/// The same, for each texture unit.
-const TEXTURE_SWITCHES: [GLenum; 5] =
-    [gl::TEXTURE_1D, gl::TEXTURE_2D, gl::TEXTURE_3D, gl::TEXTURE_CUBE_MAP, gl::TEXTURE_RECTANGLE];
 
 /// Names the state of the uniforms. No two states of any contexts have the same, but for the initial one.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -54,8 +51,6 @@ pub struct State {
     client_active_texture: usize,
     /// Those of [`SWITCHES`] and the lights that are on.
     switches: FxHashSet<GLenum>,
-    /// Those of [`TEXTURE_SWITCHES`] that are on, with their units.
-    texture_switches: FxHashSet<(GLenum, u32)>,
     stamp: Stamp,
 }
 
@@ -73,7 +68,6 @@ impl Default for State {
             alpha_test: (gl::ALWAYS, 0.0),
             client_active_texture: 0,
             switches: FxHashSet::default(),
-            texture_switches: FxHashSet::default(),
             stamp: Stamp::default(),
         }
     }
@@ -121,11 +115,11 @@ impl Context {
     /// Refuses a draw that needs more of fixed function than the generated stages do.
     pub fn check_fixed_function(&self, generated_vertex: bool, generated_fragment: bool) -> Result {
         let compat = &self.compat;
-        if compat.switches.is_empty() && compat.texture_switches.is_empty() {
+        if compat.switches.is_empty() {
             return Ok(());
         }
         let is_on = |switch| compat.switches.contains(&switch);
-        let shades = is_on(gl::FOG) || is_on(gl::COLOR_SUM) || !compat.texture_switches.is_empty();
+        let shades = is_on(gl::FOG) || is_on(gl::COLOR_SUM);
         let missing = if is_on(gl::ALPHA_TEST) && compat.alpha_test.0 != gl::ALWAYS {
             "the alpha test"
         } else if generated_vertex && is_on(gl::LIGHTING) {
@@ -215,9 +209,6 @@ impl Context {
             _ if self.is_core() => return None,
             gl::VERTEX_PROGRAM_TWO_SIDE => compat.two_sided_color,
             _ if is_switch(capability) => compat.switches.contains(&capability),
-            _ if TEXTURE_SWITCHES.contains(&capability) => {
-                compat.texture_switches.contains(&(capability, self.active_texture_unit()))
-            }
             _ => self.attribute_is_enabled(self.client_array(capability)?),
         })
     }
@@ -230,17 +221,11 @@ impl Context {
         match capability {
             _ if self.is_core() => return None,
             gl::VERTEX_PROGRAM_TWO_SIDE => self.compat.two_sided_color = enabled,
-            _ if is_switch(capability) => {
-                set_member(&mut self.compat.switches, capability, enabled);
-                return Some(self.track_color());
-            }
-            _ if TEXTURE_SWITCHES.contains(&capability) => {
-                let switch = (capability, self.active_texture_unit());
-                set_member(&mut self.compat.texture_switches, switch, enabled);
-            }
-            _ => return None,
+            _ if !is_switch(capability) => return None,
+            _ if enabled => _ = self.compat.switches.insert(capability),
+            _ => _ = self.compat.switches.remove(&capability),
         }
-        Some(Ok(()))
+        Some(self.track_color())
     }
 
     fn set_clip_plane_enabled(&mut self, plane: usize, enabled: bool) -> Result {
@@ -259,14 +244,6 @@ fn is_switch(capability: GLenum) -> bool {
     SWITCHES.contains(&capability) || ordinal(capability, gl::LIGHT0, LIGHTS).is_some()
 }
 
-fn set_member<T: Eq + std::hash::Hash>(set: &mut FxHashSet<T>, member: T, present: bool) {
-    if present {
-        set.insert(member);
-    } else {
-        set.remove(&member);
-    }
-}
-
 /// Whether the first colour attachment of the draw framebuffer holds floats.
 fn draws_to_floats() -> bool {
     let mut ty = 0;
@@ -282,7 +259,11 @@ fn draws_to_floats() -> bool {
 ///
 /// # Safety
 /// `values` points to `count` values.
-unsafe fn parameter<T: crate::draw::Normalize + Into<f64>>(values: *const T, count: usize, is_color: bool) -> Result<Vec4> {
+unsafe fn parameter<T: crate::draw::Normalize + Into<f64>>(
+    values: *const T,
+    count: usize,
+    is_color: bool,
+) -> Result<Vec4> {
     let mut vector = Vec4::ZERO;
     // SAFETY: the caller's promise.
     for (index, &value) in unsafe { client::input(values, count)? }.iter().enumerate() {

@@ -85,7 +85,9 @@ fn reader(variable: &str, member: &str) -> Option<Reader> {
     Some(match (variable, member) {
         ("ModelViewMatrix", _) => |state, _| matrix(state.matrices.model_view()),
         ("ProjectionMatrix", _) => |state, _| matrix(state.matrices.projection()),
-        ("ModelViewProjectionMatrix", _) => |state, _| matrix(state.matrices.projection() * state.matrices.model_view()),
+        ("ModelViewProjectionMatrix", _) => {
+            |state, _| matrix(state.matrices.projection() * state.matrices.model_view())
+        }
         ("TextureMatrix", _) => |state, unit| matrix(state.matrices.texture(unit)),
         ("NormalMatrix", _) => |state, _| {
             Floats::from_slice(&Mat3::from_mat4(state.matrices.model_view()).inverse().transpose().to_cols_array())

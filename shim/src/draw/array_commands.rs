@@ -12,7 +12,8 @@ use crate::host::gles;
 const SURE_STRIDE: usize = 2048;
 
 fn checked_stride(stride: GLsizei) -> Result<usize> {
-    let fits = |&stride: &usize| stride <= SURE_STRIDE || stride <= gles::integer(gl::MAX_VERTEX_ATTRIB_STRIDE) as usize;
+    let fits =
+        |&stride: &usize| stride <= SURE_STRIDE || stride <= gles::integer(gl::MAX_VERTEX_ATTRIB_STRIDE) as usize;
     Some(client::size(stride)?).filter(fits).ok_or(Error::InvalidValue)
 }
 
@@ -173,9 +174,18 @@ impl Context {
         self.set_format(which, index, size, ty, offset, Reading::normalized_if(normalized))
     }
 
-    fn set_format(&mut self, which: Which, index: GLuint, size: GLint, ty: GLenum, offset: GLuint, reading: Reading) -> Result {
+    fn set_format(
+        &mut self,
+        which: Which,
+        index: GLuint,
+        size: GLint,
+        ty: GLenum,
+        offset: GLuint,
+        reading: Reading,
+    ) -> Result {
         let (slot, format) = (Slot::generic(index)?, Format::new(size, ty, reading)?);
-        let fits = (offset as usize) < SURE_STRIDE || offset <= gles::integer(gl::MAX_VERTEX_ATTRIB_RELATIVE_OFFSET) as u32;
+        let fits =
+            (offset as usize) < SURE_STRIDE || offset <= gles::integer(gl::MAX_VERTEX_ATTRIB_RELATIVE_OFFSET) as u32;
         ensure(fits, Error::InvalidValue)?;
         self.edit_vertex_array(which, |array| {
             let attribute = array.attribute_mut(slot);
@@ -183,7 +193,14 @@ impl Context {
         })
     }
 
-    fn set_vertex_buffer(&mut self, which: Which, index: GLuint, buffer: GLuint, offset: GLintptr, stride: GLsizei) -> Result {
+    fn set_vertex_buffer(
+        &mut self,
+        which: Which,
+        index: GLuint,
+        buffer: GLuint,
+        offset: GLintptr,
+        stride: GLsizei,
+    ) -> Result {
         let (slot, offset, stride) = (Slot::generic(index)?, client::size(offset)?, checked_stride(stride)?);
         self.check_buffer_name(buffer)?;
         self.edit_vertex_array(which, |array| {

@@ -91,7 +91,13 @@ impl Context {
         Ok(())
     }
 
-    pub unsafe fn glGetVertexArrayIndexediv(&mut self, array: GLuint, index: GLuint, pname: GLenum, out: *mut GLint) -> Result {
+    pub unsafe fn glGetVertexArrayIndexediv(
+        &mut self,
+        array: GLuint,
+        index: GLuint,
+        pname: GLenum,
+        out: *mut GLint,
+    ) -> Result {
         // SAFETY: the same contract.
         unsafe { self.store_indexed_state(array, index, pname, out) }
     }
@@ -110,9 +116,16 @@ impl Context {
 
     /// # Safety
     /// `out` has room for one value.
-    unsafe fn store_indexed_state(&self, array: GLuint, index: GLuint, pname: GLenum, out: *mut impl Component) -> Result {
+    unsafe fn store_indexed_state(
+        &self,
+        array: GLuint,
+        index: GLuint,
+        pname: GLenum,
+        out: *mut impl Component,
+    ) -> Result {
         let array = self.vertex_array(Which::Named(array))?;
-        let value = array.binding_state(pname, index).unwrap_or_else(|| array.attribute_state(Slot::generic(index)?, pname))?;
+        let value =
+            array.binding_state(pname, index).unwrap_or_else(|| array.attribute_state(Slot::generic(index)?, pname))?;
         // SAFETY: the caller's promise.
         unsafe { value.store(out) };
         Ok(())

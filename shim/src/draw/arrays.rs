@@ -131,7 +131,12 @@ impl Default for VertexArray {
     fn default() -> Self {
         let mut attributes: [_; SLOTS] = std::array::from_fn(|binding| Attribute { binding, ..Attribute::default() });
         attributes[Slot::SECONDARY_COLOR.0].format.components = 3;
-        Self { attributes, bindings: [Binding { stride: 16, ..Binding::default() }; SLOTS], element_buffer: 0, stale: 0 }
+        Self {
+            attributes,
+            bindings: [Binding { stride: 16, ..Binding::default() }; SLOTS],
+            element_buffer: 0,
+            stale: 0,
+        }
     }
 }
 

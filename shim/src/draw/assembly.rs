@@ -91,7 +91,10 @@ mod tests {
     #[test]
     fn quads_keep_their_winding_and_their_last_vertex() {
         assert_eq!(assemble(gl::QUADS, false, gl::FILL, &[0, 1, 2, 3, 4]), [0, 1, 3, 1, 2, 3]);
-        assert_eq!(assemble(gl::QUAD_STRIP, false, gl::FILL, &[0, 1, 2, 3, 4, 5]), [2, 0, 3, 0, 1, 3, 4, 2, 5, 2, 3, 5]);
+        assert_eq!(
+            assemble(gl::QUAD_STRIP, false, gl::FILL, &[0, 1, 2, 3, 4, 5]),
+            [2, 0, 3, 0, 1, 3, 4, 2, 5, 2, 3, 5]
+        );
         assert_eq!(assemble(gl::POLYGON, false, gl::FILL, &[0, 1, 2, 3]), [1, 2, 0, 2, 3, 0]);
     }
 

@@ -47,7 +47,11 @@ impl IndexType {
 pub enum Vertices {
     From(u32),
     /// `at` is an offset in the element buffer or, with none, an address.
-    Indexed { ty: IndexType, at: usize, base_vertex: GLint },
+    Indexed {
+        ty: IndexType,
+        at: usize,
+        base_vertex: GLint,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -65,7 +65,11 @@ impl Feedbacks {
     }
 
     fn get(&mut self, name: GLuint) -> Result<&mut Feedback> {
-        let feedback = if name == self.bound_name { Some(&mut self.bound) } else { self.parked.get_mut(&name).and_then(Option::as_mut) };
+        let feedback = if name == self.bound_name {
+            Some(&mut self.bound)
+        } else {
+            self.parked.get_mut(&name).and_then(Option::as_mut)
+        };
         feedback.ok_or(Error::InvalidOperation)
     }
 }
@@ -217,14 +221,26 @@ impl Context {
         Ok(())
     }
 
-    pub unsafe fn glGetTransformFeedbacki_v(&mut self, name: GLuint, pname: GLenum, index: GLuint, out: *mut GLint) -> Result {
+    pub unsafe fn glGetTransformFeedbacki_v(
+        &mut self,
+        name: GLuint,
+        pname: GLenum,
+        index: GLuint,
+        out: *mut GLint,
+    ) -> Result {
         let value = self.feedback_range_state(name, pname, index, pname == gl::TRANSFORM_FEEDBACK_BUFFER_BINDING)?;
         // SAFETY: the application has room for one value.
         unsafe { value.store(out) };
         Ok(())
     }
 
-    pub unsafe fn glGetTransformFeedbacki64_v(&mut self, name: GLuint, pname: GLenum, index: GLuint, out: *mut GLint64) -> Result {
+    pub unsafe fn glGetTransformFeedbacki64_v(
+        &mut self,
+        name: GLuint,
+        pname: GLenum,
+        index: GLuint,
+        out: *mut GLint64,
+    ) -> Result {
         let value = self.feedback_range_state(name, pname, index, pname != gl::TRANSFORM_FEEDBACK_BUFFER_BINDING)?;
         // SAFETY: the application has room for one value.
         unsafe { value.store(out) };

@@ -137,7 +137,12 @@ impl Context {
     ///
     /// # Safety
     /// If the array is in client memory, it has those elements.
-    unsafe fn copy_to_scratch(&mut self, location: usize, from: Source, elements: RangeInclusive<usize>) -> Result<Source> {
+    unsafe fn copy_to_scratch(
+        &mut self,
+        location: usize,
+        from: Source,
+        elements: RangeInclusive<usize>,
+    ) -> Result<Source> {
         let (first, count) = (*elements.start(), elements.end() - elements.start() + 1);
         let Binding { storage, offset, stride, divisor } = from.binding;
         let (start, length) = (offset + first * stride, (count - 1) * stride + from.format.bytes());

@@ -104,6 +104,7 @@ impl Context {
             _ => self.read_buffer(buffer, at, &mut commands)?,
         }
         // SAFETY: the caller's promise.
-        (0..draws).try_for_each(|id| unsafe { self.draw_one(&batch, decode(&commands[id * stride..], indices), id as _) })
+        (0..draws)
+            .try_for_each(|id| unsafe { self.draw_one(&batch, decode(&commands[id * stride..], indices), id as _) })
     }
 }

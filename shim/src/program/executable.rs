@@ -111,7 +111,16 @@ impl Context {
         let pipeline = program.map(|program| {
             let slots = |images| texture_slots(program.reflection(), &reflection, &values, images);
             let (samplers, images) = (slots(false), slots(true));
-            Pipeline { inputs: Inputs::of(program.reflection()), program, missing, samplers, images, shaders, options, dump }
+            Pipeline {
+                inputs: Inputs::of(program.reflection()),
+                program,
+                missing,
+                samplers,
+                images,
+                shaders,
+                options,
+                dump,
+            }
         });
 
         let mut live = Live {
@@ -178,9 +187,8 @@ impl Executable {
     pub fn sampler_conflict(&self) -> Option<u32> {
         let (samplers, live) = (&self.pipeline.as_ref()?.samplers, self.live.lock());
         let unit = |slot: &TextureSlot| live.values.word(slot.word);
-        let clashes = |slot: &&TextureSlot| {
-            samplers.iter().any(|other| unit(other) == unit(slot) && other.shape != slot.shape)
-        };
+        let clashes =
+            |slot: &&TextureSlot| samplers.iter().any(|other| unit(other) == unit(slot) && other.shape != slot.shape);
         samplers.iter().find(clashes).map(unit)
     }
 }

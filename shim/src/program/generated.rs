@@ -51,9 +51,8 @@ pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> 
     if missing.control {
         let inputs = inputs_of(shaders, Stage::TessEvaluation)?;
         let plain_names = inputs.iter().filter(|input| !is_builtin(input) && !input.name.contains('.')).map(stem);
-        let renames = plain_names.fold(CompileOptions::default(), |options, name| {
-            options.define(name, format!("{BEFORE_CONTROL}{name}"))
-        });
+        let renames = plain_names
+            .fold(CompileOptions::default(), |options, name| options.define(name, format!("{BEFORE_CONTROL}{name}")));
         for compiled in all.iter_mut().filter(|compiled| compiled.shader.stage() == Stage::Vertex) {
             *compiled = Compiled::new(Stage::Vertex, compiled.source.clone(), &renames)?;
         }

@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 use self::executable::Executable;
 use self::objects::ProgramObject;
-pub use self::prepare::{Pinned, Prepared};
+pub use self::prepare::Pinned;
 use self::shaders::ShaderObject;
 use crate::context::Context;
 use crate::error::{Error, Result};

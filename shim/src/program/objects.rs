@@ -291,7 +291,12 @@ impl Context {
         Ok(())
     }
 
-    pub unsafe fn glGetObjectParameterfvARB(&mut self, object: GLhandleARB, pname: GLenum, out: *mut GLfloat) -> Result {
+    pub unsafe fn glGetObjectParameterfvARB(
+        &mut self,
+        object: GLhandleARB,
+        pname: GLenum,
+        out: *mut GLfloat,
+    ) -> Result {
         let mut values = [0; 3];
         // SAFETY: no parameter has more than three values, and the application has room for one.
         unsafe {

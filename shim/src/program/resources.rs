@@ -92,7 +92,9 @@ impl Executable {
     /// An array answers to its name with or without `[0]`.
     pub fn resource_index(&self, interface: Interface, name: &str) -> Option<usize> {
         let exact = self.resources(interface).position(|resource| resource.name() == name);
-        exact.or_else(|| self.resources(interface).position(|resource| resource.name().strip_suffix("[0]") == Some(name)))
+        exact.or_else(|| {
+            self.resources(interface).position(|resource| resource.name().strip_suffix("[0]") == Some(name))
+        })
     }
 }
 

@@ -122,12 +122,22 @@ pub fn upload(location: GLint, ty: DataType, words: &[u32]) {
                 by_shape[ty.columns() as usize - 2][row - 1](location, count, gl::FALSE, data.cast());
             }
             ScalarKind::Int => {
-                [gles::Uniform1iv, gles::Uniform2iv, gles::Uniform3iv, gles::Uniform4iv][row](location, count, data.cast());
+                [gles::Uniform1iv, gles::Uniform2iv, gles::Uniform3iv, gles::Uniform4iv][row](
+                    location,
+                    count,
+                    data.cast(),
+                );
             }
             ScalarKind::Uint | ScalarKind::Bool => {
-                [gles::Uniform1uiv, gles::Uniform2uiv, gles::Uniform3uiv, gles::Uniform4uiv][row](location, count, data);
+                [gles::Uniform1uiv, gles::Uniform2uiv, gles::Uniform3uiv, gles::Uniform4uiv][row](
+                    location, count, data,
+                );
             }
-            _ => [gles::Uniform1fv, gles::Uniform2fv, gles::Uniform3fv, gles::Uniform4fv][row](location, count, data.cast()),
+            _ => [gles::Uniform1fv, gles::Uniform2fv, gles::Uniform3fv, gles::Uniform4fv][row](
+                location,
+                count,
+                data.cast(),
+            ),
         }
     }
 }

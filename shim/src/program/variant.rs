@@ -204,7 +204,8 @@ fn uniform_location(program: GLuint, name: &str) -> Option<GLint> {
 
 fn link_on_host(essl: &Essl, capture_mode: CaptureMode) -> Logged<GLuint> {
     let program = gles::CreateProgram();
-    let shaders: Vec<(Stage, GLuint)> = essl.stages.iter().map(|(stage, text)| (*stage, compile(*stage, text))).collect();
+    let shaders: Vec<(Stage, GLuint)> =
+        essl.stages.iter().map(|(stage, text)| (*stage, compile(*stage, text))).collect();
     shaders.iter().for_each(|&(_, shader)| gles::AttachShader(program, shader));
     if !essl.captures.is_empty() {
         let names: Vec<_> = essl.captures.iter().filter_map(|name| CString::new(name.as_str()).ok()).collect();
@@ -218,9 +219,12 @@ fn link_on_host(essl: &Essl, capture_mode: CaptureMode) -> Logged<GLuint> {
 
     let mut outcome = Ok(program);
     if parameter(gles::GetProgramiv, program, gl::LINK_STATUS) == 0 {
-        let refused = shaders.iter().find(|&&(_, shader)| parameter(gles::GetShaderiv, shader, gl::COMPILE_STATUS) == 0);
+        let refused =
+            shaders.iter().find(|&&(_, shader)| parameter(gles::GetShaderiv, shader, gl::COMPILE_STATUS) == 0);
         let (what, log) = match refused {
-            Some(&(stage, shader)) => (format!("{stage} shader"), log(gles::GetShaderiv, gles::GetShaderInfoLog, shader)),
+            Some(&(stage, shader)) => {
+                (format!("{stage} shader"), log(gles::GetShaderiv, gles::GetShaderInfoLog, shader))
+            }
             None => ("program".to_owned(), log(gles::GetProgramiv, gles::GetProgramInfoLog, program)),
         };
         outcome = Err(format!("error: the OpenGL ES driver refused the translated {what}: {}\n", log.trim_end()));
