@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only names the libraries: tests/games copies them to a folder and calls javac itself. -->
+<!-- Only names the libraries: tests/draws/games.rs copies them to a folder and calls javac itself. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>glslate</groupId>

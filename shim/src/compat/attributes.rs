@@ -48,7 +48,9 @@ fn coordinate_format(size: GLint, ty: GLenum) -> Result<Format> {
 
 /// Each row is a command, its vector form, and how to find the slot and make the value.
 macro_rules! current_commands {
-    ($(fn $scalar:ident, fn $vector:ident $(($unit:ident))?: $slot:expr, $make:ident, $ty:ty, [$($part:ident),+];)*) => {
+    ($(
+        fn $scalar:ident, fn $vector:ident $(($unit:ident))?: $slot:expr, $make:ident, $ty:ty, [$($part:ident),+];
+    )*) => {
         $(
             pub fn $scalar(&mut self, $($unit: GLenum,)? $($part: $ty),+) -> Result {
                 self.set_fixed_attribute($slot, Current::$make(&[$($part),+]))

@@ -115,16 +115,13 @@ impl Context {
     /// Refuses a draw that needs more of fixed function than the generated stages do.
     pub fn check_fixed_function(&self, generated_vertex: bool, generated_fragment: bool) -> Result {
         let compat = &self.compat;
-        if compat.switches.is_empty() {
-            return Ok(());
-        }
         let is_on = |switch| compat.switches.contains(&switch);
-        let shades = is_on(gl::FOG) || is_on(gl::COLOR_SUM);
-        let missing = if is_on(gl::ALPHA_TEST) && compat.alpha_test.0 != gl::ALWAYS {
+        let shades = || is_on(gl::FOG) || is_on(gl::COLOR_SUM) || self.any_texture_enabled();
+        let missing = if compat.alpha_test.0 != gl::ALWAYS && is_on(gl::ALPHA_TEST) {
             "the alpha test"
         } else if generated_vertex && is_on(gl::LIGHTING) {
             "lighting with no vertex shader"
-        } else if generated_fragment && shades {
+        } else if generated_fragment && shades() {
             "texturing, fog or the colour sum with no fragment shader"
         } else {
             return Ok(());
@@ -137,6 +134,11 @@ impl Context {
             gl::FIXED_ONLY => !draws_to_floats(),
             clamp => clamp != GLenum::from(gl::FALSE),
         }
+    }
+
+    /// `GL_FIXED_ONLY` needs nothing, since a fixed-point buffer holds clamped values.
+    pub fn clamps_read_color(&self) -> bool {
+        self.compat.color_clamps[2] == GLenum::from(gl::TRUE)
     }
 
     pub fn glClampColor(&mut self, target: GLenum, clamp: GLenum) -> Result {

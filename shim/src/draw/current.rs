@@ -152,9 +152,9 @@ macro_rules! packed_commands {
                 self.set_current_attribute(Slot::generic(index)?, value)
             }
 
-            pub unsafe fn $vector(&mut self, index: GLuint, ty: GLenum, norm: GLboolean, word: *const GLuint) -> Result {
+            pub unsafe fn $vector(&mut self, index: GLuint, ty: GLenum, norm: GLboolean, at: *const GLuint) -> Result {
                 // SAFETY: the application gives one word.
-                self.$scalar(index, ty, norm, unsafe { client::input(word, 1)? }[0])
+                self.$scalar(index, ty, norm, unsafe { client::input(at, 1)? }[0])
             }
         )*
     };

@@ -288,6 +288,11 @@ impl Context {
         (fixed_function && !self.is_core()).then(|| Target::of(capability).ok())?
     }
 
+    /// Whether fixed function would apply a texture.
+    pub fn any_texture_enabled(&self) -> bool {
+        self.textures.units.iter().any(|unit| unit.enabled.contains(&true))
+    }
+
     pub fn texture_capability(&self, capability: GLenum) -> Option<bool> {
         Some(self.textures.units[self.textures.active].enabled[self.enabled_target(capability)? as usize])
     }

@@ -92,7 +92,8 @@ public final class Game {
         Vector3f eye = new Vector3f(0, 13, 40).rotateY(0.5f + 0.9f * frame).add(CENTRE);
         Vector3f sun = new Vector3f(0.75f, 0.6f, 0.25f).normalize().rotateY(1.2f * frame);
         Matrix4f camera = new Matrix4f().perspective(0.85f, (float) WIDTH / HEIGHT, 1, 200).lookAt(eye, CENTRE, UP);
-        Matrix4f light = new Matrix4f().ortho(-48, 48, -48, 48, -60, 60).lookAt(new Vector3f(CENTRE).add(sun), CENTRE, UP);
+        Vector3f towardsSun = new Vector3f(CENTRE).add(sun);
+        Matrix4f light = new Matrix4f().ortho(-48, 48, -48, 48, -60, 60).lookAt(towardsSun, CENTRE, UP);
 
         drawShadows(light);
         drawGeometry(camera);

@@ -1,0 +1,99 @@
+//! The Java programs in tests/java draw the same frames through the libGL as on Mesa's desktop GL.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::harness::shim;
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/java");
+const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/java");
+
+/// A channel may differ by this much out of 255.
+const ROUNDING: u8 = 2;
+/// So many pixels in a thousand may differ by more, where rounding moves the edge of a triangle or a shadow.
+const STRAY_PER_THOUSAND: usize = 1;
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let (out, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?} failed:\n{out}{errors}");
+    out.into_owned()
+}
+
+/// Fetches the libraries and compiles the programs.
+static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
+    let _ = fs::remove_dir_all(WORK);
+    output_of(
+        Command::new("mvn")
+            .args(["--batch-mode", "--quiet", "--file", &format!("{SOURCES}/pom.xml")])
+            .arg("org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies")
+            .arg(format!("-DoutputDirectory={WORK}/jars")),
+    );
+    let class_path = format!("{WORK}/classes:{SOURCES}:{WORK}/jars/*");
+    output_of(
+        Command::new("javac")
+            .args(["-cp", &class_path, "-d", &format!("{WORK}/classes")])
+            .args(["game/Game.java", "engine/Scene.java"])
+            .current_dir(SOURCES),
+    );
+    class_path
+});
+
+/// Runs a program, and gives its renderer's name and the folder of its frames.
+fn play(class: &str, api: &str, gl: &OsStr, egl: &OsStr) -> (String, PathBuf) {
+    let class_path = CLASS_PATH.as_str();
+    let folder = Path::new(WORK).join(format!("{class}-{api}"));
+    fs::create_dir_all(&folder).unwrap();
+    let renderer = output_of(
+        Command::new("java")
+            .arg(format!("-Dorg.lwjgl.opengl.libname={}", gl.display()))
+            .arg(format!("-Dorg.lwjgl.egl.libname={}", egl.display()))
+            .args(["-Djava.awt.headless=true", "-cp", class_path, class, api])
+            .arg(&folder)
+            .env("EGL_PLATFORM", "surfaceless")
+            .env("LIBGL_ALWAYS_SOFTWARE", "1")
+            .current_dir(&folder),
+    );
+    (renderer, folder)
+}
+
+fn pixels(folder: &Path, frame: usize) -> Vec<[u8; 3]> {
+    let file = File::open(folder.join(format!("{frame}.png"))).unwrap();
+    let mut reader = png::Decoder::new(BufReader::new(file)).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut bytes).unwrap();
+    bytes.as_chunks().0.to_vec()
+}
+
+fn draws_the_same(class: &str, frames: usize) {
+    let (mesa, expected) = play(class, "desktop", "libGL.so.1".as_ref(), "libEGL.so.1".as_ref());
+    let (ours, actual) = play(class, "es", shim().as_ref(), shim().as_ref());
+    assert!(ours.starts_with("glslate (") && !mesa.contains("glslate"), "{ours} and {mesa}");
+
+    for frame in 0..frames {
+        let (expected, actual) = (pixels(&expected, frame), pixels(&actual, frame));
+        let colours = expected.iter().collect::<std::collections::HashSet<_>>().len();
+        assert!(colours > 1000, "frame {frame} has only {colours} colours on Mesa");
+
+        let distance = |(a, b): (&[u8; 3], &[u8; 3])| (0..3).map(|channel| a[channel].abs_diff(b[channel])).max();
+        let distances: Vec<u8> = expected.iter().zip(&actual).filter_map(distance).collect();
+        let beyond = |limit| distances.iter().filter(|&&distance| distance > limit).count();
+        let (differing, stray, all) = (beyond(0), beyond(ROUNDING), expected.len());
+        println!("{class}, frame {frame}: of {all} pixels, {differing} differ, {stray} by more than {ROUNDING}");
+        assert!(actual.len() == all && stray * 1000 <= STRAY_PER_THOUSAND * all, "see the frames in {WORK}");
+    }
+}
+
+#[test]
+fn the_block_game_draws_as_on_desktop_gl() {
+    draws_the_same("game.Game", 3);
+}
+
+#[test]
+fn jmonkeyengine_draws_as_on_desktop_gl() {
+    draws_the_same("engine.Scene", 2);
+}

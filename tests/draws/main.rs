@@ -1,0 +1,9 @@
+//! The libGL's programs, vertex arrays and draws, and whole games on it.
+
+#![allow(unsafe_code, reason = "the tests call GL")]
+
+mod cases;
+mod games;
+mod harness;
+mod programs;
+mod vertices;
