@@ -86,7 +86,8 @@ pub(crate) use gl_tests;
 impl Gl {
     fn new(share: Option<egl::Context>) -> Self {
         // SAFETY: this platform has no native display.
-        let display = unsafe { EGL.get_platform_display(PLATFORM_SURFACELESS, std::ptr::null_mut(), &[egl::ATTRIB_NONE]) };
+        let display =
+            unsafe { EGL.get_platform_display(PLATFORM_SURFACELESS, std::ptr::null_mut(), &[egl::ATTRIB_NONE]) };
         let display = display.unwrap();
         EGL.initialize(display).unwrap();
         let wanted = [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RED_SIZE, 8, egl::ALPHA_SIZE, 8, egl::NONE];

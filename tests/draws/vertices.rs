@@ -178,5 +178,11 @@ gl_tests! {
 
 #[test]
 fn rerun_on_a_host_without_the_extensions() {
-    rerun("vertices::", &[("MESA_EXTENSION_OVERRIDE", "-GL_EXT_base_instance -GL_EXT_clip_control -GL_ARB_base_instance -GL_ARB_clip_control")]);
+    rerun(
+        "vertices::",
+        &[(
+            "MESA_EXTENSION_OVERRIDE",
+            "-GL_EXT_base_instance -GL_EXT_clip_control -GL_ARB_base_instance -GL_ARB_clip_control",
+        )],
+    );
 }

@@ -15,7 +15,6 @@ use crate::compat::{self, StateUniform};
 use crate::draw::ParameterLocations;
 use crate::gl::{self, Version, types::*};
 use crate::host::{self, gles};
-use crate::settings;
 
 /// The GL state that a variant is right for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -73,15 +72,9 @@ pub enum DriverUniform {
     TextureLevels(usize),
 }
 
-/// What the ESSL may use: the host's version, or less if `GLSLATE_DEVICE` says so.
 static DEVICE: LazyLock<Device> = LazyLock::new(|| {
     let Version(major, minor) = host::get().version.min(Version(3, 2));
-    let own = Device::named(&format!("es{major}.{minor}")).unwrap_or_default();
-    let Some(name) = settings::variable("GLSLATE_DEVICE") else { return own };
-    Device::named(&name.to_string_lossy()).unwrap_or_else(|| {
-        tracing::warn!("ignoring GLSLATE_DEVICE={}: give one of {:?}", name.display(), Device::NAMES);
-        own
-    })
+    Device::named(&format!("es{major}.{minor}")).unwrap_or_default()
 });
 
 impl Variant {
