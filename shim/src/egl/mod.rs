@@ -88,13 +88,12 @@ pub unsafe extern "C" fn eglGetProcAddress(name: *const c_char) -> *const c_void
     }
     // SAFETY: the application passes a C string.
     let name = unsafe { CStr::from_ptr(name) };
-    boundary(|| {
-        if name.to_bytes().starts_with(b"egl") {
-            functions::address(name).unwrap_or_else(|| crate::host::egl::proc_address(name))
-        } else {
-            entry::address(name).unwrap_or_default()
-        }
-    })
+    let find = || match name.to_bytes().starts_with(b"egl") {
+        true => functions::address(name).unwrap_or_else(|| crate::host::egl::proc_address(name)),
+        false => entry::address(name).unwrap_or_default(),
+    };
+    // The last error stays, for a caller that looks up `eglGetError` only when it needs it.
+    catch_unwind(find).unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]

@@ -5,10 +5,10 @@ mod table;
 
 pub use compressed::{BLOCK_SIDE, Compression};
 
-use crate::error;
+use crate::error::{self, Result};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
-use crate::pixels::{Class, Encoding, Layout, Scalar, Swizzle};
+use crate::pixels::{Class, Encoding, Layout, Pixels, Scalar, Swizzle};
 
 /// The channels that the application sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,6 +161,12 @@ impl Format {
     /// Whether the host's texels are more than padded, so that their bits cannot be reinterpreted.
     pub fn loses_bits(self) -> bool {
         self.is_substituted() && (self.compression.is_some() || self.host != table::padded(self.sized))
+    }
+
+    /// Pixels in the host's layout, with the range and precision that the format should have.
+    pub fn encode(self, pixels: Pixels) -> Result<Vec<u8>> {
+        let pixels = if self.loses_bits() { Pixels::new(self.natural, pixels.convert(self.natural)?) } else { pixels };
+        pixels.convert(self.layout)
     }
 
     /// The size of a texel, or of a compressed block.

@@ -1,7 +1,7 @@
 //! `glBlitFramebuffer`. What ES refuses and desktop GL allows goes through a texture of ours.
 
 use super::internal::{HostImage, corners};
-use super::{Side, Which};
+use super::{Side, Which, color_index};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::{Channel, Format};
@@ -69,11 +69,31 @@ impl Context {
             return Ok(());
         }
         let (from, to) = ([from_x0, from_y0, from_x1, from_y1], [to_x0, to_y0, to_x1, to_y1]);
+        if mask & gl::COLOR_BUFFER_BIT != 0 {
+            self.make_source_opaque(read, draw)?;
+        }
         let blit = |context: &mut Self| match host_blit(from, to, mask, filter) {
             Err(Error::InvalidOperation) => context.blit_in_steps([draw, read], from, to, mask, filter),
             outcome => outcome,
         };
         self.with_framebuffer(Side::Read, read, |context| context.with_framebuffer(Side::Draw, draw, blit))
+    }
+
+    /// A blit copies the alpha that the host keeps behind an RGB format, so that is set to one if it would show.
+    fn make_source_opaque(&mut self, read: GLuint, draw: GLuint) -> Result {
+        let (read, draw) = (self.framebuffers.get(read), self.framebuffers.get(draw));
+        let source = color_index(read.read_buffer).and_then(|point| read.attachments[point].as_ref());
+        let Some((source, image)) = source.and_then(|source| Some((source.host_image(), source.image()?))) else {
+            return Ok(());
+        };
+        let mut targets = draw.draw_buffers.into_iter().filter_map(|buffer| draw.image(color_index(buffer)?));
+        if image.format.hides_alpha()
+            && (draw.is_window() || targets.any(|target| target.format.bits(Channel::Alpha) > 0))
+        {
+            let area = [0, 0, image.size[0] as GLsizei, image.size[1] as GLsizei];
+            self.clear_images(image.format, [source].into_iter(), area, [None, None, None, Some(1.0)])?;
+        }
+        Ok(())
     }
 
     /// For a resolve that moves or converts, a blit within one image, and unlike depth formats.

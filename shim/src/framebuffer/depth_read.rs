@@ -55,7 +55,7 @@ impl Context {
     fn try_filtering_depth(&mut self) -> Result<bool> {
         let (format, area) = (Format::known(gl::DEPTH_COMPONENT24), [0, 0, 1, 1]);
         let (texture, image) = self.temporary_image(format, [1, 1])?;
-        self.clear_images(format, [image].into_iter(), area, [1.0; 4])?;
+        self.clear_images(format, [image].into_iter(), area, [Some(1.0); 4])?;
         let filter = |target| gles::TexParameteri(target, gl::TEXTURE_MAG_FILTER, gl::LINEAR as GLint);
         self.with_host_texture(Target::D2, texture.name, filter);
         // An incomplete texture reads as zero.

@@ -100,16 +100,18 @@ impl Context {
             .map_err(|_| error::unsupported("reading a texture that the host cannot attach"))
     }
 
-    /// Sets the same rectangle of each image to a colour, or a depth and a stencil value.
+    /// Sets the same rectangle of each image to a colour, or a depth and a stencil value. A colour
+    /// channel with no value keeps its own.
     pub fn clear_images(
         &mut self,
         format: Format,
         images: impl Iterator<Item = HostImage>,
         area: Rectangle,
-        value: [f64; 4],
+        value: [Option<f64>; 4],
     ) -> Result {
         let _raw = RawWrites::begin();
-        let _unmasked = WriteMasks::open(area);
+        let _unmasked = WriteMasks::open(value.map(|part| part.is_some().into()), area);
+        let value = value.map(Option::unwrap_or_default);
         // SAFETY: each call has the four values of a colour.
         let clear = |_: &mut Self| unsafe {
             match format.component_type() {
@@ -130,7 +132,7 @@ pub(super) fn corners([x, y, width, height]: Rectangle) -> [GLint; 4] {
     [x, y, x.saturating_add(width), y.saturating_add(height)]
 }
 
-/// Lets a clear write all of one rectangle, until dropped. The scissor test is off before and after.
+/// Lets a clear write some channels of one rectangle, until dropped. The scissor test is off before and after.
 struct WriteMasks {
     color: [GLint; 4],
     depth: GLint,
@@ -139,14 +141,14 @@ struct WriteMasks {
 }
 
 impl WriteMasks {
-    fn open(area: Rectangle) -> Self {
+    fn open(color: [GLint; 4], area: Rectangle) -> Self {
         let saved = Self {
             color: gles::integers(gl::COLOR_WRITEMASK),
             depth: gles::integer(gl::DEPTH_WRITEMASK),
             stencil: gles::integer(gl::STENCIL_WRITEMASK),
             scissor: gles::integers(gl::SCISSOR_BOX),
         };
-        Self::set([1; 4], 1, !0, area);
+        Self::set(color, 1, !0, area);
         gles::Enable(gl::SCISSOR_TEST);
         saved
     }

@@ -82,7 +82,7 @@ impl Context {
             // SAFETY: the caller's promise.
             false => Pixels::new(layout, unsafe { client::input(data.cast(), layout.bytes())? }.to_vec()),
         };
-        let texel = pixel.convert(format.layout)?;
+        let texel = format.encode(pixel)?;
 
         if host::get().has(Features::CLEAR_TEXTURE) {
             let (level, [x, y, z], [width, height, depth]) = region.signed();
@@ -97,7 +97,7 @@ impl Context {
         let value = Pixels::new(format.layout, texel).texels().next().unwrap_or_default();
         self.with_level(texture, region.level, |context| {
             let images = region.layers().map(|layer| texture.host_image(region.level, Some(layer)));
-            context.clear_images(format, images, region.rectangle(), value)
+            context.clear_images(format, images, region.rectangle(), value.map(Some))
         })
     }
 }

@@ -51,7 +51,7 @@ impl Context {
             });
         };
         let pixels = match source {
-            Source::Application(transfer) if transfer.is_plain(format.layout) => {
+            Source::Application(transfer) if transfer.is_plain(format.layout) && !format.loses_bits() => {
                 self.set_host_spacing(Direction::Unpack, transfer.spacing);
                 send(self, transfer.start, transfer.image_stride);
                 return Ok(());
@@ -64,7 +64,7 @@ impl Context {
                 return Ok(());
             }
         };
-        let bytes = pixels.convert(format.layout)?;
+        let bytes = format.encode(pixels)?;
         let image_stride = region.size[0] as usize * region.size[1] as usize * format.layout.bytes();
         assert_eq!(bytes.len(), image_stride * region.size[2] as usize);
         self.with_own_pixels(Direction::Unpack, |context| send(context, bytes.as_ptr(), image_stride));

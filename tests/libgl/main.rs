@@ -1,0 +1,14 @@
+//! The libGL from outside, loaded as a launcher loads it: contexts, buffers, textures and framebuffers.
+
+#![cfg(target_os = "linux")]
+#![allow(unsafe_code, reason = "these tests call a driver")]
+
+#[macro_use]
+mod harness;
+
+mod buffers;
+mod contexts;
+mod framebuffers;
+mod hosts;
+mod run;
+mod textures;
