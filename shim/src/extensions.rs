@@ -46,6 +46,7 @@ const EXTENSIONS: &[(&CStr, F)] = &[
     (c"GL_ARB_framebuffer_object", ALWAYS),
     (c"GL_ARB_framebuffer_sRGB", F::SRGB_WRITE_CONTROL),
     (c"GL_ARB_get_program_binary", ALWAYS),
+    (c"GL_ARB_get_texture_sub_image", ALWAYS),
     (c"GL_ARB_gpu_shader5", F::GPU_SHADER5),
     (c"GL_ARB_half_float_pixel", ALWAYS),
     (c"GL_ARB_half_float_vertex", ALWAYS),

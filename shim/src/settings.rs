@@ -15,6 +15,8 @@ pub struct Settings {
     pub dialect: Dialect,
     /// `GLSLATE_GL_VERSION`
     pub gl_version: Option<Version>,
+    /// The version in `GLSLATE_DEVICE=es3.1`, a profile with no extensions.
+    pub plain_es: Option<Version>,
     /// `GLSLATE_EGL`
     pub egl_library: Option<OsString>,
 }
@@ -27,6 +29,9 @@ pub fn get() -> &'static Settings {
         Settings {
             dialect: if strict { Dialect::Strict } else { Dialect::Lenient },
             gl_version: variable("GLSLATE_GL_VERSION").and_then(|text| gl_version(&text.to_string_lossy())),
+            plain_es: variable("GLSLATE_DEVICE")
+                .and_then(|name| Version::parse(name.to_str()?.strip_prefix("es")?))
+                .filter(|version| matches!(version, Version(3, 0..=2))),
             egl_library: variable("GLSLATE_EGL"),
         }
     });

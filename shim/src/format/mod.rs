@@ -215,7 +215,15 @@ impl Format {
 
     /// `GL_TEXTURE_INTERNAL_FORMAT`: a generic compressed format gives way to the one that was chosen.
     pub fn reported(self) -> GLenum {
-        if self.is_generic_compressed() && !self.base.is_legacy() { self.sized } else { self.internal }
+        match self.base {
+            _ if !self.is_generic_compressed() => self.internal,
+            Base::Luminance if self.is_srgb() => gl::SLUMINANCE,
+            Base::LuminanceAlpha if self.is_srgb() => gl::SLUMINANCE_ALPHA,
+            Base::Luminance => gl::LUMINANCE,
+            Base::Intensity => gl::INTENSITY,
+            Base::Alpha | Base::LuminanceAlpha => self.natural.format,
+            _ => self.sized,
+        }
     }
 
     fn is_generic_compressed(self) -> bool {

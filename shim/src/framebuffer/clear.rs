@@ -34,7 +34,32 @@ impl Context {
     pub fn glClear(&mut self, mask: GLbitfield) -> Result {
         // No framebuffer here has an accumulation buffer, and clearing one that is absent does nothing.
         let mask = if self.is_core() { mask } else { mask & !gl::ACCUM_BUFFER_BIT };
-        self.clear_with(self.framebuffers.bound[Side::Draw as usize], || gles::Clear(mask))
+        let name = self.framebuffers.bound[Side::Draw as usize];
+        self.clear_with(name, || gles::Clear(mask))?;
+        let Some(color) = self.framebuffers.integer_clear_color.filter(|_| mask & gl::COLOR_BUFFER_BIT != 0) else {
+            return Ok(());
+        };
+        for index in 0..self.draw_buffer_count() {
+            // SAFETY: the colour has four values.
+            unsafe {
+                match self.draw_buffer_image(index as usize).map(|image| image.format.component_type()) {
+                    Some(gl::INT) => self.glClearBufferiv(gl::COLOR, index as GLint, color.as_ptr().cast())?,
+                    Some(gl::UNSIGNED_INT) => self.glClearBufferuiv(gl::COLOR, index as GLint, color.as_ptr())?,
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn glClearColorIuiEXT(&mut self, red: GLuint, green: GLuint, blue: GLuint, alpha: GLuint) -> Result {
+        self.framebuffers.integer_clear_color = Some([red, green, blue, alpha]);
+        Ok(())
+    }
+
+    pub fn glClearColorIiEXT(&mut self, red: GLint, green: GLint, blue: GLint, alpha: GLint) -> Result {
+        self.framebuffers.integer_clear_color = Some([red, green, blue, alpha].map(GLint::cast_unsigned));
+        Ok(())
     }
 
     fn clear_with(&mut self, name: GLuint, clear: impl FnOnce()) -> Result {

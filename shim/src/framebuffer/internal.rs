@@ -97,7 +97,6 @@ impl Context {
 
     pub fn read_image(&mut self, format: Format, image: HostImage, area: Rectangle) -> Result<Pixels> {
         self.with_image(Side::Read, format, image, |context| context.read_host_pixels(format, format.class(), area))
-            .map_err(|_| error::unsupported("reading a texture that the host cannot attach"))
     }
 
     /// Sets the same rectangle of each image to a colour, or a depth and a stencil value. A colour

@@ -58,6 +58,8 @@ pub struct State {
     on_host: [GLuint; 2],
     scratch: [GLuint; 2],
     renderbuffer: Option<Arc<Renderbuffer>>,
+    /// What `glClear` writes to integer buffers, where core GL leaves it undefined.
+    integer_clear_color: Option<[GLuint; 4]>,
     depth_reader: DepthReader,
 }
 
@@ -194,6 +196,7 @@ impl State {
             on_host: [0; 2],
             scratch: [0; 2],
             renderbuffer: None,
+            integer_clear_color: None,
             depth_reader: DepthReader::default(),
         }
     }

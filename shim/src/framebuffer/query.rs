@@ -57,6 +57,7 @@ impl Context {
     pub fn framebuffer_state(&self, pname: GLenum) -> Option<Value> {
         let framebuffers = &self.framebuffers;
         let draw = framebuffers.current(Side::Draw);
+        let component_type = || self.draw_buffer_image(0).map(|image| image.format.component_type());
         Some(match pname {
             gl::DRAW_FRAMEBUFFER_BINDING => framebuffers.bound[Side::Draw as usize].into(),
             gl::READ_FRAMEBUFFER_BINDING => framebuffers.bound[Side::Read as usize].into(),
@@ -65,6 +66,10 @@ impl Context {
             gl::DRAW_BUFFER => draw.draw_buffers[0].into(),
             gl::DRAW_BUFFER0..=gl::DRAW_BUFFER7 => draw.draw_buffers[(pname - gl::DRAW_BUFFER0) as usize].into(),
             gl::MAX_DRAW_BUFFERS | gl::MAX_COLOR_ATTACHMENTS => (color_count() as u32).into(),
+            gl::DOUBLEBUFFER => draw.is_window().into(),
+            gl::RGBA_INTEGER_MODE_EXT => matches!(component_type(), Some(gl::INT | gl::UNSIGNED_INT)).into(),
+            gl::RGBA_FLOAT_MODE_ARB => (component_type() == Some(gl::FLOAT)).into(),
+            gl::RGBA_SIGNED_COMPONENTS_EXT => signed_channels(self.draw_buffer_image(0).map(|image| image.format)),
             gl::ALPHA_BITS if self.draw_buffer_image(0)?.format.hides_alpha() => 0.into(),
             _ => return None,
         })
@@ -107,6 +112,17 @@ impl Context {
             None => format_parameter(attachment.image().map(|image| image.format), point, pname),
         }
     }
+}
+
+fn signed_channels(format: Option<Format>) -> Value {
+    let signed = format.filter(|format| {
+        matches!(format.component_type(), gl::FLOAT | gl::INT | gl::SIGNED_NORMALIZED)
+            && format.internal != gl::R11F_G11F_B10F
+    });
+    Value::integers(
+        [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha]
+            .map(|channel| signed.is_some_and(|format| format.bits(channel) > 0)),
+    )
 }
 
 fn absent_parameter(pname: GLenum) -> Result<Value> {

@@ -13,6 +13,7 @@ pub use scoped::{RawWrites, Temporary};
 
 use crate::framebuffer::MAX_COLORS;
 use crate::gl::{self, Version, types::*};
+use crate::settings;
 
 pub struct Host {
     pub version: Version,
@@ -58,8 +59,12 @@ impl Host {
 
     fn read() -> Self {
         gles::load(Version(3, 0), |_| false);
-        let version = Version(gles::integer(gl::MAJOR_VERSION) as u8, gles::integer(gl::MINOR_VERSION) as u8);
-        let extensions: BTreeSet<_> = gles::string(gl::EXTENSIONS).split_whitespace().map(str::to_owned).collect();
+        let mut version = Version(gles::integer(gl::MAJOR_VERSION) as u8, gles::integer(gl::MINOR_VERSION) as u8);
+        let mut extensions: BTreeSet<_> = gles::string(gl::EXTENSIONS).split_whitespace().map(str::to_owned).collect();
+        if let Some(plain) = settings::get().plain_es {
+            version = version.min(plain);
+            extensions.clear();
+        }
         gles::load(version, |name| extensions.contains(name));
 
         let features = Features::of(version, |name| extensions.contains(name));

@@ -4,6 +4,10 @@ use super::Value;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
 
+/// GL lists only the formats that suit any colour image.
+const GENERAL_COMPRESSED_FORMATS: [GLenum; 3] =
+    [gl::COMPRESSED_RGB_S3TC_DXT1_EXT, gl::COMPRESSED_RGBA_S3TC_DXT3_EXT, gl::COMPRESSED_RGBA_S3TC_DXT5_EXT];
+
 pub fn desktop_limit(pname: GLenum) -> Option<Value> {
     let host = host::get();
     Some(match pname {
@@ -17,7 +21,9 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
         gl::MAX_VERTEX_STREAMS => 1.into(),
         gl::MAX_TRANSFORM_FEEDBACK_BUFFERS => gles::integer(gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS).into(),
         gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | gl::STEREO => false.into(),
-        gl::DOUBLEBUFFER => true.into(),
+        gl::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB if host.has(Features::ES_3_1) => 4.into(),
+        gl::NUM_COMPRESSED_TEXTURE_FORMATS => (GENERAL_COMPRESSED_FORMATS.len() as u32).into(),
+        gl::COMPRESSED_TEXTURE_FORMATS => Value::integers(GENERAL_COMPRESSED_FORMATS),
         _ => return None,
     })
 }

@@ -112,7 +112,6 @@ impl Context {
 /// ES has no `glGetDoublev`.
 unsafe fn host_doubles(pname: GLenum, data: *mut GLdouble) {
     let count = match pname {
-        gl::COMPRESSED_TEXTURE_FORMATS => gles::integer(gl::NUM_COMPRESSED_TEXTURE_FORMATS),
         gl::PROGRAM_BINARY_FORMATS => gles::integer(gl::NUM_PROGRAM_BINARY_FORMATS),
         gl::SHADER_BINARY_FORMATS => gles::integer(gl::NUM_SHADER_BINARY_FORMATS),
         _ => 16,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::target::unsigned;
 use super::update::{check_shape, padded, within_limits};
-use super::{Image, Target, Texture, Which, compressed};
+use super::{Image, Target, Texture, ViewOrigin, Which, compressed};
 use crate::buffer::BufferRange;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -124,7 +124,11 @@ impl Context {
             image.size[2] = if target.has_depth_on_host() { layers.min(available) } else { 1 };
         }
         let mut contents = view.contents.lock();
-        contents.view_origin = [source.view_origin[0] + first_level, source.view_origin[1] + first_layer];
+        contents.view = ViewOrigin {
+            first_level: source.view.first_level + first_level,
+            first_layer: source.view.first_layer + first_layer,
+            storage_levels: source.view.storage_levels.or(source.fixed_levels),
+        };
         contents.fixed_on_host = true;
         drop(contents);
         let levels = levels.min(source_levels - first_level).max(1);

@@ -69,10 +69,17 @@ struct Contents {
     fixed_levels: Option<u32>,
     /// Whether the host's storage is immutable, whatever the application's is.
     fixed_on_host: bool,
-    /// A view's first level and layer in the storage that it shares.
-    view_origin: [u32; 2],
+    view: ViewOrigin,
     buffer: BufferRange,
     parameters: Parameters,
+}
+
+/// Where a view lies in the storage that it shares.
+#[derive(Clone, Copy, Default)]
+struct ViewOrigin {
+    first_level: u32,
+    first_layer: u32,
+    storage_levels: Option<u32>,
 }
 
 /// One level of one face, or a renderbuffer.
@@ -131,7 +138,7 @@ impl Texture {
             images: Vec::new(),
             fixed_levels: None,
             fixed_on_host: false,
-            view_origin: [0; 2],
+            view: ViewOrigin::default(),
             buffer: BufferRange::default(),
             parameters: Parameters::new(target, profile),
         };

@@ -51,10 +51,12 @@ impl Default for HostParameters {
 impl Parameters {
     pub fn new(target: Target, profile: Profile) -> Self {
         let mut sampling = Sampling::default();
-        if target == Target::Rectangle {
-            let wraps = [gl::TEXTURE_WRAP_S, gl::TEXTURE_WRAP_T, gl::TEXTURE_WRAP_R].into_iter();
-            sampling = wraps
-                .fold(sampling.with(gl::TEXTURE_MIN_FILTER, gl::LINEAR), |all, wrap| all.with(wrap, gl::CLAMP_TO_EDGE));
+        if !target.has_mipmaps() {
+            let filter = if target == Target::Rectangle { gl::LINEAR } else { gl::NEAREST };
+            sampling = sampling.with(gl::TEXTURE_MIN_FILTER, filter).with(gl::TEXTURE_MAG_FILTER, filter);
+            for wrap in [gl::TEXTURE_WRAP_S, gl::TEXTURE_WRAP_T, gl::TEXTURE_WRAP_R] {
+                sampling = sampling.with(wrap, gl::CLAMP_TO_EDGE);
+            }
         }
         Self {
             sampling,
@@ -125,7 +127,9 @@ impl Parameters {
 fn suits_rectangles(pname: GLenum, value: GLenum) -> bool {
     match pname {
         gl::TEXTURE_MIN_FILTER => matches!(value, gl::NEAREST | gl::LINEAR),
-        gl::TEXTURE_WRAP_S | gl::TEXTURE_WRAP_T => matches!(value, gl::CLAMP | gl::CLAMP_TO_EDGE | gl::CLAMP_TO_BORDER),
+        gl::TEXTURE_WRAP_S | gl::TEXTURE_WRAP_T | gl::TEXTURE_WRAP_R => {
+            matches!(value, gl::CLAMP | gl::CLAMP_TO_EDGE | gl::CLAMP_TO_BORDER)
+        }
         _ => true,
     }
 }
@@ -139,11 +143,12 @@ impl Contents {
             Some(format) if format.hides_alpha() || format.base.is_legacy() => format.base.sampled(),
             _ => Swizzle::IDENTITY,
         };
-        let mut sampling = parameters.sampling;
-        if matches!(target, Target::D1 | Target::D1Array) {
+        let sampling = match target {
             // The one row has no border above or below it.
-            sampling = sampling.with(gl::TEXTURE_WRAP_T, gl::REPEAT);
-        }
+            Target::D1 | Target::D1Array => parameters.sampling.with(gl::TEXTURE_WRAP_T, gl::REPEAT),
+            Target::Multisample | Target::MultisampleArray => Sampling::default(),
+            _ => parameters.sampling,
+        };
         HostParameters {
             sampling,
             swizzle: held.then(parameters.swizzle),
@@ -168,9 +173,10 @@ impl Contents {
             gl::DEPTH_STENCIL_TEXTURE_MODE => parameters.depth_stencil_mode.into(),
             gl::TEXTURE_TARGET => target.gl_enum().into(),
             gl::TEXTURE_IMMUTABLE_FORMAT => self.fixed_levels.is_some().into(),
-            gl::TEXTURE_IMMUTABLE_LEVELS | gl::TEXTURE_VIEW_NUM_LEVELS => self.fixed_levels.unwrap_or(0).into(),
-            gl::TEXTURE_VIEW_MIN_LEVEL => self.view_origin[0].into(),
-            gl::TEXTURE_VIEW_MIN_LAYER => self.view_origin[1].into(),
+            gl::TEXTURE_IMMUTABLE_LEVELS => self.view.storage_levels.or(self.fixed_levels).unwrap_or(0).into(),
+            gl::TEXTURE_VIEW_NUM_LEVELS => self.fixed_levels.unwrap_or(0).into(),
+            gl::TEXTURE_VIEW_MIN_LEVEL => self.view.first_level.into(),
+            gl::TEXTURE_VIEW_MIN_LAYER => self.view.first_layer.into(),
             gl::TEXTURE_VIEW_NUM_LAYERS => layers().into(),
             gl::IMAGE_FORMAT_COMPATIBILITY_TYPE => gl::IMAGE_FORMAT_COMPATIBILITY_BY_SIZE.into(),
             gl::DEPTH_TEXTURE_MODE if legacy => parameters.depth_mode.into(),

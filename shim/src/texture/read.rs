@@ -43,9 +43,13 @@ macro_rules! image_getters {
                 width: GLsizei, height: GLsizei, depth: GLsizei,
                 $($extra: GLenum,)* capacity: GLsizei, pixels: *mut c_void,
             ) -> Result {
-                let texture = self.find_texture(name).ok_or(Error::InvalidValue)?;
+                let texture = self.find_texture(name).ok_or(Error::InvalidOperation)?;
                 ensure(texture.target.dimensions().is_some(), Error::InvalidOperation)?;
                 let region = Region::new(texture.target, 0, level, [x, y, z], [width, height, depth])?;
+                let Some(whole) = texture.whole_level(region.level) else {
+                    return ensure(region.fits([0; 3]), Error::InvalidValue);
+                };
+                texture.image_under(whole)?;
                 // SAFETY: the application has room for `capacity` bytes.
                 unsafe { self.$body(&texture, Some(region), $($extra,)* (capacity, pixels)) }
             }
@@ -134,10 +138,22 @@ impl Context {
                 compression.decode(&self.download_bits(texture, whole, format)?, whole.size, format.natural)?;
             return Ok(crop(decoded, whole.size, region).swizzled(format.base.read_back()));
         }
-        if !format.reads_back() {
-            let bits = self.download_bits(texture, region, format)?;
-            return Ok(Pixels::new(format.layout, bits).swizzled(format.base.read_back()));
+        let attached = format.reads_back().then(|| self.download_attached(texture, region, format));
+        match attached {
+            Some(pixels) if pixels.is_ok() || !format.class().is_color() || format.host == gl::RGB8 => pixels,
+            _ => Ok(Pixels::new(format.layout, self.download_bits(texture, region, format)?)
+                .swizzled(format.base.read_back())),
         }
+        .map_err(|error| {
+            if error == Error::OutOfMemory {
+                error
+            } else {
+                error::unsupported("reading a texture that the host can neither attach nor copy")
+            }
+        })
+    }
+
+    fn download_attached(&mut self, texture: &Texture, region: Region, format: Format) -> Result<Pixels> {
         self.with_level(texture, region.level, |context| {
             let mut layers = region.layers().map(|layer| {
                 context.read_image(format, texture.host_image(region.level, Some(layer)), region.rectangle())
@@ -153,7 +169,7 @@ impl Context {
     /// The blocks or texels of a format that cannot be read as an attachment, through an integer texture of the same size.
     fn download_bits(&mut self, texture: &Texture, region: Region, format: Format) -> Result<Vec<u8>> {
         if !host::get().has(Features::COPY_IMAGE) {
-            return Err(error::unsupported("reading a compressed or shared-exponent texture"));
+            return Err(error::unsupported("reading compressed or shared-exponent textures without GL_EXT_copy_image"));
         }
         let carrier =
             Format::known(match format.host_compression().map_or(format.layout.bytes(), Compression::block_bytes) {
