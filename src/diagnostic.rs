@@ -106,6 +106,14 @@ pub enum TranslateError {
         /// What is lacking.
         reason: String,
     },
+    /// A pass that the options ask for, or that the target needs, cannot be applied to the program.
+    #[error("{pass}: {reason}")]
+    Pass {
+        /// Its name, as `glslate opt` spells it.
+        pass: &'static str,
+        /// Why not.
+        reason: String,
+    },
     /// glslate made code that a later step refused: a fault of ours, worth a report.
     #[error("{stage} shader: internal error: {reason}")]
     Internal {

@@ -17,12 +17,14 @@ mod shader;
 mod spirv;
 mod stage;
 mod translate;
+#[cfg(feature = "vulkan")]
+pub mod vulkan;
 
 pub use device::Device;
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
 pub use gl_state::GlState;
-pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, TranslateOptions};
+pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, PushConstants, TranslateOptions, Variant};
 pub use program::Program;
 pub use shader::Shader;
 pub use stage::{Stage, Stages};
-pub use translate::{Essl, Spirv};
+pub use translate::{Essl, PushConstantBlock, Spirv};

@@ -2,7 +2,7 @@
 
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
-use crate::passes::{self, Module, Outcome};
+use crate::passes::pipeline;
 use crate::{Stage, TranslateError, TranslateOptions, essl};
 
 /// A program in SPIR-V. Every entry point is named `main`.
@@ -11,6 +11,26 @@ use crate::{Stage, TranslateError, TranslateOptions, essl};
 pub struct Spirv {
     /// Each stage's module, in pipeline order.
     pub stages: Vec<(Stage, Vec<u32>)>,
+    /// The vertex stage for non-indexed draws, if those need one of their own: it reads `gl_BaseVertex`, and
+    /// [`Variant::ZeroBaseVertex`](crate::Variant::ZeroBaseVertex) was not asked for.
+    pub non_indexed_vertex: Option<Vec<u32>>,
+    /// The size of the block of loose uniforms, with those that [`GlState`](crate::GlState) adds; 0 if no stage has it.
+    pub loose_bytes: u32,
+    /// The block that is in push constants, and so has no descriptor.
+    pub push_constants: Option<PushConstantBlock>,
+    /// Whether each element of an array of resources has a binding of its own: its descriptor's binding plus its element.
+    pub arrays_are_split: bool,
+}
+
+/// The block that a program has in push constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum PushConstantBlock {
+    /// The uniforms outside blocks.
+    Loose,
+    /// An index into [`Reflection::uniform_blocks`](crate::reflect::Reflection::uniform_blocks).
+    Uniform(usize),
 }
 
 /// A program in ESSL.
@@ -23,39 +43,26 @@ pub struct Essl {
     pub captures: Vec<String>,
 }
 
-fn lower_stage(
-    program: &Linked,
-    stage: &LinkedStage,
-    target: Target,
-    options: &TranslateOptions,
-) -> Result<Lowered, TranslateError> {
-    let mut lowered = lower::lower(program, stage, target, options)?;
-    if lowered.facts.has_nested_resource_arrays {
-        let internal = |reason: String| TranslateError::Internal { stage: stage.module.stage, reason };
-        let mut modules = [Module::from_words(&lowered.words).map_err(|error| internal(error.to_string()))?];
-        if let Outcome::Declined(reason) =
-            passes::legalize_multidim_array(&mut modules).map_err(|error| internal(error.to_string()))?
-        {
-            return Err(internal(reason));
-        }
-        lowered.words = modules[0].to_words();
-    }
-    Ok(lowered)
+fn lower_all(program: &Linked, target: Target, options: &TranslateOptions) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
+    let lower = |stage: &LinkedStage| Ok((stage.module.stage, lower::lower(program, stage, target, options)?));
+    program.stages.iter().map(lower).collect()
 }
 
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
-    let write =
-        |stage: &LinkedStage| Ok((stage.module.stage, lower_stage(program, stage, Target::Vulkan, options)?.words));
-    Ok(Spirv { stages: program.stages.iter().map(write).collect::<Result<_, _>>()? })
+    let stages = lower_all(program, Target::Vulkan, options)?;
+    for (stage, lowered) in &stages {
+        if let Some(feature) = options.device.vulkan.first_missing(&lowered.words) {
+            return Err(TranslateError::Unsupported { stage: *stage, reason: format!("the device lacks {feature}") });
+        }
+    }
+    pipeline::for_vulkan(program, stages, options)
 }
 
 pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
-    let write = |stage: &LinkedStage| {
-        let lowered = lower_stage(program, stage, Target::Essl, options)?;
-        Ok((stage.module.stage, essl::write(stage, &lowered.words, &lowered.facts, &options.device)?))
+    let mut captures = program.essl_captures.clone();
+    let stages = pipeline::for_essl(lower_all(program, Target::Essl, options)?, options, &mut captures)?;
+    let write = |(linked, (stage, lowered)): (&LinkedStage, (Stage, Lowered))| {
+        Ok((stage, essl::write(linked, &lowered.words, &lowered.facts, &options.device)?))
     };
-    Ok(Essl {
-        stages: program.stages.iter().map(write).collect::<Result<_, _>>()?,
-        captures: program.essl_captures.clone(),
-    })
+    Ok(Essl { stages: program.stages.iter().zip(stages).map(write).collect::<Result<_, _>>()?, captures })
 }

@@ -1,5 +1,9 @@
 //! What the driver below us can do.
 
+mod vulkan;
+
+pub(crate) use vulkan::VulkanFeatures;
+
 /// An ESSL version that glslate writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum EsslVersion {
@@ -10,13 +14,14 @@ pub(crate) enum EsslVersion {
 
 /// The capabilities and limits of the driver that will take the translated code.
 ///
-/// The default is OpenGL ES 3.2 for ESSL, and Vulkan 1.1 with its least limits for SPIR-V.
+/// The default is OpenGL ES 3.2 for ESSL, and Vulkan 1.1 with its least limits and every optional feature for SPIR-V.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
     pub(crate) essl: EsslVersion,
     pub(crate) max_push_constant_bytes: u32,
     /// Vulkan's `shaderTessellationAndGeometryPointSize`.
     pub(crate) point_size_after_vertex_stage: bool,
+    pub(crate) vulkan: VulkanFeatures,
 }
 
 impl Device {
@@ -37,6 +42,11 @@ impl Device {
 
 impl Default for Device {
     fn default() -> Self {
-        Self { essl: EsslVersion::V320, max_push_constant_bytes: 128, point_size_after_vertex_stage: false }
+        Self {
+            essl: EsslVersion::V320,
+            max_push_constant_bytes: 128,
+            point_size_after_vertex_stage: false,
+            vulkan: VulkanFeatures::all(),
+        }
     }
 }

@@ -159,8 +159,8 @@ impl Lowerer<'_> {
 
     /// Where Vulkan's block keeps the driver's uniforms: after the application's.
     fn driver_offset(&self, uniform: DriverUniform) -> u32 {
-        let planes = self.program.reflection.loose_uniform_bytes.next_multiple_of(16);
-        if uniform == DriverUniform::UserClipPlanes { planes } else { planes + 16 * limits::CLIP_DISTANCES }
+        let layout = self.program.reflection.loose_block_layout();
+        if uniform == DriverUniform::UserClipPlanes { layout.clip_planes } else { layout.point_size }
     }
 
     fn loose_member(&mut self, offset: u32) -> Value {

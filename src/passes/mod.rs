@@ -16,6 +16,7 @@
 
 mod flatten_xfb_blocks;
 mod legalize_multidim_array;
+pub(crate) mod pipeline;
 mod split_descriptors;
 mod ubo_to_push_constants;
 mod zero_base_vertex;

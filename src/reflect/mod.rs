@@ -4,6 +4,7 @@
 //! Each `essl_name` is what to ask the GLES driver for, and each [`Descriptor`] is in Vulkan's descriptor set 0.
 
 mod image_format;
+mod loose;
 mod types;
 
 pub use image_format::ImageFormat;

@@ -17,6 +17,7 @@ mod uses;
 pub(crate) use annotations::{Annotation, Target};
 pub(crate) use instruction::{Id, Instruction};
 pub use parse::ParseError;
+pub(crate) use parse::declared_capabilities;
 pub(crate) use paths::{Arrival, Index, Paths};
 pub(crate) use pointers::Pointers;
 pub(crate) use types::{Length, Type, Variable};

@@ -189,7 +189,7 @@ fn is_composite(op: Op) -> bool {
 fn take_instruction(rest: &mut &[u32]) -> Result<Instruction, ParseError> {
     let (word_count, opcode) = (rest[0] >> 16, rest[0] & 0xFFFF);
     let Some(syntax) = Syntax::of(opcode) else {
-        return malformed(format!("opcode {opcode} is unknown"));
+        return malformed(format!("opcode {opcode} is unknown to this version of glslate"));
     };
     let leading = 1 + usize::from(syntax.has_result_type) + usize::from(syntax.has_result);
     let Some(words) = rest.split_off(..word_count as usize).filter(|words| words.len() >= leading) else {
@@ -218,4 +218,11 @@ fn section_of(op: Op) -> Section {
         _ if op.is_annotation() => Section::Decorations,
         _ => Section::Globals,
     }
+}
+
+/// The capabilities that a module starts with, read without parsing it.
+pub(crate) fn declared_capabilities(module: &[u32]) -> impl Iterator<Item = spirv::Capability> {
+    let pairs = module.get(HEADER_WORDS..).unwrap_or_default().as_chunks::<2>().0;
+    let declarations = pairs.iter().take_while(|[first, _]| *first == 2 << 16 | Op::Capability as u32);
+    declarations.filter_map(|&[_, capability]| spirv::Capability::from_u32(capability))
 }

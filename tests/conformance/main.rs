@@ -4,6 +4,8 @@
 //! `CONFORMANCE_BLESS=1` rewrites `failures.txt`.
 
 mod piglit;
+#[path = "../piglit/profile.rs"]
+mod profile;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -6,6 +6,7 @@ mod flatten_xfb_blocks;
 mod legalize_multidim_array;
 mod listing;
 mod module;
+mod pipeline;
 mod split_descriptors;
 mod tools;
 mod ubo_to_push_constants;

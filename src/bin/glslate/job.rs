@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use glslate::reflect::Reflection;
-use glslate::{CompileError, CompileOptions, LinkOptions, Program, Shader, Stage, TranslateOptions};
+use glslate::{CompileError, CompileOptions, LinkOptions, Program, PushConstantBlock, Shader, Stage, TranslateOptions};
 use serde::Serialize;
 
 use crate::input::ProgramInput;
@@ -49,15 +49,24 @@ impl Outcome {
 /// A program's stages as the bytes of their files.
 struct Code {
     stages: Vec<(Stage, Vec<u8>)>,
+    details: TargetDetails,
+}
+
+/// What a driver must know of the translated code, beyond the program's reflection.
+#[derive(Default, Serialize)]
+struct TargetDetails {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     essl_captures: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    push_constants: Option<PushConstantBlock>,
 }
 
 #[derive(Serialize)]
 struct ReflectionFile<'a> {
     #[serde(flatten)]
     reflection: &'a Reflection,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    essl_captures: &'a [String],
+    #[serde(flatten)]
+    details: &'a TargetDetails,
 }
 
 /// The options that all programs share.
@@ -151,19 +160,19 @@ impl<'a> Job<'a> {
             Target::Essl => {
                 let essl = program.to_essl(&self.translate)?;
                 let stages = essl.stages.into_iter().map(|(stage, text)| (stage, text.into_bytes())).collect();
-                Code { stages, essl_captures: essl.captures }
+                Code { stages, details: TargetDetails { essl_captures: essl.captures, ..Default::default() } }
             }
             Target::Vulkan => {
                 let to_bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect();
                 let spirv = program.to_spirv(&self.translate)?;
                 let stages = spirv.stages.iter().map(|(stage, words)| (*stage, to_bytes(words))).collect();
-                Code { stages, essl_captures: Vec::new() }
+                Code { stages, details: TargetDetails { push_constants: spirv.push_constants, ..Default::default() } }
             }
         })
     }
 
     fn write(&self, stem: &Path, program: &Program, code: &Code, written: &mut Vec<PathBuf>) -> anyhow::Result<()> {
-        let reflection = ReflectionFile { reflection: program.reflection(), essl_captures: &code.essl_captures };
+        let reflection = ReflectionFile { reflection: program.reflection(), details: &code.details };
         let mut json = serde_json::to_vec(&reflection)?;
         json.push(b'\n');
         let stages = code.stages.iter().map(|(stage, bytes)| (self.stage_file(stem, *stage), bytes));

@@ -1,7 +1,8 @@
 //! The flags that decide how a program is translated.
 
 use clap::ValueEnum;
-use glslate::{CaptureMode, CompileOptions, Device, Dialect, LinkOptions, TranslateOptions};
+use glslate::passes::Split;
+use glslate::{CaptureMode, CompileOptions, Device, Dialect, LinkOptions, PushConstants, TranslateOptions, Variant};
 
 /// What to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -61,6 +62,21 @@ pub struct Settings {
     /// Record this output with transform feedback; repeat it for more, which are interleaved
     #[arg(long, value_name = "NAME")]
     xfb: Vec<String>,
+    /// Turn the blocks that --xfb records from into plain variables, as Adreno needs
+    #[arg(long)]
+    flatten_xfb_blocks: bool,
+    /// Write the form of the program for some draws only; repeat it to combine them
+    #[arg(long = "variant", value_name = "NAME", value_parser = parse_variant)]
+    variants: Vec<Variant>,
+    /// Vulkan: put this uniform block in push constants, in place of the loose uniforms
+    #[arg(long, value_name = "BLOCK")]
+    push_constants: Option<String>,
+    /// Vulkan: use no push constants
+    #[arg(long, conflicts_with = "push_constants")]
+    no_push_constants: bool,
+    /// Vulkan: give each element of an array of resources its own binding
+    #[arg(long)]
+    split_descriptors: bool,
 }
 
 impl Settings {
@@ -69,12 +85,26 @@ impl Settings {
     }
 
     pub fn translate_options(&self) -> TranslateOptions {
-        TranslateOptions::default().device(self.device.clone())
+        let push_constants = match &self.push_constants {
+            Some(block) => PushConstants::Block(block.clone()),
+            None if self.no_push_constants => PushConstants::Nothing,
+            None => PushConstants::LooseUniforms,
+        };
+        let options = TranslateOptions::default()
+            .device(self.device.clone())
+            .flatten_captured_blocks(self.flatten_xfb_blocks)
+            .push_constants(push_constants)
+            .split_descriptors(if self.split_descriptors { Split::All } else { Split::Composites });
+        self.variants.iter().copied().fold(options, TranslateOptions::variant)
     }
 }
 
 fn parse_device(name: &str) -> Result<Device, String> {
     Device::named(name).ok_or_else(|| format!("the devices are {}", Device::NAMES.join(", ")))
+}
+
+fn parse_variant(name: &str) -> Result<Variant, String> {
+    Variant::named(name).ok_or_else(|| format!("the variants are {}", Variant::NAMES.join(", ")))
 }
 
 fn parse_define(text: &str) -> Result<Define, String> {

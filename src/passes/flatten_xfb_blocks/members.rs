@@ -52,7 +52,8 @@ impl Member {
         Self {
             ty,
             path: [&self.path[..], &[index]].concat(),
-            name: format!("{}_{name}", self.name),
+            // GLSL reserves names with two underscores in a row.
+            name: format!("{}_{name}", self.name.trim_end_matches('_')),
             gl_name: format!("{}{gl_suffix}", self.gl_name),
             annotations: self.annotations.clone(),
         }

@@ -1,0 +1,51 @@
+//! The optional features of Vulkan that a shader can need.
+
+use spirv::Capability;
+
+macro_rules! vulkan_features {
+    ($($flag:ident = $bit:literal, $name:literal, [$($capability:ident),*];)*) => {
+        bitflags::bitflags! {
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            pub(crate) struct VulkanFeatures: u32 {
+                $(const $flag = 1 << $bit;)*
+            }
+        }
+
+        impl VulkanFeatures {
+            /// The feature that a SPIR-V capability needs, and Vulkan's name for it.
+            fn behind(capability: Capability) -> Option<(Self, &'static str)> {
+                match capability {
+                    $($(Capability::$capability)|* => Some((Self::$flag, $name)),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+vulkan_features! {
+    GEOMETRY = 0, "geometryShader", [Geometry];
+    TESSELLATION = 1, "tessellationShader", [Tessellation];
+    LATE_POINT_SIZE = 2, "shaderTessellationAndGeometryPointSize", [GeometryPointSize, TessellationPointSize];
+    CLIP_DISTANCE = 3, "shaderClipDistance", [ClipDistance];
+    CULL_DISTANCE = 4, "shaderCullDistance", [CullDistance];
+    SAMPLE_RATE = 5, "sampleRateShading", [SampleRateShading, InterpolationFunction];
+    CUBE_ARRAY = 6, "imageCubeArray", [SampledCubeArray, ImageCubeArray];
+    GATHER_EXTENDED = 7, "shaderImageGatherExtended", [ImageGatherExtended];
+    MULTISAMPLE_IMAGES = 8, "shaderStorageImageMultisample", [StorageImageMultisample, ImageMSArray];
+    READ_WITHOUT_FORMAT = 9, "shaderStorageImageReadWithoutFormat", [StorageImageReadWithoutFormat];
+    WRITE_WITHOUT_FORMAT = 10, "shaderStorageImageWriteWithoutFormat", [StorageImageWriteWithoutFormat];
+    MULTI_VIEWPORT = 11, "multiViewport", [MultiViewport];
+    FLOAT64 = 12, "shaderFloat64", [Float64];
+    DRAW_PARAMETERS = 13, "shaderDrawParameters", [DrawParameters];
+    TRANSFORM_FEEDBACK = 14, "transformFeedback", [TransformFeedback];
+    GEOMETRY_STREAMS = 15, "geometryStreams", [GeometryStreams];
+}
+
+impl VulkanFeatures {
+    /// The name of the first feature that a module needs and this set lacks.
+    pub(crate) fn first_missing(self, module: &[u32]) -> Option<&'static str> {
+        let mut needed = crate::spirv::declared_capabilities(module).filter_map(Self::behind);
+        needed.find(|&(feature, _)| !self.contains(feature)).map(|(_, name)| name)
+    }
+}

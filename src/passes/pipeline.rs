@@ -1,0 +1,221 @@
+//! Which passes a translation runs, and in what order.
+
+use spirv::StorageClass;
+
+use super::{Module, Outcome, PassError, Split, flatten_xfb_blocks};
+use crate::essl::names;
+use crate::link::Linked;
+use crate::lower::{Facts, LOOSE_BLOCK, Lowered};
+use crate::reflect::Reflection;
+use crate::{PushConstantBlock, PushConstants, Spirv, Stage, Stages, TranslateError, TranslateOptions, Variant};
+
+/// Runs the passes for Vulkan.
+pub(crate) fn for_vulkan(
+    linked: &Linked,
+    stages: Vec<(Stage, Lowered)>,
+    options: &TranslateOptions,
+) -> Result<Spirv, TranslateError> {
+    let reflection = &linked.reflection;
+    // Vulkan captures by decoration, so the new names are of no interest.
+    let mut program = Program::with_common_passes(stages, options, &mut linked.essl_captures.clone())?;
+
+    // After arrays have become flat, so that an element's binding is the array's plus its flat index. Lowering has
+    // taken structs of resources apart already.
+    let arrays_are_split = options.split_descriptors.is_some_and(|split| split != Split::Composites);
+    if arrays_are_split {
+        program.require("split-descriptors", reflection.stages, |stages| super::split_descriptors(stages, Split::Arrays))?;
+    }
+
+    let has_loose_block = program.0.iter().any(|code| code.lowered.facts.has_loose_block);
+    let loose_bytes = if has_loose_block { reflection.loose_block_layout().bytes_under(&options.gl_state) } else { 0 };
+    let push_constants = program.promote(reflection, loose_bytes, options)?;
+
+    // Last, since the variant is a copy of the finished stage.
+    let readers = program.stages_where(|facts| facts.reads_base_vertex);
+    let mut non_indexed_vertex = None;
+    program.require("zero-base-vertex", readers, |stages| {
+        if options.variants.contains(&Variant::ZeroBaseVertex) {
+            return super::zero_base_vertex(stages);
+        }
+        let mut copy = stages.to_vec();
+        if super::zero_base_vertex(&mut copy)? == Outcome::Changed {
+            non_indexed_vertex = copy.first().map(Module::to_words);
+        }
+        Ok(Outcome::Unchanged)
+    })?;
+
+    let stages = program.finish().map(|(stage, lowered)| (stage, lowered.words)).collect();
+    Ok(Spirv { stages, non_indexed_vertex, loose_bytes, push_constants, arrays_are_split })
+}
+
+/// Runs the passes for the SPIR-V that becomes ESSL, which has no descriptors and takes the base vertex as a uniform.
+pub(crate) fn for_essl(
+    stages: Vec<(Stage, Lowered)>,
+    options: &TranslateOptions,
+    captures: &mut [String],
+) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
+    Ok(Program::with_common_passes(stages, options, captures)?.finish().collect())
+}
+
+/// A stage is parsed when a pass first needs it, and written again only if a pass may have changed it. Lowering's
+/// facts tell which stages need a pass.
+struct Code {
+    stage: Stage,
+    lowered: Lowered,
+    module: Option<Module>,
+    is_changed: bool,
+}
+
+struct Program(Vec<Code>);
+
+impl Program {
+    /// These two are independent: one changes resources, and the other varyings.
+    fn with_common_passes(
+        stages: Vec<(Stage, Lowered)>,
+        options: &TranslateOptions,
+        captures: &mut [String],
+    ) -> Result<Self, TranslateError> {
+        let unparsed = |(stage, lowered)| Code { stage, lowered, module: None, is_changed: false };
+        let mut program = Self(stages.into_iter().map(unparsed).collect());
+        let nested = program.stages_where(|facts| facts.has_nested_resource_arrays);
+        program.require("legalize-multidim-array", nested, super::legalize_multidim_array)?;
+        if options.flatten_captured_blocks {
+            program.flatten_captured_blocks(captures)?;
+        }
+        Ok(program)
+    }
+
+    fn finish(self) -> impl Iterator<Item = (Stage, Lowered)> {
+        self.0.into_iter().map(|mut code| {
+            if let Some(module) = code.module.filter(|_| code.is_changed) {
+                code.lowered.words = module.to_words();
+            }
+            (code.stage, code.lowered)
+        })
+    }
+
+    fn stages_where(&self, holds: impl Fn(&Facts) -> bool) -> Stages {
+        let mut stages = Stages::default();
+        self.0.iter().filter(|code| holds(&code.lowered.facts)).for_each(|code| stages.insert(code.stage));
+        stages
+    }
+
+    fn run(
+        &mut self,
+        name: &'static str,
+        stages: Stages,
+        pass: impl FnOnce(&mut [Module]) -> Result<Outcome, PassError>,
+    ) -> Result<Outcome, TranslateError> {
+        let mut chosen: Vec<&mut Code> = self.0.iter_mut().filter(|code| stages.contains(code.stage)).collect();
+        if chosen.is_empty() {
+            return Ok(Outcome::Unchanged);
+        }
+        let _span = tracing::debug_span!("pass", name).entered();
+        let mut modules = Vec::new();
+        for code in &mut chosen {
+            let parsed = code.module.take().map_or_else(|| Module::from_words(&code.lowered.words), Ok);
+            modules.push(
+                parsed.map_err(|error| TranslateError::Internal { stage: code.stage, reason: error.to_string() })?,
+            );
+        }
+        let outcome = pass(&mut modules).map_err(|error| refused(name, &error))?;
+        for (code, module) in chosen.into_iter().zip(modules) {
+            code.module = Some(module);
+            code.is_changed |= outcome == Outcome::Changed;
+        }
+        Ok(outcome)
+    }
+
+    /// For a pass that the translation cannot do without.
+    fn require(
+        &mut self,
+        name: &'static str,
+        stages: Stages,
+        pass: impl FnOnce(&mut [Module]) -> Result<Outcome, PassError>,
+    ) -> Result<(), TranslateError> {
+        match self.run(name, stages, pass)? {
+            Outcome::Declined(reason) => Err(refused(name, &reason)),
+            Outcome::Changed | Outcome::Unchanged => Ok(()),
+        }
+    }
+
+    fn promote(
+        &mut self,
+        reflection: &Reflection,
+        loose_bytes: u32,
+        options: &TranslateOptions,
+    ) -> Result<Option<PushConstantBlock>, TranslateError> {
+        const PASS: &str = "ubo-to-push-constants";
+        let limit = options.device.max_push_constant_bytes;
+        // Vulkan wants dynamically uniform indices into push constants, and only constants are sure to be.
+        let is_safe = self.0.iter().all(|code| !code.lowered.facts.indexes_loose_block_at_run_time);
+        match &options.push_constants {
+            PushConstants::LooseUniforms if is_safe && loose_bytes <= limit => {
+                let stages = self.stages_where(|facts| facts.has_loose_block);
+                let outcome = self.run(PASS, stages, |stages| super::ubo_to_push_constants(stages, LOOSE_BLOCK, limit))?;
+                Ok((outcome == Outcome::Changed).then_some(PushConstantBlock::Loose))
+            }
+            PushConstants::Block(name) => {
+                let index = uniform_block(reflection, name, limit).map_err(|error| refused(PASS, &error))?;
+                self.require(PASS, reflection.uniform_blocks[index].stages, |stages| {
+                    match super::ubo_to_push_constants(stages, &names::identifier(name), limit) {
+                        // A block can be active and yet be read by no code.
+                        Err(PassError::NoSuchBlock(_)) => Ok(Outcome::Unchanged),
+                        other => other,
+                    }
+                })?;
+                Ok(Some(PushConstantBlock::Uniform(index)))
+            }
+            PushConstants::LooseUniforms | PushConstants::Nothing => Ok(None),
+        }
+    }
+
+    /// Only the interface that is captured changes: the last outputs before the rasterizer, and the fragment inputs.
+    /// Each block stands alone, so one that is declined does not hold back the others.
+    fn flatten_captured_blocks(&mut self,
+        captures: &mut [String],
+    ) -> Result<(), TranslateError> {
+        let producer = self.0.iter().map(|code| code.stage).rfind(|&stage| stage < Stage::Fragment);
+        let Some(producer) = producer else { return Ok(()) };
+        let in_blocks = captures.iter().filter(|capture| capture.contains('.'));
+        let mut blocks: Vec<String> =
+            in_blocks.filter_map(|capture| Some(capture.split(['.', '[']).next()?.into())).collect();
+        blocks.sort();
+        blocks.dedup();
+        for block in blocks {
+            let is_captured = |position: usize, class, name: &str| {
+                name == block && (position == 0) == (class == StorageClass::Output)
+            };
+            let flatten = |stages: &mut [Module]| flatten_xfb_blocks::flatten_where(stages, is_captured, captures);
+            if let Outcome::Declined(reason) =
+                self.run("flatten-xfb-blocks", Stages::of(&[producer, Stage::Fragment]), flatten)?
+            {
+                tracing::warn!("`{block}` stays a block: {reason}");
+            }
+        }
+        Ok(())
+    }
+}
+
+fn refused(pass: &'static str, reason: &dyn std::fmt::Display) -> TranslateError {
+    TranslateError::Pass { pass, reason: reason.to_string() }
+}
+
+/// The index of the block that the caller named.
+fn uniform_block(reflection: &Reflection, name: &str, limit: u32) -> Result<usize, PassError> {
+    let is_named = |own: &str| own.split('[').next() == Some(name);
+    let Some(index) = reflection.uniform_blocks.iter().position(|block| is_named(&block.name)) else {
+        let storage_blocks = reflection.storage_blocks.iter().map(|block| &block.name);
+        let mut others = storage_blocks.chain(reflection.uniforms.iter().map(|uniform| &uniform.name));
+        let error =
+            if others.any(|other| is_named(other)) { PassError::NotUniformBlock } else { PassError::NoSuchBlock };
+        return Err(error(name.into()));
+    };
+    match &reflection.uniform_blocks[index] {
+        block if block.name != name => Err(PassError::ArrayOfBlocks(name.into())),
+        block if block.bytes > limit => {
+            Err(PassError::BlockTooLarge { name: name.into(), bytes: block.bytes.into(), limit })
+        }
+        _ => Ok(index),
+    }
+}

@@ -1,0 +1,55 @@
+//! What a `VkPhysicalDevice` can do.
+
+use ash::prelude::VkResult;
+use ash::vk;
+
+use crate::Device;
+use crate::device::VulkanFeatures;
+
+/// Reads the features and limits that bear on translation. A program that needs a missing feature is then refused
+/// by name. Create the logical device with each of these features that is present; docs/vulkan.md lists them.
+///
+/// # Safety
+/// `physical` belongs to `instance`, and both are of Vulkan 1.1 or later.
+pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice) -> VkResult<Device> {
+    // SAFETY: the caller vouches for both handles.
+    let (properties, extensions) = unsafe {
+        (instance.get_physical_device_properties(physical), instance.enumerate_device_extension_properties(physical)?)
+    };
+    let mut draw = vk::PhysicalDeviceShaderDrawParametersFeatures::default();
+    let mut feedback = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
+    let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut draw);
+    if extensions.iter().any(|known| known.extension_name_as_c_str() == Ok(ash::ext::transform_feedback::NAME)) {
+        all = all.push_next(&mut feedback);
+    }
+    // SAFETY: as above, and the chain holds only structures that the device knows.
+    unsafe { instance.get_physical_device_features2(physical, &mut all) };
+
+    let core = all.features;
+    let reported = [
+        (VulkanFeatures::GEOMETRY, core.geometry_shader),
+        (VulkanFeatures::TESSELLATION, core.tessellation_shader),
+        (VulkanFeatures::LATE_POINT_SIZE, core.shader_tessellation_and_geometry_point_size),
+        (VulkanFeatures::CLIP_DISTANCE, core.shader_clip_distance),
+        (VulkanFeatures::CULL_DISTANCE, core.shader_cull_distance),
+        (VulkanFeatures::SAMPLE_RATE, core.sample_rate_shading),
+        (VulkanFeatures::CUBE_ARRAY, core.image_cube_array),
+        (VulkanFeatures::GATHER_EXTENDED, core.shader_image_gather_extended),
+        (VulkanFeatures::MULTISAMPLE_IMAGES, core.shader_storage_image_multisample),
+        (VulkanFeatures::READ_WITHOUT_FORMAT, core.shader_storage_image_read_without_format),
+        (VulkanFeatures::WRITE_WITHOUT_FORMAT, core.shader_storage_image_write_without_format),
+        (VulkanFeatures::MULTI_VIEWPORT, core.multi_viewport),
+        (VulkanFeatures::FLOAT64, core.shader_float64),
+        (VulkanFeatures::DRAW_PARAMETERS, draw.shader_draw_parameters),
+        (VulkanFeatures::TRANSFORM_FEEDBACK, feedback.transform_feedback),
+        (VulkanFeatures::GEOMETRY_STREAMS, feedback.geometry_streams),
+    ];
+    let vulkan: VulkanFeatures =
+        reported.into_iter().filter(|&(_, present)| present == vk::TRUE).map(|(feature, _)| feature).collect();
+    Ok(Device {
+        max_push_constant_bytes: properties.limits.max_push_constants_size,
+        point_size_after_vertex_stage: vulkan.contains(VulkanFeatures::LATE_POINT_SIZE),
+        vulkan,
+        ..Device::default()
+    })
+}

@@ -1,0 +1,103 @@
+//! The descriptors of a program, and the GL objects that belong in them.
+
+use ash::vk;
+
+use super::stage_flags;
+use crate::reflect::{DataType, Descriptor, Dimension, Reflection, UniformStorage};
+use crate::{PushConstantBlock, Spirv, Stages};
+
+/// One descriptor of set 0 that must be written before a draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Slot {
+    /// `dstBinding`
+    pub binding: u32,
+    /// `dstArrayElement`
+    pub element: u32,
+    /// `descriptorType`
+    pub ty: vk::DescriptorType,
+    /// The stages that use it.
+    pub stages: vk::ShaderStageFlags,
+    /// What goes in it.
+    pub source: Source,
+}
+
+/// What a [`Slot`] holds. Each index is into the list of [`Reflection`] with the like name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Source {
+    /// A buffer with [`Uniforms::bytes`](super::Uniforms::bytes).
+    LooseUniforms,
+    /// The buffer of a uniform block.
+    UniformBlock(usize),
+    /// The buffer of a shader storage block.
+    StorageBlock(usize),
+    /// A buffer of atomic counters.
+    CounterBuffer(usize),
+    /// The texture or image at the unit that [`Uniforms::unit`](super::Uniforms::unit) gives.
+    Texture {
+        /// The sampler or image uniform.
+        uniform: usize,
+        /// Its element; 0 if it is no array.
+        element: u32,
+    },
+}
+
+/// In the order of binding and element.
+pub(super) fn list(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    let mut add = |Descriptor { binding, element }, ty, stages: Stages, source| {
+        let (binding, element) = if spirv.arrays_are_split { (binding + element, 0) } else { (binding, element) };
+        slots.push(Slot { binding, element, ty, stages: stage_flags(stages), source });
+    };
+    if spirv.loose_bytes > 0 && spirv.push_constants != Some(PushConstantBlock::Loose) {
+        let first = Descriptor { binding: 0, element: 0 };
+        add(first, vk::DescriptorType::UNIFORM_BUFFER, reflection.stages, Source::LooseUniforms);
+    }
+    for (index, block) in reflection.uniform_blocks.iter().enumerate() {
+        if spirv.push_constants != Some(PushConstantBlock::Uniform(index)) {
+            add(block.descriptor, vk::DescriptorType::UNIFORM_BUFFER, block.stages, Source::UniformBlock(index));
+        }
+    }
+    for (index, block) in reflection.storage_blocks.iter().enumerate() {
+        add(block.descriptor, vk::DescriptorType::STORAGE_BUFFER, block.stages, Source::StorageBlock(index));
+    }
+    for (index, buffer) in reflection.counter_buffers.iter().enumerate() {
+        add(buffer.descriptor, vk::DescriptorType::STORAGE_BUFFER, buffer.stages, Source::CounterBuffer(index));
+    }
+    for (index, uniform) in reflection.uniforms.iter().enumerate() {
+        let UniformStorage::Texture { descriptor: first, .. } = uniform.storage else { continue };
+        for element in 0..uniform.array_len.unwrap_or(1) {
+            let descriptor = Descriptor { element: first.element + element, ..first };
+            add(
+                descriptor,
+                texture_descriptor(uniform.ty),
+                uniform.stages,
+                Source::Texture { uniform: index, element },
+            );
+        }
+    }
+    slots.sort_by_key(|slot| (slot.binding, slot.element));
+    slots
+}
+
+fn texture_descriptor(ty: DataType) -> vk::DescriptorType {
+    match ty {
+        DataType::Image(shape) if shape.dimension == Dimension::Buffer => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
+        DataType::Image(_) => vk::DescriptorType::STORAGE_IMAGE,
+        DataType::Sampler(shape) if shape.dimension == Dimension::Buffer => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+        _ => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+    }
+}
+
+pub(super) fn layout_bindings(slots: &[Slot]) -> Vec<vk::DescriptorSetLayoutBinding<'static>> {
+    let binding = |elements: &[Slot]| {
+        let last = elements[elements.len() - 1];
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(last.binding)
+            .descriptor_type(last.ty)
+            .descriptor_count(last.element + 1)
+            .stage_flags(elements.iter().fold(last.stages, |stages, slot| stages | slot.stages))
+    };
+    slots.chunk_by(|left, right| left.binding == right.binding).map(binding).collect()
+}
