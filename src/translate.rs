@@ -43,7 +43,11 @@ pub struct Essl {
     pub captures: Vec<String>,
 }
 
-fn lower_all(program: &Linked, target: Target, options: &TranslateOptions) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
+fn lower_all(
+    program: &Linked,
+    target: Target,
+    options: &TranslateOptions,
+) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
     let lower = |stage: &LinkedStage| Ok((stage.module.stage, lower::lower(program, stage, target, options)?));
     program.stages.iter().map(lower).collect()
 }

@@ -23,7 +23,9 @@ pub(crate) fn for_vulkan(
     // taken structs of resources apart already.
     let arrays_are_split = options.split_descriptors.is_some_and(|split| split != Split::Composites);
     if arrays_are_split {
-        program.require("split-descriptors", reflection.stages, |stages| super::split_descriptors(stages, Split::Arrays))?;
+        program.require("split-descriptors", reflection.stages, |stages| {
+            super::split_descriptors(stages, Split::Arrays)
+        })?;
     }
 
     let has_loose_block = program.0.iter().any(|code| code.lowered.facts.has_loose_block);
@@ -152,7 +154,8 @@ impl Program {
         match &options.push_constants {
             PushConstants::LooseUniforms if is_safe && loose_bytes <= limit => {
                 let stages = self.stages_where(|facts| facts.has_loose_block);
-                let outcome = self.run(PASS, stages, |stages| super::ubo_to_push_constants(stages, LOOSE_BLOCK, limit))?;
+                let outcome =
+                    self.run(PASS, stages, |stages| super::ubo_to_push_constants(stages, LOOSE_BLOCK, limit))?;
                 Ok((outcome == Outcome::Changed).then_some(PushConstantBlock::Loose))
             }
             PushConstants::Block(name) => {
@@ -172,9 +175,7 @@ impl Program {
 
     /// Only the interface that is captured changes: the last outputs before the rasterizer, and the fragment inputs.
     /// Each block stands alone, so one that is declined does not hold back the others.
-    fn flatten_captured_blocks(&mut self,
-        captures: &mut [String],
-    ) -> Result<(), TranslateError> {
+    fn flatten_captured_blocks(&mut self, captures: &mut [String]) -> Result<(), TranslateError> {
         let producer = self.0.iter().map(|code| code.stage).rfind(|&stage| stage < Stage::Fragment);
         let Some(producer) = producer else { return Ok(()) };
         let in_blocks = captures.iter().filter(|capture| capture.contains('.'));

@@ -232,8 +232,8 @@ fn depth_for<'g>(gpu: &'g Gpu, colour: &Image) -> Result<Image<'g>> {
 }
 
 fn create_objects(gpu: &Gpu, program: &Program, spirv: &Spirv) -> Result<ProgramObjects> {
-        // SAFETY: `gpu` enabled all that the device has and outlives the `Gl`; the validation layer checks the modules.
-        let objects = unsafe { ProgramObjects::new(&gpu.device, program.reflection(), spirv) };
-        check_validation(gpu, vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)?;
-Ok(objects?)
+    // SAFETY: `gpu` enabled all that the device has and outlives the `Gl`; the validation layer checks the modules.
+    let objects = unsafe { ProgramObjects::new(&gpu.device, program.reflection(), spirv) };
+    check_validation(gpu, vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)?;
+    Ok(objects?)
 }
