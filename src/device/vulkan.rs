@@ -49,3 +49,21 @@ impl VulkanFeatures {
         needed.find(|&(feature, _)| !self.contains(feature)).map(|(_, name)| name)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::VulkanFeatures;
+    use crate::{CompileOptions, Device, LinkOptions, Program, Shader, Stage, TranslateOptions};
+
+    #[test]
+    fn a_missing_feature_is_named() {
+        let source = "#version 330\nvoid main() { gl_Position = vec4(gl_InstanceID); }";
+        let shader = Shader::compile(Stage::Vertex, source, &CompileOptions::default()).unwrap();
+        let program = Program::link(&[shader], &LinkOptions::default()).unwrap();
+        let translate =
+            |vulkan| program.to_spirv(&TranslateOptions::default().device(Device { vulkan, ..Device::default() }));
+        assert!(translate(VulkanFeatures::DRAW_PARAMETERS).is_ok());
+        let refusal = translate(!VulkanFeatures::DRAW_PARAMETERS).unwrap_err();
+        assert_eq!(refusal.to_string(), "vertex shader: the device lacks shaderDrawParameters");
+    }
+}

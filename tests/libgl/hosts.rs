@@ -19,7 +19,14 @@ fn es_3_2_with_no_extensions() {
 
 #[test]
 fn es_3_0() {
-    let tests =
-        ["a_proxy_tells", "row_length", "one_unit_holds", "draw_buffers_go", "a_clear_ignores", "compressed_blocks", "threads_make"];
+    let tests = [
+        "a_proxy_tells",
+        "row_length",
+        "one_unit_holds",
+        "draw_buffers_go",
+        "a_clear_ignores",
+        "compressed_blocks",
+        "threads_make",
+    ];
     rerun(&[("MESA_GLES_VERSION_OVERRIDE", "3.0"), ("GLSLATE_DEVICE", "es3.0")], &tests);
 }

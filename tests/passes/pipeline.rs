@@ -58,7 +58,7 @@ fn a_named_block_takes_the_place_of_the_loose_uniforms_or_is_refused() {
     );
     let named = |name: &str| options().push_constants(PushConstants::Block(name.into()));
     let after = translated(&program, named("U"));
-    assert_eq!((after.type_of("one"), after.count("OpVariable %_ptr_PushConstant")), ("PushConstant U".into(), 1));
+    assert_eq!((after.count("OpVariable %_ptr_PushConstant"), after.count("OpVariable %_ptr_PushConstant_U ")), (1, 1));
 
     let refusals = [
         ("Absent", "there is no uniform block named `Absent`"),
@@ -139,8 +139,10 @@ fn our_blocks_flatten_by_hand_with_the_same_refusals() {
     let stages =
         [(Stage::Vertex, "void main() {}"), (Stage::TessControl, control), (Stage::TessEvaluation, evaluation)];
     let spirv = link(&stages, &[]).to_spirv(&options()).unwrap();
-    assert_declined(&[module(&spirv, 1)], flatten("B"), "tessellation control output");
-    assert!(changed(module(&spirv, 2), flatten("B")).type_of("B_a").starts_with("Input v4float["));
+    // Between two stages that may each have a `B` on both sides, the block is named after its reader.
+    let block = "glslate_tese_B";
+    assert_declined(&[module(&spirv, 1)], flatten(block), "tessellation control output");
+    assert!(changed(module(&spirv, 2), flatten(block)).type_of("glslate_tese_B_a").starts_with("Input v4float["));
 }
 
 #[test]

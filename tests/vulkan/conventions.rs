@@ -1,9 +1,9 @@
 //! Where Vulkan differs from GL, a translated program still sees and draws what GL would.
 
-use glslate::vulkan::ash::vk::{self, PrimitiveTopology as Topology};
-use glslate::{CaptureMode, TranslateError, TranslateOptions};
+use glslate::vulkan::ash::vk::PrimitiveTopology as Topology;
+use glslate::{CaptureMode, TranslateOptions};
 
-use crate::gl::{Call, device_of, open_gpu};
+use crate::gl::Call;
 use crate::passes::record;
 use crate::proof::Proof;
 
@@ -120,25 +120,4 @@ fn the_position_is_invariant() {
     let text =
         crate::tools::run("spirv-dis", &["-o", "out"], "in.spv", bytemuck::cast_slice(&spirv.stages[0].1)).unwrap();
     assert!(String::from_utf8(text).unwrap().contains("OpDecorate %gl_Position Invariant"));
-}
-
-#[test]
-fn a_program_is_refused_exactly_when_the_device_lacks_its_feature() {
-    let gpu = open_gpu();
-    // SAFETY: the handles are `gpu`'s own.
-    let features = unsafe { gpu.instance.get_physical_device_features(gpu.physical) };
-    let proof = Proof::new(
-        "[compute shader]
-        #extension GL_EXT_shader_image_load_formatted : require
-        layout(local_size_x = 1) in; uniform image2D image;
-        void main() { imageStore(image, ivec2(0), imageLoad(image, ivec2(1))); }",
-    );
-    match proof.program.to_spirv(&TranslateOptions::default().device(device_of(&gpu))) {
-        Ok(_) => assert_eq!(features.shader_storage_image_read_without_format, vk::TRUE),
-        Err(TranslateError::Unsupported { reason, .. }) => {
-            assert_eq!(features.shader_storage_image_read_without_format, vk::FALSE);
-            assert!(reason.contains("shaderStorageImageReadWithoutFormat"), "{reason}");
-        }
-        Err(other) => panic!("{other}"),
-    }
 }
