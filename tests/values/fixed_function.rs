@@ -71,6 +71,21 @@ fn shaders_without_a_version() {
 }
 
 #[test]
+fn frag_color_goes_to_every_target() {
+    let fragment = "void main() { gl_FragColor = gl_FragCoord; gl_FragColor.z += 2.0; }";
+    Case::draw("void main() { gl_Position = gl_Vertex; }", fragment).targets(3).check();
+}
+
+#[test]
+fn vertex_colours_are_clamped_before_they_are_interpolated() {
+    Case::draw(
+        "void main() { gl_Position = gl_Vertex; gl_FrontColor = gl_Vertex * 2.0; }",
+        "void main() { gl_FragColor = gl_Color; }",
+    )
+    .check();
+}
+
+#[test]
 fn matrices() {
     let names = ["gl_ModelViewMatrix", "gl_ProjectionMatrix", "gl_ModelViewProjectionMatrix"];
     let forms = ["", "Inverse", "Transpose", "InverseTranspose"];

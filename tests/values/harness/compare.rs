@@ -8,7 +8,7 @@ use super::{Case, SIZE};
 const INEXACT_COLOUR_ERROR: f32 = 1e-4;
 
 /// Everything that a run could have written, as 32-bit words.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Observed {
     pub records: Vec<u32>,
     /// Each attachment's pixels, which start as zero.

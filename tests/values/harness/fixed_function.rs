@@ -10,9 +10,6 @@ use glslate::reflect::{Reflection, ScalarKind};
 use super::context::{Context, call};
 use super::{SIZE, inputs, run};
 
-/// Every draw on desktop GL starts at this instance.
-pub const BASE_INSTANCE: u32 = 5;
-
 const MODELVIEW: u32 = 0x1700;
 const PROJECTION: u32 = 0x1701;
 const FOG_DENSITY_TO_COLOUR: [u32; 4] = [0x0B62, 0x0B63, 0x0B64, 0x0B66];
@@ -63,6 +60,9 @@ fn set_state(gl: &Context) {
             call!(glMatrixMode(glow::TEXTURE => u32));
             call!(glLoadMatrixf(floats(&format!("texture{unit}"), 16).as_ptr() => *const f32));
         }
+        // Mesa holds materials back until a draw or a query, and a dispatch is neither.
+        let mut unused = [0f32; 4];
+        call!(glGetMaterialfv(glow::FRONT => u32, MATERIAL_PARAMETERS[0] => u32, unused.as_mut_ptr() => *mut f32));
     }
 }
 
@@ -71,14 +71,11 @@ pub fn set_and_read_state(gl: &Context, reflection: &Reflection) -> State {
     let mut state = State::new();
     let mut reads = Vec::new();
     for uniform in reflection.uniforms.iter().filter(|uniform| uniform.name.starts_with("gl_")) {
-        let of_the_draw = match uniform.name.trim_end_matches("ARB") {
-            "gl_FramebufferHeight" => Some((SIZE as f32).to_bits()),
-            "gl_BaseInstance" => Some(BASE_INSTANCE),
-            "gl_BaseVertex" | "gl_DrawID" | "gl_NumSamples" => Some(0),
-            _ => None,
-        };
-        state.insert(uniform.name.clone(), of_the_draw.into_iter().collect());
-        for element in run::element_names(&uniform.name, uniform.array_len).iter().filter(|_| of_the_draw.is_none()) {
+        if uniform.name == "gl_FramebufferHeight" {
+            state.insert(uniform.name.clone(), vec![(SIZE as f32).to_bits()]);
+            continue;
+        }
+        for element in run::element_names(&uniform.name, uniform.array_len) {
             let (columns, rows) = (uniform.ty.columns(), uniform.ty.rows());
             let subscript = |index: u32, count: u32| if count > 1 { format!("[{index}]") } else { String::new() };
             for index in 0..columns * rows {
@@ -110,7 +107,7 @@ pub fn set_and_read_state(gl: &Context, reflection: &Reflection) -> State {
         gl.memory_barrier(glow::ALL_BARRIER_BITS);
     }
     for ((name, _), bits) in reads.into_iter().zip(buffer.read(gl)) {
-        state.get_mut(name).unwrap().push(bits);
+        state.entry(name.clone()).or_default().push(bits);
     }
     state
 }

@@ -16,10 +16,14 @@ mod run;
 mod textures;
 mod validators;
 
-use glslate::{CompileOptions, Dialect, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions};
+use glslate::reflect::Reflection;
+use glslate::{
+    CompileOptions, Dialect, GlState, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions,
+};
 
 use compare::Observed;
 use context::{Api, Context};
+use fixed_function::State;
 pub use inputs::{MATRICES, SIZES, vector};
 pub use probe::{check_expressions, compute, fragment, probe};
 
@@ -33,8 +37,20 @@ pub struct Case {
     uniforms: Vec<(&'static str, Vec<u32>)>,
     extra_targets: usize,
     inexact_colours: bool,
-    expected_colour: Option<[f32; 4]>,
+    expected: Expected,
     essl_may_lack_it: bool,
+}
+
+/// Where the right values come from.
+#[derive(Clone, Default)]
+enum Expected {
+    /// Desktop GL runs the same source.
+    #[default]
+    Desktop,
+    /// Desktop GL has run an equivalent source.
+    Earlier(Observed),
+    /// The test states the colour of every pixel.
+    Colour([f32; 4]),
 }
 
 /// What glslate made of a case, for assertions about its form.
@@ -43,6 +59,7 @@ pub struct Translation {
     /// All stages, joined.
     pub essl: String,
     spirv: Vec<(Stage, Vec<u32>)>,
+    expected: Observed,
 }
 
 impl Translation {
@@ -83,7 +100,7 @@ impl Case {
 
     /// For a shader that Mesa refuses or leaves undefined: every pixel must have this colour.
     pub fn expect_colour(mut self, colour: [f32; 4]) -> Self {
-        self.expected_colour = Some(colour);
+        self.expected = Expected::Colour(colour);
         self
     }
 
@@ -107,25 +124,46 @@ impl Case {
 
     #[track_caller]
     pub fn check(&self) -> Translation {
-        self.judge(self).unwrap_or_else(|fault| panic!("{fault}"))
+        self.judge().unwrap_or_else(|fault| panic!("{fault}"))
     }
 
-    /// Compares the translation of `self` with what desktop GL makes of `reference`.
-    fn judge(&self, reference: &Self) -> Result<Translation, String> {
-        let desktop = Context::new(Api::Desktop);
-        let original = self.expected_colour.is_none().then(|| run::link(&desktop, &reference.shaders)).transpose();
-        let original = original.map_err(|log| format!("the test is wrong: desktop GL refuses it\n{log}"))?;
+    /// This case must record what `earlier` did, line for line.
+    fn same_as(mut self, earlier: &Translation) -> Self {
+        self.expected = Expected::Earlier(earlier.expected.clone());
+        self
+    }
 
+    /// The right values, and the fixed-function state that they were computed with.
+    fn expectation(&self, reflection: &Reflection) -> Result<(Observed, State), String> {
+        Ok(match &self.expected {
+            Expected::Desktop => {
+                let desktop = Context::new(Api::Desktop);
+                let original = run::link(&desktop, &self.shaders);
+                let original = original.map_err(|log| format!("the test is wrong: desktop GL refuses it\n{log}"))?;
+                let state = fixed_function::set_and_read_state(&desktop, reflection);
+                (run::run(&desktop, original, self, reflection, &state), state)
+            }
+            Expected::Earlier(observed) => (observed.clone(), State::new()),
+            Expected::Colour(colour) => (Observed::filled_with(*colour), State::new()),
+        })
+    }
+
+    fn judge(&self) -> Result<Translation, String> {
         let (program, _) = self.link(Dialect::Lenient)?;
-        if original.is_some() {
+        if !matches!(self.expected, Expected::Colour(_)) {
             self.link(Dialect::Strict).map_err(|log| format!("the strict dialect refuses it\n{log}"))?;
         }
-        let options = TranslateOptions::default();
+        let (expected, state) = self.expectation(program.reflection())?;
+        compare::refuse_vacuous(self, &expected)?;
+
+        let mut gl_state = GlState::default();
+        gl_state.broadcast_color += self.extra_targets as u32;
+        let options = TranslateOptions::default().gl_state(gl_state);
         let spirv = program.to_spirv(&options).map_err(|error| format!("SPIR-V: {error}"))?.stages;
         validators::check_spirv(&spirv)?;
         let essl = match program.to_essl(&options) {
             Err(TranslateError::Unsupported { .. }) if self.essl_may_lack_it => {
-                return Ok(Translation { program, essl: String::new(), spirv });
+                return Ok(Translation { program, essl: String::new(), spirv, expected });
             }
             translated => translated.map_err(|error| format!("ESSL: {error}"))?.stages,
         };
@@ -133,20 +171,11 @@ impl Case {
         let with_essl = |fault: String| format!("{fault}\n---- ESSL ----\n{essl_text}");
         validators::check_essl(&essl).map_err(with_essl)?;
 
-        let reflection = program.reflection();
-        let state = fixed_function::set_and_read_state(&desktop, reflection);
-        let expected = match (original, self.expected_colour) {
-            (Some(original), _) => run::run(&desktop, original, self, reflection, &state),
-            (None, colour) => Observed::filled_with(colour.unwrap()),
-        };
-        drop(desktop);
-        compare::refuse_vacuous(self, &expected)?;
-
         let gles = Context::new(Api::Gles);
         let translated = run::link(&gles, &essl).map_err(|log| format!("GLES refuses the ESSL\n{log}"))?;
-        let actual = run::run(&gles, translated, self, reflection, &state);
+        let actual = run::run(&gles, translated, self, program.reflection(), &state);
         compare::compare(self, &expected, &actual).map_err(with_essl)?;
-        Ok(Translation { program, essl: essl_text, spirv })
+        Ok(Translation { program, essl: essl_text, spirv, expected })
     }
 }
 
@@ -157,9 +186,9 @@ fn numbered(source: &str) -> String {
 #[test]
 fn a_wrong_bit_or_type_is_noticed() {
     let with = |value: &str| compute("uniform float x;", &format!("put({value});"));
-    with("x").check();
+    let right = with("x").check();
     for wrong in ["uintBitsToFloat(floatBitsToUint(x) + 1u)", "floatBitsToUint(x)", "vec2(x)"] {
-        let fault = with(wrong).judge(&with("x")).err().expect("a difference");
+        let fault = with(wrong).same_as(&right).judge().err().expect("a difference");
         assert!(fault.contains("differ"), "{fault}");
     }
 }
@@ -167,8 +196,7 @@ fn a_wrong_bit_or_type_is_noticed() {
 #[test]
 fn a_comparison_of_nothing_is_refused() {
     for body in ["put(0);", "if (x > 100.0)\nput(1);\nput(x);"] {
-        let case = compute("uniform float x;", body);
-        let fault = case.judge(&case).err().expect("a refusal");
+        let fault = compute("uniform float x;", body).judge().err().expect("a refusal");
         assert!(fault.contains("proves nothing"), "{fault}");
     }
 }

@@ -83,6 +83,7 @@ pub fn fragment(declarations: &str, body: &str) -> Case {
 }
 
 /// Checks expressions twice: on uniforms, and as constant expressions on the same values.
+/// Both must give what desktop GL computes at run time, since Mesa folds some matrix constructors wrongly.
 ///
 /// An operand names its type after one letter, as in `a_vec3 * p_float`; see [`inputs`] for the letters.
 /// An expression that starts with `near(` or `rough(` is compared so, and any other exactly.
@@ -107,9 +108,9 @@ pub fn check_expressions<S: AsRef<str>>(expressions: impl IntoIterator<Item = S>
             };
             writeln!(body, "{recorder}({value});").unwrap();
             // An array's size must be known, so the compiler cannot leave this expression for run time.
-            writeln!(proofs, "float folded{index}[({value}) == ({value}) ? 1 : 2];").unwrap();
+            write!(proofs, "float folded{index}[({value}) == ({value}) ? 1 : 2]; ").unwrap();
         }
-        compute(&uniforms, &body).check();
-        compute(&(constants + &proofs), &body).check();
+        let at_run_time = compute(&uniforms, &body).check();
+        compute(&constants, &(body + &proofs)).same_as(&at_run_time).check();
     }
 }

@@ -8,7 +8,7 @@ use glslate::reflect::{
 
 use super::compare::Observed;
 use super::context::{Api, Context, address_of};
-use super::fixed_function::{self, BASE_INSTANCE, State};
+use super::fixed_function::{self, State};
 use super::probe::{RECORD_WORDS, RECORDS_BLOCK};
 use super::textures::{self, Format, Texture};
 use super::{Case, SIZE, inputs, numbered};
@@ -18,6 +18,8 @@ const MAX_RECORDS: usize = 2048;
 const FIRST_FREE_BINDING: u32 = 8;
 /// Where textures are bound that no sampler reads.
 const SCRATCH_UNIT: u32 = 63;
+/// Every draw on desktop GL starts at this instance.
+const BASE_INSTANCE: u32 = 5;
 const POINT_SPRITE: u32 = 0x8861;
 /// Covers the framebuffer.
 const TRIANGLE: [f32; 12] = [-1.0, -1.0, 0.0, 1.0, 3.0, -1.0, 0.25, 1.0, -1.0, 3.0, -0.25, 1.0];
@@ -110,6 +112,8 @@ pub fn run(gl: &Context, program: glow::Program, case: &Case, reflection: &Refle
     unsafe { gl.use_program(Some(program)) };
     if gl.api == Api::Desktop {
         run.assert_uniforms_are_reflected();
+    } else {
+        run.set_driver_uniforms();
     }
     for uniform in &reflection.uniforms {
         run.set_uniform(uniform, state);
@@ -154,6 +158,16 @@ impl Run<'_> {
             let name = unsafe { self.gl.get_active_uniform(self.program, index) }.unwrap().name;
             let reflected = self.reflection.uniforms.iter().any(|uniform| uniform.name == name);
             assert!(reflected || name.starts_with("gl_"), "reflection lacks the active uniform {name}");
+        }
+    }
+
+    /// What ESSL cannot ask for, and so reads from uniforms of glslate's own.
+    fn set_driver_uniforms(&self) {
+        let values: [(_, &[i32]); 2] =
+            [("glslate_BaseInstance", &[BASE_INSTANCE as i32]), ("glslate_TextureLevels", &[textures::LEVELS; 16])];
+        for (name, value) in values {
+            // SAFETY: the context is current, and GL ignores values beyond an array's end.
+            unsafe { self.gl.uniform_1_i32_slice(self.gl.get_uniform_location(self.program, name).as_ref(), value) };
         }
     }
 

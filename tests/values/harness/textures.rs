@@ -39,6 +39,7 @@ pub struct Texture {
 /// Width and height differ, so that swapping them shows.
 pub const WIDTH: i32 = 8;
 pub const HEIGHT: i32 = 4;
+pub const LEVELS: i32 = 3;
 const LAYERS: i32 = 3;
 
 /// The target, and the size as that target counts it. GLES has 2D textures in place of 1D and rectangle ones.
@@ -95,7 +96,7 @@ pub fn create(gl: &Context, name: &str, shape: TextureShape, declared: Option<Im
                 }
             }
             _ => {
-                let levels = if shape.dimension == Dimension::Rect { 1 } else { 3 };
+                let levels = if shape.dimension == Dimension::Rect { 1 } else { LEVELS };
                 allocate(gl, target, levels, format, size);
                 for level in 0..levels {
                     let shrunk = |extent: i32, shrinks: bool| if shrinks { (extent >> level).max(1) } else { extent };
