@@ -243,8 +243,12 @@ fn lookups_outside_the_fragment_stage_use_the_first_level() {
 
 #[test]
 fn queries_that_essl_lacks() {
-    let queries =
-        ["put(textureQueryLevels(map));", "rough(textureQueryLod(map, at.xy * 2.0).y);", "put(textureSamples(ms));"];
+    // llvmpipe only approximates a level that is no whole number, as GL allows.
+    let queries = [
+        "put(textureQueryLevels(map));",
+        "rough(textureQueryLod(map, gl_FragCoord.xy * 0.25));",
+        "put(textureSamples(ms));",
+    ];
     for query in queries {
         fragment("uniform sampler2D map; uniform sampler2DMS ms;", query).essl_may_lack_it().check();
     }
