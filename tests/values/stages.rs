@@ -160,9 +160,9 @@ fn an_output_array_indexed_at_run_time() {
 }
 
 #[test]
-fn clip_distances_that_clip_nothing() {
-    let vertex = vertex("out vec4 tint; out float gl_ClipDistance[2];", "tint = position; gl_ClipDistance[1] = 1.0;");
-    Case::draw(&vertex, SHOW_TINT).essl_may_lack_it().check();
+fn clip_distances_cut_the_triangle() {
+    let body = "tint = position; gl_ClipDistance[0] = position.x + 0.5; gl_ClipDistance[1] = 0.5 - position.y;";
+    Case::draw(&vertex("out vec4 tint; out float gl_ClipDistance[2];", body), SHOW_TINT).check();
 }
 
 #[test]

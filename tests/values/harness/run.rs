@@ -371,6 +371,10 @@ impl Run<'_> {
             gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[0.75]);
             gl.enable(glow::DEPTH_TEST);
             gl.depth_func(glow::LEQUAL);
+            if self.reflection.uses.clip_distance {
+                gl.enable(glow::CLIP_DISTANCE0);
+                gl.enable(glow::CLIP_DISTANCE1);
+            }
             gl.viewport(0, 0, SIZE, SIZE);
             match gl.api {
                 Api::Desktop => {

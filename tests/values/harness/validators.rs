@@ -38,7 +38,9 @@ pub fn check_essl(stages: &[(Stage, String)]) -> Result<(), String> {
         path.display().to_string()
     };
     let mut files = vec![write("limits.conf", &LIMITS)];
-    files.extend(stages.iter().map(|(stage, source)| write(&format!("shader.{}", stage.extension()), source)));
+    // glslang does not have this extension, so Mesa alone judges a stage that needs it.
+    let known = stages.iter().filter(|(_, source)| !source.contains("#extension GL_EXT_clip_cull_distance"));
+    files.extend(known.map(|(stage, source)| write(&format!("shader.{}", stage.extension()), source)));
     run("glslangValidator", &files.iter().map(String::as_str).collect::<Vec<_>>(), &[]).map(drop)
 }
 
