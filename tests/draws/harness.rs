@@ -23,7 +23,7 @@ pub fn shim() -> PathBuf {
 
 static EGL: LazyLock<egl::DynamicInstance<egl::EGL1_5>> = LazyLock::new(|| {
     // SAFETY: the library is an EGL.
-    unsafe { egl::DynamicInstance::load_required_from_filename(shim()) }.expect("`cargo build --workspace` builds it")
+    unsafe { egl::DynamicInstance::<egl::EGL1_5>::load_required_from_filename(shim()) }.expect("`cargo build --workspace` builds it")
 });
 
 pub fn address(name: &str) -> *const c_void {
