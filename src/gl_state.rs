@@ -30,12 +30,30 @@ pub struct GlState {
     pub upper_left_origin: bool,
     /// The point size comes from `glPointSize`, and not from the shader.
     pub point_size_uniform: bool,
+    /// `GL_POINT_SPRITE_COORD_ORIGIN` is `GL_LOWER_LEFT`.
+    pub point_origin_lower_left: bool,
+    /// For a shadow sampler whose texture's mode is not luminance: its descriptor's binding, and the mode.
+    pub depth_modes: Vec<(u32, DepthMode)>,
     /// In ESSL, lookups add their sampler's `GL_TEXTURE_LOD_BIAS`.
     pub lod_bias: bool,
     /// For an image declared without a format: its descriptor's binding, and the format that is bound.
     pub image_formats: Vec<(u32, ImageFormat)>,
     /// In ESSL, for an image or a storage block: its descriptor's binding, and the GL unit or binding point to give it.
     pub bindings: Vec<(u32, u32)>,
+}
+
+/// `GL_DEPTH_TEXTURE_MODE`: where `shadow2D` and its kin put the result of the comparison, `r`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum DepthMode {
+    /// `(r, r, r, 1)`
+    #[default]
+    Luminance,
+    /// `(r, r, r, r)`
+    Intensity,
+    /// `(0, 0, 0, r)`
+    Alpha,
+    /// `(r, 0, 0, 1)`
+    Red,
 }
 
 impl Default for GlState {
@@ -51,6 +69,8 @@ impl Default for GlState {
             depth_zero_to_one: false,
             upper_left_origin: false,
             point_size_uniform: false,
+            point_origin_lower_left: false,
+            depth_modes: Vec::new(),
             lod_bias: false,
             image_formats: Vec::new(),
             bindings: Vec::new(),

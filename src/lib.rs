@@ -22,7 +22,7 @@ pub mod vulkan;
 
 pub use device::Device;
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
-pub use gl_state::GlState;
+pub use gl_state::{DepthMode, GlState};
 pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, PushConstants, TranslateOptions, Variant};
 pub use program::Program;
 pub use shader::Shader;

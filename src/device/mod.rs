@@ -12,12 +12,29 @@ pub(crate) enum EsslVersion {
     V320,
 }
 
+bitflags::bitflags! {
+    /// The extensions of OpenGL ES that change what is written.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub(crate) struct EsExtensions: u32 {
+        const GEOMETRY = 1 << 0;
+        const TESSELLATION = 1 << 1;
+        const QUERY_LOD = 1 << 2;
+    }
+}
+
+const ES_EXTENSIONS: [(&str, EsExtensions); 3] = [
+    ("GL_EXT_geometry_shader", EsExtensions::GEOMETRY),
+    ("GL_EXT_tessellation_shader", EsExtensions::TESSELLATION),
+    ("GL_EXT_texture_query_lod", EsExtensions::QUERY_LOD),
+];
+
 /// The capabilities and limits of the driver that will take the translated code.
 ///
 /// The default is OpenGL ES 3.2 for ESSL, and Vulkan 1.1 with its least limits and every optional feature for SPIR-V.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
     pub(crate) essl: EsslVersion,
+    pub(crate) extensions: EsExtensions,
     pub(crate) max_push_constant_bytes: u32,
     /// Vulkan's `shaderTessellationAndGeometryPointSize`.
     pub(crate) point_size_after_vertex_stage: bool,
@@ -27,6 +44,17 @@ pub struct Device {
 impl Device {
     /// The names that [`Device::named`] knows.
     pub const NAMES: &'static [&'static str] = &["es3.0", "es3.1", "es3.2", "vulkan1.1"];
+
+    /// An OpenGL ES driver of version 3.0 or later. `has_extension` is given names such as `GL_EXT_geometry_shader`.
+    pub fn gles(major: u32, minor: u32, has_extension: impl Fn(&str) -> bool) -> Self {
+        let essl = match (major, minor) {
+            (..3, _) | (3, 0) => EsslVersion::V300,
+            (3, 1) => EsslVersion::V310,
+            _ => EsslVersion::V320,
+        };
+        let extensions = ES_EXTENSIONS.iter().filter(|row| has_extension(row.0)).map(|row| row.1).collect();
+        Self { essl, extensions, ..Self::default() }
+    }
 
     /// A built-in profile.
     pub fn named(name: &str) -> Option<Self> {
@@ -44,6 +72,7 @@ impl Default for Device {
     fn default() -> Self {
         Self {
             essl: EsslVersion::V320,
+            extensions: EsExtensions::empty(),
             max_push_constant_bytes: 128,
             point_size_after_vertex_stage: false,
             vulkan: VulkanFeatures::all(),

@@ -2,12 +2,13 @@
 
 pub(crate) mod names;
 
+use spirv::Capability;
 use spirv_cross2::compile::CompilableTarget;
 use spirv_cross2::compile::glsl::GlslVersion;
 use spirv_cross2::targets::Glsl;
 use spirv_cross2::{Compiler, Module, SpirvCrossError};
 
-use crate::device::EsslVersion;
+use crate::device::{EsExtensions, EsslVersion};
 use crate::link::LinkedStage;
 use crate::lower::Facts;
 use crate::{Device, Stage, TranslateError, limits};
@@ -28,6 +29,10 @@ pub(crate) fn write(
     let least_version = match stage.module.stage {
         Stage::Vertex | Stage::Fragment => EsslVersion::V300,
         Stage::Compute => EsslVersion::V310,
+        Stage::Geometry if device.extensions.contains(EsExtensions::GEOMETRY) => EsslVersion::V310,
+        Stage::TessControl | Stage::TessEvaluation if device.extensions.contains(EsExtensions::TESSELLATION) => {
+            EsslVersion::V310
+        }
         _ => EsslVersion::V320,
     };
     if device.essl < least_version {
@@ -58,5 +63,14 @@ fn cross_compile(words: &[u32], device: &Device) -> Result<String, SpirvCrossErr
     options.support_nonzero_base_instance = false;
     options.enable_row_major_load_workaround = false;
     options.common.enable_storage_image_qualifier_deduction = false;
-    Ok(Compiler::<Glsl>::new(Module::from_words(words))?.compile(&options)?.to_string())
+    let mut compiler = Compiler::<Glsl>::new(Module::from_words(words))?;
+    // SPIRV-Cross does not know that ESSL needs these.
+    for capability in crate::spirv::declared_capabilities(words) {
+        match capability {
+            Capability::GeometryPointSize => compiler.require_extension("GL_EXT_geometry_point_size")?,
+            Capability::TessellationPointSize => compiler.require_extension("GL_EXT_tessellation_point_size")?,
+            _ => {}
+        }
+    }
+    Ok(compiler.compile(&options)?.to_string())
 }

@@ -197,6 +197,7 @@ impl Linker<'_> {
                     Some(Varying(FixedVarying::ClipVertex)) => uses.clip_vertex |= rasterized,
                     Some(Varying(varying)) => uses.legacy_colors |= varying.is_color(),
                     Some(System(BuiltIn::ClipDistance)) => uses.clip_distance |= rasterized,
+                    Some(System(BuiltIn::PointCoord)) => uses.point_coord = true,
                     Some(System(BuiltIn::PointSize)) => uses.point_size |= rasterized,
                     Some(System(BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex)) => {
                         uses.draw_parameters = true

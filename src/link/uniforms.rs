@@ -149,6 +149,8 @@ impl Linker<'_> {
         } else if shared.layout.location.is_some_and(|first| !locations.claim(first, count as u32, WHOLE)) {
             self.report
                 .error(stage.site(id), format_args!("`{}` shares a location with another uniform", stage.name(id)));
+        } else if let Some(first) = shared.layout.location.filter(|_| shared.stages == Stages::default()) {
+            self.reflection.inactive_locations.push(first..first + count as u32);
         }
     }
 

@@ -89,7 +89,7 @@ impl Lowerer<'_> {
                 self.naga_binary(BinaryOperator::Subtract, instance, base)
             }
             // Rows are not flipped for Vulkan, so its origin for points is the lower left, where GL's is the upper.
-            BuiltIn::PointCoord if !self.is_essl() => {
+            BuiltIn::PointCoord if self.is_essl() == self.state.point_origin_lower_left => {
                 let (coordinate, one) = (self.load_system(builtin, ty), self.float(1.0));
                 self.with_component(coordinate, ty, 1, |lowerer, t| {
                     lowerer.naga_binary(BinaryOperator::Subtract, one, t)

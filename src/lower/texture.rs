@@ -12,6 +12,7 @@ use super::place::Resource;
 use super::resources::{Access, DriverUniform, Texture};
 use super::stub::{FirstOperand, Literal, Stub, Typed};
 use super::{Lowerer, Value};
+use crate::DepthMode;
 use crate::Stage;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::builtins::{AtomicOperation, TextureCall};
@@ -281,9 +282,17 @@ impl Lowerer<'_> {
         if ty == result {
             return value;
         }
-        // `shadow2D` gives the comparison as a luminance.
-        let parts = [self.widened((value, ty), 3), (self.float(1.0), Type::FLOAT)];
-        self.join(result, &parts)
+        // `shadow2D` gives the comparison as a colour.
+        let binding = self.stage.variables[lookup.resource.global].bindings[lookup.resource.leaf];
+        let mode = self.state.depth_modes.iter().find(|row| row.0 == binding).map(|row| row.1);
+        let (zero, one) = (self.float(0.0), self.float(1.0));
+        let channels = match mode.unwrap_or_default() {
+            DepthMode::Luminance => [value, value, value, one],
+            DepthMode::Intensity => [value; 4],
+            DepthMode::Alpha => [zero, zero, zero, value],
+            DepthMode::Red => [value, zero, zero, one],
+        };
+        self.compose(result, channels.to_vec())
     }
 
     fn texel(&mut self, lookup: &Lookup, operation: TextureOperation, result: Type) -> Option<Value> {

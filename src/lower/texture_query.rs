@@ -7,6 +7,7 @@ use super::resources::DriverUniform;
 use super::stub::{FirstOperand, Stub, Typed};
 use super::texture::Lookup;
 use super::{Lowerer, Value};
+use crate::device::EsExtensions;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::types::Type;
 use crate::reflect::{Dimension, ScalarKind};
@@ -65,11 +66,22 @@ impl Lowerer<'_> {
         self.query(Op::ImageQuerySamples, Type::INT, lookup, None)
     }
 
-    /// ESSL lacks the query, so there the level comes from derivatives, and the sampler's filter and clamps are ignored.
+    /// Where ESSL lacks the query the level comes from derivatives, and the sampler's filter and clamps are ignored.
     pub(super) fn texture_lod(&mut self, lookup: &Lookup) -> Value {
         let result = Type::Vector(ScalarKind::Float, 2);
         if !self.is_essl() {
             return self.query(Op::ImageQueryLod, result, lookup, Some(lookup.coordinate()));
+        }
+        let is_biased_cube = self.state.lod_bias && lookup.shape.dimension == Dimension::Cube;
+        if self.device.extensions.contains(EsExtensions::QUERY_LOD) && !is_biased_cube {
+            let mut coordinate = lookup.coordinate();
+            if self.state.lod_bias {
+                // Only the derivatives count, and each doubling of them adds a level.
+                let bias = self.per_texture_uniform(DriverUniform::LodBias, lookup);
+                let stretch = self.math(MathFunction::Exp2, &[bias]);
+                coordinate.0 = self.binary(BinaryOperator::Multiply, coordinate, (stretch, Type::FLOAT));
+            }
+            return self.query(Op::ImageQueryLod, result, lookup, Some(coordinate));
         }
         let (coordinate, mut scale) = (lookup.coordinate(), self.real_size(lookup));
         if lookup.shape.dimension == Dimension::Cube {

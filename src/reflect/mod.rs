@@ -7,6 +7,8 @@ mod image_format;
 mod loose;
 mod types;
 
+use std::ops::Range;
+
 pub use image_format::ImageFormat;
 pub use types::{DataType, Dimension, ScalarKind, TextureShape};
 
@@ -25,6 +27,9 @@ pub struct Reflection {
     pub outputs: Vec<Variable>,
     /// The active uniforms, block members and fixed-function state included.
     pub uniforms: Vec<Uniform>,
+    /// The locations that inactive uniforms declare. `glUniform*` ignores them without an error.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub inactive_locations: Vec<Range<u32>>,
     /// Bytes that the [`UniformStorage::Loose`] uniforms take in their Vulkan block.
     pub loose_uniform_bytes: u32,
     /// The active uniform blocks, one for each element of an array of blocks.
@@ -68,6 +73,8 @@ pub struct Uses {
     pub legacy_colors: bool,
     /// It reads `gl_BaseVertex`, `gl_BaseInstance` or `gl_DrawID`.
     pub draw_parameters: bool,
+    /// It reads `gl_PointCoord`.
+    pub point_coord: bool,
 }
 
 impl Reflection {

@@ -23,7 +23,8 @@ pub fn shim() -> PathBuf {
 
 static EGL: LazyLock<egl::DynamicInstance<egl::EGL1_5>> = LazyLock::new(|| {
     // SAFETY: the library is an EGL.
-    unsafe { egl::DynamicInstance::<egl::EGL1_5>::load_required_from_filename(shim()) }.expect("`cargo build --workspace` builds it")
+    unsafe { egl::DynamicInstance::<egl::EGL1_5>::load_required_from_filename(shim()) }
+        .expect("`cargo build --workspace` builds it")
 });
 
 pub fn address(name: &str) -> *const c_void {
@@ -97,7 +98,10 @@ impl Gl {
         let context = EGL.create_context(display, config, share, &[egl::NONE]).unwrap();
         EGL.make_current(display, surface, surface, Some(context)).unwrap();
         // SAFETY: the addresses are those of the current context.
-        Self { commands: unsafe { glow::Context::from_loader_function(address) }, context }
+        let commands = unsafe { glow::Context::from_loader_function(address) };
+        // SAFETY: the context is current.
+        unsafe { commands.clear(glow::COLOR_BUFFER_BIT) };
+        Self { commands, context }
     }
 
     /// Runs `work` on another thread, with a context that shares this one's objects.

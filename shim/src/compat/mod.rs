@@ -8,7 +8,7 @@ mod uniforms;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Mat4, Vec4};
+use glam::Vec4;
 use rustc_hash::FxHashSet;
 
 use self::fog::Fog;
@@ -39,8 +39,8 @@ pub struct State {
     matrices: Matrices,
     lighting: Lighting,
     fog: Fog,
-    /// In eye space.
-    clip_planes: [Vec4; CLIP_PLANES],
+    /// In eye space. As on Mesa, a shader that writes no `gl_ClipVertex` has them applied to `gl_Position`.
+    pub clip_planes: [Vec4; CLIP_PLANES],
     /// A bit for each `GL_CLIP_DISTANCEi`.
     pub enabled_clip_planes: u8,
     pub flat_color: bool,
@@ -81,12 +81,6 @@ impl State {
     /// A fixed-point buffer clamps by itself, so `GL_FIXED_ONLY` needs nothing.
     pub fn clamps_fragment_color(&self) -> bool {
         self.color_clamps[1] == GLenum::from(gl::TRUE)
-    }
-
-    /// The planes in the space of `gl_ClipVertex` if the program writes it, and else in that of `gl_Position`.
-    pub fn clip_planes_for(&self, clip_vertex: bool) -> [[f32; 4]; CLIP_PLANES] {
-        let to_space = if clip_vertex { Mat4::IDENTITY } else { self.matrices.projection().inverse().transpose() };
-        self.clip_planes.map(|plane| (to_space * plane).to_array())
     }
 }
 

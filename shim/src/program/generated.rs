@@ -3,10 +3,11 @@
 use std::fmt::Write;
 
 use glslate::reflect::{DataType, ScalarKind, Variable};
-use glslate::{CompileOptions, LinkOptions, Program, Stage, Stages};
+use glslate::{CompileOptions, Dialect, LinkOptions, Program, Stage, Stages};
 
 use super::executable::Logged;
 use super::shaders::Compiled;
+use crate::settings;
 
 /// The uniforms of a generated tessellation control stage.
 pub const OUTER_LEVELS: &str = "glslateOuterLevels";
@@ -43,6 +44,12 @@ impl Missing {
 pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> Logged<Vec<Compiled>> {
     let compile = |stage, source: String| Compiled::new(stage, source.as_bytes().into(), &CompileOptions::default());
     let mut all = shaders.to_vec();
+    // The application's own link has been judged. This one must not fail on qualifiers that reflection does not tell.
+    if settings::get().dialect != Dialect::Lenient && (missing.vertex || missing.control) {
+        for compiled in &mut all {
+            *compiled = Compiled::new(compiled.shader.stage(), compiled.source.clone(), &CompileOptions::default())?;
+        }
+    }
     if missing.vertex {
         let first = shaders.iter().map(|compiled| compiled.shader.stage()).min();
         let inputs = first.map(|stage| inputs_of(shaders, stage)).transpose()?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glslate::reflect::{ImageFormat, Primitive, Reflection};
-use glslate::{LinkOptions, Stage};
+use glslate::{DepthMode, LinkOptions, Stage};
 
 use super::executable::{self, Executable, Live, Pipeline, TextureSlot};
 use super::values::{self, Values};
@@ -66,9 +66,6 @@ impl Context {
             None => self.choose_variant(&executable, pipeline, live, mode),
         };
         let variant = self.bind_variant(&executable, pipeline, live, index)?;
-        if variant.reads_point_coord && self.raster.point_origin_lower_left {
-            return Err(error::unsupported("gl_PointCoord with its origin at the lower left"));
-        }
         Ok(Some(Prepared {
             inputs: pipeline.inputs,
             parameters: variant.parameters,
@@ -127,6 +124,11 @@ impl Context {
 
         let is_biased = |slot: &TextureSlot| self.sampled_texture(values.word(slot.word), slot.shape).lod_bias != 0.0;
         state.lod_bias = self.uses_lod_bias() && pipeline.samplers.iter().any(is_biased);
+        // The core profile has no such modes, and its shaders that still call `shadow2D` expect a luminance.
+        for sampler in pipeline.samplers.iter().filter(|sampler| sampler.shape.shadow && !self.is_core()) {
+            let mode = self.depth_mode(values.word(sampler.word), sampler.shape);
+            state.depth_modes.extend((mode != DepthMode::Luminance).then_some((sampler.descriptor.binding, mode)));
+        }
         for image in pipeline.images.iter().filter(|image| !image.has_format) {
             let format = self.image_format(values.word(image.word)).and_then(ImageFormat::from_gl_enum);
             if state.image_formats.last().is_none_or(|(binding, _)| *binding != image.descriptor.binding) {
@@ -152,6 +154,7 @@ impl Context {
         }
         (state.upper_left_origin, state.depth_zero_to_one) = self.draw.clip_control.left_to_shaders();
 
+        state.point_origin_lower_left = uses.point_coord && self.raster.point_origin_lower_left;
         if makes_points(reflection, mode) && !(uses.point_size && self.raster.program_point_size) {
             // After the vertex stage, ES gives an unwritten size the value 1.
             let is_default = reshapes_primitives(reflection) && !uses.point_size && self.raster.point_size == 1.0;
@@ -170,7 +173,7 @@ impl Context {
             let built = pipeline
                 .program_for(&key)
                 .and_then(|program| Variant::build(pipeline, &program, &executable.reflection, &key, number))
-                .inspect_err(|log| tracing::error!("program {} cannot run with {key:?}: {log}", self.program.name));
+                .inspect_err(|log| tracing::error!("a variant of program {} cannot run: {log}", self.program.name));
             live.variants.push((key, built.ok()));
             number
         })
@@ -242,7 +245,7 @@ impl Context {
             DriverUniform::LodBias(sampler) => gles::Uniform1f(location, texture(sampler).lod_bias),
             DriverUniform::TextureLevels(sampler) => gles::Uniform1i(location, texture(sampler).levels as GLint),
             DriverUniform::ClipPlanes => {
-                let planes = self.compat.clip_planes_for(pipeline.program.reflection().uses.clip_vertex);
+                let planes = self.compat.clip_planes.map(|plane| plane.to_array());
                 // SAFETY: there are that many planes.
                 unsafe { gles::Uniform4fv(location, planes.len() as GLsizei, planes.as_ptr().cast()) };
             }

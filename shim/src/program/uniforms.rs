@@ -68,7 +68,10 @@ impl Executable {
             return Ok(());
         }
         let mut live = self.live.lock();
-        let (index, element) = live.values.locate(location).ok_or(Error::InvalidOperation)?;
+        let Some((index, element)) = live.values.locate(location) else {
+            let mut inactive = self.reflection.inactive_locations.iter();
+            return ensure(inactive.any(|range| range.contains(&location.cast_unsigned())), Error::InvalidOperation);
+        };
         let uniform = &self.reflection.uniforms[index];
         let kind = scalar_kind(uniform.ty);
         let kind_fits = kind == T::KIND || (kind == ScalarKind::Bool && T::KIND != ScalarKind::Double);

@@ -36,8 +36,6 @@ pub struct Variant {
     pub uniform_blocks: Vec<UniformBlock>,
     /// For each of the host's binding points, the application's storage block.
     pub storage_blocks: Vec<Option<usize>>,
-    /// Whether the fragment shader reads `gl_PointCoord`.
-    pub reads_point_coord: bool,
     pub has_flat_varyings: bool,
 }
 
@@ -73,8 +71,8 @@ pub enum DriverUniform {
 }
 
 static DEVICE: LazyLock<Device> = LazyLock::new(|| {
-    let Version(major, minor) = host::get().version.min(Version(3, 2));
-    Device::named(&format!("es{major}.{minor}")).unwrap_or_default()
+    let Version(major, minor) = host::get().version;
+    Device::gles(major.into(), minor.into(), |name| host::get().extensions.contains(name))
 });
 
 impl Variant {
@@ -113,7 +111,6 @@ impl Variant {
             },
             uniform_blocks: uniform_blocks(name, reflection, own),
             storage_blocks: storage.iter().map(|b| own.storage_blocks.iter().position(|o| o.name == b.name)).collect(),
-            reads_point_coord: fragment_text.contains("gl_PointCoord"),
             has_flat_varyings: fragment_text.contains("flat "),
         };
         variant.find_reflected_uniforms(reflection, own);

@@ -23,7 +23,7 @@ pub struct Parameters {
     /// `GL_GENERATE_MIPMAP`
     pub generates_mipmaps: bool,
     swizzle: Swizzle,
-    depth_mode: GLenum,
+    pub depth_mode: GLenum,
     depth_stencil_mode: GLenum,
     priority: f32,
     on_host: HostParameters,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use glslate::DepthMode;
 use glslate::reflect::TextureShape;
 use rustc_hash::FxHashMap;
 
@@ -201,6 +202,17 @@ impl Context {
         let defined = levels.clone().take_while(|&level| contents.image(texture.target, level, 0).is_some()).count();
         let complete = defined == levels.len() || !sampling.uses_mipmaps();
         SampledTexture { lod_bias, levels: if complete { defined as u32 } else { 0 } }
+    }
+
+    /// `GL_DEPTH_TEXTURE_MODE`, which a shadow lookup has to apply itself.
+    pub fn depth_mode(&self, unit: u32, shape: TextureShape) -> DepthMode {
+        let texture = self.textures.texture(unit as usize, Target::of_shape(shape));
+        match texture.map(|texture| texture.contents.lock().parameters.depth_mode) {
+            Some(gl::INTENSITY) => DepthMode::Intensity,
+            Some(gl::ALPHA) => DepthMode::Alpha,
+            Some(gl::RED) => DepthMode::Red,
+            _ => DepthMode::Luminance,
+        }
     }
 
     /// Whether any LOD bias in the share group was ever other than zero. If not, a draw need not ask for one.
