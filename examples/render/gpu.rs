@@ -202,11 +202,13 @@ unsafe fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, 
     let mut draw_parameters = vk::PhysicalDeviceShaderDrawParametersFeatures::default();
     let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default();
     let mut feedback = vk::PhysicalDeviceTransformFeedbackFeaturesEXT::default();
+    let mut float_atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default();
     let mut provoking = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default();
     let mut border = vk::PhysicalDeviceCustomBorderColorFeaturesEXT::default();
     let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut draw_parameters).push_next(&mut rendering);
-    let optional: [(&CStr, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 3] = [
+    let optional: [(&CStr, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 4] = [
         (ext::transform_feedback::NAME, &mut feedback),
+        (ext::shader_atomic_float::NAME, &mut float_atomics),
         (ext::provoking_vertex::NAME, &mut provoking),
         (ext::custom_border_color::NAME, &mut border),
     ];
@@ -277,7 +279,7 @@ pub fn image_2d(
 impl<'g> Image<'g> {
     /// Every level and layer.
     pub fn range(&self) -> vk::ImageSubresourceRange {
-        let is_depth = self.info.format == vk::Format::D32_SFLOAT;
+        let is_depth = matches!(self.info.format, vk::Format::D16_UNORM | vk::Format::D32_SFLOAT);
         vk::ImageSubresourceRange::default()
             .aspect_mask(if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR })
             .level_count(self.info.mip_levels)

@@ -70,7 +70,7 @@ impl<'g> Texture<'g> {
         texel: impl Fn([u32; 3], u32) -> Colour,
     ) -> Result<Self> {
         let usage = match format {
-            vk::Format::D32_SFLOAT => vk::ImageUsageFlags::SAMPLED,
+            vk::Format::D16_UNORM => vk::ImageUsageFlags::SAMPLED,
             _ => vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::COLOR_ATTACHMENT,
         };
         let mut info = image_2d(format, [width, height], usage).image_type(target.types().0).mip_levels(levels);
@@ -119,7 +119,7 @@ impl<'g> Texture<'g> {
     /// What GL samples where no texture is bound: opaque black.
     pub fn incomplete(gpu: &'g Gpu, target: Target, shape: TextureShape) -> Result<Self> {
         let format = match shape.texel {
-            _ if shape.shadow => vk::Format::D32_SFLOAT,
+            _ if shape.shadow => vk::Format::D16_UNORM,
             ScalarKind::Int => vk::Format::R32_SINT,
             ScalarKind::Uint => vk::Format::R32_UINT,
             _ => vk::Format::R32_SFLOAT,
@@ -156,6 +156,7 @@ pub fn bytes_in_texel(format: vk::Format) -> usize {
 fn encode(format: vk::Format, colour: Colour, bytes: &mut Vec<u8>) {
     match format {
         vk::Format::R8G8B8A8_UNORM => bytes.extend(colour.map(|channel| (channel * 255.0).round() as u8)),
+        vk::Format::D16_UNORM => bytes.extend(((colour[0] * 65535.0).round() as u16).to_ne_bytes()),
         vk::Format::B10G11R11_UFLOAT_PACK32 => {
             // These small floats are half floats with no sign and a shorter fraction.
             let [red, green, blue, _] = colour.map(|channel| u32::from(half::f16::from_f32(channel).to_bits()));

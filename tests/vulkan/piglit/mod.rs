@@ -5,17 +5,18 @@
 //! | `PIGLIT_EVERY=N` | every Nth test of each list; 1 is the whole run |
 //! | `PIGLIT_MATCH=TEXT` | every test whose name contains the text |
 //! | `PIGLIT_FILES="A B"` | these files instead of the lists, in the lenient dialect; each must pass |
-//! | `PIGLIT_BLESS=1` | rewrites the lines of `failures.txt` for the tests that ran |
+//! | `PIGLIT_BLESS=1` | brings `failures.txt` up to date for the tests that ran |
 
+mod record;
 mod worker;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use glslate::Dialect;
 
+use self::record::Record;
 use crate::profile::Profile;
 
 /// A prime, so that the sample does not fall into step with the families of generated tests.
@@ -37,9 +38,7 @@ fn shader_tests_fail_only_as_recorded() {
     let usual_step = if pattern.is_some() { 1 } else { SAMPLE_STEP };
     let step = env::var("PIGLIT_EVERY").map_or(usual_step, |step| step.parse().expect("PIGLIT_EVERY is a number"));
     let record = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vulkan/piglit/failures.txt");
-    let recorded = fs::read_to_string(&record).unwrap();
-    let mut causes: BTreeMap<&str, String> =
-        recorded.lines().map(|line| line.split_once('\t').unwrap()).map(|(name, cause)| (name, cause.into())).collect();
+    let mut known = Record::parse(&fs::read_to_string(&record).unwrap());
 
     let profile = Profile::installed("shader");
     let (mut surprises, mut below_target, mut totals) = (Vec::new(), Vec::new(), String::new());
@@ -50,13 +49,7 @@ fn shader_tests_fail_only_as_recorded() {
         let mut passed = 0;
         for (&name, failure) in names.iter().zip(worker::run_all(&paths, Dialect::Strict)) {
             passed += usize::from(failure.is_none());
-            match (failure, causes.remove(name)) {
-                (Some(cause), known) => {
-                    surprises.extend(known.is_none().then(|| format!("now fails: {name}")));
-                    causes.insert(name, cause);
-                }
-                (None, known) => surprises.extend(known.map(|_| format!("now passes: {name}"))),
-            }
+            surprises.extend(known.note(name, failure));
         }
         let percent = 100.0 * passed as f64 / names.len() as f64;
         totals += &format!("{list}: {passed} of {} ({percent:.2}%)\n", names.len());
@@ -66,8 +59,7 @@ fn shader_tests_fail_only_as_recorded() {
     write!(io::stderr(), "{totals}").unwrap();
 
     if env::var_os("PIGLIT_BLESS").is_some() {
-        fs::write(record, causes.iter().flat_map(|(name, cause)| [name, "\t", cause, "\n"]).collect::<String>())
-            .unwrap();
+        fs::write(record, known.to_string()).unwrap();
         surprises.clear();
     }
     let shown = &surprises[..surprises.len().min(20)];

@@ -26,7 +26,7 @@ pub fn add_missing_stages(shaders: &mut Vec<Shader>) -> Result<bool> {
     Ok(shaders.len() > given)
 }
 
-/// Of the state that does not start at zero, the matrices and the depth range.
+/// Of the state that does not start at zero, the matrices, the depth range and some of the lights'.
 pub fn set_initial_state(gl: &mut Gl) -> Result<()> {
     for uniform in gl.program.reflection().uniforms.iter().filter(|uniform| uniform.name.starts_with("gl_")) {
         if let DataType::Matrix { columns, .. } = uniform.ty {
@@ -34,6 +34,10 @@ pub fn set_initial_state(gl: &mut Gl) -> Result<()> {
             let identity: Vec<f32> = (0..size * size).map(|index| f32::from(index % (size + 1) == 0)).collect();
             gl.uniforms.set_state(&uniform.name, &identity.repeat(uniform.array_len.unwrap_or(1) as usize))?;
         }
+    }
+    for light in 0..8 {
+        gl.uniforms.set_state(&format!("gl_LightSource[{light}].ambient"), &[0.0, 0.0, 0.0, 1.0])?;
+        gl.uniforms.set_state(&format!("gl_LightSource[{light}].constantAttenuation"), &[1.0])?;
     }
     gl.uniforms.set_state("gl_DepthRange.far", &[1.0])?;
     gl.uniforms.set_state("gl_DepthRange.diff", &[1.0])?;

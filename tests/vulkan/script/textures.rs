@@ -122,7 +122,7 @@ impl<'g> Script<'g> {
                 let target = target(pattern.trim_start_matches("shadow"))?;
                 let size = size(target, numbers)?;
                 let ramp = |[x, ..]: [u32; 3], _| [x as f32 / (size[0] - 1) as f32; 4];
-                self.bind(unit, (target, vk::Format::D32_SFLOAT), size, 1, ramp)?.sampling.compare_op =
+                self.bind(unit, (target, vk::Format::D16_UNORM), size, 1, ramp)?.sampling.compare_op =
                     vk::CompareOp::GREATER;
             }
             _ => return lacking(),

@@ -47,7 +47,7 @@ impl Script<'_> {
         {
             let rows = uniform.ty.rows();
             let buffer = &mut self.gl.blocks[block as usize + self.block_element];
-            for (index, value) in (0..).zip(values) {
+            for (index, value) in (0..rows * uniform.ty.columns()).zip(values) {
                 let start = layout.offset_of(element, index / rows, index % rows) as usize;
                 buffer[start..start + 4].copy_from_slice(&bits(ty, value)?.to_ne_bytes());
             }
