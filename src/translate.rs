@@ -54,10 +54,8 @@ fn lower_all(
 
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
     let stages = lower_all(program, Target::Vulkan, options)?;
-    for (stage, lowered) in &stages {
-        if let Some(feature) = options.device.vulkan.first_missing(&lowered.words) {
-            return Err(TranslateError::Unsupported { stage: *stage, reason: format!("the device lacks {feature}") });
-        }
+    for (linked, (_, lowered)) in program.stages.iter().zip(&stages) {
+        options.device.check_for_vulkan(linked, &lowered.words)?;
     }
     pipeline::for_vulkan(program, stages, options)
 }

@@ -4,6 +4,8 @@ mod vulkan;
 
 pub(crate) use vulkan::VulkanFeatures;
 
+use crate::Stage;
+
 /// An ESSL version that glslate writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum EsslVersion {
@@ -30,7 +32,8 @@ const ES_EXTENSIONS: [(&str, EsExtensions); 3] = [
 
 /// The capabilities and limits of the driver that will take the translated code.
 ///
-/// The default is OpenGL ES 3.2 for ESSL, and Vulkan 1.1 with its least limits and every optional feature for SPIR-V.
+/// The default is OpenGL ES 3.2 for ESSL, and Vulkan 1.1 for SPIR-V, with every optional feature and 128 bytes of
+/// push constants.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
     pub(crate) essl: EsslVersion,
@@ -39,6 +42,8 @@ pub struct Device {
     /// Vulkan's `shaderTessellationAndGeometryPointSize`.
     pub(crate) point_size_after_vertex_stage: bool,
     pub(crate) vulkan: VulkanFeatures,
+    /// By stage: Vulkan's limits on the locations of its inputs and of its outputs.
+    pub(crate) vulkan_locations: [[u32; 2]; Stage::ALL.len()],
 }
 
 impl Device {
@@ -76,6 +81,7 @@ impl Default for Device {
             max_push_constant_bytes: 128,
             point_size_after_vertex_stage: false,
             vulkan: VulkanFeatures::all(),
+            vulkan_locations: [[u32::MAX; 2]; Stage::ALL.len()],
         }
     }
 }

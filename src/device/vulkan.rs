@@ -1,6 +1,10 @@
-//! The optional features of Vulkan that a shader can need.
+//! The optional features of Vulkan that a shader can need, and the limits that it can pass.
 
 use spirv::Capability;
+
+use super::Device;
+use crate::TranslateError;
+use crate::link::LinkedStage;
 
 macro_rules! vulkan_features {
     ($($flag:ident = $bit:literal, $name:literal, [$($capability:ident),*];)*) => {
@@ -42,11 +46,23 @@ vulkan_features! {
     GEOMETRY_STREAMS = 15, "geometryStreams", [GeometryStreams];
 }
 
-impl VulkanFeatures {
-    /// The name of the first feature that a module needs and this set lacks.
-    pub(crate) fn first_missing(self, module: &[u32]) -> Option<&'static str> {
-        let mut needed = crate::spirv::declared_capabilities(module).filter_map(Self::behind);
-        needed.find(|&(feature, _)| !self.contains(feature)).map(|(_, name)| name)
+impl Device {
+    /// Refuses a stage that the driver would be free to crash on.
+    pub(crate) fn check_for_vulkan(&self, linked: &LinkedStage, module: &[u32]) -> Result<(), TranslateError> {
+        let stage = linked.module.stage;
+        let refuse = |reason| Err(TranslateError::Unsupported { stage, reason });
+        for (feature, name) in crate::spirv::declared_capabilities(module).filter_map(VulkanFeatures::behind) {
+            if !self.vulkan.contains(feature) {
+                return refuse(format!("the device lacks {name}"));
+            }
+        }
+        let limits = self.vulkan_locations[stage as usize];
+        for ((side, used), limit) in ["inputs", "outputs"].into_iter().zip(linked.locations_used()).zip(limits) {
+            if used > limit {
+                return refuse(format!("its {side} take {used} locations, and the device has {limit}"));
+            }
+        }
+        Ok(())
     }
 }
 

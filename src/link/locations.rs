@@ -1,5 +1,7 @@
 //! Hands out the locations of one interface.
 
+use super::LinkedStage;
+use crate::glsl::tree::Storage;
 use crate::glsl::types::{Type, Types};
 
 /// How many locations a type takes: one for each vector, or each column of a matrix.
@@ -8,6 +10,18 @@ pub(super) fn count(types: &Types, ty: Type) -> u32 {
         Type::Array(id) => count(types, types[id].element).saturating_mul(types[id].len.unwrap_or(1)),
         Type::Struct(id) => types[id].members.iter().fold(0, |sum, member| sum.saturating_add(count(types, member.ty))),
         _ => ty.columns().into(),
+    }
+}
+
+impl LinkedStage {
+    /// One more than the highest location of its inputs, and of its outputs.
+    pub(crate) fn locations_used(&self) -> [u32; 2] {
+        [Storage::In, Storage::Out].map(|storage| {
+            let placed = self.module.globals.iter().filter(|(_, global)| global.storage == storage);
+            let end =
+                |(id, _)| Some(self.variables[id].slot.as_ref()?.location + count(&self.types, self.vertex_type(id)));
+            placed.filter_map(end).max().unwrap_or(0)
+        })
     }
 }
 

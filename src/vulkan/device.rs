@@ -46,8 +46,24 @@ pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice
     ];
     let vulkan: VulkanFeatures =
         reported.into_iter().filter(|&(_, present)| present == vk::TRUE).map(|(feature, _)| feature).collect();
+    let limits = properties.limits;
+    let varyings = |inputs: u32, outputs: u32| [inputs / 4, outputs / 4];
     Ok(Device {
-        max_push_constant_bytes: properties.limits.max_push_constants_size,
+        vulkan_locations: [
+            [limits.max_vertex_input_attributes, limits.max_vertex_output_components / 4],
+            varyings(
+                limits.max_tessellation_control_per_vertex_input_components,
+                limits.max_tessellation_control_per_vertex_output_components,
+            ),
+            varyings(
+                limits.max_tessellation_evaluation_input_components,
+                limits.max_tessellation_evaluation_output_components,
+            ),
+            varyings(limits.max_geometry_input_components, limits.max_geometry_output_components),
+            [limits.max_fragment_input_components / 4, limits.max_fragment_output_attachments],
+            [0, 0],
+        ],
+        max_push_constant_bytes: limits.max_push_constants_size,
         point_size_after_vertex_stage: vulkan.contains(VulkanFeatures::LATE_POINT_SIZE),
         vulkan,
         ..Device::default()

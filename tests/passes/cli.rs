@@ -1,4 +1,4 @@
-//! `glslate opt`
+//! `glslate opt`, and the flags of `glslate translate` that choose passes.
 
 use std::fs;
 use std::path::Path;
@@ -10,10 +10,14 @@ use crate::listing::{Listing, compile};
 use crate::module::BUSY_SHADER;
 
 /// The exit status, and what it said.
-fn opt(folder: &Path, arguments: &str) -> (Option<i32>, String) {
+fn glslate(folder: &Path, arguments: &str) -> (Option<i32>, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_glslate"));
-    let done = command.arg("opt").args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    let done = command.args(arguments.split(' ')).current_dir(folder).output().unwrap();
     (done.status.code(), String::from_utf8(done.stderr).unwrap())
+}
+
+fn opt(folder: &Path, arguments: &str) -> (Option<i32>, String) {
+    glslate(folder, &format!("opt {arguments}"))
 }
 
 fn folder_with_input() -> tempfile::TempDir {
@@ -76,4 +80,29 @@ fn a_refusal_or_a_wrong_call_writes_nothing() {
         assert!(status == Some(expected) && said.contains(reason), "{arguments}: {status:?} {said}");
         assert!(!folder.path().join("out.spv").exists());
     }
+}
+
+#[test]
+fn translate_has_a_flag_for_each_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let source =
+        "#version 460\nuniform U { vec2 at; }; uniform float lod; uniform sampler2D maps[2]; out B { vec4 m; } b;
+        void main() { b.m = textureLod(maps[1], at, lod) * gl_BaseVertex; }";
+    fs::write(folder.path().join("p.vert"), source).unwrap();
+    let translate = |flags: &str| {
+        let (status, said) =
+            glslate(folder.path(), &format!("translate p.vert -o out --target vulkan --xfb B.m{flags}"));
+        assert_eq!(status, Some(0), "{said}");
+        let after = listing(&folder.path().join("out/p.vert.spv"));
+        let json = fs::read_to_string(folder.path().join("out/p.json")).unwrap();
+        let pushed = json.split_once("\"push_constants\":").map(|(_, rest)| rest.trim().to_owned());
+        (pushed, [after.count("BuiltIn BaseVertex") == 0, after.has_variable("maps[1]"), after.has_variable("B_m")])
+    };
+    assert_eq!(translate(""), (Some("\"loose\"}".into()), [false; 3]));
+    assert_eq!(translate(" --no-push-constants"), (None, [false; 3]));
+    let all = " --variant zero-base-vertex --split-descriptors --flatten-xfb-blocks --push-constants U";
+    assert_eq!(translate(all), (Some("{\"uniform\":0}}".into()), [true; 3]));
+
+    let (status, said) = glslate(folder.path(), "check p.vert --variant other");
+    assert!(status == Some(2) && said.contains("the variants are zero-base-vertex"), "{said}");
 }

@@ -3,7 +3,7 @@
 use glslate::vulkan::ash::vk::PrimitiveTopology as Topology;
 use glslate::{CaptureMode, TranslateOptions};
 
-use crate::gl::Call;
+use crate::gl::{Call, device_of, open_gpu};
 use crate::passes::record;
 use crate::proof::Proof;
 
@@ -120,4 +120,25 @@ fn the_position_is_invariant() {
     let text =
         crate::tools::run("spirv-dis", &["-o", "out"], "in.spv", bytemuck::cast_slice(&spirv.stages[0].1)).unwrap();
     assert!(String::from_utf8(text).unwrap().contains("OpDecorate %gl_Position Invariant"));
+}
+
+#[test]
+fn varyings_are_refused_just_past_the_devices_limit() {
+    let gpu = open_gpu();
+    // SAFETY: the handles are `gpu`'s own.
+    let limit =
+        unsafe { gpu.instance.get_physical_device_properties(gpu.physical) }.limits.max_fragment_input_components / 4;
+    let translate = |location: u32| {
+        let declaration = |storage| format!("layout(location = {location}) {storage} float v[2];");
+        let proof = Proof::new(&format!(
+            "[vertex shader]\n{} void main() {{ v = float[](1, 2); }}
+            [fragment shader]\n{} out float c; void main() {{ c = v[1]; }}",
+            declaration("out"),
+            declaration("in"),
+        ));
+        proof.program.to_spirv(&TranslateOptions::default().device(device_of(&gpu)))
+    };
+    assert!(translate(limit - 2).is_ok());
+    let refusal = translate(limit - 1).unwrap_err().to_string();
+    assert!(refusal.ends_with(&format!("take {} locations, and the device has {limit}", limit + 1)), "{refusal}");
 }

@@ -45,9 +45,9 @@ impl Script<'_> {
         if let Some((uniform, element)) = self.uniform_named(name)
             && let UniformStorage::Block { block, layout, .. } = uniform.storage
         {
-            let rows = uniform.ty.rows();
+            let (columns, rows) = (uniform.ty.columns(), uniform.ty.rows());
             let buffer = &mut self.gl.blocks[block as usize + self.block_element];
-            for (index, value) in (0..rows * uniform.ty.columns()).zip(values) {
+            for (index, value) in (0..columns * rows).zip(values) {
                 let start = layout.offset_of(element, index / rows, index % rows) as usize;
                 buffer[start..start + 4].copy_from_slice(&bits(ty, value)?.to_ne_bytes());
             }
