@@ -193,6 +193,7 @@ pub(crate) fn reserved(word: &str) -> Option<Availability> {
         "superp" => (130, 100),
         "common" | "partition" | "active" | "filter" | "noperspective" => (130, 300),
         "subroutine" => (400, 300),
+        "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" | "samplerBuffer" => (130, 300),
         "resource" => (420, 300),
         "patch" | "sample" => (NEVER, 300),
         _ => return None,

@@ -153,6 +153,10 @@ impl Boundary<'_> {
                 unplaced.push((slot, ty, count));
                 continue;
             };
+            if place.0 >= limits::VARYING_LOCATIONS * 4 {
+                self.report.error(site, format_args!("there is no location {} between stages", place.0));
+                return locations;
+            }
             (slot.location, slot.component) = place;
             slot.is_public = (self.producer.is_none() || self.consumer.is_none()) && place.1 == 0;
             let is_free = locations.claim(place.0, count, locations::component_mask(&stage.types, ty, place.1));

@@ -183,7 +183,11 @@ impl Checker<'_> {
             _ => {
                 if let Some(index) = self.module.types.members(ty).iter().position(|member| member.name == field.symbol)
                 {
-                    return self.part_of(base, index as u32);
+                    let member = self.part_of(base, index as u32);
+                    if self.module.types.has(ty, Contents::BLOCK) {
+                        self.note_member(member, field.at);
+                    }
+                    return member;
                 }
                 if let Some(member) = self.vertex_field(base, field) {
                     return member;
@@ -236,6 +240,7 @@ impl Checker<'_> {
             }
             _ => return self.refuse(at, format!("a `{}` has no length", self.show(ty))),
         }
+        self.excuse_write_only(base);
         if let Some(len) = self.module.types.part_count(ty) {
             // The length says nothing of which elements are used.
             let sizable = self.sizable(base);

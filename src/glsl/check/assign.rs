@@ -20,6 +20,8 @@ pub(super) enum Write {
     /// The old value is not read.
     Overwrite,
     Update,
+    /// As an `out` argument: not read, but not a store that can be left out either.
+    Receive,
 }
 
 impl Checker<'_> {
@@ -127,6 +129,9 @@ impl Checker<'_> {
         at: Position,
     ) {
         self.function.has_effects = true;
+        if write != Write::Update {
+            self.excuse_write_only(target);
+        }
         self.module.uses.push(if write == Write::Overwrite { Use::Overwrite(id) } else { Use::Update(id) });
         self.module.globals[id].usage |= Usage::WRITTEN;
         let global = &self.module.globals[id];
@@ -149,6 +154,18 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+
+    /// Notes a mention of a buffer's member, which is an error if it is `writeonly` and turns out not to be assigned.
+    pub(super) fn note_member(&mut self, member: Id<Expression>, at: Position) {
+        if !self.type_of(member).is_opaque() && self.memory_qualifiers(member).contains(Qualifiers::WRITEONLY) {
+            self.write_only_reads.push((member, at));
+        }
+    }
+
+    pub(super) fn excuse_write_only(&mut self, unread: Id<Expression>) {
+        let root = self.module.root(unread);
+        self.write_only_reads.retain(|&(member, _)| self.module.root(member) != root);
     }
 
     /// `readonly` and its kin, of an image or of something in a buffer.

@@ -13,7 +13,7 @@ use crate::glsl::builtins::signature::{Passing, Signature};
 use crate::glsl::builtins::textures::{Role, TextureFunction, TextureOperation, TextureSignature};
 use crate::glsl::builtins::{AtomicOperation, BuiltinFunction, TextureCall};
 use crate::glsl::fold;
-use crate::glsl::language::{feature, since};
+use crate::glsl::language::{NEVER, feature, since};
 use crate::glsl::leniency::Leniency;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::source::Position;
@@ -111,7 +111,7 @@ impl Checker<'_> {
 
     /// Checks an argument that receives a `parameter` when the call returns.
     fn out_argument(&mut self, argument: Id<Expression>, parameter: Type, at: Position) {
-        self.note_write(argument, Write::Update, at);
+        self.note_write(argument, Write::Receive, at);
         if let Some(needs) = type_conversion(parameter, self.type_of(argument)) {
             self.require(needs, at, "converting an `out` argument");
         }
@@ -224,7 +224,7 @@ impl Checker<'_> {
         if self.storage_of(interpolant) != Storage::In {
             self.error(at, "only an input can be interpolated");
         } else if matches!(self.module.expressions[interpolant].kind, ExpressionKind::Swizzle(..)) {
-            self.require(since(440, crate::glsl::language::NEVER, &[]), at, "interpolating a swizzle");
+            self.require(since(440, NEVER, &[]), at, "interpolating a swizzle");
         }
     }
 

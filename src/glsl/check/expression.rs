@@ -55,6 +55,10 @@ impl Checker<'_> {
             Kind::Conditional(condition, accept, reject) => self.conditional(condition, accept, reject, at),
             Kind::Sequence(first, second) => {
                 let (first, second) = (self.expression(first), self.expression(second));
+                // Later versions say that a sequence is never a constant expression.
+                if self.operands(&[first, second]).is_some() && !self.language.version.at_least(430, 300) {
+                    return second;
+                }
                 self.add(
                     ExpressionKind::Sequence(first, second),
                     self.type_of(second),
@@ -133,7 +137,9 @@ impl Checker<'_> {
             Some(Entity::Member(block, index)) => {
                 let block = self.mention(block);
                 let ty = self.module.types.part(self.type_of(block), index);
-                self.add(ExpressionKind::Member(block, index), ty, Traits::empty())
+                let member = self.add(ExpressionKind::Member(block, index), ty, Traits::empty());
+                self.note_member(member, name.at);
+                member
             }
             Some(_) => self.refuse(name.at, format!("`{}` is not a variable", self.text(name.symbol))),
             None => {

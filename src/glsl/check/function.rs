@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 use super::scope::{Entity, Meaning, ScopeKind};
 use super::{Checker, FunctionState};
 use crate::arena::{Id, List};
-use crate::glsl::language::feature;
+use crate::glsl::language::{NEVER, feature, since};
 use crate::glsl::leniency::Leniency;
+use crate::glsl::names::Symbol;
 use crate::glsl::syntax::{self, Declaration, Prototype};
 use crate::glsl::tree::{Body, Function, Parameter};
 use crate::glsl::types::{Contents, Type};
@@ -43,7 +44,11 @@ impl Checker<'_> {
             let Parameter { ty, qualifiers } = self.module.parameters[parameter];
             self.function.has_effects |= qualifiers.contains(Qualifiers::OUT);
             let local = self.new_local(ty, qualifiers | declaration.qualified.words & Qualifiers::CONST);
-            self.declare(self.syntax.declarators[declaration.declarators][0].name, Entity::Local(local));
+            let name = self.syntax.declarators[declaration.declarators][0].name;
+            if name.symbol == Symbol::EMPTY && !self.language.is_es() {
+                self.lenient(Leniency::LooseSyntax, name.at, "a parameter of a definition needs a name");
+            }
+            self.declare(name, Entity::Local(local));
         }
     }
 
@@ -61,8 +66,7 @@ impl Checker<'_> {
         if self.scopes.depth() > 0 && self.language.version.number != 110 {
             self.lenient(Leniency::LooseSyntax, name.at, "a function cannot be declared inside another");
         }
-        if self.language.version.at_least(crate::glsl::language::NEVER, 300) && self.names_builtin_function(name.symbol)
-        {
+        if self.language.version.at_least(NEVER, 300) && self.names_builtin_function(name.symbol) {
             self.lenient(
                 Leniency::HiddenBuiltin,
                 name.at,
@@ -111,7 +115,7 @@ impl Checker<'_> {
     }
 
     /// Whether this version has a built-in function of that name.
-    pub(super) fn names_builtin_function(&mut self, name: crate::glsl::names::Symbol) -> bool {
+    pub(super) fn names_builtin_function(&mut self, name: Symbol) -> bool {
         match self.meaning(name) {
             Meaning::Functions(signatures) => signatures.iter().any(|signature| self.language.offers(signature.needs)),
             Meaning::Texture(function) => self.language.offers(function.needs),
@@ -163,7 +167,7 @@ impl Checker<'_> {
             if words.contains(Q::CONST) || contents.intersects(Contents::OPAQUE) {
                 self.error(at, "a `const` parameter, a sampler, an image or a counter cannot be `out`");
             } else if ty.is_array() {
-                self.require(crate::glsl::language::since(120, 100, &[]), at, "an array as an `out` parameter");
+                self.require(since(120, 100, &[]), at, "an array as an `out` parameter");
             }
         }
         Parameter { ty, qualifiers: direction | words & (Q::CONST | Q::MEMORY) }

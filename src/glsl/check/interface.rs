@@ -80,6 +80,9 @@ impl Checker<'_> {
         };
         let declared = self.layout(qualified.layout, allowed, "this variable");
         if declared.keys.contains(Keys::LOCATION) {
+            if qualified.words.intersects(Qualifiers::ATTRIBUTE | Qualifiers::VARYING) {
+                self.lenient(Leniency::RemovedFeature, qualified.at, "a `location` goes with `in` or `out`");
+            }
             let needs = match storage {
                 Storage::Uniform => since(430, 310, &[Extension::ArbExplicitUniformLocation]),
                 _ if self.is_varying(storage) => feature::VARYING_LOCATION,

@@ -162,7 +162,9 @@ impl DeclaredLayout {
 /// The values that a qualifier may have.
 fn value_range(name: &str) -> std::ops::RangeInclusive<u32> {
     match name {
-        "location" | "binding" => 0..=limits::UNIFORM_LOCATIONS - 1,
+        "binding" => 0..=u16::MAX.into(),
+        // The linker knows how many there are.
+        "location" => 0..=i32::MAX as u32,
         "component" => 0..=3,
         "index" => 0..=1,
         "xfb_buffer" => 0..=limits::CAPTURE_BUFFERS - 1,

@@ -34,7 +34,7 @@ use super::names::{Symbol, SymbolMap};
 use super::report::Report;
 use super::source::Position;
 use super::syntax::{Item, Syntax};
-use super::tree::{Function, Global, Module, Statement, Storage, Usage};
+use super::tree::{Expression, Function, Global, Module, Statement, Storage, Usage};
 use super::types::{Layout, Type};
 use crate::Stage;
 use crate::arena::Id;
@@ -78,6 +78,8 @@ struct Checker<'a> {
     /// The outermost open scope with a default precision for `float`.
     float_precision_depth: Option<u32>,
     warned_of_doubles: bool,
+    /// Mentions of `writeonly` buffer members, until an assignment or `.length()` accounts for them.
+    write_only_reads: Vec<(Id<Expression>, Position)>,
 }
 
 /// Adds one shader, which starts at `base`, to its stage's module.
@@ -112,6 +114,7 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         counter_offsets: FxHashMap::default(),
         float_precision_depth: None,
         warned_of_doubles: false,
+        write_only_reads: Vec::new(),
     };
     checker.adopt_earlier_shaders();
     checker.check_stage_exists(base);
@@ -124,6 +127,9 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         }
     }
     checker.check_color_outputs();
+    for (_, at) in checker.write_only_reads {
+        checker.report.error(at, "this member of a buffer is `writeonly`");
+    }
 }
 
 impl Checker<'_> {

@@ -149,8 +149,8 @@ impl Checker<'_> {
                 candidate => candidates.extend(candidate),
             }
         }
-        // In GLSL 1.20 a function of the shader's own hides all built-ins of its name; later it adds to them.
-        let hides_builtins = has_own && self.language.version.number == 120;
+        // Before GLSL 1.30 a function of the shader's own hides all built-ins of its name; later it adds to them.
+        let hides_builtins = has_own && matches!(self.language.version.number, 110 | 120);
         if !hides_builtins || !candidates.iter().any(|candidate| candidate.is_offered) {
             self.add_builtin_candidates(name, arguments, &mut candidates);
         }

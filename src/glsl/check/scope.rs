@@ -161,8 +161,10 @@ impl Checker<'_> {
             let depth = self.scopes.depth();
             let is_joined = self.scopes.open.last().is_some_and(|scope| scope.1 == ScopeKind::Joined);
             // GLSL 1.10 keeps functions apart from variables.
-            let apart =
-                self.language.version.number == 110 && (old.entity == Entity::Function) != (entity == Entity::Function);
+            let is_variable = |entity| matches!(entity, Entity::Global(_) | Entity::Local(_));
+            let apart = self.language.version.number == 110
+                && (old.entity == Entity::Function && is_variable(entity)
+                    || entity == Entity::Function && is_variable(old.entity));
             if apart && entity == Entity::Function {
                 return;
             } else if old.depth == depth && !apart {

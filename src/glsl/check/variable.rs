@@ -3,7 +3,7 @@
 use super::Checker;
 use super::scope::Entity;
 use crate::arena::{Id, List};
-use crate::glsl::language::feature;
+use crate::glsl::language::{NEVER, feature, since};
 use crate::glsl::leniency::Leniency;
 use crate::glsl::names::Symbol;
 use crate::glsl::source::Position;
@@ -54,7 +54,7 @@ impl Checker<'_> {
             // `layout(binding = 0, offset = 8) uniform atomic_uint;` only moves the next counter.
             let layout = self.variable_layout(qualified, Storage::Uniform, ty).layout;
             self.counter_offsets.extend(layout.binding.zip(layout.offset));
-        } else if qualified.words.intersects(Qualifiers::LAYOUT | Qualifiers::CONST) {
+        } else if qualified.words.contains(Qualifiers::LAYOUT) {
             self.lenient(Leniency::IdleQualifier, qualified.at, "these qualifiers have no variable to apply to");
         }
     }
@@ -83,14 +83,13 @@ impl Checker<'_> {
             self.lenient(Leniency::IdleQualifier, declaration.qualified.at, message);
         }
         self.refuse_opaque(ty, name.at);
+        let initializer = self.initializer(declarator, qualifiers, &mut ty);
         if let Some(Entity::Local(old)) = self.scopes.find_here(name.symbol)
-            && declarator.initializer.is_none()
             && self.gives_size(self.module.locals[old].ty, self.module.locals[old].extent, ty, name)
         {
             self.module.locals[old].ty = ty;
-            return;
+            return self.open_statements.extend(initializer.map(|value| Statement::Declare(old, Some(value))));
         }
-        let initializer = self.initializer(declarator, qualifiers, &mut ty);
         let local = self.new_local(ty, qualifiers);
         self.declare(name, Entity::Local(local));
         if let Some(initializer) = initializer.filter(|_| qualifiers.contains(Qualifiers::CONST)) {
@@ -197,14 +196,7 @@ impl Checker<'_> {
         {
             return;
         }
-        if let Some(Entity::Global(old)) = self.scopes.find_here(name.symbol)
-            && declarator.initializer.is_none()
-            && self.module.globals[old].storage == storage
-            && self.gives_size(self.module.globals[old].ty, self.module.globals[old].extent, ty, name)
-        {
-            self.module.globals[old].ty = ty;
-            return;
-        }
+
         let first_use = self.module.uses.len();
         let initializer = self.initializer(declarator, qualified.words, &mut ty);
         let mut global = self.qualified_global(qualified, storage, name, ty);
@@ -213,8 +205,7 @@ impl Checker<'_> {
             global.value = self.module.constant(initializer);
             computed = self.check_global_initializer(&mut global, initializer, name).then_some(initializer);
         }
-        let id = self.add_global(global);
-        self.declare(name, Entity::Global(id));
+        let id = self.declare_global(global, name);
         if let Some(value) = computed {
             if self.is_merging() && self.module.initializers.iter().any(|earlier| earlier.global == id) {
                 self.error(
@@ -224,6 +215,24 @@ impl Checker<'_> {
             }
             self.module.initializers.push(Initializer { global: id, value, uses: self.module.uses.since(first_use) });
         }
+    }
+
+    /// Declares a global, or gives a size to the array that it already is.
+    fn declare_global(&mut self, global: Global, name: Name) -> Id<Global> {
+        if let Some(Entity::Global(id)) = self.scopes.find_here(name.symbol)
+            && self.module.globals[id].storage == global.storage
+            && self.gives_size(self.module.globals[id].ty, self.module.globals[id].extent, global.ty, name)
+        {
+            let array = &mut self.module.globals[id];
+            (array.ty, array.value) = (global.ty, global.value);
+            if array.per_vertex {
+                self.size_per_vertex_array(id, name.at);
+            }
+            return id;
+        }
+        let id = self.add_global(global);
+        self.declare(name, Entity::Global(id));
+        id
     }
 
     /// Says whether the initializer has to be computed when the shader starts.
@@ -237,11 +246,7 @@ impl Checker<'_> {
             }
             Storage::Private => {}
             Storage::Uniform if is_constant || self.type_of(value) == Type::Error => {
-                self.require(
-                    crate::glsl::language::since(120, crate::glsl::language::NEVER, &[]),
-                    name.at,
-                    "a uniform's initializer",
-                );
+                self.require(since(120, NEVER, &[]), name.at, "a uniform's initializer");
             }
             Storage::Uniform => self.error(name.at, "a uniform's initializer must be a constant expression"),
             _ => self.error(name.at, format!("`{}` cannot have an initializer", self.text(name.symbol))),
@@ -307,7 +312,9 @@ impl Checker<'_> {
                     self.check_invariant(qualifiers, self.module.globals[id].storage, name.at);
                     self.module.globals[id].qualifiers |= qualifiers;
                 }
-                Some(Entity::Local(id)) if qualifiers == Qualifiers::PRECISE && is_here(self) => {
+                Some(Entity::Local(id))
+                    if qualifiers == Qualifiers::PRECISE && (is_here(self) || self.scopes.depth() == 2) =>
+                {
                     if self.module.locals[id].usage.contains(Usage::MENTIONED) {
                         self.lenient(
                             Leniency::IdleQualifier,

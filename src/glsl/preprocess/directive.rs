@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Preprocessor;
 use super::expand::{Body, Macro};
 use crate::glsl::leniency::Leniency;
-use crate::glsl::names::Symbol;
+
 use crate::glsl::source::{LineMark, Position};
 use crate::glsl::token::{Token, TokenKind};
 
@@ -204,19 +204,30 @@ impl Preprocessor<'_> {
         let mut ahead = self.lexer.clone();
         self.lexer.skip_line();
         let at = ahead.position_of(ahead.offset);
+        if matches!(ahead.clone().spelling_in_line().0, b"debug" | b"optimize")
+            && !self.report.is_lenient()
+            && self.is_inside_braces()
+        {
+            self.report.error(at, "this pragma must stand outside functions");
+        }
         let expected: [&[u8]; 5] = [b"STDGL", b"invariant", b"(", b"all", b")"];
         if !expected.iter().all(|&word| ahead.spelling_in_line().0 == word) {
             return;
         }
         if self.stage != crate::Stage::Fragment {
             self.output.language.all_invariant = true;
-        } else if self.output.language.version.at_least(120, 300) && self.output.language.is_es() {
+        } else if self.output.language.version.at_least(120, 300) {
             self.report.lenient(Leniency::IdleQualifier, at, "`invariant(all)` is not for fragment shaders");
         }
     }
 
+    fn is_inside_braces(&self) -> bool {
+        let count = |kind| self.output.tokens.iter().filter(|token| token.kind == kind).count();
+        count(TokenKind::LeftBrace) > count(TokenKind::RightBrace)
+    }
+
     pub(super) fn number_token(&mut self, value: u32, at: Position) -> Token {
-        let symbol: Symbol = self.names.intern(value.to_string().as_bytes());
+        let symbol = self.names.intern(value.to_string().as_bytes());
         Token { symbol, ..Token::new(TokenKind::Number, at) }
     }
 }

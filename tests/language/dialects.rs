@@ -1,0 +1,100 @@
+//! Each leniency: the lenient dialect takes it with a warning that names it, and the strict one refuses it.
+
+use glslate::{Dialect, LinkOptions, Program, Shader, Stage, TranslateOptions};
+
+use crate::{assert_has, options};
+
+/// The logs of compiling, linking and translating, or those up to the refusal.
+fn build(sources: &[(Stage, &str)], dialect: Dialect) -> Result<String, String> {
+    let compile = |&(stage, source): &(Stage, &str)| Shader::compile(stage, source, &options(dialect));
+    let shaders = sources.iter().map(compile).collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+    let program = Program::link(&shaders, &LinkOptions::default()).map_err(|error| error.to_string())?;
+    program.to_spirv(&TranslateOptions::default()).expect("it lowers");
+    program.to_essl(&TranslateOptions::default()).expect("it is written");
+    Ok(shaders.iter().map(Shader::log).chain([program.log()]).map(ToString::to_string).collect())
+}
+
+#[track_caller]
+fn check(leniency: &str, sources: &[(Stage, &str)]) {
+    let log = build(sources, Dialect::Lenient).unwrap_or_else(|log| panic!("{sources:?}\n{log}"));
+    assert_has(&log, &format!("[{leniency}]"));
+    assert!(build(sources, Dialect::Strict).is_err(), "the strict dialect takes {sources:?}");
+}
+
+#[test]
+fn leniencies_of_one_shader() {
+    let cases = [
+        ("newer-feature", "void main() { float one = 1; }"),
+        ("newer-feature", "#version 120\nflat varying float v; void main() { uint n = uint(v) % 2u; }"),
+        (
+            "newer-feature",
+            "#version 120\nuniform sampler2D s; void main() { gl_FragColor = texelFetch(s, ivec2(0), 0); }",
+        ),
+        ("newer-feature", "#version 330\nuniform int i; void main() { uint n = i; float f = 1.0.x; }"),
+        ("newer-feature", "#version 300 es\nvoid main() { highp float one = 1; }"),
+        ("removed-feature", "#version 330 core\nvoid main() { vec4 c = gl_Color * gl_Fog.density; }"),
+        ("late-directive", "#version 130\nuniform float f;\n#extension GL_ARB_gpu_shader5 : enable\nvoid main() {}"),
+        ("late-directive", "#define A\n#version 130\nvoid main() { uint n; }"),
+        ("extra-directive-tokens", "#ifdef A B\n#else A\n#endif A\nvoid main() {}"),
+        ("macro-redefinition", "#define A 1\n#define A 2\nvoid main() {}"),
+        ("loose-condition", "#if 1.5 > 1\n#endif\nvoid main() {}"),
+        ("loose-syntax", "#version 120\nvoid main() { float f = 1f; }"),
+        ("loose-syntax", "#version 130\nstruct A { struct B { int n; } b; }; void main() {}"),
+        ("shadowing", "#version 130\nvoid f(int n) { int n = 2; } void main() {}"),
+        ("reserved-name", "#version 430\nuniform float sample, half; void main() { float filter = sample * half; }"),
+        ("builtin-redeclaration", "#version 130\nin bool gl_FrontFacing; void main() {}"),
+        (
+            "hidden-builtin",
+            "#version 330\nuniform sampler2D texture; out vec4 c; void main() { c = texture(texture, vec2(0)); }",
+        ),
+        ("hidden-builtin", "#version 120\nfloat max(vec2 v) { return max(v.x, v.y); } void main() {}"),
+        (
+            "ambiguous-call",
+            "#version 130\nvoid f(int a, float b) {} void f(float a, int b) {} void main() { f(1, 1); }",
+        ),
+        ("non-constant-initializer", "#version 330\nuniform float u; const float k = u * 2.0; void main() {}"),
+        ("index-out-of-range", "uniform vec4 a[2]; void main() { gl_FragColor = a[2]; }"),
+        ("write-to-read-only", "uniform float u; varying vec4 v; void main() { u = 1.0; v.x += u; gl_FragColor = v; }"),
+        ("idle-qualifier", "#version 330\nvoid f(layout(location = 0) vec4 v) {} void main() {}"),
+        ("idle-qualifier", "#version 330\nflat out vec4 c; void main() { c = vec4(1); }"),
+        ("missing-qualifier", "#version 330\nin int id; out vec4 c; void main() { c = vec4(id); }"),
+        ("missing-qualifier", "#version 100\nvoid main() { float f; }"),
+        ("missing-return", "float f() {} void main() { gl_FragColor = vec4(f()); }"),
+        ("mixed-outputs", "void main() { gl_FragColor = vec4(0.0); gl_FragData[1] = vec4(1.0); }"),
+    ];
+    for (leniency, source) in cases {
+        check(leniency, &[(Stage::Fragment, source)]);
+    }
+    let biased = "uniform sampler2D s; void main() { gl_Position = texture2D(s, vec2(0.0), 1.0); }";
+    check("vertex-texture-bias", &[(Stage::Vertex, biased)]);
+}
+
+#[test]
+fn leniencies_of_a_link() {
+    let vertex = (Stage::Vertex, "#version 330\nout float v; void main() { v = 1.0; }");
+    let cases = [
+        ("qualifier-mismatch", "#version 330\nflat in float v; out vec4 c; void main() { c = vec4(v); }"),
+        ("unmatched-input", "#version 330\nin float w; out vec4 c; void main() { c = vec4(w); }"),
+        ("unmatched-input", "#version 330\nin vec2 v; void main() {}"),
+        ("mixed-versions", "#version 300 es\nvoid main() {}"),
+    ];
+    for (leniency, fragment) in cases {
+        check(leniency, &[vertex, (Stage::Fragment, fragment)]);
+    }
+}
+
+#[test]
+fn a_valid_call_means_the_same_in_both_dialects() {
+    // With the later `int` to `uint` conversion, or the later built-in, another overload would be as good or better.
+    let source = "#version 330\nfloat f(uint n) { return 1.0; } float f(float x) { return 2.0; }\n\
+                  float fma(float a, float b, int c) { return 3.0; }\n\
+                  void main() { gl_Position = vec4(f(1), fma(1, 1, 1), 0, 1); }";
+    let [lenient, strict] = [Dialect::Lenient, Dialect::Strict].map(|dialect| {
+        let shader = Shader::compile(Stage::Vertex, source, &options(dialect)).expect("it is valid");
+        assert_eq!(shader.log().to_string(), "");
+        crate::essl(&Program::link(&[shader], &LinkOptions::default()).expect("it links"), Stage::Vertex)
+    });
+    assert_eq!(lenient, strict);
+    assert_has(&lenient, "return 2.0;");
+    assert_has(&lenient, "return 3.0;");
+}

@@ -1,0 +1,75 @@
+//! Large shaders translate, and absurd ones are refused with a message, all on a thread with a small stack.
+
+use glslate::{Stage, TranslateOptions};
+
+use crate::{VERTEX, assert_has, essl, link, refusal};
+
+fn on_small_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).expect("a thread starts").join().expect("it passes");
+}
+
+fn translates(declarations: String, body: String) {
+    on_small_stack(move || {
+        let source = format!(
+            "#version 330\nuniform float u; out vec4 c;\n{declarations}\nvoid main() {{ float x = 0.0; {body} c = vec4(x); }}"
+        );
+        let program = link(VERTEX, &source);
+        program.to_spirv(&TranslateOptions::default()).expect("it lowers");
+        assert_has(&essl(&program, Stage::Fragment), "uniform float u;");
+    });
+}
+
+#[test]
+fn a_long_expression_translates() {
+    translates(String::new(), format!("x = u{};", " + u".repeat(10_000)));
+}
+
+#[test]
+fn a_long_else_if_chain_translates() {
+    translates(
+        String::new(),
+        (0..500).map(|arm| format!("if (u < {arm}.0) x = {arm}.0; else ")).chain(["x = u;".to_owned()]).collect(),
+    );
+}
+
+#[test]
+fn a_deep_chain_of_calls_translates() {
+    let functions = (1..2000).map(|index| format!("float f{index}() {{ return f{}() + 1.0; }}\n", index - 1));
+    translates(
+        ["float f0() { return u; }\n".to_owned()].into_iter().chain(functions).collect(),
+        "x = f1999();".to_owned(),
+    );
+}
+
+#[test]
+fn absurd_sources_are_refused() {
+    let doubling: String = (1..40).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
+    let cases = [
+        (format!("#define M0 ;\n{doubling}M39"), "macros expand to more than"),
+        (format!("#define F(x) x\n{}1{}", "F(".repeat(300), ")".repeat(300)), "nest more than"),
+        (format!("#if {}1\n#endif", "!".repeat(300)), "nests too deeply"),
+        (format!("float x = {}1.0;", "(".repeat(100_000)), "nests more than"),
+        (format!("void main() {}", "{".repeat(100_000)), "nests more than"),
+        ("uniform mat4 a[2000000000];".to_owned(), "components"),
+        (format!("#version 430\nfloat a{};", "[1]".repeat(100)), "nests more than"),
+    ];
+    for (source, message) in cases {
+        on_small_stack(move || assert_has(&refusal(source), message));
+    }
+}
+
+#[test]
+fn a_call_graph_with_too_many_paths_is_refused_before_spirv_cross() {
+    let functions: String =
+        (1..60).map(|index| format!("float f{index}() {{ return f{0}() + f{0}(); }}\n", index - 1)).collect();
+    let program = link(
+        VERTEX,
+        &format!(
+            "uniform float u; float f0() {{ return u; }}\n{functions}void main() {{ gl_FragColor = vec4(f59()); }}"
+        ),
+    );
+    assert_has(
+        &program.to_essl(&TranslateOptions::default()).expect_err("it would hang").to_string(),
+        "calls once they are inlined",
+    );
+}

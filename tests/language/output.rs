@@ -1,0 +1,63 @@
+//! The shape of the emitted code.
+
+use glslate::{Stage, TranslateError, TranslateOptions};
+
+use crate::{VERTEX, assert_has, essl, link};
+
+fn fragment(declarations: &str, body: &str) -> String {
+    format!("#version 450\nout vec4 c; uniform int n;\n{declarations}\nvoid main() {{ {body} }}")
+}
+
+fn written(declarations: &str, body: &str) -> String {
+    essl(&link(VERTEX, &fragment(declarations, body)), Stage::Fragment)
+}
+
+#[test]
+fn dead_code_does_not_change_the_output() {
+    let body = "c = vec4(twice(float(n)));";
+    let used = "float twice(float x) { return x * 2.0; }";
+    let dead = "struct Unused { mat3 m; }; uniform sampler2D idle; const float k[2] = float[](3.0, 4.0);\n\
+                float never(int i) { return k[i] + texture(idle, vec2(i)).x; }";
+    let programs =
+        [used.to_owned(), format!("{dead}\n{used}")].map(|declarations| link(VERTEX, &fragment(&declarations, body)));
+    let [plain, edited] = programs.map(|program| program.to_spirv(&TranslateOptions::default()).expect("it lowers"));
+    assert_eq!(plain, edited);
+}
+
+#[test]
+fn a_counted_loop_stays_a_for_loop() {
+    assert_has(&written("", "vec4 sum = vec4(0); for (int i = 0; i < n; i++) sum += vec4(i); c = sum;"), "for (int ");
+}
+
+#[test]
+fn a_constant_table_stays_const() {
+    assert_has(&written("const float k[3] = float[](1.0, 2.0, 4.0);", "c = vec4(k[n]);"), "const float ");
+}
+
+#[test]
+fn a_variable_that_is_assigned_first_gets_no_zero() {
+    assert!(!written("", "float x; x = float(n); c = vec4(x);").contains("0.0"));
+    assert_has(&written("", "float x; if (n > 0) x = 2.0; c = vec4(x);"), "= 0.0;");
+}
+
+#[test]
+fn names_that_essl_reserves_are_reflected_under_their_new_spelling() {
+    let source = "#version 120\nuniform float texture, _1, a__b, glslate_x, spvFoo, plain, precise, samplerShadow;\n\
+                  void main() { gl_FragColor = vec4(texture + _1 + a__b + glslate_x + spvFoo + plain + precise + samplerShadow); }";
+    let program = link(VERTEX, source);
+    let code = essl(&program, Stage::Fragment);
+    for uniform in &program.reflection().uniforms {
+        assert_eq!(uniform.essl_name.is_none(), uniform.name == "plain");
+        assert_has(&code, &format!("uniform float {};", uniform.essl_name.as_ref().unwrap_or(&uniform.name)));
+    }
+}
+
+#[test]
+fn what_a_target_lacks_is_a_typed_error() {
+    let program = link(VERTEX, &fragment("uniform sampler2DMS s;", "c = vec4(textureSamples(s));"));
+    assert!(program.to_spirv(&TranslateOptions::default()).is_ok());
+    assert!(matches!(
+        program.to_essl(&TranslateOptions::default()),
+        Err(TranslateError::Unsupported { stage: Stage::Fragment, .. })
+    ));
+}
