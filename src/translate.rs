@@ -39,7 +39,8 @@ pub enum PushConstantBlock {
 pub struct Essl {
     /// Each stage's source, in pipeline order.
     pub stages: Vec<(Stage, String)>,
-    /// The names to give the driver's `glTransformFeedbackVaryings`.
+    /// The names to give the driver's `glTransformFeedbackVaryings`. An array in a struct or in another array
+    /// takes a name for each element.
     pub captures: Vec<String>,
 }
 

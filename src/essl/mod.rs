@@ -13,9 +13,10 @@ use crate::link::LinkedStage;
 use crate::lower::Facts;
 use crate::{Device, Stage, TranslateError, limits};
 
-/// SPIRV-Cross takes about 5 KiB of stack for each level of nesting, and some for each block in a row.
+/// SPIRV-Cross takes about 5 KiB of stack for each level of nesting, and some for each block in a row and each
+/// function in a chain of calls.
 fn stack_needed(facts: &Facts) -> usize {
-    (512 << 10) + facts.nesting as usize * (16 << 10) + facts.branches as usize * (2 << 10)
+    (512 << 10) + facts.nesting as usize * (16 << 10) + (facts.branches + facts.functions) as usize * (4 << 10)
 }
 
 pub(crate) fn write(
@@ -45,13 +46,13 @@ pub(crate) fn write(
         return Err(unsupported(format!("it has more than {} branches and loops", limits::ESSL_BRANCHES)));
     }
     let stack = stack_needed(facts);
-    stacker::maybe_grow(stack, stack, || cross_compile(words, device)).map_err(|error| match error {
+    stacker::maybe_grow(stack, stack, || cross_compile(words, facts, device)).map_err(|error| match error {
         SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
         other => TranslateError::Internal { stage: stage.module.stage, reason: other.to_string() },
     })
 }
 
-fn cross_compile(words: &[u32], device: &Device) -> Result<String, SpirvCrossError> {
+fn cross_compile(words: &[u32], facts: &Facts, device: &Device) -> Result<String, SpirvCrossError> {
     let mut options = Glsl::options();
     options.version = match device.essl {
         EsslVersion::V300 => GlslVersion::Glsl300Es,
@@ -71,6 +72,9 @@ fn cross_compile(words: &[u32], device: &Device) -> Result<String, SpirvCrossErr
             Capability::TessellationPointSize => compiler.require_extension("GL_EXT_tessellation_point_size")?,
             _ => {}
         }
+    }
+    if facts.reads_counters {
+        compiler.add_header_line("#define round atomicCounter")?;
     }
     Ok(compiler.compile(&options)?.to_string())
 }

@@ -61,6 +61,8 @@ leniencies! {
     QualifierMismatch = "qualifier-mismatch",
     /// An input that the stage before does not declare; it reads zero.
     UnmatchedInput = "unmatched-input",
+    /// In old GLSL, `gl_Position` or a varying that is read but never written.
+    UnwrittenOutput = "unwritten-output",
     /// ESSL shaders of different versions, or ESSL and desktop GLSL, in one program.
     MixedVersions = "mixed-versions",
 }

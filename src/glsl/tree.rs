@@ -240,7 +240,7 @@ pub(crate) enum ExpressionKind {
     Call(Id<Function>, List<Id<Expression>>),
     Builtin(BuiltinFunction, List<Id<Expression>>),
     Texture(Id<TextureCall>),
-    /// The length of a buffer's last member.
+    /// The length of an array that had no size yet, or of a buffer's last member.
     Length(Id<Expression>),
 }
 

@@ -1,7 +1,7 @@
 //! Transform feedback: which outputs are recorded, and where.
 
 use super::locations::{self, Locations};
-use super::{CapturePlan, LinkedStage, Linker};
+use super::{CapturePlan, EsslForm, LinkedStage, Linker};
 use crate::arena::Id;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
@@ -29,6 +29,16 @@ impl Target {
     fn member(self, stage: &LinkedStage, name: &str) -> Option<Self> {
         let index = stage.types.members(self.ty).iter().position(|member| &stage.module.names[member.name] == name)?;
         Some(self.part(stage, index as u32))
+    }
+
+    /// Where each of its scalars, vectors or matrices starts, counted from the whole variable's first location.
+    fn locations(&self, stage: &LinkedStage) -> impl Iterator<Item = u32> + use<> {
+        let (types, mut ty, mut first) = (&stage.types, stage.variables[self.global].ty, 0);
+        for &index in &self.path {
+            first += (0..index).map(|before| locations::count(types, types.part(ty, before))).sum::<u32>();
+            ty = types.part(ty, index);
+        }
+        (first..first + locations::count(types, ty)).step_by(types.innermost(ty).columns().into())
     }
 
     /// `root`, then the subscripts and the member names as `spell` gives them.
@@ -228,7 +238,14 @@ impl Linker<'_> {
             let whole = Target { global: plan.global, path: Vec::new(), ty: variable.ty };
             let target = plan.path.iter().fold(whole, |target, &index| target.part(stage, index));
             let root = variable.slot.as_ref().map_or(stage.name(plan.global), |slot| &slot.name);
-            self.essl_captures.push(target.name(stage, root, |member| names::identifier(member).into_owned()));
+            match variable.slot.as_ref().filter(|slot| slot.essl_form == EsslForm::Split) {
+                Some(slot) => {
+                    self.essl_captures.extend(target.locations(stage).map(|location| slot.part_name(location)))
+                }
+                None => {
+                    self.essl_captures.push(target.name(stage, root, |member| names::identifier(member).into_owned()))
+                }
+            }
             let is_member = plan.path.len() == 1 && stage.module.block_name(global).is_some();
             let shares_buffer =
                 stage.captures.iter().all(|other| other.global != plan.global || other.buffer == plan.buffer);

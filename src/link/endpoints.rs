@@ -1,7 +1,7 @@
 //! The program's own inputs and outputs: vertex attributes and fragment colours, usually.
 
 use super::locations::{self, Locations, WHOLE};
-use super::{LinkedStage, Linker, Site, Slot};
+use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 use crate::arena::Id;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
@@ -107,7 +107,9 @@ fn place(
             );
         }
         let name = names::identifier(stage.name(id)).into_owned();
-        stage.variables[id].slot = Some(Slot { name, location, component, index, is_public: true, ..Slot::default() });
+        let essl_form = if storage == Storage::In && ty.is_array() { EsslForm::Split } else { EsslForm::Whole };
+        stage.variables[id].slot =
+            Some(Slot { name, location, component, index, essl_form, is_public: true, ..Slot::default() });
     }
 }
 

@@ -5,7 +5,7 @@ use crate::glsl::tree::Storage;
 use crate::glsl::types::{Type, Types};
 
 /// How many locations a type takes: one for each vector, or each column of a matrix.
-pub(super) fn count(types: &Types, ty: Type) -> u32 {
+pub(crate) fn count(types: &Types, ty: Type) -> u32 {
     match ty {
         Type::Array(id) => count(types, types[id].element).saturating_mul(types[id].len.unwrap_or(1)),
         Type::Struct(id) => types[id].members.iter().fold(0, |sum, member| sum.saturating_add(count(types, member.ty))),

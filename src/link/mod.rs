@@ -15,14 +15,15 @@ use std::sync::Arc;
 
 use spirv::BuiltIn;
 
-pub(crate) use self::stage::{CapturePlan, LinkedStage, Slot};
+pub(crate) use self::locations::count as location_count;
+pub(crate) use self::stage::{CapturePlan, EsslForm, LinkedStage, Slot};
 pub(crate) use self::uniform_list::{opaque_leaves, opaque_name};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::builtins::variables::FixedVarying;
 use crate::glsl::leniency::Leniency;
 use crate::glsl::report::Report;
 use crate::glsl::source::Position;
-use crate::glsl::tree::{Module, Storage};
+use crate::glsl::tree::{Global, Module, Storage, Usage};
 use crate::reflect::{Geometry, Reflection, Spacing, Tessellation, Uses};
 use crate::{Dialect, LinkError, LinkOptions, Location, Log, Shader, Stage, glsl};
 
@@ -122,7 +123,8 @@ impl Linker<'_> {
     /// Compiles a stage's shaders again, into one module. That is rare enough not to need a second way to merge.
     fn merge(&mut self, stage: Stage, shaders: &[&Shader]) -> Option<Arc<Module>> {
         let units: Vec<_> = shaders.iter().map(|shader| shader.unit()).collect();
-        let mut report = Report::new(Dialect::Lenient);
+        let all_strict = units.iter().all(|unit| unit.options.dialect == Dialect::Strict);
+        let mut report = Report::new(if all_strict { Dialect::Strict } else { Dialect::Lenient });
         let (module, _) = glsl::compile(stage, &units, &mut report);
         self.report.adopt_errors(report, |at| Some((stage, at)));
         module.map(Arc::new)
@@ -146,6 +148,12 @@ impl Linker<'_> {
         }
         for index in 0..self.stages.len() {
             let module = Arc::clone(&self.stages[index].module);
+            let is_position = |global: &Global| global.builtin == Some(BuiltinVariable::System(BuiltIn::Position));
+            let writes_position =
+                module.globals.iter().any(|(_, global)| is_position(global) && global.usage.contains(Usage::WRITTEN));
+            if module.stage == Stage::Vertex && !writes_position && !module.language.version.at_least(140, 100) {
+                self.report.lenient(Leniency::UnwrittenOutput, None, "the vertex shader does not write `gl_Position`");
+            }
             if let Err(missing) = self.reflect_layout(&module) {
                 self.report.error(None, format_args!("the {} shader does not declare {missing}", module.stage));
             }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Site;
 use crate::arena::{Id, Table};
+use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Function, Global, Module, Storage, Usage};
@@ -55,6 +56,25 @@ pub(crate) struct Slot {
     pub qualifiers: Qualifiers,
     /// For a block.
     pub member_qualifiers: Vec<Qualifiers>,
+    pub essl_form: EsslForm,
+}
+
+/// How ESSL declares an input or an output, since it forbids most nested types there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum EsslForm {
+    #[default]
+    Whole,
+    /// As the one member of a block, which may have an element for each vertex.
+    Wrapped,
+    /// As one variable for each scalar, vector and matrix.
+    Split,
+}
+
+impl Slot {
+    /// The name of one part of a split variable, by its location within the whole.
+    pub fn part_name(&self, location: u32) -> String {
+        names::derived(format_args!("at{location}"), &self.name)
+    }
 }
 
 /// One output, or part of one, that transform feedback records.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use spirv::BuiltIn;
 
 use super::locations::{self, Locations};
-use super::{LinkedStage, Linker, Site, Slot};
+use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 use crate::arena::Id;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
@@ -113,6 +113,7 @@ impl Boundary<'_> {
         let members = last.module.block_name(global).map_or(&[][..], |_| last.types.members(last.types.innermost(ty)));
         let name = match first.module.globals[first_id].builtin {
             Some(BuiltinVariable::Varying(varying)) => format!("{}{varying:?}", names::PREFIX),
+            Some(BuiltinVariable::System(builtin)) => format!("{}{builtin:?}", names::PREFIX),
             _ if first.name(first_id) != last.name(last_id) => names::derived("located", first.name(first_id)),
             _ => names::identifier(first.name(first_id)).into_owned(),
         };
@@ -128,6 +129,13 @@ impl Boundary<'_> {
                 _ => name,
             },
             qualifiers: qualifiers(global.qualifiers, if members.is_empty() { ty } else { Type::Void }),
+            essl_form: match reader.filter(|_| !global.qualifiers.contains(Qualifiers::PATCH)) {
+                _ if !members.is_empty() => EsslForm::Whole,
+                Some(_) if ty.is_array() || last.types.depth(ty) > 1 => EsslForm::Wrapped,
+                _ if last.types.depth(ty) <= 1 => EsslForm::Whole,
+                _ if first.module.stage == Stage::TessControl || reader.is_some() => EsslForm::Wrapped,
+                _ => EsslForm::Split,
+            },
             member_qualifiers: members.iter().map(|member| qualifiers(member.qualifiers, member.ty)).collect(),
             ..Slot::default()
         }
@@ -235,8 +243,9 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
         };
         if let (Some(BuiltinVariable::Varying(color)), Stage::Fragment) = (global.builtin, reader.stage) {
             let back = color.back().and_then(|back| fixed(Some(BuiltinVariable::Varying(back))));
-            if back.is_some_and(|back| producer.variables[back].is_written) && consumer.is_live(input) {
-                crossings.push(Crossing { output: back, input: Some(input), is_back: true });
+            if let Some(back) = back.filter(|&back| producer.variables[back].is_written && consumer.is_live(input)) {
+                check_pair(producer, back, consumer, input, report);
+                crossings.push(Crossing { output: Some(back), input: Some(input), is_back: true });
             }
         }
         let Some(output) = output else {
@@ -246,8 +255,16 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
             }
             continue;
         };
+        let is_unwritten =
+            global.usage.contains(Usage::MENTIONED) && !writer.globals[output].usage.contains(Usage::WRITTEN);
+        if is_unwritten && global.builtin.is_none() && !reader.language.version.at_least(130, 100) {
+            let message = format_args!("the {} shader never writes `{}`", writer.stage, consumer.name(input));
+            report.lenient(Leniency::UnwrittenOutput, consumer.site(input), message);
+        }
         let agrees = check_pair(producer, output, consumer, input, report);
-        if agrees && is_varying(global, Storage::In) && consumer.is_live(input) && producer.is_live(output) {
+        // Between primitive stages ESSL passes clip distances like any varying, since it cannot size those of `gl_in`.
+        let crosses = is_varying(global, Storage::In) || reader.stage != Stage::Fragment;
+        if agrees && crosses && consumer.is_live(input) && producer.is_live(output) {
             crossings.push(Crossing { output: Some(output), input: Some(input), is_back: false });
         }
     }
@@ -281,7 +298,10 @@ fn check_pair(
     let version = consumer.module.language.version;
     let mut must_agree = Qualifiers::empty();
     must_agree.set(Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE, version.is_es() || version.number < 440);
-    must_agree.set(Qualifiers::INVARIANT, !version.at_least(420, 300));
+    must_agree.set(Qualifiers::INVARIANT, !version.at_least(420, 300) && !is_builtin);
+    // A colour without a qualifier follows `glShadeModel`, which is not the same as `smooth`.
+    must_agree.set(Qualifiers::SMOOTH, is_builtin && version.number < 440);
+    let is_passed = !is_builtin || producer.variables[output].is_written && consumer.is_live(input);
     let members = |stage: &LinkedStage, ty| {
         stage.types.members(stage.types.innermost(ty)).iter().map(|member| member.qualifiers).collect::<Vec<_>>()
     };
@@ -289,7 +309,7 @@ fn check_pair(
         .into_iter()
         .zip(members(consumer, read))
         .fold(theirs ^ own, |all, (a, b)| all | (a ^ b));
-    if differences.intersects(must_agree) && !is_builtin {
+    if differences.intersects(must_agree) && is_passed {
         let qualifier = (differences & must_agree).spelling();
         report.lenient(
             Leniency::QualifierMismatch,

@@ -241,8 +241,11 @@ impl Lowerer<'_> {
             (_, Base::Pointer(pointer)) => pointer,
             _ => unreachable!("the checker allows only buffer and shared variables"),
         };
-        if place.resource.is_some() && self.is_essl() && arguments.len() > 1 {
-            self.refuse("ESSL can only read, increment and decrement an atomic counter");
+        match operation {
+            _ if place.resource.is_none() || !self.is_essl() => {}
+            AtomicOperation::Load => return self.read_essl_counter(pointer),
+            AtomicOperation::Increment | AtomicOperation::Decrement => {}
+            _ => self.refuse("ESSL can only read, increment and decrement an atomic counter"),
         }
         let data: Operands = arguments[1..].iter().map(|&argument| self.operand(argument)).collect();
         let mut operands = self.atomic_operands(&data);
@@ -261,16 +264,34 @@ impl Lowerer<'_> {
         self.naga_binary(naga::BinaryOperator::Subtract, old, one)
     }
 
+    /// SPIRV-Cross has no way to write `atomicCounter`. Nothing else makes it write `round`, which a macro renames.
+    fn read_essl_counter(&mut self, counter: Value) -> Value {
+        self.facts.reads_counters = true;
+        let (count, operand) = (self.new_variable(Type::UINT), (self.load_pointer(counter), Type::UINT));
+        let value =
+            self.instruction(Stub::extended(GlslStd450Op::Round).taking(FirstOperand::Pointer), Type::UINT, &[operand]);
+        self.store_pointer(count, value);
+        self.load_pointer(count)
+    }
+
     fn interpolate(&mut self, function: F, arguments: &[Id<Expression>]) -> Value {
-        let (whole, swizzle) = match self.module.expressions[arguments[0]].kind {
-            ExpressionKind::Swizzle(whole, swizzle) => (whole, Some(swizzle)),
-            _ => (arguments[0], None),
-        };
+        // ESSL interpolates only whole vectors, so components are taken from the result.
+        let whole = arguments[0];
+        let expressions = &self.module.expressions;
+        if let ExpressionKind::Swizzle(base, _) | ExpressionKind::Index(base, _) = expressions[whole].kind
+            && expressions[base].ty.kind().is_some()
+            && !expressions[base].ty.is_matrix()
+        {
+            let arguments: Vec<_> = [base].into_iter().chain(arguments[1..].iter().copied()).collect();
+            let vector = Place::new(Base::Value(self.interpolate(function, &arguments)), expressions[base].ty);
+            let part = self.step_into(vector, whole);
+            return self.load(&part);
+        }
         let place = self.place(whole);
         let position = arguments.get(1).map(|&argument| self.operand(argument));
         let root = self.module.expressions[self.module.root(whole)].kind;
         let is_interpolated = matches!(root, ExpressionKind::Global(id) if self.stage.variables[id].slot.is_some());
-        let value = match place.base {
+        match place.base {
             Base::Pointer(pointer) if is_interpolated => {
                 let instruction = match function {
                     F::InterpolateAtCentroid => GlslStd450Op::InterpolateAtCentroid,
@@ -282,8 +303,7 @@ impl Lowerer<'_> {
                 self.instruction(Stub::extended(instruction).taking(FirstOperand::Pointer), place.ty, &operands)
             }
             _ => self.load(&place),
-        };
-        self.load(&Place { swizzle, ..Place::new(Base::Value(value), place.ty) })
+        }
     }
 
     fn barrier(&mut self) -> Option<Value> {

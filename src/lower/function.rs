@@ -168,6 +168,7 @@ impl Lowerer<'_> {
         self.patch.functions.push(FunctionPatch::Named(name));
         let handle = self.ir.functions.append(built, Span::UNDEFINED);
         self.functions.insert(instance, handle);
+        self.facts.functions += 1;
         handle
     }
 

@@ -4,7 +4,7 @@ use naga::{BinaryOperator, Handle};
 use spirv::{BuiltIn, Capability, Decoration, StorageClass};
 
 use super::builder::Leaf;
-use super::patch::Decorations;
+use super::patch::{Decorations, MemberPatch};
 use super::place::{Base, Place};
 use super::resources::DriverUniform;
 use super::{Lowerer, Value};
@@ -15,18 +15,16 @@ use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
-use crate::link::Slot;
+use crate::link::{EsslForm, Slot, location_count};
 
 type Variable = Handle<naga::GlobalVariable>;
 
-impl Lowerer<'_> {
+impl<'a> Lowerer<'a> {
     pub(super) fn input_place(&mut self, id: Id<Global>) -> Place {
         let variable = &self.stage.variables[id];
-        let value = match (self.module.globals[id].builtin, &variable.slot) {
-            (Some(BuiltinVariable::System(builtin)), _) => return self.system_input(builtin, variable.ty),
-            (_, Some(slot)) if self.is_essl() && self.module.stage == Stage::Vertex && variable.ty.is_array() => {
-                self.split_attribute(slot, variable.ty)
-            }
+        let value = match (self.module.globals[id].builtin, self.slot(id)) {
+            (Some(BuiltinVariable::System(builtin)), None) => return self.system_input(builtin, variable.ty),
+            (_, Some(slot)) if self.form(slot) == EsslForm::Split => self.join_split_input(slot, variable.ty, &mut 0),
             _ => {
                 let front = self.variable_place(id, Self::input_variable);
                 let Some(slot) = variable.back_slot.as_ref().filter(|_| self.state.two_sided_color) else {
@@ -42,7 +40,7 @@ impl Lowerer<'_> {
 
     /// An input that the stage before does not write reads zero.
     fn input_variable(&mut self, id: Id<Global>) -> Variable {
-        match &self.stage.variables[id].slot {
+        match self.slot(id) {
             Some(slot) => self.interface_variable(id, slot),
             None => self.private_variable(id),
         }
@@ -59,19 +57,29 @@ impl Lowerer<'_> {
         self.load_pointer(pointer)
     }
 
-    /// ESSL has no arrays of attributes, so each element is an attribute of its own.
-    fn split_attribute(&mut self, slot: &Slot, ty: Type) -> Value {
-        let Some(array) = self.types.as_array(ty) else {
-            let name = names::derived(format_args!("at{}", slot.location), &slot.name);
-            return self.extra_input(&Slot { name, ..slot.clone() }, ty, None);
-        };
-        let locations =
-            self.types.dimensions(array.element).product::<u32>() * u32::from(self.types.innermost(ty).columns());
-        let element = |index: u32| {
-            self.split_attribute(&Slot { location: slot.location + index * locations, ..slot.clone() }, array.element)
-        };
-        let elements = (0..array.len.unwrap_or(1)).map(element).collect();
-        self.compose(ty, elements)
+    /// Where an input or output lies, unless it is a system value in this target.
+    pub(super) fn slot(&self, id: Id<Global>) -> Option<&'a Slot> {
+        let is_system = matches!(self.module.globals[id].builtin, Some(BuiltinVariable::System(_)));
+        self.stage.variables[id].slot.as_ref().filter(|_| self.is_essl() || !is_system)
+    }
+
+    pub(super) fn form(&self, slot: &Slot) -> EsslForm {
+        if self.is_essl() { slot.essl_form } else { EsslForm::Whole }
+    }
+
+    /// The slot of a split variable's next part, which starts `offset` locations into it.
+    pub(super) fn part_slot(&self, whole: &Slot, ty: Type, offset: &mut u32) -> Slot {
+        let first = std::mem::replace(offset, *offset + location_count(self.types, ty));
+        Slot { name: whole.part_name(first), location: whole.location + first, ..whole.clone() }
+    }
+
+    fn join_split_input(&mut self, slot: &Slot, ty: Type, offset: &mut u32) -> Value {
+        if ty.kind().is_some() {
+            return self.extra_input(&self.part_slot(slot, ty, offset), ty, None);
+        }
+        let parts = self.whole_parts(ty).map(|index| self.join_split_input(slot, self.types.part(ty, index), offset));
+        let parts = parts.collect();
+        self.compose(ty, parts)
     }
 
     fn system_input(&mut self, builtin: BuiltIn, ty: Type) -> Place {
@@ -180,8 +188,8 @@ impl Lowerer<'_> {
     }
 
     fn qualifier_decorations(&mut self, mut qualifiers: Qualifiers, class: StorageClass) -> Decorations {
-        // Only a fragment shader's inputs are sampled anywhere.
-        if class == StorageClass::Output || self.module.stage != Stage::Fragment {
+        // Only a fragment shader's inputs are sampled anywhere, but GLES wants both ends to say so.
+        if !self.is_essl() && (class == StorageClass::Output || self.module.stage != Stage::Fragment) {
             qualifiers -= Qualifiers::CENTROID | Qualifiers::SAMPLE;
         }
         if qualifiers.contains(Qualifiers::SAMPLE) {
@@ -217,7 +225,8 @@ impl Lowerer<'_> {
     pub(super) fn interface_variable(&mut self, id: Id<Global>, slot: &Slot) -> Variable {
         let (global, ty, types) = (&self.module.globals[id], self.stage.variables[id].ty, self.types);
         let class = if global.storage == Storage::In { StorageClass::Input } else { StorageClass::Output };
-        if self.module.block_name(global).is_none() {
+        let is_wrapped = self.form(slot) == EsslForm::Wrapped;
+        if self.module.block_name(global).is_none() && !is_wrapped {
             let is_flattened = self.state.flat_color
                 && self.is_rasterized_color(id)
                 && !slot.qualifiers.intersects(Qualifiers::INTERPOLATION);
@@ -225,6 +234,13 @@ impl Lowerer<'_> {
             return self.located_variable(class, &Slot { qualifiers, ..slot.clone() }, ty);
         }
         let mut members = Vec::new();
+        let mut dimensions: Vec<u32> = types.dimensions(ty).collect();
+        if is_wrapped {
+            let decorations = self.qualifier_decorations(slot.qualifiers - Qualifiers::PATCH, class);
+            let member = MemberPatch { name: Some("value".to_owned()), decorations };
+            members.push((self.naga_type(self.stage.vertex_type(id)), member));
+            dimensions.truncate(global.per_vertex.into());
+        }
         for ((member, &qualifiers), position) in
             types.members(types.innermost(ty)).iter().zip(&slot.member_qualifiers).zip(0..)
         {
@@ -236,7 +252,7 @@ impl Lowerer<'_> {
             members.push((self.naga_type(member.ty), patch));
         }
         let block = self.struct_type(Some(slot.name.clone()), true, members);
-        let ty = self.nested_arrays(block, &types.dimensions(ty).collect::<Vec<_>>());
+        let ty = self.nested_arrays(block, &dimensions);
         let decorations =
             self.slot_decorations(&Slot { qualifiers: slot.qualifiers & Qualifiers::PATCH, ..slot.clone() }, class);
         self.add_global(

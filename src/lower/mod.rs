@@ -67,10 +67,12 @@ pub(crate) struct Facts {
     pub has_loose_block: bool,
     pub indexes_loose_block_at_run_time: bool,
     pub reads_base_vertex: bool,
+    pub reads_counters: bool,
     /// How deep its branches and loops nest, `else if` included.
     pub nesting: u32,
     /// How many branches and loops it has.
     pub branches: u32,
+    pub functions: u32,
 }
 
 /// The result of a naga expression.

@@ -17,7 +17,7 @@ use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::limits;
-use crate::link::{CapturePlan, Slot};
+use crate::link::{CapturePlan, EsslForm, Slot};
 use crate::reflect::{Primitive, ScalarKind};
 
 type Variable = Handle<naga::GlobalVariable>;
@@ -39,12 +39,19 @@ struct Shadow {
     outputs: Vec<Variable>,
 }
 
+/// An output that repeats part of a variable: for transform feedback, or because ESSL splits the variable.
+#[derive(Clone)]
+struct PartCopy {
+    global: Id<Global>,
+    path: Vec<u32>,
+    output: Variable,
+}
+
 /// What publishing does.
 #[derive(Clone, Default)]
 pub(super) struct Publication {
     shadows: Vec<Shadow>,
-    /// Each of the stage's captures that is a copy, with its output.
-    copies: Vec<(usize, Variable)>,
+    copies: Vec<PartCopy>,
     /// The `gl_ClipDistance` that clip planes fill, and the vertex that they are applied to.
     clip_planes: Option<(Variable, Id<Global>)>,
     /// A point size that the shader does not set, and whether it comes from a uniform or is 1.
@@ -74,9 +81,14 @@ impl<'a> Lowerer<'a> {
         let stage = self.stage;
         let overrides_point_size = stage.feeds_rasterizer && self.state.point_size_uniform;
         for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
-            let output = match (global.builtin, &stage.variables[id].slot) {
+            let output = match (global.builtin, self.slot(id)) {
                 (Some(BuiltinVariable::System(BuiltIn::PointSize)), _) if overrides_point_size => continue,
-                (Some(BuiltinVariable::System(builtin)), _) => self.system_output(id, builtin),
+                (Some(BuiltinVariable::System(builtin)), None) => self.system_output(id, builtin),
+                (_, Some(slot)) if self.form(slot) == EsslForm::Split => {
+                    self.declare_parts(id, slot, stage.variables[id].ty, &mut Vec::new(), &mut 0);
+                    self.variables[id] = Some(self.private_variable(id));
+                    continue;
+                }
                 (_, Some(slot)) => self.interface_variable(id, slot),
                 _ => continue,
             };
@@ -92,6 +104,19 @@ impl<'a> Lowerer<'a> {
             self.declare_capture_copies();
             self.declare_clip_planes();
             self.declare_point_size(overrides_point_size);
+        }
+    }
+
+    /// Declares an output for each scalar, vector and matrix in the part of a split variable that `path` leads to.
+    fn declare_parts(&mut self, id: Id<Global>, slot: &Slot, ty: Type, path: &mut Vec<u32>, offset: &mut u32) {
+        if ty.kind().is_some() {
+            let output = self.located_variable(StorageClass::Output, &self.part_slot(slot, ty, offset), ty);
+            return self.publication.copies.push(PartCopy { global: id, path: path.clone(), output });
+        }
+        for index in self.whole_parts(ty) {
+            path.push(index);
+            self.declare_parts(id, slot, self.types.part(ty, index), path, offset);
+            path.pop();
         }
     }
 
@@ -170,7 +195,7 @@ impl<'a> Lowerer<'a> {
             let slot = Slot { name: format!("{}Captured{index}", names::PREFIX), location, ..Slot::default() };
             let output = self.located_variable(StorageClass::Output, &slot, ty);
             self.record(output, capture, true);
-            self.publication.copies.push((index, output));
+            self.publication.copies.push(PartCopy { global: capture.global, path: capture.path.clone(), output });
         }
     }
 
@@ -212,12 +237,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn publish(&mut self) {
         let publication = self.publication.clone();
         publication.shadows.iter().for_each(|shadow| self.publish_shadow(shadow));
-        for &(index, output) in &publication.copies {
-            let capture = &self.stage.captures[index];
-            let whole = self.global_place(capture.global);
-            let part = capture.path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)));
+        for copy in &publication.copies {
+            let whole = self.global_place(copy.global);
+            let part = copy.path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)));
             let value = self.load(&part);
-            self.store_output(output, None, value);
+            self.store_output(copy.output, None, value);
         }
         if let Some((output, vertex)) = publication.clip_planes {
             self.publish_clip_planes(output, vertex);

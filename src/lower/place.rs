@@ -10,8 +10,9 @@ use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
 use crate::glsl::types::{Contents, Type};
+use crate::limits;
 use crate::link::memory::Memory;
-use crate::link::opaque_leaves;
+use crate::link::{EsslForm, opaque_leaves};
 use crate::reflect::ScalarKind;
 
 #[derive(Clone, Copy)]
@@ -48,11 +49,13 @@ pub(super) struct Place {
     pub resource: Option<Box<Resource>>,
     /// Only the lenient dialect stores to such a place, and the store is dropped.
     pub is_read_only: bool,
+    /// A per-vertex array whose elements each lie in a block of their own.
+    pub has_wrapped_elements: bool,
 }
 
 impl Place {
     pub fn new(base: Base, ty: Type) -> Self {
-        Self { base, ty, swizzle: None, memory: None, resource: None, is_read_only: false }
+        Self { base, ty, swizzle: None, memory: None, resource: None, is_read_only: false, has_wrapped_elements: false }
     }
 }
 
@@ -62,28 +65,34 @@ impl Lowerer<'_> {
         match expression.kind {
             ExpressionKind::Local(local) => self.local_place(local),
             ExpressionKind::Global(global) => self.global_place(global),
-            ExpressionKind::Member(base, index) => {
-                let base = crate::limits::recurse(|| self.place(base));
-                self.part_place(base, Index::Constant(index))
+            ExpressionKind::Member(base, _) | ExpressionKind::Swizzle(base, _) => {
+                let base = limits::recurse(|| self.place(base));
+                self.step_into(base, id)
             }
-            ExpressionKind::Index(base, index) => {
-                let base = crate::limits::recurse(|| self.indexable_place(base));
-                let index = match self.known_index(index) {
-                    Some(position) => Index::Constant(position),
-                    None => Index::Computed(self.value(index), self.module.expressions[index].ty),
-                };
-                self.part_place(base, index)
-            }
-            ExpressionKind::Swizzle(base, swizzle) => {
-                let base = crate::limits::recurse(|| self.place(base));
-                match *swizzle.lanes() {
-                    [_] if base.ty.is_scalar() => base,
-                    [lane] => self.part_place(base, Index::Constant(lane.into())),
-                    _ => Place { swizzle: Some(swizzle), ..base },
-                }
+            ExpressionKind::Index(base, _) => {
+                let base = limits::recurse(|| self.indexable_place(base));
+                self.step_into(base, id)
             }
             _ => Place::new(Base::Value(self.value(id)), expression.ty),
         }
+    }
+
+    /// Takes from `base` the member, element or components that `step` takes from its own base.
+    pub(super) fn step_into(&mut self, base: Place, step: Id<Expression>) -> Place {
+        let index = match self.module.expressions[step].kind {
+            ExpressionKind::Member(_, position) => Index::Constant(position),
+            ExpressionKind::Index(_, index) => match self.known_index(index) {
+                Some(position) => Index::Constant(position),
+                None => Index::Computed(self.value(index), self.module.expressions[index].ty),
+            },
+            ExpressionKind::Swizzle(_, swizzle) => match *swizzle.lanes() {
+                [_] if base.ty.is_scalar() => return base,
+                [lane] => Index::Constant(lane.into()),
+                _ => return Place { swizzle: Some(swizzle), ..base },
+            },
+            _ => unreachable!("nothing else has a base"),
+        };
+        self.part_place(base, index)
     }
 
     /// A constant array gets a variable that is never written, which SPIRV-Cross turns back into a `const` table.
@@ -130,7 +139,14 @@ impl Lowerer<'_> {
     ) -> Place {
         let variable = self.variables[id].unwrap_or_else(|| declare(self, id));
         self.variables[id] = Some(variable);
-        Place::new(Base::Pointer(self.leaf(Leaf::Global(variable))), self.stage.variables[id].ty)
+        let (pointer, ty) = (self.leaf(Leaf::Global(variable)), self.stage.variables[id].ty);
+        match self.slot(id).map(|slot| self.form(slot)) {
+            Some(EsslForm::Wrapped) if self.module.globals[id].per_vertex => {
+                Place { has_wrapped_elements: true, ..Place::new(Base::Pointer(pointer), ty) }
+            }
+            Some(EsslForm::Wrapped) => Place::new(Base::Pointer(self.part(pointer, 0)), ty),
+            _ => Place::new(Base::Pointer(pointer), ty),
+        }
     }
 
     pub(super) fn part_place(&mut self, mut whole: Place, mut index: Index) -> Place {
@@ -159,11 +175,15 @@ impl Lowerer<'_> {
         }
         let base = match whole.base {
             _ if resource.is_some() && !self.types.has(ty, Contents::DATA) => Base::Nothing,
+            Base::Pointer(pointer) if whole.has_wrapped_elements => {
+                let block = self.access(pointer, index);
+                Base::Pointer(self.part(block, 0))
+            }
             Base::Pointer(pointer) => Base::Pointer(self.access(pointer, index)),
             Base::Value(value) => Base::Value(self.access(value, index)),
             Base::Nothing => Base::Nothing,
         };
-        Place { base, ty, swizzle: None, memory, resource, is_read_only: whole.is_read_only }
+        Place { memory, resource, is_read_only: whole.is_read_only, ..Place::new(base, ty) }
     }
 
     /// The component that an index into a swizzle names.
@@ -187,7 +207,9 @@ impl Lowerer<'_> {
         let whole = match place.base {
             Base::Value(value) => value,
             Base::Nothing => self.zero(place.ty),
-            Base::Pointer(pointer) if place.memory.is_none() => self.load_pointer(pointer),
+            Base::Pointer(pointer) if place.memory.is_none() && !place.has_wrapped_elements => {
+                self.load_pointer(pointer)
+            }
             Base::Pointer(pointer) => match place.ty.kind() {
                 Some(ScalarKind::Bool) => {
                     let stored = self.load_pointer(pointer);

@@ -282,8 +282,22 @@ impl Lowerer<'_> {
         self.resources.padded.get(&block).map_or(position, |positions| positions[position as usize])
     }
 
+    /// A place's type once every array has its size.
+    fn final_type(&self, place: Id<Expression>) -> Type {
+        match self.module.expressions[place].kind {
+            ExpressionKind::Global(id) => self.stage.variables[id].ty,
+            ExpressionKind::Local(id) => self.module.locals[id].ty,
+            ExpressionKind::Member(base, position) => self.types.part(self.final_type(base), position),
+            ExpressionKind::Index(base, _) => self.types.part(self.final_type(base), 0),
+            _ => self.module.expressions[place].ty,
+        }
+    }
+
     pub(super) fn runtime_length(&mut self, array: Id<Expression>) -> Value {
         let expressions = &self.module.expressions;
+        if let Some(len) = self.types.part_count(self.final_type(array)) {
+            return self.small(Type::INT, len);
+        }
         let (ExpressionKind::Member(block, member), ExpressionKind::Global(id)) =
             (expressions[array].kind, expressions[self.module.root(array)].kind)
         else {

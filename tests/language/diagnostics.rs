@@ -39,7 +39,7 @@ fn a_fault_in_a_macro_is_reported_where_it_is_used() {
 #[test]
 fn a_link_error_says_which_shader() {
     let shaders = [
-        compile(Stage::Vertex, "void helper();\nvoid main() { helper(); }"),
+        compile(Stage::Vertex, "void helper();\nvoid main() { helper(); gl_Position = vec4(0.0); }"),
         compile(Stage::Vertex, "\n\nvoid helper() { helper(); }"),
     ];
     let error = Program::link(&shaders, &LinkOptions::default()).expect_err("it recurses");

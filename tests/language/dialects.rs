@@ -67,6 +67,7 @@ fn leniencies_of_one_shader() {
     }
     let biased = "uniform sampler2D s; void main() { gl_Position = texture2D(s, vec2(0.0), 1.0); }";
     check("vertex-texture-bias", &[(Stage::Vertex, biased)]);
+    check("unwritten-output", &[(Stage::Vertex, "void main() {}")]);
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn shaders_of_one_stage_share_functions_and_globals() {
     assert_has(&essl(&program, Stage::Vertex), "* 7.0");
 
     refused(&[(Stage::Vertex, VERTEX), (Stage::Vertex, VERTEX)], &LinkOptions::default(), "already defined");
-    let clashing = [(Stage::Vertex, "float x; void main() {}"), (Stage::Vertex, "int x;")];
+    let clashing = [(Stage::Vertex, "float x; void main() { gl_Position = vec4(x); }"), (Stage::Vertex, "int x;")];
     refused(&clashing, &LinkOptions::default(), "`x` is declared differently");
 }
 

@@ -175,6 +175,8 @@ const NUMBER: &[ScalarKind] = &[Float, Int, Uint, Double];
 const ANY: &[ScalarKind] = &[Float, Int, Uint, Bool, Double];
 
 const GPU_SHADER4: Availability = since(NEVER, NEVER, &[ExtGpuShader4]);
+/// GLSL 1.30 added `min(int, int)` and its kin, but desktop drivers offer them in every version, and shaders rely on it.
+const INTEGER_FORMS: Availability = since(110, 300, &[]);
 const INTEGER_MIX: Availability = since(450, 310, &[ExtShaderIntegerMix]);
 const BIT_ENCODING: Availability = since(330, 300, &[ArbShaderBitEncoding, ArbGpuShader5]);
 const PACK_UNORM: Availability = since(400, 300, &[ArbShadingLanguagePacking, ArbGpuShader5]);
@@ -254,11 +256,11 @@ signatures! {
     "normalize" => { Normalize(T) -> T for REAL, ALWAYS; }
     "abs" => {
         Abs(T) -> T for REAL, ALWAYS;
-        Abs(T) -> T for INT, INTEGERS;
+        Abs(T) -> T for INT, INTEGER_FORMS;
     }
     "sign" => {
         Sign(T) -> T for REAL, ALWAYS;
-        Sign(T) -> T for INT, INTEGERS;
+        Sign(T) -> T for INT, INTEGER_FORMS;
     }
     "trunc" => { Trunc(T) -> T for REAL, GLSL_130; }
     "roundEven" => { RoundEven(T) -> T for REAL, GLSL_130; }
@@ -272,20 +274,20 @@ signatures! {
     "min" => {
         Min(T, T) -> T for REAL, ALWAYS;
         Min(V, S) -> V for REAL, ALWAYS;
-        Min(T, T) -> T for INTEGER, INTEGERS;
-        Min(V, S) -> V for INTEGER, INTEGERS;
+        Min(T, T) -> T for INTEGER, INTEGER_FORMS;
+        Min(V, S) -> V for INTEGER, INTEGER_FORMS;
     }
     "max" => {
         Max(T, T) -> T for REAL, ALWAYS;
         Max(V, S) -> V for REAL, ALWAYS;
-        Max(T, T) -> T for INTEGER, INTEGERS;
-        Max(V, S) -> V for INTEGER, INTEGERS;
+        Max(T, T) -> T for INTEGER, INTEGER_FORMS;
+        Max(V, S) -> V for INTEGER, INTEGER_FORMS;
     }
     "clamp" => {
         Clamp(T, T, T) -> T for REAL, ALWAYS;
         Clamp(V, S, S) -> V for REAL, ALWAYS;
-        Clamp(T, T, T) -> T for INTEGER, INTEGERS;
-        Clamp(V, S, S) -> V for INTEGER, INTEGERS;
+        Clamp(T, T, T) -> T for INTEGER, INTEGER_FORMS;
+        Clamp(V, S, S) -> V for INTEGER, INTEGER_FORMS;
     }
     "mix" => {
         Mix(T, T, T) -> T for REAL, ALWAYS;

@@ -9,7 +9,7 @@ use crate::glsl::source::Position;
 use crate::glsl::syntax::{self, Name};
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Storage, Swizzle, Traits, Usage};
 use crate::glsl::types::{Contents, Type};
-use crate::glsl::words::Qualifiers;
+
 use crate::limits;
 
 /// An array whose size may come from the indices used on it.
@@ -133,7 +133,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        if self.module.types.is_unsized(ty) && storage != Storage::Buffer && !is_over_vertices {
+        if self.module.types.is_unsized(ty) && !self.is_runtime_sized(base) && !is_over_vertices {
             let (sizable, message) = (self.sizable(base), "an array needs a size before it is indexed at run time");
             match self.size_limit(sizable.as_ref()) {
                 Some(limit) => {
@@ -247,11 +247,19 @@ impl Checker<'_> {
             self.extend(sizable, len);
             return self.add_constant(Type::INT, &[len], at);
         }
-        match self.sizable(base) {
-            Some(Sizable::Inner(id, _)) if self.module.globals[id].qualifiers.contains(Qualifiers::BUFFER) => {
-                self.add(ExpressionKind::Length(base), Type::INT, self.traits_of(&[base]))
-            }
-            _ => self.refuse(at, "this array has no size yet"),
+        // Storage blocks also brought lengths that only the linker knows.
+        let is_over_vertices =
+            matches!(self.sizable(base), Some(Sizable::Global(id)) if self.module.globals[id].per_vertex);
+        if is_over_vertices || !self.language.offers(feature::STORAGE_BLOCKS) && !self.is_runtime_sized(base) {
+            return self.refuse(at, "this array has no size yet");
         }
+        self.add(ExpressionKind::Length(base), Type::INT, self.traits_of(&[base]))
+    }
+
+    /// Whether an unsized array is a buffer's last member, which is as long as the buffer allows.
+    fn is_runtime_sized(&self, array: Id<Expression>) -> bool {
+        let Some(Sizable::Inner(id, member)) = self.sizable(array) else { return false };
+        let (global, types) = (&self.module.globals[id], &self.module.types);
+        global.storage == Storage::Buffer && member + 1 == types.members(types.innermost(global.ty)).len()
     }
 }

@@ -149,8 +149,7 @@ impl Checker<'_> {
             let types = &self.module.types;
             let inner_is_unsized =
                 types.as_array(member.ty).is_some_and(|array| types.has(array.element, Contents::UNSIZED));
-            let may_be_unsized =
-                if storage == Storage::Buffer { index + 1 == members.len() } else { !self.language.is_es() };
+            let may_be_unsized = storage == Storage::Buffer && index + 1 == members.len() || !self.language.is_es();
             if inner_is_unsized || types.is_unsized(member.ty) && !may_be_unsized {
                 self.error(at, format!("the member `{}` needs a size", self.text(member.name)));
             }

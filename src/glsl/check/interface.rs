@@ -22,7 +22,7 @@ impl Checker<'_> {
             Qualifiers::BUFFER => Storage::Buffer,
             Qualifiers::SHARED if self.stage == Stage::Compute => Storage::Shared,
             Qualifiers::ATTRIBUTE if is_vertex => Storage::In,
-            Qualifiers::VARYING if is_vertex => Storage::Out,
+            Qualifiers::VARYING if is_vertex || self.stage == Stage::Geometry => Storage::Out,
             Qualifiers::VARYING if self.stage == Stage::Fragment => Storage::In,
             Qualifiers::IN if self.stage != Stage::Compute => Storage::In,
             Qualifiers::OUT if self.stage != Stage::Compute => Storage::Out,

@@ -284,7 +284,7 @@ impl Checker<'_> {
         let mut layout = old.layout;
         let same_layout = super::layout::settle(&mut layout.location, new.layout.location)
             && super::layout::settle(&mut layout.binding, new.layout.binding);
-        let qualifying = Qualifiers::AUXILIARY | Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE;
+        let qualifying = Qualifiers::AUXILIARY | Qualifiers::INVARIANT | Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE;
         let same_qualifiers = new.builtin.is_some() || old.qualifiers & qualifying == new.qualifiers & qualifying;
         let same_instance = (old.name == Symbol::EMPTY) == (new.name == Symbol::EMPTY);
         if !(fits && same_value && same_layout && same_qualifiers && same_instance && old.storage == new.storage) {

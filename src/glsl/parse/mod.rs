@@ -70,14 +70,19 @@ impl Parser<'_> {
     #[inline]
     fn advance(&mut self) -> Token {
         let token = self.peek();
-        self.cursor += usize::from(token.kind != TokenKind::End);
+        if token.kind != TokenKind::End {
+            self.cursor += 1;
+        }
         token
     }
 
     #[inline]
     fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.peek().kind == kind;
-        self.cursor += usize::from(found);
+        // Not `cursor += usize::from(found)`: rustc 1.95 optimises that addition away when the caller branches.
+        if found {
+            self.cursor += 1;
+        }
         found
     }
 
@@ -112,9 +117,7 @@ impl Parser<'_> {
     }
 
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {
-        let found = self.word(self.peek()) == Some(Word::Keyword(keyword));
-        self.cursor += usize::from(found);
-        found
+        self.word(self.peek()) == Some(Word::Keyword(keyword)) && self.eat(TokenKind::Word)
     }
 
     /// Any word but a keyword. The checker knows which are reserved in this version.
