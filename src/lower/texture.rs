@@ -311,7 +311,9 @@ impl Lowerer<'_> {
     }
 
     fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
-        if !lookup.texture.is_atomic {
+        if self.is_essl() && result == Type::FLOAT {
+            self.refuse("SPIRV-Cross cannot write `imageAtomicExchange` on a float image");
+        } else if !lookup.texture.is_atomic {
             self.refuse("an atomic function needs an image in the format `r32i`, `r32ui` or `r32f`");
         }
         let data: SmallVec<[Operand; 2]> =
