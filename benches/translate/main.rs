@@ -60,7 +60,7 @@ fn bench_target(criterion: &mut Criterion, name: &str, all: &[Sources], target: 
 fn bench(criterion: &mut Criterion) {
     for input in inputs() {
         let programs = workload::load(&input);
-        let name = input.file_stem().unwrap_or_default().display();
+        let name = input.file_name().unwrap_or_default().display();
         bench_target(criterion, &format!("{name}/vulkan"), &programs, Target::Vulkan);
         bench_target(criterion, &format!("{name}/essl"), &programs, Target::Essl);
     }

@@ -1,6 +1,6 @@
 //! Images, atomics, atomic counters, shared variables and barriers.
 
-use glslate::Stage;
+use glslate::{Stage, TranslateError, TranslateOptions};
 
 use crate::harness::{Case, compute, fragment};
 
@@ -45,10 +45,20 @@ fn atomics_on_images() {
         + &each_atomic("imageAtomic", "uints, ivec3(1, 2, one)", ["w_c", "p_d"]);
     compute(
         "layout(r32i, binding = 1) uniform iimage2D ints; layout(r32ui, binding = 2) uniform uimage3D uints;
-         layout(r32f, binding = 3) uniform image2D floats; uniform int w_a, p_b; uniform uint w_c, p_d;",
-        &format!("{body}put(imageAtomicExchange(floats, ivec2(1), 2.5));"),
+         uniform int w_a, p_b; uniform uint w_c, p_d;",
+        &body,
     )
     .check();
+}
+
+/// ESSL has it, but SPIRV-Cross cannot write it.
+#[test]
+fn exchanging_a_float_texel_is_refused_for_essl() {
+    let declaration = "layout(r32f, binding = 1) uniform image2D floats;";
+    let translation =
+        compute(declaration, "put(imageAtomicExchange(floats, ivec2(1), 2.5));").essl_may_lack_it().check();
+    let refusal = translation.program.to_essl(&TranslateOptions::default()).unwrap_err();
+    assert!(matches!(refusal, TranslateError::Unsupported { .. }), "{refusal}");
 }
 
 #[test]
