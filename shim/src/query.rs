@@ -84,23 +84,33 @@ impl Query {
 }
 
 macro_rules! result_getters {
-    ($(fn $name:ident: $ty:ty;)*) => {
-        $(pub unsafe fn $name(&mut self, name: GLuint, pname: GLenum, data: *mut $ty) -> Result {
-            if let Some(value) = self.query_result(name, pname)? {
-                // SAFETY: the application has room for one value.
-                unsafe { client::store(data, value.try_into().unwrap_or(<$ty>::MAX)) };
+    ($(fn $name:ident, fn $into_buffer:ident: $ty:ty;)*) => {
+        $(
+            pub unsafe fn $name(&mut self, name: GLuint, pname: GLenum, data: *mut $ty) -> Result {
+                if let Some(value) = self.query_result(name, pname)? {
+                    // SAFETY: the application has room for one value.
+                    unsafe { client::store(data, value.try_into().unwrap_or(<$ty>::MAX)) };
+                }
+                Ok(())
             }
-            Ok(())
-        })*
+
+            pub fn $into_buffer(&mut self, name: GLuint, buffer: GLuint, pname: GLenum, offset: GLintptr) -> Result {
+                ensure(self.is_buffer(buffer), Error::InvalidOperation)?;
+                let offset = client::size(offset)?;
+                let Some(value) = self.query_result(name, pname)? else { return Ok(()) };
+                let bytes = value.try_into().unwrap_or(<$ty>::MAX).to_ne_bytes();
+                self.write_buffer(buffer, offset, &bytes).map_err(|_| Error::InvalidOperation)
+            }
+        )*
     };
 }
 
 impl Context {
     result_getters! {
-        fn glGetQueryObjectiv: GLint;
-        fn glGetQueryObjectuiv: GLuint;
-        fn glGetQueryObjecti64v: GLint64;
-        fn glGetQueryObjectui64v: GLuint64;
+        fn glGetQueryObjectiv, fn glGetQueryBufferObjectiv: GLint;
+        fn glGetQueryObjectuiv, fn glGetQueryBufferObjectuiv: GLuint;
+        fn glGetQueryObjecti64v, fn glGetQueryBufferObjecti64v: GLint64;
+        fn glGetQueryObjectui64v, fn glGetQueryBufferObjectui64v: GLuint64;
     }
 
     pub unsafe fn glGenQueries(&mut self, count: GLsizei, names: *mut GLuint) -> Result {
@@ -179,7 +189,8 @@ impl Context {
         let value = match (pname, kind) {
             (gl::CURRENT_QUERY, _) => active.map_or(0, |(name, _)| name as GLint),
             (gl::QUERY_COUNTER_BITS, _) if !kind.is_on_host() => 0,
-            (gl::QUERY_COUNTER_BITS, Kind::Occlusion) => 1,
+            // GL allows a sample counter no bits, or enough for a whole viewport.
+            (gl::QUERY_COUNTER_BITS, Kind::Occlusion) => (target != gl::SAMPLES_PASSED).into(),
             (gl::QUERY_COUNTER_BITS, Kind::Generated | Kind::Written) => 32,
             (gl::QUERY_COUNTER_BITS, Kind::Elapsed | Kind::Timestamp) => {
                 // SAFETY: the application has room for one value.

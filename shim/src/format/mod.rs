@@ -179,6 +179,10 @@ impl Format {
         self.host != gl::RGB9_E5 && self.host_compression().is_none()
     }
 
+    pub fn suits_renderbuffers(self) -> bool {
+        self.is_renderable() && self.compression.is_none() && !self.is_generic_compressed() && self.internal > 4
+    }
+
     /// Whether reading it as an attachment gives its values. Drivers clamp negative normalised ones.
     pub fn reads_back(self) -> bool {
         let is_signed = self.class() == Class::Color && matches!(self.layout.ty, gl::BYTE | gl::SHORT);

@@ -57,6 +57,7 @@ impl Context {
         count: GLsizei,
         buffers: *const GLenum,
     ) -> Result {
+        self.resolve_framebuffer(Which::Named(name))?;
         ensure(client::size(count)? <= color_count(), Error::InvalidValue)?;
         // SAFETY: the application gives that many buffers.
         let buffers = unsafe { client::input(buffers, count)? };

@@ -1,6 +1,6 @@
 //! Framebuffer status, parameters and state.
 
-use super::{Attachment, DEPTH, STENCIL, Side, Which, color_count, points, sides};
+use super::{Attachment, DEPTH, MAX_COLORS, STENCIL, Side, Which, color_count, points, sides};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::{Channel, Format};
@@ -57,7 +57,7 @@ impl Context {
     pub fn framebuffer_state(&self, pname: GLenum) -> Option<Value> {
         let framebuffers = &self.framebuffers;
         let draw = framebuffers.current(Side::Draw);
-        let component_type = || self.draw_buffer_image(0).map(|image| image.format.component_type());
+        let component_types = || (0..MAX_COLORS).filter_map(|point| Some(draw.image(point)?.format.component_type()));
         Some(match pname {
             gl::DRAW_FRAMEBUFFER_BINDING => framebuffers.bound[Side::Draw as usize].into(),
             gl::READ_FRAMEBUFFER_BINDING => framebuffers.bound[Side::Read as usize].into(),
@@ -67,8 +67,8 @@ impl Context {
             gl::DRAW_BUFFER0..=gl::DRAW_BUFFER7 => draw.draw_buffers[(pname - gl::DRAW_BUFFER0) as usize].into(),
             gl::MAX_DRAW_BUFFERS | gl::MAX_COLOR_ATTACHMENTS => (color_count() as u32).into(),
             gl::DOUBLEBUFFER => draw.is_window().into(),
-            gl::RGBA_INTEGER_MODE_EXT => matches!(component_type(), Some(gl::INT | gl::UNSIGNED_INT)).into(),
-            gl::RGBA_FLOAT_MODE_ARB => (component_type() == Some(gl::FLOAT)).into(),
+            gl::RGBA_INTEGER_MODE_EXT => component_types().any(|ty| matches!(ty, gl::INT | gl::UNSIGNED_INT)).into(),
+            gl::RGBA_FLOAT_MODE_ARB => component_types().any(|ty| ty == gl::FLOAT).into(),
             gl::RGBA_SIGNED_COMPONENTS_EXT => signed_channels(self.draw_buffer_image(0).map(|image| image.format)),
             gl::ALPHA_BITS if self.draw_buffer_image(0)?.format.hides_alpha() => 0.into(),
             _ => return None,

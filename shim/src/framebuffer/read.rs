@@ -45,7 +45,9 @@ impl Context {
             return Ok(());
         }
 
-        let unchanged = layout.class.is_color() && !source.hides_alpha() && !source.base.is_legacy();
+        let is_fixed = source.component_type() == gl::UNSIGNED_NORMALIZED;
+        let clamps = layout.class == Class::Color && !is_fixed && self.clamps_read_color();
+        let unchanged = layout.class.is_color() && !clamps && !source.hides_alpha() && !source.base.is_legacy();
         if let Some(native) = unchanged.then(|| source.read_layout()).filter(|&native| transfer.is_plain(native)) {
             self.set_host_spacing(Direction::Pack, transfer.spacing);
             // SAFETY: the transfer is within the application's capacity, and the host has its spacing.
@@ -53,12 +55,12 @@ impl Context {
             return Ok(());
         }
         let read = self.read_host_pixels(source, layout.class, [x, y, width, height])?;
-        let bytes = if layout.is_luminance() {
-            let limit = if source.component_type() == gl::UNSIGNED_NORMALIZED { 1.0 } else { f64::INFINITY };
-            read.convert_with(layout, |[red, green, blue, alpha]| [(red + green + blue).min(limit), 0.0, 0.0, alpha])?
-        } else {
-            read.convert(layout)?
+        let finish = |[red, green, blue, alpha]: [f64; 4]| {
+            let color = [if layout.is_luminance() { red + green + blue } else { red }, green, blue, alpha];
+            if clamps || is_fixed { color.map(|part| part.clamp(0.0, 1.0)) } else { color }
         };
+        let bytes =
+            if clamps || layout.is_luminance() { read.convert_with(layout, finish)? } else { read.convert(layout)? };
         // SAFETY: the transfer is within the application's capacity.
         unsafe { self.pack(&transfer, bytes) }
     }

@@ -129,8 +129,7 @@ impl Context {
         [width, height]: [GLsizei; 2],
     ) -> Result {
         let renderbuffer = self.select_renderbuffer(which)?;
-        let format =
-            self.internal_format(internal).filter(|format| format.compression.is_none() && format.is_renderable());
+        let format = self.internal_format(internal).filter(|format| format.suits_renderbuffers());
         let format = format.ok_or(Error::InvalidEnum)?;
         let mut granted = 0;
         error::checked(|| {

@@ -174,7 +174,7 @@ impl Context {
     ) -> Result {
         let wanted = if N == 2 { Target::Multisample } else { Target::MultisampleArray };
         let subject = self.subject(which, |target| target == wanted)?;
-        let allowed = |format: &Format| format.is_renderable() && (fixed_levels.is_none() || format.is_sized());
+        let allowed = |format: &Format| format.suits_renderbuffers() && (fixed_levels.is_none() || format.is_sized());
         let format = self.internal_format(internal).filter(allowed).ok_or(Error::InvalidEnum)?;
         let size = unsigned(padded(size, 1))?;
         ensure(samples > 0 && (fixed_levels.is_none() || !size.contains(&0)), Error::InvalidValue)?;

@@ -45,7 +45,7 @@ impl Context {
     fn format_parameter(&self, target: GLenum, internal: GLenum, pname: GLenum, out: &mut [GLint]) -> Result {
         ensure(target == gl::RENDERBUFFER || Target::of(target)?.is_multisampled(), Error::InvalidEnum)?;
         let format =
-            self.internal_format(internal).filter(|format| format.is_renderable()).ok_or(Error::InvalidEnum)?;
+            self.internal_format(internal).filter(|format| format.suits_renderbuffers()).ok_or(Error::InvalidEnum)?;
         let counts = format.sample_counts(target);
         let values = match pname {
             gl::NUM_SAMPLE_COUNTS => vec![counts.len() as GLint],

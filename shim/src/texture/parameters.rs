@@ -101,7 +101,6 @@ impl Parameters {
             gl::GENERATE_MIPMAP if legacy => self.generates_mipmaps = value.int() != 0,
             gl::TEXTURE_PRIORITY if legacy => self.priority = value.float().clamp(0.0, 1.0),
             _ => {
-                ensure(!(target.is_multisampled() && Sampling::has(pname)), Error::InvalidEnum)?;
                 ensure(
                     target != Target::Rectangle || suits_rectangles(pname, value.int() as GLenum),
                     Error::InvalidEnum,
@@ -149,10 +148,16 @@ impl Contents {
             Target::Multisample | Target::MultisampleArray => Sampling::default(),
             _ => parameters.sampling,
         };
+        let last_level = match target {
+            Target::Rectangle => 0,
+            // Unless told of the levels to come, Mesa cannot attach a mutable array one texel high that has several.
+            Target::D1Array => parameters.max_level.min(target.level_count(target.greatest_size()) - 1),
+            _ => parameters.max_level,
+        };
         HostParameters {
             sampling,
             swizzle: held.then(parameters.swizzle),
-            levels: [parameters.base_level, if target == Target::Rectangle { 0 } else { parameters.max_level }],
+            levels: [parameters.base_level, last_level],
             depth_stencil_mode: parameters.depth_stencil_mode,
         }
     }
@@ -214,12 +219,15 @@ both_forms! {
 impl Context {
     fn set_texture_parameter(&mut self, which: Which, pname: GLenum, value: Parameter) -> Result {
         let texture = self.select_texture(which, |target| target != Target::Buffer)?;
-        let set = texture.contents.lock().parameters.set(texture.target, self.profile, pname, value);
-        if set.is_err() && matches!(which, Which::Named(_)) && texture.target.is_multisampled() && Sampling::has(pname)
-        {
-            return Err(Error::InvalidOperation);
+        if texture.target.is_multisampled() && Sampling::has(pname) {
+            return Err(if matches!(which, Which::Named(_)) { Error::InvalidOperation } else { Error::InvalidEnum });
         }
-        set?;
+        let mut contents = texture.contents.lock();
+        contents.parameters.set(texture.target, self.profile, pname, value)?;
+        if let Some(levels) = contents.fixed_levels.filter(|_| pname == gl::TEXTURE_MAX_LEVEL) {
+            contents.parameters.max_level = contents.parameters.max_level.min(levels - 1);
+        }
+        drop(contents);
         if pname == gl::TEXTURE_LOD_BIAS {
             self.note_lod_bias(value.float());
         }
