@@ -1,4 +1,33 @@
 //! Translates desktop GLSL, at run time, to SPIR-V for Vulkan and to ESSL for OpenGL ES.
+//!
+//! The steps are GL's: compile each [`Shader`], link them into a [`Program`], ask its [reflection](reflect) where things
+//! are, and then write it for the driver below.
+//!
+//! ```
+//! use glslate::{CompileOptions, LinkOptions, Program, Shader, Stage, TranslateOptions};
+//!
+//! let vertex = "#version 120
+//!     attribute vec2 corner;
+//!     varying vec2 uv;
+//!     void main() { uv = corner; gl_Position = gl_ModelViewProjectionMatrix * vec4(corner, 0, 1); }";
+//! let fragment = "#version 120
+//!     uniform sampler2D texture;
+//!     varying vec2 uv;
+//!     void main() { gl_FragColor = texture2D(texture, uv) * 2; }";
+//!
+//! let options = CompileOptions::default();
+//! let shaders = [Shader::compile(Stage::Vertex, vertex, &options)?, Shader::compile(Stage::Fragment, fragment, &options)?];
+//! let program = Program::link(&shaders, &LinkOptions::default().bind_input("corner", 3))?;
+//! assert_eq!(program.reflection().input_location("corner"), Some(3));
+//! assert_eq!(program.reflection().uniform_location("texture"), Some(0));
+//!
+//! let essl = program.to_essl(&TranslateOptions::default())?;
+//! assert!(essl.stages.iter().all(|(_, source)| source.starts_with("#version 320 es")));
+//!
+//! let spirv = program.to_spirv(&TranslateOptions::default())?;
+//! assert!(spirv.stages.iter().all(|(_, words)| words[0] == 0x0723_0203));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod arena;
 mod device;
