@@ -177,12 +177,6 @@ gl_tests! {
 }
 
 #[test]
-fn rerun_on_a_host_without_the_extensions() {
-    rerun(
-        "vertices::",
-        &[(
-            "MESA_EXTENSION_OVERRIDE",
-            "-GL_EXT_base_instance -GL_EXT_clip_control -GL_ARB_base_instance -GL_ARB_clip_control",
-        )],
-    );
+fn rerun_on_a_host_with_no_base_vertex_base_instance_or_clip_control() {
+    rerun("vertices::", &[("GLSLATE_DEVICE", "es3.1")]);
 }

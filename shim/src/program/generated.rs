@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use glslate::reflect::{DataType, ScalarKind, Variable};
+use glslate::reflect::{DataType, Reflection, ScalarKind, Variable};
 use glslate::{CompileOptions, Dialect, LinkOptions, Program, Stage, Stages};
 
 use super::executable::Logged;
@@ -57,13 +57,15 @@ pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> 
     }
     if missing.control {
         let inputs = inputs_of(shaders, Stage::TessEvaluation)?;
-        let plain_names = inputs.iter().filter(|input| !is_builtin(input) && !input.name.contains('.')).map(stem);
+        let outputs = interface_of(shaders, Stage::Vertex)?.outputs;
+        let plain_names = outputs.iter().filter(|output| !is_builtin(output) && !stem(output).contains(['.', '[']));
+        let plain_names = plain_names.map(stem);
         let renames = plain_names
             .fold(CompileOptions::default(), |options, name| options.define(name, format!("{BEFORE_CONTROL}{name}")));
         for compiled in all.iter_mut().filter(|compiled| compiled.shader.stage() == Stage::Vertex) {
             *compiled = Compiled::new(Stage::Vertex, compiled.source.clone(), &renames)?;
         }
-        all.push(compile(Stage::TessControl, control(&inputs, patch_vertices))?);
+        all.push(compile(Stage::TessControl, control(&outputs, &inputs, patch_vertices))?);
     }
     if missing.fragment {
         all.push(compile(Stage::Fragment, "void main() { gl_FragColor = gl_Color; }\n".to_owned())?);
@@ -71,11 +73,21 @@ pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> 
     Ok(all)
 }
 
-fn inputs_of(shaders: &[Compiled], stage: Stage) -> Logged<Vec<Variable>> {
+fn interface_of(shaders: &[Compiled], stage: Stage) -> Logged<Reflection> {
     let shaders = shaders.iter().map(|compiled| compiled.shader.clone()).filter(|shader| shader.stage() == stage);
     let program = Program::link(&shaders.collect::<Vec<_>>(), &LinkOptions::default().separable(true));
-    let inputs = program.map_err(|error| error.to_string())?.reflection().inputs.clone();
-    Ok(inputs.into_iter().filter(|input| !input.per_patch).collect())
+    Ok(program.map_err(|error| error.to_string())?.reflection().clone())
+}
+
+fn inputs_of(shaders: &[Compiled], stage: Stage) -> Logged<Vec<Variable>> {
+    Ok(interface_of(shaders, stage)?.inputs.into_iter().filter(|input| !input.per_patch).collect())
+}
+
+/// The output that feeds an input: the one of that name, or else the one at its location.
+fn source_of<'a>(input: &'a Variable, outputs: &'a [Variable]) -> &'a Variable {
+    let by_name = outputs.iter().find(|output| output.name == input.name);
+    let place = |variable: &Variable| (variable.location, variable.component, variable.ty);
+    by_name.or_else(|| outputs.iter().find(|output| place(output) == place(input))).unwrap_or(input)
 }
 
 fn is_builtin(input: &Variable) -> bool {
@@ -118,7 +130,7 @@ fn vertex(inputs: &[Variable]) -> String {
 }
 
 /// Copies each vertex, and sets the default levels.
-fn control(inputs: &[Variable], patch_vertices: u32) -> String {
+fn control(outputs: &[Variable], inputs: &[Variable], patch_vertices: u32) -> String {
     let (mut declarations, mut copies) = (String::new(), String::new());
     let mut blocks: Vec<(&str, String)> = Vec::new();
     for input in inputs {
@@ -140,7 +152,7 @@ fn control(inputs: &[Variable], patch_vertices: u32) -> String {
                 (format!("in{block}[gl_InvocationID].{member}"), format!("out{block}[gl_InvocationID].{member}"))
             }
             None => {
-                let (name, renamed) = (stem(input), format!("{BEFORE_CONTROL}{}", stem(input)));
+                let (name, renamed) = (stem(input), format!("{BEFORE_CONTROL}{}", stem(source_of(input, outputs))));
                 let _ = writeln!(declarations, "in {}", declaration(input, &renamed, "[]"));
                 let _ = writeln!(declarations, "out {}", declaration(input, name, "[]"));
                 (format!("{renamed}[gl_InvocationID]"), format!("{name}[gl_InvocationID]"))

@@ -3,8 +3,8 @@
 use std::ffi::CString;
 use std::sync::LazyLock;
 
-use glslate::reflect::{DataType, Descriptor, Reflection, UniformStorage};
-use glslate::{CaptureMode, Device, Essl, GlState, Program, Stage, TranslateOptions};
+use glslate::reflect::{Block, DataType, Descriptor, Reflection, UniformStorage};
+use glslate::{CaptureMode, Device, Essl, GlState, Program, Stage, Stages, TranslateOptions};
 
 use super::executable::{Logged, Pipeline};
 use super::generated::{INNER_LEVELS, OUTER_LEVELS};
@@ -79,7 +79,13 @@ impl Variant {
     /// Translates `program`, which is the pipeline's, and links it on the host. `own` is the application's view of it.
     pub fn build(pipeline: &Pipeline, program: &Program, own: &Reflection, key: &Key, number: usize) -> Logged<Self> {
         let reflection = program.reflection();
-        let mut storage: Vec<_> = reflection.storage_blocks.iter().collect();
+        // A block that no stage uses takes none of the host's few binding points.
+        let blocks = || reflection.storage_blocks.iter();
+        let is_used = |block: &&Block| {
+            let mut elements = blocks().filter(|other| other.descriptor.binding == block.descriptor.binding);
+            elements.any(|element| element.stages != Stages::default())
+        };
+        let mut storage: Vec<_> = blocks().filter(is_used).collect();
         storage.sort_by_key(|block| (block.descriptor.binding, block.descriptor.element));
 
         // ES fixes these bindings in the shader. So they count up from zero, and a draw moves what is bound.
