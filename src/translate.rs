@@ -64,8 +64,8 @@ pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<S
 pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
     let mut captures = program.essl_captures.clone();
     let stages = pipeline::for_essl(lower_all(program, Target::Essl, options)?, options, &mut captures)?;
-    let write = |(linked, (stage, lowered)): (&LinkedStage, (Stage, Lowered))| {
-        Ok((stage, essl::write(linked, &lowered.words, &lowered.facts, &options.device)?))
+    let write = |(linked, (stage, lowered)): (&LinkedStage, &(Stage, Lowered))| {
+        Ok((*stage, essl::write(linked, lowered, &stages, &options.device)?))
     };
-    Ok(Essl { stages: program.stages.iter().zip(stages).map(write).collect::<Result<_, _>>()?, captures })
+    Ok(Essl { stages: program.stages.iter().zip(&stages).map(write).collect::<Result<_, _>>()?, captures })
 }

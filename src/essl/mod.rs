@@ -10,7 +10,7 @@ use spirv_cross2::{Compiler, Module, SpirvCrossError};
 
 use crate::device::{EsExtensions, EsslVersion};
 use crate::link::LinkedStage;
-use crate::lower::Facts;
+use crate::lower::{Facts, Lowered};
 use crate::{Device, Stage, TranslateError, limits};
 
 /// SPIRV-Cross takes about 5 KiB of stack for each level of nesting, and some for each block in a row and each
@@ -19,10 +19,25 @@ fn stack_needed(facts: &Facts) -> usize {
     (512 << 10) + facts.nesting as usize * (16 << 10) + (facts.branches + facts.functions) as usize * (4 << 10)
 }
 
+/// The extensions that give `gl_PerVertex` more members. SPIRV-Cross does not know those for the point size, and Mesa
+/// links the tessellation stages only if both have the same.
+fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'static str> {
+    let is_tessellation = |stage| matches!(stage, Stage::TessControl | Stage::TessEvaluation);
+    let peers = program.iter().filter(|(peer, _)| *peer == stage || is_tessellation(*peer) && is_tessellation(stage));
+    let capabilities = peers.flat_map(|(_, lowered)| crate::spirv::declared_capabilities(&lowered.words));
+    let extensions = capabilities.filter_map(|capability| match capability {
+        Capability::GeometryPointSize => Some("GL_EXT_geometry_point_size"),
+        Capability::TessellationPointSize => Some("GL_EXT_tessellation_point_size"),
+        Capability::ClipDistance | Capability::CullDistance => Some("GL_EXT_clip_cull_distance"),
+        _ => None,
+    });
+    extensions.collect()
+}
+
 pub(crate) fn write(
     stage: &LinkedStage,
-    words: &[u32],
-    facts: &Facts,
+    Lowered { words, facts, .. }: &Lowered,
+    program: &[(Stage, Lowered)],
     device: &Device,
 ) -> Result<String, TranslateError> {
     let _span = tracing::debug_span!("essl").entered();
@@ -45,14 +60,21 @@ pub(crate) fn write(
     if facts.branches > limits::ESSL_BRANCHES {
         return Err(unsupported(format!("it has more than {} branches and loops", limits::ESSL_BRANCHES)));
     }
-    let stack = stack_needed(facts);
-    stacker::maybe_grow(stack, stack, || cross_compile(words, facts, device)).map_err(|error| match error {
-        SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
-        other => TranslateError::Internal { stage: stage.module.stage, reason: other.to_string() },
-    })
+    let (stack, extensions) = (stack_needed(facts), per_vertex_extensions(stage.module.stage, program));
+    stacker::maybe_grow(stack, stack, || cross_compile(words, facts, &extensions, device)).map_err(
+        |error| match error {
+            SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
+            other => TranslateError::Internal { stage: stage.module.stage, reason: other.to_string() },
+        },
+    )
 }
 
-fn cross_compile(words: &[u32], facts: &Facts, device: &Device) -> Result<String, SpirvCrossError> {
+fn cross_compile(
+    words: &[u32],
+    facts: &Facts,
+    extensions: &[&str],
+    device: &Device,
+) -> Result<String, SpirvCrossError> {
     let mut options = Glsl::options();
     options.version = match device.essl {
         EsslVersion::V300 => GlslVersion::Glsl300Es,
@@ -65,14 +87,7 @@ fn cross_compile(words: &[u32], facts: &Facts, device: &Device) -> Result<String
     options.enable_row_major_load_workaround = false;
     options.common.enable_storage_image_qualifier_deduction = false;
     let mut compiler = Compiler::<Glsl>::new(Module::from_words(words))?;
-    // SPIRV-Cross does not know that ESSL needs these.
-    for capability in crate::spirv::declared_capabilities(words) {
-        match capability {
-            Capability::GeometryPointSize => compiler.require_extension("GL_EXT_geometry_point_size")?,
-            Capability::TessellationPointSize => compiler.require_extension("GL_EXT_tessellation_point_size")?,
-            _ => {}
-        }
-    }
+    extensions.iter().try_for_each(|&extension| compiler.require_extension(extension))?;
     if facts.reads_counters {
         compiler.add_header_line("#define round atomicCounter")?;
     }

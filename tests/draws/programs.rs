@@ -111,6 +111,18 @@ gl_tests! {
         assert_eq!(gl.take_pixels(), [CLEAR, GREEN, GREEN, CLEAR]);
     }
 
+    fn point_coordinates_start_at_either_corner(gl) {
+        gl.program("#version 330
+            void main() { gl_Position = vec4(0, 2 / 3.0, 0, 1); gl_PointSize = 4; }", "#version 330
+            out vec4 colour; void main() { colour = vec4(gl_PointCoord.y < 0.5, gl_PointCoord.y > 0.5, 0, 1); }");
+        gl.enable(glow::PROGRAM_POINT_SIZE);
+        gl.draw_arrays(glow::POINTS, 0, 1);
+        assert_eq!(gl.take_pixels()[1], GREEN);
+        call!(glPointParameteri(glow::POINT_SPRITE_COORD_ORIGIN => u32, glow::LOWER_LEFT => u32));
+        gl.draw_arrays(glow::POINTS, 0, 1);
+        assert_eq!(gl.take_pixels()[1], RED);
+    }
+
     fn storage_blocks_follow_their_bindings(gl) {
         let program = gl.program(COVER, "#version 430
             layout(binding = 3) buffer Paint { vec4 paint; }; out vec4 colour; void main() { colour = paint; }");

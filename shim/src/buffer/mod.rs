@@ -149,7 +149,9 @@ impl Context {
         Ok(match which {
             Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER)) => calls(target),
             // The element binding is the vertex array's, and the host's need not be the application's.
-            Which::Bound(gl::ELEMENT_ARRAY_BUFFER) | Which::Named(_) => self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, calls),
+            Which::Bound(gl::ELEMENT_ARRAY_BUFFER) | Which::Named(_) => {
+                self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, calls)
+            }
             // Drivers place and synchronise a buffer by the target that it was filled through.
             Which::Bound(target) => self.with_host_buffer(target, buffer, calls),
         })
