@@ -11,6 +11,7 @@ mod constructors;
 mod essl_sources;
 mod fixed_function;
 mod functions;
+mod generated;
 mod lenient;
 mod memory;
 mod operators;
