@@ -60,7 +60,11 @@ pub(crate) fn write(
     if facts.branches > limits::ESSL_BRANCHES {
         return Err(unsupported(format!("it has more than {} branches and loops", limits::ESSL_BRANCHES)));
     }
-    let (stack, extensions) = (stack_needed(facts), per_vertex_extensions(stage.module.stage, program));
+    let mut extensions = per_vertex_extensions(stage.module.stage, program);
+    if stage.live_globals().any(|(id, _)| stage.variables[id].slot.as_ref().is_some_and(|slot| slot.index != 0)) {
+        extensions.push("GL_EXT_blend_func_extended");
+    }
+    let stack = stack_needed(facts);
     stacker::maybe_grow(stack, stack, || cross_compile(words, facts, &extensions, device)).map_err(
         |error| match error {
             SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),

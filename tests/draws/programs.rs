@@ -123,6 +123,15 @@ gl_tests! {
         assert_eq!(gl.take_pixels()[1], RED);
     }
 
+    fn a_second_output_feeds_the_blend(gl) {
+        gl.program(COVER, "#version 330
+            layout(location = 0) out vec4 colour; layout(location = 0, index = 1) out vec4 weight;
+            void main() { colour = vec4(1); weight = vec4(0, 1, 0, 1); }");
+        gl.enable(glow::BLEND);
+        gl.blend_func(glow::SRC1_COLOR, glow::ZERO);
+        assert_eq!(colour(gl), GREEN);
+    }
+
     fn storage_blocks_follow_their_bindings(gl) {
         let program = gl.program(COVER, "#version 430
             layout(binding = 3) buffer Paint { vec4 paint; }; out vec4 colour; void main() { colour = paint; }");

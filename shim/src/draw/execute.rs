@@ -167,8 +167,6 @@ impl Context {
     /// # Safety
     /// Whatever the draws read of the application's memory is there.
     pub(super) unsafe fn draw_all(&mut self, mode: GLenum, draws: &[Draw]) -> Result {
-        let is_indexed = draws.iter().any(|draw| matches!(draw.vertices, Vertices::Indexed { .. }));
-        ensure(!is_indexed || !self.is_core() || self.element_buffer() != 0, Error::InvalidOperation)?;
         let Some(batch) = self.begin_draws(mode, draws.iter().any(|draw| draw.base_instance != 0))? else {
             return Ok(());
         };

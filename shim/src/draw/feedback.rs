@@ -100,6 +100,13 @@ impl Context {
         Ok(())
     }
 
+    pub fn glBindBufferOffsetEXT(&mut self, target: GLenum, index: GLuint, buffer: GLuint, offset: GLintptr) -> Result {
+        ensure(target == gl::TRANSFORM_FEEDBACK_BUFFER, Error::InvalidEnum)?;
+        self.check_buffer_name(buffer)?;
+        self.bind_feedback_buffer(index, BufferRange { buffer, offset, size: None })?;
+        self.glBindBuffer(target, buffer)
+    }
+
     pub unsafe fn glGenTransformFeedbacks(&mut self, count: GLsizei, names: *mut GLuint) -> Result {
         // SAFETY: the application has room for the names.
         for name in unsafe { client::output(names, count)? } {
@@ -151,9 +158,15 @@ impl Context {
         ensure(matches!(mode, gl::POINTS | gl::LINES | gl::TRIANGLES), Error::InvalidEnum)?;
         let feedback = &mut self.draw.feedbacks.bound;
         ensure(feedback.program.is_none(), Error::InvalidOperation)?;
-        if std::mem::take(&mut feedback.stale) {
-            for (range, index) in feedback.buffers.iter().zip(0..) {
-                range.bind_on_host(gl::TRANSFORM_FEEDBACK_BUFFER, index);
+        let stale = std::mem::take(&mut feedback.stale);
+        for (mut range, index) in feedback.buffers.into_iter().zip(0..) {
+            // ES has no range that runs from an offset to the end.
+            let is_open = range.size.is_none() && range.offset != 0;
+            if is_open {
+                range.size = Some((self.buffer_size(range.buffer)? as GLsizeiptr - range.offset) & !3);
+            }
+            if stale || is_open {
+                error::checked(|| range.bind_on_host(gl::TRANSFORM_FEEDBACK_BUFFER, index))?;
             }
         }
         let pinned = self.pin_program(mode)?;

@@ -32,6 +32,9 @@ use crate::gl::{self, types::*};
 use crate::host::gles;
 use crate::state::Value;
 
+/// The front end's `gl_MaxComputeWorkGroupSize`.
+const WORK_GROUP_SIZE: [GLint; 3] = [1024, 1024, 64];
+
 /// A context's part.
 #[derive(Default)]
 pub struct State {
@@ -101,6 +104,12 @@ impl Context {
 
     /// Answers `glGet*i_v` for this module's enums.
     pub fn draw_indexed_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
+        if let (gl::MAX_COMPUTE_WORK_GROUP_SIZE, Some(&size)) = (pname, WORK_GROUP_SIZE.get(index as usize)) {
+            let mut on_host = 0;
+            // SAFETY: there is room for one value.
+            let asked = error::checked(|| unsafe { gles::GetIntegeri_v(pname, index, &mut on_host) });
+            return Some(asked.map(|()| size.min(on_host).into()));
+        }
         self.draw.arrays.bound().binding_state(pname, index).or_else(|| self.draw.feedbacks.indexed_state(pname, index))
     }
 

@@ -56,6 +56,8 @@ pub struct State {
     fixed_function: Option<Arc<Executable>>,
     /// The host's current program.
     on_host: GLuint,
+    /// `glMaxShaderCompilerThreadsKHR`, once it is called.
+    compiler_threads: Option<GLuint>,
 }
 
 /// A share group's part.
@@ -124,6 +126,7 @@ impl Context {
             gl::CURRENT_PROGRAM => self.program.name.into(),
             gl::NUM_PROGRAM_BINARY_FORMATS | gl::NUM_SHADER_BINARY_FORMATS => 0.into(),
             gl::PROGRAM_BINARY_FORMATS | gl::SHADER_BINARY_FORMATS => Value::integers([0; 0]),
+            gl::MAX_SHADER_COMPILER_THREADS_KHR => self.program.compiler_threads.unwrap_or(GLuint::MAX).into(),
             gl::MAX_UNIFORM_LOCATIONS => values::UNIFORM_LOCATIONS.into(),
             _ => return None,
         })

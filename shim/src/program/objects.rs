@@ -19,7 +19,8 @@ pub struct ProgramObject {
     options: LinkOptions,
     pub capture_mode: CaptureMode,
     pub separable: bool,
-    pub binary_retrievable: bool,
+    /// The hint as it was given, and as it stood at the last link.
+    pub binary_retrievable: (bool, bool),
     /// The last link, if it succeeded.
     pub executable: Option<Arc<Executable>>,
     pub log: String,
@@ -144,7 +145,7 @@ impl Context {
         let program = objects.program(program)?;
         let flag = match pname {
             gl::PROGRAM_SEPARABLE => &mut program.separable,
-            gl::PROGRAM_BINARY_RETRIEVABLE_HINT => &mut program.binary_retrievable,
+            gl::PROGRAM_BINARY_RETRIEVABLE_HINT => &mut program.binary_retrievable.0,
             _ => return Err(Error::InvalidEnum),
         };
         ensure(matches!(value, 0 | 1), Error::InvalidValue)?;
@@ -187,6 +188,7 @@ impl Context {
         let program = objects.program(name)?;
         executable::release(std::mem::replace(&mut program.executable, executable));
         (program.log, program.validated) = (log, false);
+        program.binary_retrievable.1 = program.binary_retrievable.0;
         Ok(())
     }
 

@@ -182,7 +182,7 @@ impl Context {
             gl::INFO_LOG_LENGTH => reported_length(program.log.as_bytes()).into(),
             gl::ATTACHED_SHADERS => (program.shaders.len() as u32).into(),
             gl::PROGRAM_SEPARABLE => program.separable.into(),
-            gl::PROGRAM_BINARY_RETRIEVABLE_HINT => program.binary_retrievable.into(),
+            gl::PROGRAM_BINARY_RETRIEVABLE_HINT => program.binary_retrievable.1.into(),
             gl::PROGRAM_BINARY_LENGTH => 0.into(),
             gl::TRANSFORM_FEEDBACK_BUFFER_MODE => match program.capture_mode {
                 CaptureMode::Separate => gl::SEPARATE_ATTRIBS.into(),

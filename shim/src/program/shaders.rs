@@ -169,6 +169,12 @@ impl Context {
         unsafe { client::store_string(&self.objects().shader(shader)?.source, capacity, length, source) }
     }
 
+    /// Only a hint: a compile or a link is done when its call returns.
+    pub fn glMaxShaderCompilerThreadsKHR(&mut self, count: GLuint) -> Result {
+        self.program.compiler_threads = Some(count);
+        Ok(())
+    }
+
     /// There are no binary formats.
     pub fn glShaderBinary(&mut self, _: GLsizei, _: *const GLuint, _: GLenum, _: *const c_void, _: GLsizei) -> Result {
         Err(Error::InvalidEnum)
