@@ -1,6 +1,7 @@
 //! Fills a program's slots from what is bound.
 
 use anyhow::{Context, Result, bail};
+use glslate::DepthMode;
 use glslate::reflect::DataType;
 use glslate::vulkan::ash::{self, vk};
 use glslate::vulkan::{Slot, Source};
@@ -55,6 +56,17 @@ impl<'g> Gl<'g> {
             unsafe { device.update_descriptor_sets(&[write], &[]) }
         }
         Ok(set)
+    }
+
+    /// The binding of each sampler whose texture does not have the default mode, with that mode.
+    pub fn depth_modes(&self) -> Vec<(u32, DepthMode)> {
+        let mode_of = |slot: &Slot| {
+            let Source::Texture { uniform, element } = slot.source else { return None };
+            let DataType::Sampler(shape) = self.program.reflection().uniforms[uniform].ty else { return None };
+            let texture = self.textures.get(&(self.uniforms.unit(uniform, element), Target::of(shape).ok()?))?;
+            (texture.depth_mode != DepthMode::default()).then_some((slot.binding, texture.depth_mode))
+        };
+        self.objects.slots().iter().filter_map(mode_of).collect()
     }
 
     fn buffer_for(&self, set: &mut Set<'g>, slot: &Slot) -> Result<vk::Buffer> {

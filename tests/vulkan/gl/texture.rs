@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use glslate::DepthMode;
 use glslate::reflect::{Dimension, ScalarKind, TextureShape};
 use glslate::vulkan::ash::{self, vk};
 
@@ -57,6 +58,7 @@ pub struct Texture<'g> {
     pub base_level: u32,
     pub max_level: u32,
     pub swizzle: vk::ComponentMapping,
+    pub depth_mode: DepthMode,
 }
 
 impl<'g> Texture<'g> {
@@ -113,6 +115,7 @@ impl<'g> Texture<'g> {
             base_level: 0,
             max_level: levels - 1,
             swizzle: vk::ComponentMapping::default(),
+            depth_mode: DepthMode::default(),
         })
     }
 

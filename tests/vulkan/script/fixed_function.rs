@@ -77,6 +77,7 @@ impl Script<'_> {
         if uses.clip_distance {
             state.disabled_clip_distances = !std::mem::take(&mut state.clip_planes);
         }
+        state.depth_modes = self.gl.depth_modes();
         state.point_size_uniform = uses.point_size && !self.fixed_function.program_point_size;
         if state != self.fixed_function.compiled {
             let options = TranslateOptions::default().device(device_of(self.gl.gpu())).gl_state(state.clone());

@@ -1,6 +1,7 @@
 //! Piglit's test patterns, and the commands that sample, store to and draw on them.
 
 use anyhow::Result;
+use glslate::DepthMode;
 use glslate::vulkan::ash::vk;
 
 use super::{Script, counts, float, floats, lacking};
@@ -146,7 +147,7 @@ impl<'g> Script<'g> {
     }
 }
 
-/// The position of a name among Vulkan's enumerants, which are listed in their order.
+/// The position of a name in a list. Vulkan's enumerants are listed in their order.
 fn enumerant(names: &str, name: &str) -> Result<i32> {
     names.split(' ').position(|known| known == name).map_or_else(lacking, |position| Ok(position as i32))
 }
@@ -180,8 +181,10 @@ fn set_parameter(texture: &mut Texture, parameter: &str, values: &[&str]) -> Res
             texture.swizzle.r =
                 vk::ComponentSwizzle::from_raw(enumerant("identity zero one red green blue alpha", name)?);
         }
-        // A comparison gives Vulkan one number, which the translated code spreads as GL's default mode does.
-        ("depth_mode", &["luminance"]) => {}
+        ("depth_mode", &[name]) => {
+            let modes = [DepthMode::Luminance, DepthMode::Intensity, DepthMode::Alpha, DepthMode::Red];
+            texture.depth_mode = modes[enumerant("luminance intensity alpha red", name)? as usize];
+        }
         _ => return lacking(),
     }
     Ok(())
