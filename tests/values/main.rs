@@ -7,6 +7,7 @@ mod harness;
 mod aggregates;
 mod blocks;
 mod builtins;
+mod captures;
 mod constructors;
 mod essl_sources;
 mod fixed_function;

@@ -3,6 +3,8 @@
 //! Whatever a program declares is filled from its name (see [`inputs`]), and whatever it can write is read back:
 //! colours, storage blocks, 2D images, counters, and the values that it hands to `put` (see [`probe`]).
 
+#[expect(unsafe_code, reason = "calls the driver")]
+mod capture;
 mod compare;
 #[expect(unsafe_code, reason = "calls the driver")]
 mod context;
@@ -21,6 +23,7 @@ use glslate::{
     CompileOptions, Dialect, GlState, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions,
 };
 
+pub use capture::check_captures;
 use compare::Observed;
 use context::{Api, Context};
 use fixed_function::State;
