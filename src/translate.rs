@@ -18,7 +18,7 @@ pub struct Spirv {
     pub loose_bytes: u32,
     /// The block that is in push constants, and so has no descriptor.
     pub push_constants: Option<PushConstantBlock>,
-    /// Whether each element of an array of resources has a binding of its own: its descriptor's binding plus its element.
+    /// Whether each element of an array of resources has its own binding: its descriptor's binding plus its element.
     pub arrays_are_split: bool,
 }
 

@@ -34,7 +34,8 @@ fn listing(path: &Path) -> Listing {
 fn passes_run_in_order_and_each_reports() {
     let folder = folder_with_input();
     let arguments = "--pass flatten-xfb-blocks=B,Absent --pass zero-base-vertex --pass ubo-to-push-constants=U \
-        --pass legalize-multidim-array --pass split-descriptors=composites --pass split-descriptors=all in.spv -o in.spv";
+        --pass legalize-multidim-array --pass split-descriptors=composites --pass split-descriptors=all \
+        in.spv -o in.spv";
     let (status, said) = opt(folder.path(), arguments);
     let outcomes: Vec<_> = said.lines().map(|line| line.rsplit(' ').next().unwrap()).collect();
     assert_eq!((status, outcomes.join(" ")), (Some(0), "changed changed changed changed unchanged changed".into()));

@@ -282,7 +282,11 @@ fn a_flattened_vertex_block_records_the_same_bytes() {
     let producer = format!(
         "[vertex shader]
         out {BLOCK} o; {FILL}
-        void main() {{ fill(gl_VertexID); gl_Position = vec4(0.1, 0.1, 0, 1); if (gl_VertexID == 0) return; o.a.x = 9; }}"
+        void main() {{
+            fill(gl_VertexID); gl_Position = vec4(0.1, 0.1, 0, 1);
+            if (gl_VertexID == 0) return;
+            o.a.x = 9;
+        }}"
     );
     let words =
         same_when_flattened(&producer, &["B.b", "B.a", "gl_SkipComponents1", "B.c"], CaptureMode::Interleaved, 2);
@@ -321,7 +325,10 @@ fn glslangs_nested_and_arrayed_blocks_record_the_same_bytes() {
         "layout(points) in; layout(points, max_vertices = 1) out;
         {inner} layout(location = 0) in V {{ S s[2]; }} v[];
         layout(location = 0, xfb_offset = 0) out G {{ float first; S s; float last; }} g;
-        void main() {{ g.first = v[0].s[0].y.y; g.s = v[0].s[1]; g.last = v[0].s[0].x; gl_PointSize = 1.0; EmitVertex(); }}"
+        void main() {{
+            g.first = v[0].s[0].y.y; g.s = v[0].s[1]; g.last = v[0].s[0].x;
+            gl_PointSize = 1.0; EmitVertex();
+        }}"
     );
     let proof = Proof::new(&format!("[vertex shader]\n{vertex}\n[geometry shader]\n{geometry}"));
     for blocks in [&[][..], &["V", "G"]] {

@@ -14,7 +14,10 @@ fn proof(commands: &str) -> Proof {
         uniform int index;
         layout(binding = 3) uniform sampler2D maps[2];
         out vec4 c;
-        void main() {{ c = vec4(weights[index], weights[2], matrix[1].z, flags == bvec2(false, true)); c += texture(maps[1], c.xy).r; }}
+        void main() {{
+            c = vec4(weights[index], weights[2], matrix[1].z, flags == bvec2(false, true));
+            c += texture(maps[1], c.xy).r;
+        }}
         [test]
         {commands}"
     ))

@@ -16,7 +16,7 @@ impl Record {
         Self(groups)
     }
 
-    /// Takes in a test's result, and tells how it differs from the record. A new failure's message stands for its cause.
+    /// Takes in a test's result, and tells how it differs from the record. A new failure's cause is its message.
     pub fn note(&mut self, test: &str, failure: Option<String>) -> Option<String> {
         let group = self.0.iter_mut().map(|(_, tests)| tests).find(|tests| tests.iter().any(|known| known == test));
         match (failure, group) {
