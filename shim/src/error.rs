@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use crate::context::Context;
 use crate::gl::{self, types::*};
-use crate::host::gles;
+use crate::host::{self, Features, gles};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -44,6 +44,17 @@ pub fn checked<T>(calls: impl FnOnce() -> T) -> Result<T> {
     keep_host_error();
     let value = calls();
     take_host_error().map_or(Ok(value), Err)
+}
+
+/// As [`checked`], for calls that have a fallback: the application's debug callback does not hear of their errors.
+pub fn attempt<T>(calls: impl FnOnce() -> T) -> Result<T> {
+    if !host::get().has(Features::DEBUG) || gles::IsEnabled(gl::DEBUG_OUTPUT) == 0 {
+        return checked(calls);
+    }
+    gles::Disable(gl::DEBUG_OUTPUT);
+    let outcome = checked(calls);
+    gles::Enable(gl::DEBUG_OUTPUT);
+    outcome
 }
 
 /// The error for something valid that cannot be done on this host. Logs it the first time.

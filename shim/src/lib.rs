@@ -49,7 +49,6 @@
 //!    `Context::raster` holds the point, polygon and provoking-vertex state.
 
 #![allow(non_snake_case, reason = "commands keep GL's names")]
-#![allow(dead_code)]
 
 mod buffer;
 mod client;

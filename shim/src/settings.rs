@@ -55,5 +55,5 @@ fn start_logging() {
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).with_env_var("GLSLATE_LOG");
     let subscriber = tracing_subscriber::fmt().with_env_filter(filter.from_env_lossy()).with_writer(std::io::stderr);
     // This library has its own copy of `tracing`, so nothing else can have set a subscriber.
-    let _ = subscriber.with_ansi(false).without_time().try_init();
+    let _ = subscriber.log_internal_errors(false).with_ansi(false).without_time().try_init();
 }

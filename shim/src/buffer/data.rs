@@ -183,7 +183,7 @@ impl Context {
             // SAFETY: the piece is no longer than the pattern.
             let write = |target| unsafe { gles::BufferSubData(target, start, length, pattern.as_ptr().cast()) };
             // ES copies to no mapped buffer, but writes to the parts of one that are not mapped.
-            error::checked(|| self.copy_buffer(staging.name, buffer, 0, start, length))
+            error::attempt(|| self.copy_buffer(staging.name, buffer, 0, start, length))
                 .or_else(|_| error::checked(|| self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, write)))
         })
     }

@@ -33,7 +33,7 @@ const BAD_ALLOC: Int = 0x3003;
 const BAD_CONTEXT: Int = 0x3006;
 const BAD_MATCH: Int = 0x3009;
 const HEIGHT: Int = 0x3056;
-const WIDTH: Int = 0x3057;
+
 const CLIENT_APIS: Int = 0x308D;
 const CONTEXT_CLIENT_TYPE: Int = 0x3097;
 const OPENGL_ES_API: Enum = 0x30A0;
@@ -52,21 +52,18 @@ thread_local! {
 #[derive(Clone, Copy, Debug)]
 pub struct Surfaces {
     display: Handle,
-    pub draw: Handle,
-    pub read: Handle,
+    draw: Handle,
 }
 
 impl Surfaces {
-    /// The width and height of one of them, now: a window's size changes.
-    pub fn size(&self, surface: Handle) -> [u32; 2] {
-        [WIDTH, HEIGHT].map(|attribute| {
-            let mut value = 0;
-            if surface != Handle(0) {
-                // SAFETY: the surface is current, and there is room for the value.
-                unsafe { host::eglQuerySurface(self.display, surface, attribute, &mut value) };
-            }
-            value as u32
-        })
+    /// The draw surface's height, now: a window's size changes.
+    pub fn height(&self) -> u32 {
+        let mut height = 0;
+        if self.draw != Handle(0) {
+            // SAFETY: the surface is current, and there is room for the value.
+            unsafe { host::eglQuerySurface(self.display, self.draw, HEIGHT, &mut height) };
+        }
+        height as u32
     }
 }
 
@@ -203,7 +200,7 @@ unsafe extern "C" fn eglMakeCurrent(display: Handle, draw: Handle, read: Handle,
             match contexts.get(&(display, context)) {
                 Some(home) => {
                     crate::host::get();
-                    context::make_current(home, Surfaces { display, draw, read });
+                    context::make_current(home, Surfaces { display, draw });
                 }
                 None => context::release(),
             }

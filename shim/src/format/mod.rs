@@ -244,7 +244,7 @@ impl Format {
         // SAFETY: the capacity is the vector's.
         let query = || unsafe { gles::GetInternalformativ(target, self.host, gl::SAMPLES, 16, counts.as_mut_ptr()) };
         // A format that the host cannot render to has none.
-        let _ = error::checked(query);
+        let _ = error::attempt(query);
         counts.retain(|&count| count > 0);
         counts
     }

@@ -20,7 +20,7 @@ const BUFFERS: [(GLbitfield, Class); 3] = [
 ];
 
 pub(super) fn host_blit(from: Corners, to: Corners, mask: GLbitfield, filter: GLenum) -> Result {
-    error::checked(|| {
+    error::attempt(|| {
         gles::BlitFramebuffer(from[0], from[1], from[2], from[3], to[0], to[1], to[2], to[3], mask, filter)
     })
 }

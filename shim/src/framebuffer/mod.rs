@@ -308,7 +308,7 @@ impl Context {
     pub fn draw_framebuffer_height(&self) -> u32 {
         let framebuffer = self.framebuffers.current(Side::Draw);
         if framebuffer.is_window() {
-            return self.surfaces.size(self.surfaces.draw)[1];
+            return self.surfaces.height();
         }
         let heights = (0..POINTS).filter_map(|point| Some(framebuffer.image(point)?.size[1]));
         heights.min().unwrap_or_else(query::default_height)

@@ -26,7 +26,7 @@ both_forms! {
 pub(super) fn host_attachment_parameter(side: Side, point: GLenum, pname: GLenum) -> Result<GLint> {
     let mut value = 0;
     // SAFETY: every such parameter is one value.
-    error::checked(|| unsafe { gles::GetFramebufferAttachmentParameteriv(side.target(), point, pname, &mut value) })?;
+    error::attempt(|| unsafe { gles::GetFramebufferAttachmentParameteriv(side.target(), point, pname, &mut value) })?;
     Ok(value)
 }
 

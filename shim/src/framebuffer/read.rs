@@ -108,7 +108,7 @@ impl Context {
         // SAFETY: there is room for the pixels, tightly packed.
         let read =
             || unsafe { gles::ReadPixels(x, y, width, height, layout.format, layout.ty, bytes.as_mut_ptr().cast()) };
-        self.with_own_pixels(Direction::Pack, |_| error::checked(read))?;
+        self.with_own_pixels(Direction::Pack, |_| error::attempt(read))?;
         Ok(Pixels::new(layout, bytes))
     }
 }
