@@ -94,11 +94,16 @@ impl Context {
 
     fn invalidate(&mut self, which: Which, attachments: &[GLenum], area: Option<[GLint; 4]>) -> Result {
         let name = self.resolve_framebuffer(which)?;
-        let host_points = self.framebuffers.get(name).host_points();
+        let framebuffer = self.framebuffers.get(name);
+        let host_points = framebuffer.host_points();
+        // Mesa crashes on an attachment with no storage.
+        let has_storage = |&point: &usize| framebuffer.image(point).is_some_and(|image| !image.size.contains(&0));
         let mut on_host = SmallVec::<[GLenum; 12]>::new();
         for &attachment in attachments {
             match attachment {
-                _ if name != 0 => on_host.extend(points(attachment)?.map(|point| point_enum(host_points[point]))),
+                _ if name != 0 => {
+                    on_host.extend(points(attachment)?.filter(has_storage).map(|point| point_enum(host_points[point])))
+                }
                 gl::BACK_LEFT => on_host.push(gl::COLOR),
                 gl::FRONT_LEFT | gl::FRONT_RIGHT | gl::BACK_RIGHT => {}
                 _ => on_host.push(attachment),

@@ -35,7 +35,7 @@ pub struct Limits {
     pub lod_bias: f32,
     /// Also the number of colour attachments.
     pub draw_buffers: u32,
-    
+
     pub uniform_buffers: u32,
     pub storage_buffers: u32,
     pub counter_buffers: u32,
@@ -87,7 +87,7 @@ impl Limits {
             array_layers: limit(gl::MAX_ARRAY_TEXTURE_LAYERS),
             lod_bias: limit(gl::MAX_TEXTURE_LOD_BIAS) as f32,
             draw_buffers: limit(gl::MAX_DRAW_BUFFERS).min(limit(gl::MAX_COLOR_ATTACHMENTS)).min(MAX_COLORS as u32),
-            
+
             uniform_buffers: limit(gl::MAX_UNIFORM_BUFFER_BINDINGS),
             storage_buffers: since_3_1(gl::MAX_SHADER_STORAGE_BUFFER_BINDINGS),
             counter_buffers: since_3_1(gl::MAX_ATOMIC_COUNTER_BUFFER_BINDINGS),
