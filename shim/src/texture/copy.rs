@@ -86,7 +86,12 @@ impl Context {
         let to = self.copy_operand(to_name, to_target, to_level, [to_x, to_y, to_z], size)?;
         let (from_format, to_format) = (from.image.format, to.image.format);
         let held_alike = from_format.host == to_format.host && from_format.natural == to_format.natural;
-        if !held_alike && (from_format.is_substituted() || to_format.is_substituted()) {
+        let sizes = |format: Format| {
+            (!format.loses_bits() && format.compression.is_none())
+                .then(|| [format.natural.bytes(), format.layout.bytes()])
+        };
+        let padded_alike = sizes(from_format).is_some() && sizes(from_format) == sizes(to_format);
+        if !held_alike && !padded_alike && (from_format.is_substituted() || to_format.is_substituted()) {
             return self.copy_bits(&from, &to);
         }
         gles::CopyImageSubData(
