@@ -107,7 +107,7 @@ gl_tests! {
     fn the_base_instance_moves_arrays_and_not_the_instance_id(gl) {
         plot(gl, "gl_InstanceID + gl_BaseInstance - 1", "colour");
         colour_array(gl, 4);
-        gl.vertex_attrib_divisor(1, 1);
+        call!(glVertexAttribDivisorARB(1 => u32, 1 => u32));
         gl.draw_arrays_instanced_base_instance(glow::POINTS, 0, 1, 2, 2);
         assert_eq!(gl.take_pixels(), [CLEAR, BLUE, RED, CLEAR]);
         gl.draw_arrays_instanced(glow::POINTS, 0, 1, 2);
