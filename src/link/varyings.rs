@@ -132,6 +132,8 @@ impl Boundary<'_> {
             essl_form: match reader.filter(|_| !global.qualifiers.contains(Qualifiers::PATCH)) {
                 _ if !members.is_empty() => EsslForm::Whole,
                 Some(_) if ty.is_array() || last.types.depth(ty) > 1 => EsslForm::Wrapped,
+                // ESSL cannot interpolate a struct's member at a chosen place.
+                _ if last.module.stage == Stage::Fragment && matches!(ty, Type::Struct(_)) => EsslForm::Split,
                 _ if last.types.depth(ty) <= 1 => EsslForm::Whole,
                 _ if first.module.stage == Stage::TessControl || reader.is_some() => EsslForm::Wrapped,
                 _ => EsslForm::Split,

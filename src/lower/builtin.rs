@@ -128,9 +128,9 @@ impl Lowerer<'_> {
                 return self.extended_arithmetic(function, arguments);
             }
             F::Atomic(operation) => return Some(self.atomic(operation, result, arguments)),
-            F::InterpolateAtCentroid | F::InterpolateAtSample | F::InterpolateAtOffset => {
-                return Some(self.interpolate(function, arguments));
-            }
+            F::InterpolateAtCentroid => Some(self.interpolate(GlslStd450Op::InterpolateAtCentroid, arguments)),
+            F::InterpolateAtSample => Some(self.interpolate(GlslStd450Op::InterpolateAtSample, arguments)),
+            F::InterpolateAtOffset => Some(self.interpolate(GlslStd450Op::InterpolateAtOffset, arguments)),
             F::EmitVertex => {
                 self.publish();
                 self.call_stub(Stub::new(Op::EmitVertex), None, &[])
@@ -272,38 +272,6 @@ impl Lowerer<'_> {
             self.instruction(Stub::extended(GlslStd450Op::Round).taking(FirstOperand::Pointer), Type::UINT, &[operand]);
         self.store_pointer(count, value);
         self.load_pointer(count)
-    }
-
-    fn interpolate(&mut self, function: F, arguments: &[Id<Expression>]) -> Value {
-        // ESSL interpolates only whole vectors, so components are taken from the result.
-        let whole = arguments[0];
-        let expressions = &self.module.expressions;
-        if let ExpressionKind::Swizzle(base, _) | ExpressionKind::Index(base, _) = expressions[whole].kind
-            && expressions[base].ty.kind().is_some()
-            && !expressions[base].ty.is_matrix()
-        {
-            let arguments: Vec<_> = [base].into_iter().chain(arguments[1..].iter().copied()).collect();
-            let vector = Place::new(Base::Value(self.interpolate(function, &arguments)), expressions[base].ty);
-            let part = self.step_into(vector, whole);
-            return self.load(&part);
-        }
-        let place = self.place(whole);
-        let position = arguments.get(1).map(|&argument| self.operand(argument));
-        let root = self.module.expressions[self.module.root(whole)].kind;
-        let is_interpolated = matches!(root, ExpressionKind::Global(id) if self.stage.variables[id].slot.is_some());
-        match place.base {
-            Base::Pointer(pointer) if is_interpolated => {
-                let instruction = match function {
-                    F::InterpolateAtCentroid => GlslStd450Op::InterpolateAtCentroid,
-                    F::InterpolateAtSample => GlslStd450Op::InterpolateAtSample,
-                    _ => GlslStd450Op::InterpolateAtOffset,
-                };
-                self.patch.require(Capability::InterpolationFunction);
-                let operands: Operands = [(self.load_pointer(pointer), place.ty)].into_iter().chain(position).collect();
-                self.instruction(Stub::extended(instruction).taking(FirstOperand::Pointer), place.ty, &operands)
-            }
-            _ => self.load(&place),
-        }
     }
 
     fn barrier(&mut self) -> Option<Value> {

@@ -24,13 +24,16 @@ impl<'a> Lowerer<'a> {
         let variable = &self.stage.variables[id];
         let value = match (self.module.globals[id].builtin, self.slot(id)) {
             (Some(BuiltinVariable::System(builtin)), None) => return self.system_input(builtin, variable.ty),
-            (_, Some(slot)) if self.form(slot) == EsslForm::Split => self.join_split_input(slot, variable.ty, &mut 0),
+            (_, Some(slot)) if self.form(slot) == EsslForm::Split => {
+                self.join_split_input(slot, variable.ty, &mut 0, &|lowerer, pointer, _| lowerer.load_pointer(pointer))
+            }
             _ => {
                 let front = self.variable_place(id, Self::input_variable);
                 let Some(slot) = variable.back_slot.as_ref().filter(|_| self.state.two_sided_color) else {
                     return front;
                 };
                 let (front, back) = (self.load(&front), self.extra_input(slot, variable.ty, Some(id)));
+                let back = self.load_pointer(back);
                 let facing = self.load_system(BuiltIn::FrontFacing, Type::BOOL);
                 self.select(facing, front, back)
             }
@@ -46,15 +49,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Loads an input that is not one of the shader's own variables.
+    /// Points to an input that is not one of the shader's own variables.
     fn extra_input(&mut self, slot: &Slot, ty: Type, declared_as: Option<Id<Global>>) -> Value {
         let variable = self.resources.extra_inputs.get(&slot.name).copied().unwrap_or_else(|| match declared_as {
             Some(id) => self.interface_variable(id, slot),
             None => self.located_variable(StorageClass::Input, slot, ty),
         });
         self.resources.extra_inputs.insert(slot.name.clone(), variable);
-        let pointer = self.leaf(Leaf::Global(variable));
-        self.load_pointer(pointer)
+        self.leaf(Leaf::Global(variable))
     }
 
     /// Where an input or output lies, unless it is a system value in this target.
@@ -73,11 +75,20 @@ impl<'a> Lowerer<'a> {
         Slot { name: whole.part_name(first), location: whole.location + first, ..whole.clone() }
     }
 
-    fn join_split_input(&mut self, slot: &Slot, ty: Type, offset: &mut u32) -> Value {
+    /// `read` takes each part from its pointer.
+    pub(super) fn join_split_input(
+        &mut self,
+        slot: &Slot,
+        ty: Type,
+        offset: &mut u32,
+        read: &dyn Fn(&mut Self, Value, Type) -> Value,
+    ) -> Value {
         if ty.kind().is_some() {
-            return self.extra_input(&self.part_slot(slot, ty, offset), ty, None);
+            let pointer = self.extra_input(&self.part_slot(slot, ty, offset), ty, None);
+            return read(self, pointer, ty);
         }
-        let parts = self.whole_parts(ty).map(|index| self.join_split_input(slot, self.types.part(ty, index), offset));
+        let parts =
+            self.whole_parts(ty).map(|index| self.join_split_input(slot, self.types.part(ty, index), offset, read));
         let parts = parts.collect();
         self.compose(ty, parts)
     }

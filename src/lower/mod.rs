@@ -12,6 +12,7 @@ mod entry;
 mod expression;
 mod function;
 mod inputs;
+mod interpolate;
 mod operator;
 mod outputs;
 mod patch;

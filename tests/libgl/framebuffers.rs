@@ -75,8 +75,8 @@ fn a_resolve_may_move_and_convert() {
         framebuffer(&[(color(0), texture(gl::RGBA8, [2, 1], RGBA_BYTES, &[0u8; 8]))]);
         call!(glBindFramebuffer(gl::READ_FRAMEBUFFER, samples));
         call!(glEnable(gl::DEBUG_OUTPUT));
-call!(glBlitFramebuffer(2, 2, 3, 3, 1, 0, 2, 1, gl::COLOR_BUFFER_BIT, gl::NEAREST));
-assert_eq!(integer(gl::DEBUG_LOGGED_MESSAGES), 0);
+        call!(glBlitFramebuffer(2, 2, 3, 3, 1, 0, 2, 1, gl::COLOR_BUFFER_BIT, gl::NEAREST));
+        assert_eq!(integer(gl::DEBUG_LOGGED_MESSAGES), 0);
         assert_eq!(texels::<u8, _>(0, RGBA_BYTES), [0u8, 0, 0, 0, 51, 51, 51, 51]);
     });
 }

@@ -1,0 +1,74 @@
+//! `interpolateAtCentroid`, `interpolateAtSample` and `interpolateAtOffset`.
+
+use spirv::{Capability, GlslStd450Op};
+
+use super::place::{Base, Place};
+use super::stub::{FirstOperand, Stub};
+use super::{Lowerer, Value};
+use crate::arena::Id;
+use crate::glsl::tree::{Expression, ExpressionKind};
+use crate::glsl::types::Type;
+use crate::link::EsslForm;
+use crate::reflect::ScalarKind;
+
+/// Where in the pixel an input is read.
+#[derive(Clone, Copy)]
+struct Spot {
+    instruction: GlslStd450Op,
+    /// The sample or the offset.
+    position: Option<(Value, Type)>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn interpolate(&mut self, instruction: GlslStd450Op, arguments: &[Id<Expression>]) -> Value {
+        let position = arguments.get(1).map(|&argument| self.operand(argument));
+        self.interpolate_part(arguments[0], Spot { instruction, position })
+    }
+
+    /// ESSL interpolates only whole vectors, and a split input has no pointer. Their parts are taken from the result.
+    fn interpolate_part(&mut self, part: Id<Expression>, spot: Spot) -> Value {
+        let expressions = &self.module.expressions;
+        let slot = match expressions[self.module.root(part)].kind {
+            ExpressionKind::Global(id) => self.slot(id).map(|slot| (slot, self.stage.variables[id].ty)),
+            _ => None,
+        };
+        let split = slot.filter(|(slot, _)| self.form(slot) == EsslForm::Split);
+        match (expressions[part].kind, split) {
+            (
+                ExpressionKind::Swizzle(base, _) | ExpressionKind::Index(base, _) | ExpressionKind::Member(base, _),
+                _,
+            ) if split.is_some() || expressions[base].ty.kind().is_some() && !expressions[base].ty.is_matrix() => {
+                let whole = Place::new(Base::Value(self.interpolate_part(base, spot)), expressions[base].ty);
+                let part = self.step_into(whole, part);
+                self.load(&part)
+            }
+            (_, Some((slot, ty))) => {
+                self.join_split_input(slot, ty, &mut 0, &|lowerer, pointer, ty| lowerer.read_at(pointer, ty, spot))
+            }
+            _ => {
+                let place = self.place(part);
+                match place.base {
+                    Base::Pointer(pointer) if slot.is_some() => self.read_at(pointer, place.ty, spot),
+                    _ => self.load(&place),
+                }
+            }
+        }
+    }
+
+    fn read_at(&mut self, pointer: Value, ty: Type, spot: Spot) -> Value {
+        if ty.kind() != Some(ScalarKind::Float) {
+            return self.load_pointer(pointer);
+        }
+        if ty.is_matrix() {
+            let column = |index| {
+                let column = self.part(pointer, index);
+                self.read_at(column, self.types.part(ty, index), spot)
+            };
+            let columns = (0..ty.columns().into()).map(column).collect();
+            return self.compose(ty, columns);
+        }
+        self.patch.require(Capability::InterpolationFunction);
+        let operands: Vec<_> = [(self.load_pointer(pointer), ty)].into_iter().chain(spot.position).collect();
+        self.instruction(Stub::extended(spot.instruction).taking(FirstOperand::Pointer), ty, &operands)
+    }
+}
