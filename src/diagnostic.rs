@@ -3,10 +3,12 @@
 use std::fmt;
 use std::ops::Range;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::Stage;
 
 /// Whether a diagnostic refuses the shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Severity {
@@ -17,7 +19,7 @@ pub enum Severity {
 }
 
 /// The place in a source that a diagnostic is about.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Location {
@@ -34,7 +36,7 @@ pub struct Location {
 }
 
 /// One error or warning. It displays as a line of an info log: `0:12(5): error: ...`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -60,7 +62,7 @@ impl fmt::Display for Diagnostic {
 }
 
 /// The diagnostics of one compile or link. It displays as GL's info log.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Log(pub(crate) Vec<Diagnostic>);
 
 impl Log {
@@ -77,7 +79,7 @@ impl fmt::Display for Log {
 }
 
 /// A shader was refused.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, BorshSerialize, BorshDeserialize)]
 #[error("{log}")]
 #[non_exhaustive]
 pub struct CompileError {
@@ -86,7 +88,7 @@ pub struct CompileError {
 }
 
 /// Shaders do not form a program.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, BorshSerialize, BorshDeserialize)]
 #[error("{log}")]
 #[non_exhaustive]
 pub struct LinkError {
@@ -95,7 +97,7 @@ pub struct LinkError {
 }
 
 /// A linked program cannot be written for a target.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum TranslateError {
     /// The program uses something that the target lacks.
@@ -110,6 +112,7 @@ pub enum TranslateError {
     #[error("{pass}: {reason}")]
     Pass {
         /// Its name, as `glslate opt` spells it.
+        #[borsh(deserialize_with = "crate::cache::read_pass_name")]
         pass: &'static str,
         /// Why not.
         reason: String,

@@ -30,6 +30,7 @@
 //! ```
 
 mod arena;
+mod cache;
 mod device;
 mod diagnostic;
 mod essl;
@@ -49,6 +50,7 @@ mod translate;
 #[cfg(feature = "vulkan")]
 pub mod vulkan;
 
+pub use cache::{Cache, CacheOptions, DiskUsage};
 pub use device::Device;
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
 pub use gl_state::{DepthMode, GlState};

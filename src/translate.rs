@@ -1,12 +1,14 @@
 //! From a linked program to code for a driver.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
 use crate::passes::pipeline;
-use crate::{Stage, TranslateError, TranslateOptions, essl};
+use crate::{Device, Stage, TranslateError, TranslateOptions, essl};
 
 /// A program in SPIR-V. Every entry point is named `main`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Spirv {
     /// Each stage's module, in pipeline order.
@@ -23,7 +25,7 @@ pub struct Spirv {
 }
 
 /// The block that a program has in push constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum PushConstantBlock {
@@ -34,7 +36,7 @@ pub enum PushConstantBlock {
 }
 
 /// A program in ESSL.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Essl {
     /// Each stage's source, in pipeline order.
@@ -62,10 +64,34 @@ pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<S
 }
 
 pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
+    lower_for_essl(program, options)?.write(program)
+}
+
+/// All that a program's ESSL depends on: the cache gives one ESSL to all programs that are equal in this.
+#[derive(Hash)]
+pub(crate) struct LoweredForEssl<'a> {
+    stages: Vec<(Stage, Lowered)>,
+    call_paths: Vec<u64>,
+    captures: Vec<String>,
+    device: &'a Device,
+}
+
+pub(crate) fn lower_for_essl<'a>(
+    program: &Linked,
+    options: &'a TranslateOptions,
+) -> Result<LoweredForEssl<'a>, TranslateError> {
     let mut captures = program.essl_captures.clone();
     let stages = pipeline::for_essl(lower_all(program, Target::Essl, options)?, options, &mut captures)?;
-    let write = |(linked, (stage, lowered)): (&LinkedStage, &(Stage, Lowered))| {
-        Ok((*stage, essl::write(linked, lowered, &stages, &options.device)?))
-    };
-    Ok(Essl { stages: program.stages.iter().zip(&stages).map(write).collect::<Result<_, _>>()?, captures })
+    let call_paths = program.stages.iter().map(|stage| stage.call_paths).collect();
+    Ok(LoweredForEssl { stages, call_paths, captures, device: &options.device })
+}
+
+impl LoweredForEssl<'_> {
+    pub(crate) fn write(&self, program: &Linked) -> Result<Essl, TranslateError> {
+        let write = |(linked, (stage, lowered)): (&LinkedStage, &(Stage, Lowered))| {
+            Ok((*stage, essl::write(linked, lowered, &self.stages, self.device)?))
+        };
+        let stages = program.stages.iter().zip(&self.stages).map(write).collect::<Result<_, _>>()?;
+        Ok(Essl { stages, captures: self.captures.clone() })
+    }
 }

@@ -56,12 +56,13 @@ pub(crate) enum Target {
 }
 
 /// One stage's SPIR-V, and what later steps would otherwise have to parse it to learn.
+#[derive(Hash)]
 pub(crate) struct Lowered {
     pub words: Vec<u32>,
     pub facts: Facts,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub(crate) struct Facts {
     /// It has an array of arrays of samplers, images or blocks.
     pub has_nested_resource_arrays: bool,

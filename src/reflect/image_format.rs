@@ -1,11 +1,13 @@
 //! The formats of `layout(rgba8) uniform image2D`.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::ScalarKind;
 
 macro_rules! image_formats {
     ($($variant:ident = $name:literal, $texel:ident, $gl:literal;)*) => {
         /// The format that an image is declared with.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize))]
         #[non_exhaustive]
         pub enum ImageFormat {

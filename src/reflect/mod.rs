@@ -9,13 +9,15 @@ mod types;
 
 use std::ops::Range;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 pub use image_format::ImageFormat;
 pub use types::{DataType, Dimension, ScalarKind, TextureShape};
 
 use crate::Stages;
 
 /// The interface of a linked program.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Reflection {
@@ -57,7 +59,7 @@ pub struct Reflection {
 }
 
 /// Which built-ins a program uses, of those that [`GlState`](crate::GlState) or a draw call bears on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Uses {
@@ -128,7 +130,7 @@ fn element_named(resource: &str, array_len: Option<u32>, query: &str) -> Option<
 }
 
 /// An input or output of the program.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Variable {
@@ -150,7 +152,7 @@ pub struct Variable {
 }
 
 /// An active uniform. Structs and outer arrays are listed member by member, as in GL.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Uniform {
@@ -173,7 +175,7 @@ pub struct Uniform {
 }
 
 /// Where a uniform's value lives.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(tag = "kind", rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum UniformStorage {
@@ -216,7 +218,7 @@ pub enum UniformStorage {
 }
 
 /// A value's place in a buffer, in bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct MemoryLayout {
@@ -234,7 +236,7 @@ pub struct MemoryLayout {
 ///
 /// Binding 0 is kept for the loose uniforms. An array of `n` descriptors, however many dimensions it had in GLSL,
 /// is one binding, and leaves the next `n - 1` binding numbers unused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Descriptor {
@@ -245,7 +247,7 @@ pub struct Descriptor {
 }
 
 /// A uniform block or a shader storage block.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Block {
@@ -267,7 +269,7 @@ pub struct Block {
 }
 
 /// A member of a shader storage block.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct BufferVariable {
@@ -290,7 +292,7 @@ pub struct BufferVariable {
 }
 
 /// An atomic counter buffer. In SPIR-V it is a storage buffer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct CounterBuffer {
@@ -307,7 +309,7 @@ pub struct CounterBuffer {
 }
 
 /// One name in the list that transform feedback records.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Capture {
@@ -324,7 +326,7 @@ pub struct Capture {
 }
 
 /// A kind of primitive that a stage takes or makes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are GLSL's layout qualifiers")]
@@ -341,7 +343,7 @@ pub enum Primitive {
 }
 
 /// How the tessellator divides an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are GLSL's layout qualifiers")]
@@ -352,7 +354,7 @@ pub enum Spacing {
 }
 
 /// The layout of a tessellation evaluation stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Tessellation {
@@ -367,7 +369,7 @@ pub struct Tessellation {
 }
 
 /// The layout of a geometry stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Geometry {

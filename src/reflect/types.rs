@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 /// The type of one component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are GLSL's types")]
 pub enum ScalarKind {
@@ -35,7 +37,7 @@ impl ScalarKind {
 }
 
 /// The dimensions of a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Dimension {
     /// In ESSL, a 2D texture one texel high.
@@ -53,7 +55,7 @@ pub enum Dimension {
 }
 
 /// The kind of texture that a sampler or an image takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct TextureShape {
     /// What a texel is read as.
@@ -69,7 +71,7 @@ pub struct TextureShape {
 }
 
 /// The type of a uniform, input or output. It displays as its GLSL name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum DataType {
     /// One component.

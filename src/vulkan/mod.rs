@@ -1,7 +1,8 @@
 //! Feeds Vulkan, through [`ash`], on a device that the caller owns.
 //!
 //! [`read_device`] tells the translation what the device can do. [`ProgramObjects`] holds a program's shader modules
-//! and layouts, and lists the [`Slot`]s to fill. [`Uniforms`] takes `glUniform*` calls.
+//! and layouts, and lists the [`Slot`]s to fill. [`Uniforms`] takes `glUniform*` calls. [`PipelineCache`] keeps
+//! the driver's compiled pipelines between launches.
 //!
 //! Nothing flips y: row 0 of an image is GL's bottom row, so `gl_FragCoord` and derivatives are GL's. A pipeline
 //! keeps GL's other conventions with [`front_face`] and [`TESSELLATION_DOMAIN_ORIGIN`].
@@ -10,6 +11,7 @@
 
 mod device;
 mod objects;
+mod pipeline_cache;
 mod slots;
 mod uniforms;
 
@@ -17,6 +19,7 @@ pub use ash;
 use ash::vk;
 pub use device::read_device;
 pub use objects::{Draw, ProgramObjects};
+pub use pipeline_cache::PipelineCache;
 pub use slots::{Slot, Source};
 pub use uniforms::{Component, UniformError, Uniforms};
 

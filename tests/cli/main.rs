@@ -1,5 +1,6 @@
 //! `glslate translate`, `check` and `expand`, run as a user runs them.
 
+mod cache;
 mod diagnostics;
 mod flags;
 mod inputs;

@@ -196,6 +196,21 @@ fn a_missing_include_is_an_error_even_in_a_dead_branch() {
 }
 
 #[test]
+fn an_include_may_step_out_of_the_shaders_folder_and_back_in() {
+    for target in ["/../shaders/lib/value.glsl", "../shaders/lib/value.glsl"] {
+        let head = format!("#include \"{target}\"");
+        assert_writes(&pack(&writing_value(&head), &[("lib/value.glsl", "#define VALUE 3.0")]), "", "3.0");
+    }
+}
+
+#[test]
+fn the_ids_of_entities_need_no_declaration_in_any_stage() {
+    let ids = "#define VALUE entityId + blockEntityId + currentRenderedItemId";
+    let vertex = "#version 120\nvoid main() { gl_Position = vec4(entityId == 3); }";
+    pack(&writing_value(ids), &[("final.vsh", vertex)]).run("check pack").exits(0);
+}
+
+#[test]
 fn includes_never_leave_the_pack() {
     for target in ["../outside.glsl", "/../outside.glsl", "lib/../../../outside.glsl", "..\\outside.glsl"] {
         let sandbox = pack(&writing_value(&format!("#include \"{target}\"")), &[]);

@@ -11,6 +11,7 @@ mod passes;
 mod piglit;
 #[path = "../../examples/render/pipeline.rs"]
 mod pipeline;
+mod pipeline_cache;
 #[path = "../piglit/profile.rs"]
 mod profile;
 mod proof;

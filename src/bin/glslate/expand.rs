@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use glslate::Stage;
+use glslate::{Cache, Stage};
 
 use crate::input::{self, ProgramInput};
 use crate::job::{Outcome, Status};
@@ -47,29 +47,34 @@ fn source_file(stem: &Path, stage: Stage) -> PathBuf {
 }
 
 fn expand(args: &Args, program: &ProgramInput) -> Result<(), Message> {
-    let read = |(stage, path): &(Stage, PathBuf)| Ok((*stage, source(args, program, *stage, path)?));
-    let mut sources = program.shaders.iter().map(read).collect::<Result<Vec<_>, Message>>()?;
-    let supplied = program.pack.as_ref().and_then(|pack| pack.missing_vertex_shader(&program.shaders));
-    sources.extend(supplied.map(|source| (Stage::Vertex, source.into())));
-    for (stage, source) in sources {
+    for (stage, source) in sources(&args.settings, program)? {
         let path = source_file(&args.output.join(&program.name), stage);
         write_file(&path, &source).map_err(|error| Message::error(format!("{error:#}"), None))?;
     }
     Ok(())
 }
 
-fn source(args: &Args, program: &ProgramInput, stage: Stage, path: &Path) -> Result<Vec<u8>, Message> {
+/// Each shader of a program, as a driver would get it.
+pub fn sources(settings: &SourceSettings, program: &ProgramInput) -> Result<Vec<(Stage, Vec<u8>)>, Message> {
+    let read = |(stage, path): &(Stage, PathBuf)| Ok((*stage, source(settings, program, *stage, path)?));
+    let mut sources = program.shaders.iter().map(read).collect::<Result<Vec<_>, Message>>()?;
+    let supplied = program.pack.as_ref().and_then(|pack| pack.missing_vertex_shader(&program.shaders));
+    sources.extend(supplied.map(|source| (Stage::Vertex, source.into())));
+    Ok(sources)
+}
+
+fn source(settings: &SourceSettings, program: &ProgramInput, stage: Stage, path: &Path) -> Result<Vec<u8>, Message> {
     let Some(pack) = &program.pack else {
         return fs::read(path).map_err(|error| Message::unreadable(path, error));
     };
-    let map = pack.assemble(path, &args.settings.defines)?;
+    let map = pack.assemble(path, &settings.defines)?;
     let mut macros = pack.standard_macros(path);
     // Only a compile tells which names the loader has to supply.
-    drop(pack::compile(stage, &map, &mut macros, &args.settings));
-    macros.retain(|standard| args.settings.defines.iter().all(|chosen| chosen.name != standard.name));
+    drop(pack::compile(&Cache::off(), stage, &map, &mut macros, settings));
+    macros.retain(|standard| settings.defines.iter().all(|chosen| chosen.name != standard.name));
 
     let mut lines = String::new();
-    for define in macros.iter().chain(&args.settings.defines) {
+    for define in macros.iter().chain(&settings.defines) {
         let _ = writeln!(lines, "#define {} {}", define.name, define.value);
     }
     let (mut text, at) = (map.text(), map.after_version());

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use glslate::reflect::Reflection;
-use glslate::{CompileError, CompileOptions, LinkOptions, Program, PushConstantBlock, Shader, Stage, TranslateOptions};
+use glslate::{Cache, CompileError, CompileOptions, Program, PushConstantBlock, Shader, Stage, TranslateOptions};
 use serde::Serialize;
 
 use crate::input::ProgramInput;
@@ -73,15 +73,15 @@ struct ReflectionFile<'a> {
 pub struct Job<'a> {
     settings: &'a Settings,
     output: Option<&'a Path>,
+    cache: &'a Cache,
     compile: CompileOptions,
-    link: LinkOptions,
     translate: TranslateOptions,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(settings: &'a Settings, output: Option<&'a Path>) -> Self {
+    pub fn new(settings: &'a Settings, output: Option<&'a Path>, cache: &'a Cache) -> Self {
         let compile = settings.source.compile_options(&[]);
-        Self { settings, output, compile, link: settings.link_options(), translate: settings.translate_options() }
+        Self { settings, output, cache, compile, translate: settings.translate_options() }
     }
 
     pub fn run(&self, input: &ProgramInput) -> Outcome {
@@ -132,10 +132,8 @@ impl<'a> Job<'a> {
             return None;
         }
         let supplied = input.pack.as_ref().and_then(|pack| pack.missing_vertex_shader(&input.shaders));
-        shaders.extend(supplied.and_then(|source| Shader::compile(Stage::Vertex, source, &self.compile).ok()));
-        // `--xfb` cannot be meant for a compute shader.
-        let options = if shaders[0].stage() == Stage::Compute { &LinkOptions::default() } else { &self.link };
-        let linked = Program::link(&shaders, options);
+        shaders.extend(supplied.and_then(|source| self.cache.compile(Stage::Vertex, source, &self.compile).ok()));
+        let linked = self.cache.link(&shaders, &self.settings.link_options(shaders[0].stage()));
         messages.extend(Message::from_log(linked.as_ref().map_or_else(|error| &error.log, Program::log), &origins));
         linked.ok()
     }
@@ -148,10 +146,10 @@ impl<'a> Job<'a> {
     ) -> Result<(Result<Shader, CompileError>, Origin<'p>), Message> {
         let Some(pack) = &input.pack else {
             let source = fs::read(path).map_err(|error| Message::unreadable(path, error))?;
-            return Ok((Shader::compile(stage, source, &self.compile), Origin::Plain(path)));
+            return Ok((self.cache.compile(stage, source, &self.compile), Origin::Plain(path)));
         };
         let map = pack.assemble(path, &self.settings.source.defines)?;
-        let compiled = pack::compile(stage, &map, &mut pack.standard_macros(path), &self.settings.source);
+        let compiled = pack::compile(self.cache, stage, &map, &mut pack.standard_macros(path), &self.settings.source);
         Ok((compiled, Origin::Assembled(map)))
     }
 

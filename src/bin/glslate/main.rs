@@ -1,5 +1,7 @@
 //! The `glslate` command.
 
+mod bench;
+mod cache;
 mod excerpt;
 mod expand;
 mod input;
@@ -49,6 +51,11 @@ enum Command {
     Run(run::Args),
     /// Run passes on SPIR-V from any compiler
     Opt(opt::Args),
+    /// Time each phase of the translation: cold, from the disk cache and from memory
+    Bench(bench::Args),
+    /// Measure or empty the disk cache
+    #[command(subcommand)]
+    Cache(cache::Action),
 }
 
 /// A mistake in the command line or the environment, rather than in an input.
@@ -72,6 +79,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         #[cfg(target_os = "linux")]
         Command::Run(args) => run::run(&args),
         Command::Opt(args) => opt::run(&args),
+        Command::Bench(args) => bench::run(&args),
+        Command::Cache(action) => cache::run(action),
     }
 }
 

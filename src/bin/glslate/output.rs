@@ -24,6 +24,10 @@ pub fn prepare(
 
 /// Folders are made on demand, so that a program that fails leaves nothing behind.
 pub fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    // ext4 flushes a file that is truncated and written again. A link, or a device, is written through as usual.
+    if path.symlink_metadata().is_ok_and(|old| old.is_file() && !old.permissions().readonly()) {
+        let _ = fs::remove_file(path);
+    }
     let written = match fs::write(path, bytes) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             fs::create_dir_all(input::folder_of(path)).and_then(|()| fs::write(path, bytes))

@@ -2,7 +2,9 @@
 
 use clap::ValueEnum;
 use glslate::passes::Split;
-use glslate::{CaptureMode, CompileOptions, Device, Dialect, LinkOptions, PushConstants, TranslateOptions, Variant};
+use glslate::{
+    CaptureMode, CompileOptions, Device, Dialect, LinkOptions, PushConstants, Stage, TranslateOptions, Variant,
+};
 
 /// What to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -80,8 +82,10 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn link_options(&self) -> LinkOptions {
-        LinkOptions::default().capture(&self.xfb, CaptureMode::Interleaved)
+    pub fn link_options(&self, first_stage: Stage) -> LinkOptions {
+        // `--xfb` cannot be meant for a compute shader.
+        let captures = if first_stage == Stage::Compute { &[] } else { self.xfb.as_slice() };
+        LinkOptions::default().capture(captures, CaptureMode::Interleaved)
     }
 
     pub fn translate_options(&self) -> TranslateOptions {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use glslate::Cache;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
@@ -38,7 +39,8 @@ pub struct Args {
 /// Translates every program of the inputs, and writes it under `output` if there is one.
 pub fn run(args: &Args, output: Option<&Path>) -> anyhow::Result<ExitCode> {
     let found = input::find(&args.inputs, output)?;
-    let job = Job::new(&args.settings, output);
+    let cache = Cache::from_environment();
+    let job = Job::new(&args.settings, output, &cache);
     if let Some(output) = output {
         output::prepare(output, &found.programs, |stem, stage| job.stage_file(stem, stage))?;
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
+use super::SHADERS_FOLDER;
 use super::file::{DirectiveKind, PackFile};
 use super::store::Store;
 use crate::message::{File, Message, Place};
@@ -152,9 +153,13 @@ fn end_before_comment(bytes: &[u8], line: &Range<usize>) -> usize {
     memchr::memchr(b'/', &bytes[line.clone()]).map_or(line.end, |slash| line.start + slash)
 }
 
-/// A leading slash means the `shaders` folder; other paths start beside the including file.
+/// A leading slash means the `shaders` folder; other paths start beside the including file. A path may step out of
+/// that folder if it comes back in.
 fn resolve(from: &Path, target: &str) -> Option<PathBuf> {
-    let mut path = if target.starts_with(['/', '\\']) { PathBuf::new() } else { from.parent()?.to_owned() };
+    let mut path = PathBuf::from(SHADERS_FOLDER);
+    if !target.starts_with(['/', '\\']) {
+        path.extend(from.parent()?);
+    }
     for part in target.split(['/', '\\']) {
         match part {
             "" | "." => {}
@@ -162,5 +167,5 @@ fn resolve(from: &Path, target: &str) -> Option<PathBuf> {
             name => path.push(name),
         }
     }
-    Some(path)
+    Some(path.strip_prefix(SHADERS_FOLDER).ok()?.to_owned())
 }

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use glslate::{CompileError, Diagnostic, Shader, Stage};
+use glslate::{Cache, CompileError, Diagnostic, Shader, Stage};
 
 use super::SourceMap;
 use super::properties::Properties;
-use crate::message::File;
 use crate::settings::{Define, SourceSettings};
 
 const GBUFFERS_PROGRAMS: &str = "armor_glint basic beaconbeam block block_translucent clouds damagedblock entities \
@@ -68,6 +67,10 @@ const SUPPLIED: &[(&str, &str)] = &[
     ("normalMatrix", "gl_NormalMatrix"),
     ("textureMatrix", "gl_TextureMatrix[0]"),
     ("dhMaterialId", "int(gl_MultiTexCoord7.x)"),
+    // Any stage may read these, so a uniform stands in.
+    ("entityId", "int(gl_TextureMatrix[7][0].x)"),
+    ("blockEntityId", "int(gl_TextureMatrix[7][0].y)"),
+    ("currentRenderedItemId", "int(gl_TextureMatrix[7][0].z)"),
 ];
 
 pub const FIXED_FUNCTION_VERTEX_SHADER: &str = "#version 120
@@ -119,6 +122,7 @@ pub fn standard_macros(program: &str, properties: &Properties) -> Vec<Define> {
 
 /// Compiles a pack's shader. `macros` gains those of a loader's names that it turns out to use without declaring.
 pub fn compile(
+    cache: &Cache,
     stage: Stage,
     source: &SourceMap,
     macros: &mut Vec<Define>,
@@ -126,11 +130,11 @@ pub fn compile(
 ) -> Result<Shader, CompileError> {
     let mut unsupplied = SUPPLIED.to_vec();
     loop {
-        let error = match Shader::compile(stage, source.text(), &settings.compile_options(macros)) {
+        let error = match cache.compile(stage, source.text(), &settings.compile_options(macros)) {
             Ok(shader) => return Ok(shader),
             Err(error) => error,
         };
-        let is_wanted = |name: &str| error.log.diagnostics().iter().any(|fault| points_at(fault, name, source));
+        let is_wanted = |name: &str| error.log.diagnostics().iter().any(|fault| is_undeclared(name, fault));
         let known = macros.len();
         let wanted = unsupplied.extract_if(.., |(name, _)| is_wanted(name));
         macros.extend(wanted.map(|(name, value)| Define::new(name, value)));
@@ -140,7 +144,7 @@ pub fn compile(
     }
 }
 
-fn points_at(diagnostic: &Diagnostic, name: &str, source: &SourceMap) -> bool {
-    let place = diagnostic.location.as_ref().and_then(|location| source.place(&location.bytes));
-    place.is_some_and(|place| matches!(&place.file, File::Packed(file) if file.bytes[place.bytes] == *name.as_bytes()))
+/// The message is all that tells: where a macro uses the name, the location is the macro's.
+fn is_undeclared(name: &str, diagnostic: &Diagnostic) -> bool {
+    diagnostic.message.starts_with(&format!("`{name}` is not declared"))
 }

@@ -1,0 +1,205 @@
+//! Remembers compiles, links and translations, in memory and on disk. `docs/cache.md` describes it.
+
+mod folder;
+mod key;
+mod memory;
+mod store;
+mod translation;
+mod writer;
+
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fmt, io};
+
+pub(crate) use self::key::Key;
+use self::key::Kind;
+use self::memory::Bytes;
+use self::store::Store;
+pub(crate) use self::translation::{Translations, read_pass_name};
+use crate::{CompileError, CompileOptions, LinkError, LinkOptions, Program, Shader, Stage};
+
+/// Where a [`Cache`] keeps its entries, and how many.
+#[derive(Clone, Debug)]
+pub struct CacheOptions {
+    folder: Option<PathBuf>,
+    memory_bytes: usize,
+    disk_bytes: u64,
+}
+
+impl Default for CacheOptions {
+    /// No folder.
+    fn default() -> Self {
+        Self { folder: None, memory_bytes: 16 << 20, disk_bytes: 512 << 20 }
+    }
+}
+
+impl CacheOptions {
+    /// The folder is `GLSLATE_CACHE_DIR`, or else `glslate` in the platform's cache folder, if there is one.
+    pub fn from_environment() -> Self {
+        // Android gives an app's cache folder to Java alone; launchers pass it on as TMPDIR.
+        let platform = || if cfg!(target_os = "android") { Some(env::temp_dir()) } else { dirs::cache_dir() };
+        let chosen = env::var_os("GLSLATE_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = chosen.or_else(|| Some(platform()?.join("glslate")));
+        folder.into_iter().fold(Self::default(), Self::folder)
+    }
+
+    /// Keeps entries in this folder too. It is made when first needed, and processes may share it.
+    #[must_use]
+    pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
+        // The application may change its working directory later.
+        self.folder = Some(std::path::absolute(&folder).unwrap_or(folder));
+        self
+    }
+
+    /// Bounds the entries in memory; 16 MiB by default.
+    #[must_use]
+    pub fn memory_bytes(mut self, bytes: usize) -> Self {
+        self.memory_bytes = bytes;
+        self
+    }
+
+    /// Bounds the entries on disk; 512 MiB by default.
+    #[must_use]
+    pub fn disk_bytes(mut self, bytes: u64) -> Self {
+        self.disk_bytes = bytes;
+        self
+    }
+}
+
+/// What a cache's folder holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DiskUsage {
+    /// The number of entries, of any build.
+    pub entries: usize,
+    /// Their size, each rounded up to 4 KiB.
+    pub bytes: u64,
+    /// The bound on `bytes`.
+    pub limit: u64,
+}
+
+/// Gives the results of [`Shader::compile`] and [`Program::link`], and of the program's translations, without running a
+/// compiler for what it has seen before. A fault of the disk costs only that saving. Cloning is cheap.
+///
+/// ```
+/// use glslate::{Cache, CacheOptions, CompileOptions, LinkOptions, Stage, TranslateOptions};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let cache = Cache::new(&CacheOptions::default().folder(folder.path()));
+/// let source = "#version 430\nlayout(local_size_x = 1) in; void main() {}";
+/// let shader = cache.compile(Stage::Compute, source, &CompileOptions::default())?;
+/// let essl = cache.link(&[shader], &LinkOptions::default())?.to_essl(&TranslateOptions::default())?;
+/// assert!(cache.disk_usage()?.entries > 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Cache(Option<Arc<Store>>);
+
+fn span() -> tracing::span::EnteredSpan {
+    tracing::debug_span!("cache").entered()
+}
+
+impl Cache {
+    /// A cache with nothing in memory. This does no I/O.
+    pub fn new(options: &CacheOptions) -> Self {
+        Self(Some(Arc::new(Store::new(options))))
+    }
+
+    /// One that keeps nothing and costs nothing.
+    pub fn off() -> Self {
+        Self(None)
+    }
+
+    /// Off if `GLSLATE_CACHE` is `off`, `0` or `false`; else as [`CacheOptions::from_environment`] says.
+    pub fn from_environment() -> Self {
+        let value = env::var_os("GLSLATE_CACHE").unwrap_or_default();
+        let is_off = ["off", "0", "false"].iter().any(|off| value.eq_ignore_ascii_case(off));
+        if is_off { Self::off() } else { Self::new(&CacheOptions::from_environment()) }
+    }
+
+    /// Whether it keeps anything.
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// [`Shader::compile`]. After a hit, the front end runs only if a link or a translation misses.
+    pub fn compile(
+        &self,
+        stage: Stage,
+        source: impl Into<Vec<u8>>,
+        options: &CompileOptions,
+    ) -> Result<Shader, CompileError> {
+        let Some(store) = &self.0 else { return Shader::compile(stage, source, options) };
+        let _span = span();
+        let fresh = Shader::unchecked(stage, source.into(), options);
+        let key = key_of(&fresh);
+        let shader = Shader(store.shaders.share(key, fresh.0));
+        let verdict = store.get_or_make(key, || shader.verdict(), |_| true);
+        shader.accept(verdict)
+    }
+
+    /// [`Program::link`]. The program's translations go through this cache too.
+    pub fn link(&self, shaders: &[Shader], options: &LinkOptions) -> Result<Program, LinkError> {
+        let Some(store) = &self.0 else { return Program::link(shaders, options) };
+        let _span = span();
+        let key = Key::of(Kind::Link, (shaders.iter().map(key_of).collect::<Vec<_>>(), options));
+        let fresh = Program::unlinked(shaders, options, Translations { store: store.clone(), program: key });
+        let program = Program(store.programs.share(key, fresh.0));
+        let verdict = store.get_or_make(key, || program.verdict(), |_| true);
+        program.accept(verdict)
+    }
+
+    /// The bytes that [`Cache::put_blob`] last stored under an equal key, unless they were dropped.
+    pub fn blob(&self, key: impl Hash) -> Option<Arc<[u8]>> {
+        let store = self.0.as_ref()?;
+        let _span = span();
+        store.get(Key::of(Kind::Blob, key))
+    }
+
+    /// Stores bytes of the caller's own, such as a driver's program binary. `key` must cover all that they depend on.
+    pub fn put_blob(&self, key: impl Hash, bytes: impl Into<Arc<[u8]>>) {
+        if let Some(store) = &self.0 {
+            store.put(Key::of(Kind::Blob, key), bytes.into());
+        }
+    }
+
+    /// Waits until the entries made so far are on disk. So does dropping the last of a cache and its programs.
+    pub fn flush(&self) {
+        if let Some(store) = &self.0 {
+            store.flush();
+        }
+    }
+
+    /// The folder of its entries.
+    pub fn folder(&self) -> Option<&Path> {
+        Some(&self.0.as_ref()?.folder.as_ref()?.path)
+    }
+
+    /// Measures the folder.
+    pub fn disk_usage(&self) -> io::Result<DiskUsage> {
+        self.flush();
+        let folder = self.0.as_ref().and_then(|store| store.folder.as_ref());
+        folder.map_or(Ok(DiskUsage::default()), folder::Folder::usage)
+    }
+
+    /// Deletes every entry, of any build. Other files in the folder stay.
+    pub fn clear(&self) -> io::Result<()> {
+        let Some(store) = &self.0 else { return Ok(()) };
+        store.flush();
+        store.memory.lock().clear();
+        store.folder.iter().try_for_each(|folder| folder.shrink_to(0))
+    }
+}
+
+fn key_of(shader: &Shader) -> Key {
+    let unit = shader.unit();
+    *shader.0.key.get_or_init(|| Key::of(Kind::Compile, (shader.stage(), unit.options, unit.source.bytes())))
+}
+
+impl fmt::Debug for Cache {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cache").field("is_on", &self.is_on()).field("folder", &self.folder()).finish()
+    }
+}

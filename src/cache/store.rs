@@ -1,0 +1,90 @@
+//! Entries by key: from memory, else from disk, else made once.
+
+use std::sync::OnceLock;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use parking_lot::Mutex;
+
+use super::folder::Folder;
+use super::memory::{InUse, Lookup, Memory};
+use super::writer::Writer;
+use super::{Bytes, CacheOptions, Key};
+use crate::{program, shader};
+
+pub(super) struct Store {
+    pub memory: Mutex<Memory>,
+    pub folder: Option<Folder>,
+    /// A warm launch starts no thread.
+    writer: OnceLock<Writer>,
+    pub shaders: InUse<shader::Inner>,
+    pub programs: InUse<program::Inner>,
+}
+
+impl Store {
+    pub fn new(options: &CacheOptions) -> Self {
+        Self {
+            memory: Mutex::new(Memory::new(options.memory_bytes)),
+            folder: options.folder.clone().map(|path| Folder { path, limit: options.disk_bytes }),
+            writer: OnceLock::new(),
+            shaders: InUse::new(),
+            programs: InUse::new(),
+        }
+    }
+
+    /// The entry of `key`. If there is none, one of the threads that ask makes it, and it is stored if it `lasts`.
+    pub fn get_or_make<T: BorshSerialize + BorshDeserialize>(
+        &self,
+        key: Key,
+        mut make: impl FnMut() -> T,
+        lasts: impl FnOnce(&T) -> bool,
+    ) -> T {
+        let decode = |bytes: &Bytes| borsh::from_slice::<T>(bytes).ok();
+        let lookup = self.memory.lock().get_or_join(key);
+        let flight = match lookup {
+            Lookup::Found(bytes) => return decode(&bytes).unwrap_or_else(make),
+            Lookup::Missing(flight) => flight,
+        };
+
+        let mut own = None;
+        let bytes = flight.get_or_init(|| {
+            let mut bytes = self.read(key);
+            own = bytes.as_ref().and_then(decode);
+            if own.is_none() {
+                let made = own.insert(make());
+                bytes = lasts(made).then(|| borsh::to_vec(made).ok()).flatten().map(Bytes::from);
+                bytes.iter().for_each(|bytes| self.write(key, bytes));
+            }
+            self.memory.lock().land(key, bytes.clone());
+            bytes
+        });
+        own.or_else(|| bytes.as_ref().and_then(decode)).unwrap_or_else(make)
+    }
+
+    /// What is read from disk is not kept in memory: such entries are large, and seldom wanted twice.
+    pub fn get(&self, key: Key) -> Option<Bytes> {
+        let remembered = self.memory.lock().get(key);
+        remembered.or_else(|| self.read(key))
+    }
+
+    pub fn put(&self, key: Key, bytes: Bytes) {
+        self.write(key, &bytes);
+        self.memory.lock().insert(key, bytes);
+    }
+
+    pub fn flush(&self) {
+        if let Some(writer) = self.writer.get() {
+            writer.flush();
+        }
+    }
+
+    fn read(&self, key: Key) -> Option<Bytes> {
+        let folder = self.folder.as_ref()?;
+        tracing::debug_span!("disk").in_scope(|| folder.read(key))
+    }
+
+    fn write(&self, key: Key, bytes: &Bytes) {
+        if let Some(folder) = &self.folder {
+            self.writer.get_or_init(|| Writer::start(folder.clone())).write(key, bytes.clone());
+        }
+    }
+}

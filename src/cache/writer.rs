@@ -1,0 +1,91 @@
+//! The thread that writes entries and keeps the folder within its limit.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::{io, process, thread};
+
+use super::folder::{Folder, space_for};
+use super::{Bytes, Key};
+
+/// When the disk falls this far behind, new entries are not written.
+const BACKLOG_BYTES: usize = 64 << 20;
+
+enum Request {
+    Write(Key, Bytes),
+    /// The sender is dropped once all earlier requests are done.
+    Flush(Sender<()>),
+}
+
+pub(super) struct Writer {
+    requests: Sender<Request>,
+    backlog: Arc<AtomicUsize>,
+    /// The thread does not exist in a fork of this process.
+    process: u32,
+}
+
+impl Writer {
+    pub fn start(folder: Folder) -> Self {
+        let (requests, received) = mpsc::channel();
+        let backlog = Arc::<AtomicUsize>::default();
+        let shared = backlog.clone();
+        let started =
+            thread::Builder::new().name("glslate-cache".into()).spawn(move || serve(&folder, received, &shared));
+        if let Err(error) = started {
+            tracing::warn!("cannot start the cache's writer: {error}");
+        }
+        Self { requests, backlog, process: process::id() }
+    }
+
+    pub fn write(&self, key: Key, bytes: Bytes) {
+        if self.backlog.load(Ordering::Relaxed) < BACKLOG_BYTES {
+            self.backlog.fetch_add(bytes.len(), Ordering::Relaxed);
+            let _ = self.requests.send(Request::Write(key, bytes));
+        }
+    }
+
+    pub fn flush(&self) {
+        let (done, wait) = mpsc::channel();
+        if self.process == process::id() && self.requests.send(Request::Flush(done)).is_ok() {
+            let _ = wait.recv();
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+fn serve(folder: &Folder, requests: Receiver<Request>, backlog: &AtomicUsize) {
+    let mut room = 0;
+    let mut has_warned = false;
+    for request in requests {
+        match request {
+            Request::Flush(done) => drop(done),
+            Request::Write(key, bytes) => {
+                if let Err(error) = write_within_limit(folder, &mut room, key, &bytes)
+                    && !std::mem::replace(&mut has_warned, true)
+                {
+                    tracing::warn!("cannot write to the cache in {}: {error}", folder.path.display());
+                }
+                backlog.fetch_sub(bytes.len(), Ordering::Relaxed);
+            }
+        }
+    }
+}
+
+/// `room` is what may be written before the folder is measured again, which also finds what other processes added.
+fn write_within_limit(folder: &Folder, room: &mut u64, key: Key, payload: &[u8]) -> io::Result<()> {
+    let space = space_for(payload);
+    if space > folder.headroom() {
+        return Ok(());
+    }
+    if space > *room {
+        folder.shrink_to(folder.limit - folder.headroom())?;
+        *room = folder.headroom();
+    }
+    *room -= space;
+    folder.write(key, payload)
+}
