@@ -109,6 +109,17 @@ fn a_clear_ignores_the_scissor_and_the_masks_and_keeps_them() {
 }
 
 #[test]
+fn clears_and_copies_leave_srgb_texels_unconverted() {
+    with_context(|| {
+        let name = texture(gl::SRGB8_ALPHA8, [2, 1], RGBA_BYTES, NO_TEXELS);
+        call!(glClearTexImage(name, 0, gl::RGBA, gl::UNSIGNED_BYTE, [40u8; 4].as_ptr()));
+        call!(glClearBufferfv(gl::COLOR, 0, [0.2f32; 4].as_ptr()));
+        call!(glCopyTexSubImage2D(gl::TEXTURE_2D, 0, 1, 0, 0, 0, 1, 1));
+        assert_eq!(texels::<u8, _>(0, RGBA_BYTES), [40, 40, 40, 40, 51, 51, 51, 51]);
+    });
+}
+
+#[test]
 fn one_unit_holds_a_1d_a_2d_and_a_rectangle_texture() {
     with_context(|| {
         let kinds = [("sampler1D", "0.5", 10u8), ("sampler2D", "vec2(0.5)", 20), ("sampler2DRect", "vec2(0.5)", 30)];

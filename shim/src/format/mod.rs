@@ -125,6 +125,11 @@ impl Format {
         matches!(self.sized, gl::SRGB8 | gl::SRGB8_ALPHA8)
     }
 
+    /// Whether the host's clears and blits convert its texels to and from sRGB, and cannot be told not to.
+    pub fn always_converts(self) -> bool {
+        self.is_srgb() && !host::get().has(Features::SRGB_WRITE_CONTROL)
+    }
+
     /// Whether `glTexStorage*` takes it.
     pub fn is_sized(self) -> bool {
         use gl::*;

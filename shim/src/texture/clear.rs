@@ -93,6 +93,10 @@ impl Context {
             };
             return Ok(());
         }
+        if format.always_converts() && !texture.target.is_multisampled() {
+            let count = region.size.iter().map(|&extent| extent as usize).product();
+            return self.upload_pixels(texture, region, format, Pixels::new(format.layout, texel.repeat(count)));
+        }
         self.make_renderable(texture)?;
         let value = Pixels::new(format.layout, texel).texels().next().unwrap_or_default();
         self.with_level(texture, region.level, |context| {

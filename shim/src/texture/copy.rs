@@ -221,7 +221,8 @@ impl Context {
         }
         let format = self.writable_format(texture, region)?;
         let [.., width, height] = region.rectangle();
-        let blits = format.is_renderable() && (!source.hides_alpha() || format.hides_alpha());
+        let keeps_alpha = !source.hides_alpha() || format.hides_alpha();
+        let blits = format.is_renderable() && keeps_alpha && source.always_converts() == format.always_converts();
         // Each layer of a 1D array takes one row.
         let blit = |context: &mut Self| {
             region.layers().zip(y..).try_for_each(|(layer, y)| {
