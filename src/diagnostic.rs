@@ -48,16 +48,18 @@ pub struct Diagnostic {
     pub location: Option<Location>,
 }
 
+/// How a line of an info log starts.
+fn place(location: Option<&Location>) -> String {
+    location.map_or_else(String::new, |at| format!("{}:{}({}): ", at.string, at.line, at.column))
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(at) = &self.location {
-            write!(f, "{}:{}({}): ", at.string, at.line, at.column)?;
-        }
         let severity = match self.severity {
             Severity::Warning => "warning",
             Severity::Error => "error",
         };
-        write!(f, "{severity}: {}", self.message)
+        write!(f, "{}{severity}: {}", place(self.location.as_ref()), self.message)
     }
 }
 
@@ -116,6 +118,21 @@ pub enum TranslateError {
         pass: &'static str,
         /// Why not.
         reason: String,
+    },
+    /// The program uses more of something than the device has.
+    #[error("{stage} shader: {}`{name}` goes past {limit}, which is {most} on this device", place(location.as_ref()))]
+    #[non_exhaustive]
+    OverLimit {
+        /// The stage that uses it.
+        stage: Stage,
+        /// GL's name for the limit.
+        limit: String,
+        /// The device's value.
+        most: u32,
+        /// The first variable that does not fit.
+        name: String,
+        /// Where that is declared.
+        location: Option<Location>,
     },
     /// glslate made code that a later step refused: a fault of ours, worth a report.
     #[error("{stage} shader: internal error: {reason}")]

@@ -51,7 +51,7 @@ mod translate;
 pub mod vulkan;
 
 pub use cache::{Cache, CacheOptions, DiskUsage};
-pub use device::Device;
+pub use device::{Device, Quirk};
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
 pub use gl_state::{DepthMode, GlState};
 pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, PushConstants, TranslateOptions, Variant};

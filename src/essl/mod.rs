@@ -1,6 +1,7 @@
 //! The ESSL back end: SPIRV-Cross, within bounds that keep it from hanging or overflowing its stack.
 
 pub(crate) mod names;
+pub(crate) mod polyfills;
 
 use spirv::Capability;
 use spirv_cross2::compile::CompilableTarget;
@@ -36,19 +37,18 @@ fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'st
 
 pub(crate) fn write(
     stage: &LinkedStage,
-    Lowered { words, facts, .. }: &Lowered,
+    lowered: &Lowered,
     program: &[(Stage, Lowered)],
     device: &Device,
 ) -> Result<String, TranslateError> {
     let _span = tracing::debug_span!("essl").entered();
+    let facts = &lowered.facts;
     let unsupported = |reason| TranslateError::Unsupported { stage: stage.module.stage, reason };
     let least_version = match stage.module.stage {
         Stage::Vertex | Stage::Fragment => EsslVersion::V300,
         Stage::Compute => EsslVersion::V310,
-        Stage::Geometry if device.extensions.contains(EsExtensions::GEOMETRY) => EsslVersion::V310,
-        Stage::TessControl | Stage::TessEvaluation if device.extensions.contains(EsExtensions::TESSELLATION) => {
-            EsslVersion::V310
-        }
+        Stage::Geometry if device.has(EsExtensions::GEOMETRY) => EsslVersion::V310,
+        Stage::TessControl | Stage::TessEvaluation if device.has(EsExtensions::TESSELLATION) => EsslVersion::V310,
         _ => EsslVersion::V320,
     };
     if device.essl < least_version {
@@ -65,20 +65,21 @@ pub(crate) fn write(
         extensions.push("GL_EXT_blend_func_extended");
     }
     let stack = stack_needed(facts);
-    stacker::maybe_grow(stack, stack, || cross_compile(words, facts, &extensions, device)).map_err(
+    let source = stacker::maybe_grow(stack, stack, || cross_compile(lowered, &extensions, device)).map_err(
         |error| match error {
             SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
             other => TranslateError::Internal { stage: stage.module.stage, reason: other.to_string() },
         },
-    )
+    )?;
+    let header = source.lines().take_while(|line| line.starts_with('#'));
+    let mut required = header.filter_map(|line| line.strip_prefix("#extension ")?.strip_suffix(" : require"));
+    match required.find(|name| EsExtensions::named(name).is_some_and(|extension| !device.has(extension))) {
+        Some(name) => Err(unsupported(format!("the device lacks {name}"))),
+        None => Ok(source),
+    }
 }
 
-fn cross_compile(
-    words: &[u32],
-    facts: &Facts,
-    extensions: &[&str],
-    device: &Device,
-) -> Result<String, SpirvCrossError> {
+fn cross_compile(lowered: &Lowered, extensions: &[&str], device: &Device) -> Result<String, SpirvCrossError> {
     let mut options = Glsl::options();
     options.version = match device.essl {
         EsslVersion::V300 => GlslVersion::Glsl300Es,
@@ -90,9 +91,14 @@ fn cross_compile(
     options.support_nonzero_base_instance = false;
     options.enable_row_major_load_workaround = false;
     options.common.enable_storage_image_qualifier_deduction = false;
-    let mut compiler = Compiler::<Glsl>::new(Module::from_words(words))?;
+    let mut compiler = Compiler::<Glsl>::new(Module::from_words(&lowered.words))?;
     extensions.iter().try_for_each(|&extension| compiler.require_extension(extension))?;
-    if facts.reads_counters {
+    if !lowered.polyfills.is_empty() {
+        compiler.add_header_line(
+            ["precision highp float;\nprecision highp int;", &lowered.polyfills.join("\n")].join("\n"),
+        )?;
+    }
+    if lowered.facts.reads_counters {
         compiler.add_header_line("#define round atomicCounter")?;
     }
     Ok(compiler.compile(&options)?.to_string())

@@ -2,7 +2,7 @@
 
 use super::locations::{self, Locations, WHOLE};
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
-use crate::arena::Id;
+
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::names::Symbol;
@@ -53,7 +53,7 @@ fn place(
     let writes = |builtin| stage.builtin(builtin, Storage::Out).is_some();
     let has_own_colors =
         stage.live_globals().any(|(_, global)| global.storage == Storage::Out && global.builtin.is_none());
-    let mut wanted: Vec<(Id<Global>, Option<(u32, u32)>)> = Vec::new();
+    let mut wanted = Vec::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| is_located(global)) {
         let place = match global.builtin {
             Some(BuiltinVariable::Attribute(location)) => Some((location, 0)),

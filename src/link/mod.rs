@@ -35,6 +35,8 @@ pub(crate) struct Linked {
     pub essl_captures: Vec<String>,
     /// One more than the highest Vulkan binding.
     pub binding_count: u32,
+    /// Kept to say where a variable is declared.
+    shaders: Vec<Shader>,
     pub log: Log,
 }
 
@@ -80,8 +82,15 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
         reflection: linker.reflection,
         essl_captures: linker.essl_captures,
         binding_count: linker.next_binding,
+        shaders: shaders.to_vec(),
         log,
     })
+}
+
+impl Linked {
+    pub fn locate(&self, stage: Stage, at: Position) -> Option<Location> {
+        locate(&self.shaders, (stage, at))
+    }
 }
 
 fn locate(shaders: &[Shader], (stage, at): (Stage, Position)) -> Option<Location> {

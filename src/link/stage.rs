@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::glsl::builtins::variables::FixedVarying;
 use smallvec::SmallVec;
+use spirv::BuiltIn;
 
 use super::Site;
 use crate::arena::{Id, Table};
@@ -128,6 +130,13 @@ impl LinkedStage {
         self.live_globals()
             .find(|(_, global)| global.builtin == Some(builtin) && global.storage == storage)
             .map(|(id, _)| id)
+    }
+
+    /// The output that clip planes are applied to.
+    pub fn clipped_vertex(&self) -> Option<Id<Global>> {
+        let output = |builtin| self.builtin(builtin, Storage::Out);
+        output(BuiltinVariable::Varying(FixedVarying::ClipVertex))
+            .or(output(BuiltinVariable::System(BuiltIn::Position)))
     }
 
     pub fn name(&self, id: Id<Global>) -> &str {

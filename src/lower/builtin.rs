@@ -2,18 +2,20 @@
 
 use naga::{DerivativeControl, Expression as Naga, MathFunction, RelationalFunction};
 use smallvec::SmallVec;
-use spirv::{Capability, GlslStd450Op, MemorySemantics, Op, Scope};
+use spirv::{GlslStd450Op, MemorySemantics, Op, Scope};
 
 use super::patch::MemberPatch;
-use super::place::{Base, Place};
+use super::place::Base;
 use super::stub::{FirstOperand, Stub, Typed};
 use super::{Lowerer, Value};
 use crate::Stage;
 use crate::arena::Id;
+use crate::device::EsslVersion;
+use crate::essl::polyfills;
 use crate::glsl::builtins::functions::Memory;
 use crate::glsl::builtins::{AtomicOperation, BuiltinFunction as F};
 use crate::glsl::operator::BinaryOperator;
-use crate::glsl::tree::{Expression, ExpressionKind};
+use crate::glsl::tree::Expression;
 use crate::glsl::types::Type;
 use crate::reflect::ScalarKind;
 
@@ -122,12 +124,16 @@ pub(super) fn atomic_op(operation: AtomicOperation, signed: bool) -> Op {
 
 impl Lowerer<'_> {
     pub(super) fn builtin(&mut self, function: F, result: Type, arguments: &[Id<Expression>]) -> Option<Value> {
+        if self.is_essl()
+            && self.device.essl == EsslVersion::V300
+            && let Some(&first) = arguments.first()
+        {
+            polyfills::define(function, self.module.expressions[first].ty.rows(), &mut self.polyfills);
+        }
         match function {
-            F::Modf | F::Frexp => return Some(self.split_float(function, result, arguments)),
-            F::AddCarry | F::SubtractBorrow | F::MultiplyExtended => {
-                return self.extended_arithmetic(function, arguments);
-            }
-            F::Atomic(operation) => return Some(self.atomic(operation, result, arguments)),
+            F::Modf | F::Frexp => Some(self.split_float(function, result, arguments)),
+            F::AddCarry | F::SubtractBorrow | F::MultiplyExtended => self.extended_arithmetic(function, arguments),
+            F::Atomic(operation) => Some(self.atomic(operation, result, arguments)),
             F::InterpolateAtCentroid => Some(self.interpolate(GlslStd450Op::InterpolateAtCentroid, arguments)),
             F::InterpolateAtSample => Some(self.interpolate(GlslStd450Op::InterpolateAtSample, arguments)),
             F::InterpolateAtOffset => Some(self.interpolate(GlslStd450Op::InterpolateAtOffset, arguments)),

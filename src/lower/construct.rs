@@ -7,6 +7,7 @@ use spirv::Op;
 use super::stub::Stub;
 use super::types::{naga_kind, naga_scalar, vector_size};
 use super::{Lowerer, Value};
+use crate::Quirk;
 use crate::arena::Id;
 use crate::glsl::tree::Expression;
 use crate::glsl::types::Type;
@@ -15,7 +16,18 @@ use crate::reflect::ScalarKind;
 type Operand = (Value, Type);
 
 impl Lowerer<'_> {
-    pub(super) fn compose(&mut self, ty: Type, components: Vec<Value>) -> Value {
+    pub(super) fn compose(&mut self, ty: Type, mut components: Vec<Value>) -> Value {
+        if ty.is_matrix() && self.has_quirk(Quirk::AssignMatrixColumns) {
+            let matrix = self.assigned_by_parts(ty, &components);
+            return self.load_pointer(matrix);
+        }
+        if self.has_quirk(Quirk::SimpleStructArguments) {
+            for (component, member) in components.iter_mut().zip(self.types.members(ty)) {
+                let variable = self.new_variable(member.ty);
+                self.store_pointer(variable, *component);
+                *component = self.load_pointer(variable);
+            }
+        }
         let ty = self.naga_type(ty);
         self.add(Naga::Compose { ty, components })
     }

@@ -43,6 +43,9 @@ impl Lowerer<'_> {
         self.patch.is_precise =
             module.has_precise && (!self.is_essl() || self.device.essl == crate::device::EsslVersion::V320);
         self.declare_outputs();
+        if module.stage == Stage::Fragment {
+            self.discard_clipped();
+        }
         self.zero_outputs(body.statements);
         for initializer in &module.initializers {
             if stage.variables[initializer.global].is_read {

@@ -1,96 +1,70 @@
-//! Inputs, and the variables that inputs and outputs are declared as.
+//! Inputs: the shader's own, and the system values with GL's meaning.
 
 use naga::{BinaryOperator, Handle};
-use spirv::{BuiltIn, Capability, Decoration, StorageClass};
+use spirv::{BuiltIn, StorageClass};
 
 use super::builder::Leaf;
-use super::patch::{Decorations, MemberPatch};
 use super::place::{Base, Place};
 use super::resources::DriverUniform;
 use super::{Lowerer, Value};
 use crate::Stage;
 use crate::arena::Id;
-use crate::essl::names;
+use crate::device::Limit;
 use crate::glsl::builtins::BuiltinVariable;
-use crate::glsl::tree::{Global, Storage};
+use crate::glsl::tree::Global;
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
-use crate::link::{EsslForm, Slot, location_count};
+use crate::link::{EsslForm, Slot};
 
 type Variable = Handle<naga::GlobalVariable>;
 
-impl<'a> Lowerer<'a> {
+impl Lowerer<'_> {
     pub(super) fn input_place(&mut self, id: Id<Global>) -> Place {
         let variable = &self.stage.variables[id];
-        let value = match (self.module.globals[id].builtin, self.slot(id)) {
+        let front = match (self.module.globals[id].builtin, self.slot(id)) {
+            (Some(BuiltinVariable::System(BuiltIn::ClipDistance)), None) if self.lacks_clip_distances() => {
+                return self.variable_place(id, Self::private_variable);
+            }
             (Some(BuiltinVariable::System(builtin)), None) => return self.system_input(builtin, variable.ty),
-            (_, Some(slot)) if self.form(slot) == EsslForm::Split => {
-                self.join_split_input(slot, variable.ty, &mut 0, &|lowerer, pointer, _| lowerer.load_pointer(pointer))
+            (_, Some(slot)) if self.form(id, slot) == EsslForm::Split => {
+                Place::new(Base::Value(self.load_split_input(id, slot)), variable.ty)
             }
-            _ => {
-                let front = self.variable_place(id, Self::input_variable);
-                let Some(slot) = variable.back_slot.as_ref().filter(|_| self.state.two_sided_color) else {
-                    return front;
-                };
-                let (front, back) = (self.load(&front), self.extra_input(slot, variable.ty, Some(id)));
-                let back = self.load_pointer(back);
-                let facing = self.load_system(BuiltIn::FrontFacing, Type::BOOL);
-                self.select(facing, front, back)
-            }
+            _ => self.variable_place(id, Self::input_variable),
         };
-        Place::new(Base::Value(value), variable.ty)
+        let Some(slot) = variable.back_slot.as_ref().filter(|_| self.state.two_sided_color) else { return front };
+        let back = if self.form(id, slot) == EsslForm::Split {
+            self.load_split_input(id, slot)
+        } else {
+            let pointer = self.extra_input(id, slot, None);
+            self.load_pointer(pointer)
+        };
+        let (front, facing) = (self.load(&front), self.load_system(BuiltIn::FrontFacing, Type::BOOL));
+        Place::new(Base::Value(self.select(facing, front, back)), variable.ty)
+    }
+
+    /// Whether clip distances are a varying that the stage before does not write.
+    fn lacks_clip_distances(&self) -> bool {
+        self.emulates_clip_distances() && !self.resources.system_inputs.contains_key(&BuiltIn::ClipDistance)
     }
 
     /// An input that the stage before does not write reads zero.
     fn input_variable(&mut self, id: Id<Global>) -> Variable {
-        match self.slot(id) {
-            Some(slot) => self.interface_variable(id, slot),
-            None => self.private_variable(id),
-        }
+        let Some(slot) = self.slot(id) else { return self.private_variable(id) };
+        self.spend(Limit::InputComponents, self.types.components(self.stage.vertex_type(id)) as u32, id);
+        self.interface_variable(id, slot)
     }
 
-    /// Points to an input that is not one of the shader's own variables.
-    fn extra_input(&mut self, slot: &Slot, ty: Type, declared_as: Option<Id<Global>>) -> Value {
-        let variable = self.resources.extra_inputs.get(&slot.name).copied().unwrap_or_else(|| match declared_as {
-            Some(id) => self.interface_variable(id, slot),
-            None => self.located_variable(StorageClass::Input, slot, ty),
+    /// Points to an input that stands beside a global: its back colour, or a part of the given type.
+    pub(super) fn extra_input(&mut self, id: Id<Global>, slot: &Slot, part: Option<Type>) -> Value {
+        let variable = self.resources.extra_inputs.get(&slot.name).copied().unwrap_or_else(|| {
+            self.spend(Limit::InputComponents, self.types.components(part.unwrap_or(Type::VEC4)) as u32, id);
+            match part {
+                Some(ty) => self.located_variable(StorageClass::Input, slot, ty),
+                None => self.interface_variable(id, slot),
+            }
         });
         self.resources.extra_inputs.insert(slot.name.clone(), variable);
         self.leaf(Leaf::Global(variable))
-    }
-
-    /// Where an input or output lies, unless it is a system value in this target.
-    pub(super) fn slot(&self, id: Id<Global>) -> Option<&'a Slot> {
-        let is_system = matches!(self.module.globals[id].builtin, Some(BuiltinVariable::System(_)));
-        self.stage.variables[id].slot.as_ref().filter(|_| self.is_essl() || !is_system)
-    }
-
-    pub(super) fn form(&self, slot: &Slot) -> EsslForm {
-        if self.is_essl() { slot.essl_form } else { EsslForm::Whole }
-    }
-
-    /// The slot of a split variable's next part, which starts `offset` locations into it.
-    pub(super) fn part_slot(&self, whole: &Slot, ty: Type, offset: &mut u32) -> Slot {
-        let first = std::mem::replace(offset, *offset + location_count(self.types, ty));
-        Slot { name: whole.part_name(first), location: whole.location + first, ..whole.clone() }
-    }
-
-    /// `read` takes each part from its pointer.
-    pub(super) fn join_split_input(
-        &mut self,
-        slot: &Slot,
-        ty: Type,
-        offset: &mut u32,
-        read: &dyn Fn(&mut Self, Value, Type) -> Value,
-    ) -> Value {
-        if ty.kind().is_some() {
-            let pointer = self.extra_input(&self.part_slot(slot, ty, offset), ty, None);
-            return read(self, pointer, ty);
-        }
-        let parts =
-            self.whole_parts(ty).map(|index| self.join_split_input(slot, self.types.part(ty, index), offset, read));
-        let parts = parts.collect();
-        self.compose(ty, parts)
     }
 
     fn system_input(&mut self, builtin: BuiltIn, ty: Type) -> Place {
@@ -151,7 +125,7 @@ impl<'a> Lowerer<'a> {
         self.compose(ty, components)
     }
 
-    fn load_system(&mut self, builtin: BuiltIn, ty: Type) -> Value {
+    pub(super) fn load_system(&mut self, builtin: BuiltIn, ty: Type) -> Value {
         let pointer = self.system_pointer(builtin, StorageClass::Input, ty);
         self.load_pointer(pointer)
     }
@@ -160,128 +134,10 @@ impl<'a> Lowerer<'a> {
         let variable = self.resources.system_inputs.get(&builtin).copied().unwrap_or_else(|| {
             let is_discrete = self.module.stage == Stage::Fragment && self.types.has(ty, Contents::INTEGER);
             let naga_type = self.naga_type(ty);
-            self.system_variable(
-                builtin,
-                class,
-                naga_type,
-                if is_discrete { Qualifiers::FLAT } else { Qualifiers::empty() },
-            )
+            let qualifiers = if is_discrete { Qualifiers::FLAT } else { Qualifiers::empty() };
+            self.system_variable(builtin, class, naga_type, qualifiers)
         });
         self.resources.system_inputs.insert(builtin, variable);
         self.leaf(Leaf::Global(variable))
-    }
-
-    pub(super) fn system_variable(
-        &mut self,
-        builtin: BuiltIn,
-        class: StorageClass,
-        ty: Handle<naga::Type>,
-        mut qualifiers: Qualifiers,
-    ) -> Variable {
-        let stage = self.module.stage;
-        let capability = match builtin {
-            BuiltIn::ClipDistance => Capability::ClipDistance,
-            BuiltIn::CullDistance => Capability::CullDistance,
-            BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex => Capability::DrawParameters,
-            BuiltIn::SampleId | BuiltIn::SamplePosition => Capability::SampleRateShading,
-            BuiltIn::ViewportIndex => Capability::MultiViewport,
-            BuiltIn::PrimitiveId | BuiltIn::Layer if stage == Stage::Fragment => Capability::Geometry,
-            BuiltIn::PointSize if stage == Stage::Geometry => Capability::GeometryPointSize,
-            BuiltIn::PointSize if stage != Stage::Vertex => Capability::TessellationPointSize,
-            _ => Capability::Shader,
-        };
-        self.patch.require(capability);
-        self.facts.reads_base_vertex |= builtin == BuiltIn::BaseVertex;
-        qualifiers.set(Qualifiers::PATCH, matches!(builtin, BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner));
-        let mut decorations = self.qualifier_decorations(qualifiers, class);
-        decorations.push((Decoration::BuiltIn, Some(builtin as u32)));
-        self.add_global(ty, class, None, decorations)
-    }
-
-    fn qualifier_decorations(&mut self, mut qualifiers: Qualifiers, class: StorageClass) -> Decorations {
-        // Only a fragment shader's inputs are sampled anywhere, but GLES wants both ends to say so.
-        if !self.is_essl() && (class == StorageClass::Output || self.module.stage != Stage::Fragment) {
-            qualifiers -= Qualifiers::CENTROID | Qualifiers::SAMPLE;
-        }
-        if qualifiers.contains(Qualifiers::SAMPLE) {
-            self.patch.require(Capability::SampleRateShading);
-        }
-        let all = [
-            (Qualifiers::FLAT, Decoration::Flat),
-            (Qualifiers::NOPERSPECTIVE, Decoration::NoPerspective),
-            (Qualifiers::CENTROID, Decoration::Centroid),
-            (Qualifiers::SAMPLE, Decoration::Sample),
-            (Qualifiers::PATCH, Decoration::Patch),
-            (Qualifiers::INVARIANT, Decoration::Invariant),
-        ];
-        all.into_iter().filter(|row| qualifiers.contains(row.0)).map(|row| (row.1, None)).collect()
-    }
-
-    fn slot_decorations(&mut self, slot: &Slot, class: StorageClass) -> Decorations {
-        let mut decorations = self.qualifier_decorations(slot.qualifiers, class);
-        if slot.is_public || !self.is_essl() {
-            let optional = [(Decoration::Component, slot.component), (Decoration::Index, slot.index)];
-            decorations.push((Decoration::Location, Some(slot.location)));
-            decorations.extend(optional.into_iter().filter(|row| row.1 != 0).map(|row| (row.0, Some(row.1))));
-        }
-        decorations
-    }
-
-    pub(super) fn located_variable(&mut self, class: StorageClass, slot: &Slot, ty: Type) -> Variable {
-        let (ty, decorations) = (self.naga_type(ty), self.slot_decorations(slot, class));
-        self.add_global(ty, class, Some(slot.name.clone()), decorations)
-    }
-
-    /// Declares one of the shader's own inputs or outputs, which may be a block.
-    pub(super) fn interface_variable(&mut self, id: Id<Global>, slot: &Slot) -> Variable {
-        let (global, ty, types) = (&self.module.globals[id], self.stage.variables[id].ty, self.types);
-        let class = if global.storage == Storage::In { StorageClass::Input } else { StorageClass::Output };
-        let is_wrapped = self.form(slot) == EsslForm::Wrapped;
-        if self.module.block_name(global).is_none() && !is_wrapped {
-            let is_flattened = self.state.flat_color
-                && self.is_rasterized_color(id)
-                && !slot.qualifiers.intersects(Qualifiers::INTERPOLATION);
-            let qualifiers = if is_flattened { slot.qualifiers | Qualifiers::FLAT } else { slot.qualifiers };
-            return self.located_variable(class, &Slot { qualifiers, ..slot.clone() }, ty);
-        }
-        let mut members = Vec::new();
-        let mut dimensions: Vec<u32> = types.dimensions(ty).collect();
-        if is_wrapped {
-            let decorations = self.qualifier_decorations(slot.qualifiers - Qualifiers::PATCH, class);
-            let member = MemberPatch { name: Some("value".to_owned()), decorations };
-            members.push((self.naga_type(self.stage.vertex_type(id)), member));
-            dimensions.truncate(global.per_vertex.into());
-        }
-        for ((member, &qualifiers), position) in
-            types.members(types.innermost(ty)).iter().zip(&slot.member_qualifiers).zip(0..)
-        {
-            let mut patch = self.member_patch(member);
-            patch.decorations = self.qualifier_decorations(qualifiers - Qualifiers::PATCH, class);
-            patch.decorations.extend(
-                self.capture_in_place(id, &[position]).map(|capture| (Decoration::Offset, Some(capture.offset))),
-            );
-            members.push((self.naga_type(member.ty), patch));
-        }
-        let block = self.struct_type(Some(slot.name.clone()), true, members);
-        let ty = self.nested_arrays(block, &dimensions);
-        let decorations =
-            self.slot_decorations(&Slot { qualifiers: slot.qualifiers & Qualifiers::PATCH, ..slot.clone() }, class);
-        self.add_global(
-            ty,
-            class,
-            Some(names::derived(if class == StorageClass::Input { "in" } else { "out" }, &slot.name)),
-            decorations,
-        )
-    }
-
-    /// Whether a variable is a fixed-function colour on its way into or out of the rasterizer.
-    pub(super) fn is_rasterized_color(&self, id: Id<Global>) -> bool {
-        let global = &self.module.globals[id];
-        let is_rasterized = if global.storage == Storage::Out {
-            self.stage.feeds_rasterizer
-        } else {
-            self.module.stage == Stage::Fragment
-        };
-        is_rasterized && matches!(global.builtin, Some(BuiltinVariable::Varying(varying)) if varying.is_color())
     }
 }

@@ -29,10 +29,10 @@ impl Lowerer<'_> {
     fn interpolate_part(&mut self, part: Id<Expression>, spot: Spot) -> Value {
         let expressions = &self.module.expressions;
         let slot = match expressions[self.module.root(part)].kind {
-            ExpressionKind::Global(id) => self.slot(id).map(|slot| (slot, self.stage.variables[id].ty)),
+            ExpressionKind::Global(id) => self.slot(id).map(|slot| (id, slot)),
             _ => None,
         };
-        let split = slot.filter(|(slot, _)| self.form(slot) == EsslForm::Split);
+        let split = slot.filter(|&(id, slot)| self.form(id, slot) == EsslForm::Split);
         match (expressions[part].kind, split) {
             (
                 ExpressionKind::Swizzle(base, _) | ExpressionKind::Index(base, _) | ExpressionKind::Member(base, _),
@@ -42,8 +42,8 @@ impl Lowerer<'_> {
                 let part = self.step_into(whole, part);
                 self.load(&part)
             }
-            (_, Some((slot, ty))) => {
-                self.join_split_input(slot, ty, &mut 0, &|lowerer, pointer, ty| lowerer.read_at(pointer, ty, spot))
+            (_, Some((id, slot))) => {
+                self.join_split_input(id, slot, |lowerer, pointer, ty| lowerer.read_at(pointer, ty, spot))
             }
             _ => {
                 let place = self.place(part);

@@ -3,21 +3,27 @@
 //! Only what `main` reaches is lowered, on first use, so dead code cannot change the output. What naga's IR cannot
 //! say is lowered to a stand-in and noted in a [`Patch`], which one pass applies to naga's SPIR-V.
 
+mod blocks;
 mod builder;
 mod builtin;
+mod clipping;
 mod constants;
 mod construct;
 mod dispatch;
 mod entry;
 mod expression;
 mod function;
+mod gather;
 mod inputs;
+mod interface;
 mod interpolate;
+mod opaque;
 mod operator;
 mod outputs;
 mod patch;
 mod place;
 mod resources;
+mod split;
 mod statement;
 mod stub;
 mod texture;
@@ -39,10 +45,11 @@ use self::resources::Resources;
 use self::stub::StubKey;
 use self::types::NagaTypes;
 use crate::arena::{Id, Table};
+use crate::device::Limit;
 use crate::glsl::tree::{Expression, Global, Module};
 use crate::glsl::types::Types;
 use crate::link::{Linked, LinkedStage};
-use crate::{Device, GlState, TranslateError, TranslateOptions};
+use crate::{Device, GlState, Quirk, TranslateError, TranslateOptions};
 
 /// The name of the Vulkan block that holds the loose uniforms.
 pub(crate) const LOOSE_BLOCK: &str = "glslate_Loose";
@@ -60,6 +67,8 @@ pub(crate) enum Target {
 pub(crate) struct Lowered {
     pub words: Vec<u32>,
     pub facts: Facts,
+    /// ESSL definitions of the built-in functions that it calls and the device lacks.
+    pub polyfills: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Hash)]
@@ -105,8 +114,11 @@ struct Lowerer<'a> {
     /// The indices that the enclosing branches have fixed.
     decided_indices: Vec<(Id<Expression>, u32)>,
     facts: Facts,
+    polyfills: Vec<String>,
+    /// How much of each [`Limit`] is in use.
+    spent: [u32; Limit::ALL.len()],
     /// The first thing met that the target lacks. Lowering carries on with a stand-in.
-    unsupported: Option<String>,
+    refusal: Option<TranslateError>,
 }
 
 pub(crate) fn lower(
@@ -137,17 +149,23 @@ pub(crate) fn lower(
         dispatches: false,
         decided_indices: Vec::new(),
         facts: Facts::default(),
-        unsupported: None,
+        polyfills: Vec::new(),
+        spent: [0; _],
+        refusal: None,
     };
     debug_span!("lower").in_scope(|| lowerer.entry_point());
-    if let Some(reason) = lowerer.unsupported {
-        return Err(TranslateError::Unsupported { stage: module.stage, reason });
+    if let Some(refusal) = lowerer.refusal {
+        return Err(refusal);
     }
     // naga recurses over nested blocks.
     let stack = (256 << 10) + lowerer.facts.nesting as usize * (32 << 10);
     let words = stacker::maybe_grow(stack, stack, || write(&lowerer.ir));
     let words = words.map_err(|reason| TranslateError::Internal { stage: module.stage, reason })?;
-    Ok(Lowered { words: debug_span!("patch").in_scope(|| lowerer.patch.apply(&words)), facts: lowerer.facts })
+    Ok(Lowered {
+        words: debug_span!("patch").in_scope(|| lowerer.patch.apply(&words)),
+        facts: lowerer.facts,
+        polyfills: lowerer.polyfills,
+    })
 }
 
 fn write(ir: &naga::Module) -> Result<Vec<u32>, String> {
@@ -183,6 +201,22 @@ impl Lowerer<'_> {
     }
 
     fn refuse(&mut self, reason: impl std::fmt::Display) {
-        self.unsupported.get_or_insert_with(|| reason.to_string());
+        let stage = self.module.stage;
+        self.refusal.get_or_insert_with(|| TranslateError::Unsupported { stage, reason: reason.to_string() });
+    }
+
+    fn has_quirk(&self, quirk: Quirk) -> bool {
+        self.is_essl() && self.device.has_quirk(quirk)
+    }
+
+    /// Counts what a global takes of one of OpenGL ES's limits.
+    fn spend(&mut self, limit: Limit, count: u32, id: Id<Global>) {
+        let (stage, most) = (self.module.stage, self.device.limit(limit, self.module.stage));
+        self.spent[limit as usize] = self.spent[limit as usize].saturating_add(count);
+        if self.spent[limit as usize] > most && self.is_essl() && self.refusal.is_none() {
+            let (name, location) =
+                (self.stage.name(id).to_owned(), self.program.locate(stage, self.module.globals[id].at));
+            self.refusal = Some(TranslateError::OverLimit { stage, limit: limit.gl_name(stage), most, name, location });
+        }
     }
 }

@@ -5,20 +5,21 @@ use naga::{BinaryOperator, Handle, MathFunction};
 use spirv::{BuiltIn, Decoration, StorageClass};
 
 use super::builder::Leaf;
-use super::place::Index;
+use super::place::{Base, Index, Place};
 use super::resources::DriverUniform;
+use super::split::Part;
 use super::{Lowerer, Value};
-use crate::Stage;
 use crate::arena::Id;
+use crate::device::Limit;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
-use crate::glsl::builtins::variables::FixedVarying;
 use crate::glsl::tree::{Global, Storage, Usage};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
-use crate::link::{CapturePlan, EsslForm, Slot};
+use crate::link::{CapturePlan, EsslForm, Slot, location_count};
 use crate::reflect::{Primitive, ScalarKind};
+use crate::{Quirk, Stage};
 
 type Variable = Handle<naga::GlobalVariable>;
 
@@ -45,6 +46,9 @@ struct PartCopy {
     global: Id<Global>,
     path: Vec<u32>,
     output: Variable,
+    is_clamped: bool,
+    /// It is `noperspective`, and the device is not.
+    times_w: bool,
 }
 
 /// What publishing does.
@@ -52,6 +56,8 @@ struct PartCopy {
 pub(super) struct Publication {
     shadows: Vec<Shadow>,
     copies: Vec<PartCopy>,
+    /// Split variables that are recorded too, each with its whole output.
+    captured_wholes: Vec<(Id<Global>, Variable)>,
     /// The `gl_ClipDistance` that clip planes fill, and the vertex that they are applied to.
     clip_planes: Option<(Variable, Id<Global>)>,
     /// A point size that the shader does not set, and whether it comes from a uniform or is 1.
@@ -84,14 +90,18 @@ impl<'a> Lowerer<'a> {
             let output = match (global.builtin, self.slot(id)) {
                 (Some(BuiltinVariable::System(BuiltIn::PointSize)), _) if overrides_point_size => continue,
                 (Some(BuiltinVariable::System(builtin)), None) => self.system_output(id, builtin),
-                (_, Some(slot)) if self.form(slot) == EsslForm::Split => {
-                    self.declare_parts(id, slot, stage.variables[id].ty, &mut Vec::new(), &mut 0);
+                (_, Some(slot)) if self.form(id, slot) == EsslForm::Split => {
+                    self.declare_parts(id, slot);
                     self.variables[id] = Some(self.private_variable(id));
                     continue;
                 }
                 (_, Some(slot)) => self.interface_variable(id, slot),
                 _ => continue,
             };
+            if let Some(slot) = self.slot(id).filter(|_| self.module.stage == Stage::Fragment) {
+                let end = slot.location + location_count(self.types, stage.variables[id].ty);
+                self.spend(Limit::DrawBuffers, end.saturating_sub(self.spent[Limit::DrawBuffers as usize]), id);
+            }
             self.decorate_capture(id, output);
             self.variables[id] = Some(output);
             if let Some(adjustment) = self.adjustment(id) {
@@ -107,16 +117,17 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Declares an output for each scalar, vector and matrix in the part of a split variable that `path` leads to.
-    fn declare_parts(&mut self, id: Id<Global>, slot: &Slot, ty: Type, path: &mut Vec<u32>, offset: &mut u32) {
-        if ty.kind().is_some() {
-            let output = self.located_variable(StorageClass::Output, &self.part_slot(slot, ty, offset), ty);
-            return self.publication.copies.push(PartCopy { global: id, path: path.clone(), output });
+    fn declare_parts(&mut self, id: Id<Global>, slot: &Slot) {
+        let is_clamped = self.adjustment(id) == Some(Adjustment::Clamp);
+        for Part { path, slot, ty } in self.parts(slot, self.stage.variables[id].ty) {
+            let (output, times_w) =
+                (self.located_variable(StorageClass::Output, &slot, ty), self.emulates_noperspective(slot.qualifiers));
+            self.publication.copies.push(PartCopy { global: id, path, output, is_clamped, times_w });
         }
-        for index in self.whole_parts(ty) {
-            path.push(index);
-            self.declare_parts(id, slot, self.types.part(ty, index), path, offset);
-            path.pop();
+        // Transform feedback was told the name of the whole, and wants its values as they were written.
+        if slot.essl_form != EsslForm::Split && self.stage.captures.iter().any(|capture| capture.global == id) {
+            let output = self.interface_variable(id, slot);
+            self.publication.captured_wholes.push((id, output));
         }
     }
 
@@ -139,7 +150,10 @@ impl<'a> Lowerer<'a> {
                 (state.depth_zero_to_one == self.is_essl() || state.upper_left_origin).then_some(Adjustment::ClipSpace)
             }
             Some(BuiltinVariable::System(BuiltIn::ClipDistance)) if self.stage.feeds_rasterizer => {
-                (state.disabled_clip_distances != 0).then_some(Adjustment::DisabledDistances)
+                let avoids_index = self.has_quirk(Quirk::ConstantClipDistanceIndices)
+                    && global.usage.contains(Usage::INDEXED_AT_RUN_TIME);
+                (state.disabled_clip_distances != 0 && !self.emulates_clip_distances() || avoids_index)
+                    .then_some(Adjustment::DisabledDistances)
             }
             _ if state.clamp_vertex_color && self.is_rasterized_color(id) => Some(Adjustment::Clamp),
             _ if is_color && is_real && state.clamp_fragment_color => Some(Adjustment::Clamp),
@@ -195,15 +209,19 @@ impl<'a> Lowerer<'a> {
             let slot = Slot { name: format!("{}Captured{index}", names::PREFIX), location, ..Slot::default() };
             let output = self.located_variable(StorageClass::Output, &slot, ty);
             self.record(output, capture, true);
-            self.publication.copies.push(PartCopy { global: capture.global, path: capture.path.clone(), output });
+            self.publication.copies.push(PartCopy {
+                global: capture.global,
+                path: capture.path.clone(),
+                output,
+                is_clamped: false,
+                times_w: false,
+            });
         }
     }
 
     fn declare_clip_planes(&mut self) {
-        let output = |builtin| self.stage.builtin(builtin, Storage::Out);
-        let vertex = output(BuiltinVariable::Varying(FixedVarying::ClipVertex))
-            .or(output(BuiltinVariable::System(BuiltIn::Position)));
-        let has_own = output(BuiltinVariable::System(BuiltIn::ClipDistance)).is_some();
+        let vertex = self.stage.clipped_vertex();
+        let has_own = self.stage.builtin(BuiltinVariable::System(BuiltIn::ClipDistance), Storage::Out).is_some();
         if let Some((vertex, highest)) = vertex.zip(self.state.clip_planes.checked_ilog2()).filter(|_| !has_own) {
             let distance = self.naga_type(Type::FLOAT);
             let ty = self.nested_arrays(distance, &[highest + 1]);
@@ -237,11 +255,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn publish(&mut self) {
         let publication = self.publication.clone();
         publication.shadows.iter().for_each(|shadow| self.publish_shadow(shadow));
-        for copy in &publication.copies {
-            let whole = self.global_place(copy.global);
-            let part = copy.path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)));
-            let value = self.load(&part);
-            self.store_output(copy.output, None, value);
+        publication.copies.iter().for_each(|copy| self.publish_copy(copy));
+        for (global, output) in publication.captured_wholes {
+            let (from, pointer) = (self.global_place(global), self.leaf(Leaf::Global(output)));
+            self.copy_output(&from, &Place::new(Base::Pointer(pointer), from.ty));
         }
         if let Some((output, vertex)) = publication.clip_planes {
             self.publish_clip_planes(output, vertex);
@@ -250,6 +267,36 @@ impl<'a> Lowerer<'a> {
             let uniform = from_uniform.then(|| self.driver_uniform(DriverUniform::PointSize));
             let size = if let Some(uniform) = uniform { self.load_pointer(uniform) } else { self.float(1.0) };
             self.store_output(output, None, size);
+        }
+    }
+
+    fn publish_copy(&mut self, copy: &PartCopy) {
+        let whole = self.global_place(copy.global);
+        let part = copy.path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)));
+        let mut value = self.load(&part);
+        if copy.is_clamped {
+            value = self.math(MathFunction::Saturate, &[value]);
+        }
+        if let Some(position) =
+            self.stage.builtin(BuiltinVariable::System(BuiltIn::Position), Storage::Out).filter(|_| copy.times_w)
+        {
+            let position = self.global_place(position);
+            let w = self.part_place(position, Index::Constant(3));
+            let w = (self.load(&w), Type::FLOAT);
+            value = self.binary(crate::glsl::operator::BinaryOperator::Multiply, (value, part.ty), w);
+        }
+        self.store_output(copy.output, None, value);
+    }
+
+    /// A block is no value, so it is copied member by member.
+    fn copy_output(&mut self, from: &Place, to: &Place) {
+        if !self.types.has(from.ty, Contents::BLOCK) {
+            let value = self.load(from);
+            return self.store(to, value);
+        }
+        for index in self.whole_parts(from.ty) {
+            let [from, to] = [from, to].map(|place| self.part_place(place.clone(), Index::Constant(index)));
+            self.copy_output(&from, &to);
         }
     }
 
@@ -282,7 +329,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Takes `gl_Position` from the clip space that GL has been set to, to the target's.
-    fn target_position(&mut self, position: &super::place::Place) -> Value {
+    fn target_position(&mut self, position: &Place) -> Value {
         let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|lane| {
             let component = self.part_place(position.clone(), Index::Constant(lane));
             self.load(&component)

@@ -10,15 +10,17 @@ use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
 use crate::glsl::types::{Contents, Type};
-use crate::limits;
 use crate::link::memory::Memory;
 use crate::link::{EsslForm, opaque_leaves};
 use crate::reflect::ScalarKind;
+use crate::{Quirk, limits};
 
 #[derive(Clone, Copy)]
 pub(super) enum Base {
     Pointer(Value),
     Value(Value),
+    /// One column of a matrix that is declared transposed, and so has no pointer of its own.
+    Column(Value, Index),
     /// A sampler or an image has no data.
     Nothing,
 }
@@ -97,6 +99,15 @@ impl Lowerer<'_> {
 
     /// A constant array gets a variable that is never written, which SPIRV-Cross turns back into a `const` table.
     fn indexable_place(&mut self, id: Id<Expression>) -> Place {
+        let (module, ty) = (self.module, self.module.expressions[id].ty);
+        if let Some(value) = module.constant(id).filter(|_| self.types.has(ty, Contents::STRUCT))
+            && self.has_quirk(Quirk::CopyConstantStructArrays)
+        {
+            let element = self.types.part(ty, 0);
+            let scalars = module.scalars[value].chunks(self.types.components(element) as usize);
+            let elements: Vec<Value> = scalars.map(|scalars| self.constant(element, scalars)).collect();
+            return Place::new(Base::Pointer(self.assigned_by_parts(ty, &elements)), ty);
+        }
         let place = self.place(id);
         match place.base {
             Base::Value(value) if self.module.constant(id).is_some() && !matches!(place.ty, Type::Vector(..)) => {
@@ -140,7 +151,7 @@ impl Lowerer<'_> {
         let variable = self.variables[id].unwrap_or_else(|| declare(self, id));
         self.variables[id] = Some(variable);
         let (pointer, ty) = (self.leaf(Leaf::Global(variable)), self.stage.variables[id].ty);
-        match self.slot(id).map(|slot| self.form(slot)) {
+        match self.slot(id).map(|slot| self.form(id, slot)) {
             Some(EsslForm::Wrapped) if self.module.globals[id].per_vertex => {
                 Place { has_wrapped_elements: true, ..Place::new(Base::Pointer(pointer), ty) }
             }
@@ -175,6 +186,11 @@ impl Lowerer<'_> {
         }
         let base = match whole.base {
             _ if resource.is_some() && !self.types.has(ty, Contents::DATA) => Base::Nothing,
+            Base::Pointer(matrix) if self.is_transposed(whole.ty, whole.memory) => Base::Column(matrix, index),
+            Base::Column(matrix, column) => {
+                let row = self.access(matrix, index);
+                Base::Pointer(self.access(row, column))
+            }
             Base::Pointer(pointer) if whole.has_wrapped_elements => {
                 let block = self.access(pointer, index);
                 Base::Pointer(self.part(block, 0))
@@ -203,62 +219,72 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn is_transposed(&self, ty: Type, memory: Option<Memory>) -> bool {
+        ty.is_matrix() && memory.is_some_and(|memory| memory.row_major) && self.has_quirk(Quirk::TransposeRowMajor)
+    }
+
+    /// The pointer through which a place moves in one piece. In a buffer, an array or a struct has another type.
+    fn whole_pointer(place: &Place) -> Option<Value> {
+        let Base::Pointer(pointer) = place.base else { return None };
+        let is_one_piece = !place.has_wrapped_elements && (place.memory.is_none() || place.ty.kind().is_some());
+        is_one_piece.then_some(pointer)
+    }
+
     pub(super) fn load(&mut self, place: &Place) -> Value {
-        let whole = match place.base {
-            Base::Value(value) => value,
-            Base::Nothing => self.zero(place.ty),
-            Base::Pointer(pointer) if place.memory.is_none() && !place.has_wrapped_elements => {
-                self.load_pointer(pointer)
+        let whole = match (place.base, Self::whole_pointer(place)) {
+            (Base::Value(value), _) => value,
+            (Base::Nothing, _) => self.zero(place.ty),
+            (_, Some(pointer)) => {
+                let stored = self.load_pointer(pointer);
+                self.change_form(stored, place, ScalarKind::Uint, ScalarKind::Bool)
             }
-            Base::Pointer(pointer) => match place.ty.kind() {
-                Some(ScalarKind::Bool) => {
-                    let stored = self.load_pointer(pointer);
-                    self.convert(stored, place.ty.with_kind(ScalarKind::Uint), ScalarKind::Bool)
-                }
-                Some(_) => self.load_pointer(pointer),
-                // In a buffer an array or a struct has another type, so it moves part by part.
-                None => {
-                    let parts = self.whole_parts(place.ty);
-                    let part = |index| {
-                        let part = self.part_place(Place { swizzle: None, ..place.clone() }, Index::Constant(index));
-                        self.load(&part)
-                    };
-                    let components = parts.map(part).collect();
-                    self.compose(place.ty, components)
-                }
-            },
+            (_, None) => {
+                let parts = self.whole_parts(place.ty).map(|index| {
+                    let part = self.part_place(Place { swizzle: None, ..place.clone() }, Index::Constant(index));
+                    self.load(&part)
+                });
+                let parts = parts.collect();
+                self.compose(place.ty, parts)
+            }
         };
         place.swizzle.map_or(whole, |swizzle| self.swizzle(whole, place.ty, swizzle.lanes()))
     }
 
     pub(super) fn store(&mut self, place: &Place, value: Value) {
-        let (Base::Pointer(pointer), false) = (place.base, place.is_read_only) else { return };
-        let parts = match (place.swizzle, place.memory, place.ty.kind()) {
+        let parts = match (place.swizzle, Self::whole_pointer(place)) {
+            _ if place.is_read_only => return,
             // Component by component, since other invocations may be writing the rest of the vector.
-            (Some(swizzle), ..) => 0..swizzle.lanes().len() as u32,
-            (_, Some(_), None) => self.whole_parts(place.ty),
-            (_, Some(_), Some(ScalarKind::Bool)) => {
-                let stored = self.convert(value, place.ty, ScalarKind::Uint);
+            (Some(swizzle), _) => 0..swizzle.lanes().len() as u32,
+            (None, None) => self.whole_parts(place.ty),
+            (None, Some(pointer)) => {
+                let stored = self.change_form(value, place, ScalarKind::Bool, ScalarKind::Uint);
                 return self.store_pointer(pointer, stored);
             }
-            _ => return self.store_pointer(pointer, value),
         };
-        let whole = place.swizzle.map_or(place.ty, |swizzle| {
-            Type::sized(place.ty.kind().unwrap_or(ScalarKind::Float), swizzle.lanes().len() as u8)
-        });
-        let source = self.reusable(value, whole);
         for index in parts {
-            let (part, value) = (
-                self.part_place(place.clone(), Index::Constant(index)),
-                self.part_place(source.clone(), Index::Constant(index)),
-            );
-            let value = self.load(&value);
+            let (part, value) = (self.part_place(place.clone(), Index::Constant(index)), self.part(value, index));
             self.store(&part, value);
         }
     }
 
-    /// A value that is about to be read several times.
-    pub(super) fn reusable(&mut self, value: Value, ty: Type) -> Place {
-        Place::new(Base::Value(value), ty)
+    /// Takes a value between its own form and its form in a buffer, where a `bool` is a `uint`.
+    fn change_form(&mut self, value: Value, place: &Place, from: ScalarKind, to: ScalarKind) -> Value {
+        if place.memory.is_some() && place.ty.kind() == Some(ScalarKind::Bool) {
+            self.convert(value, place.ty.with_kind(from), to)
+        } else if self.is_transposed(place.ty, place.memory) {
+            self.math(naga::MathFunction::Transpose, &[value])
+        } else {
+            value
+        }
+    }
+
+    /// A variable that holds `parts`, stored one by one so that no constructor joins them.
+    pub(super) fn assigned_by_parts(&mut self, ty: Type, parts: &[Value]) -> Value {
+        let variable = self.new_variable(ty);
+        for (&value, index) in parts.iter().zip(0..) {
+            let pointer = self.part(variable, index);
+            self.store_pointer(pointer, value);
+        }
+        variable
     }
 }

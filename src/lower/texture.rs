@@ -2,14 +2,15 @@
 //!
 //! Neither target has rectangle textures, and ESSL has no 1D ones: both become 2D, with their coordinates adjusted.
 
-use naga::MathFunction;
+use naga::{DerivativeAxis, DerivativeControl, MathFunction};
 use smallvec::SmallVec;
 use spirv::{Capability, ImageOperands, Op};
 
 use super::builder::Leaf;
 use super::builtin::atomic_op;
+use super::opaque::{Access, Texture};
 use super::place::Resource;
-use super::resources::{Access, DriverUniform, Texture};
+use super::resources::DriverUniform;
 use super::stub::{FirstOperand, Literal, Stub, Typed};
 use super::{Lowerer, Value};
 use crate::DepthMode;
@@ -22,6 +23,9 @@ use crate::reflect::{Dimension, ScalarKind, TextureShape};
 
 type Operand = (Value, Type);
 
+/// Where there are no buffer textures, one is folded into a 2D texture 2,048 texels wide.
+const FOLDED_WIDTH_BITS: u32 = 11;
+
 /// A call's texture and arguments, which are rewritten until SPIR-V can take them.
 pub(super) struct Lookup {
     pub resource: Box<Resource>,
@@ -30,7 +34,8 @@ pub(super) struct Lookup {
     pub is_image: bool,
     /// A 1D texture that is a 2D one in this target.
     pub is_widened: bool,
-    has_constant_offset: bool,
+
+    pub has_constant_offset: bool,
     arguments: SmallVec<[(Role, Operand); 6]>,
 }
 
@@ -43,12 +48,12 @@ impl Lookup {
         self.get(Role::Coordinate).expect("every lookup has a coordinate")
     }
 
-    fn take(&mut self, role: Role) -> Option<Operand> {
+    pub(super) fn take(&mut self, role: Role) -> Option<Operand> {
         let position = self.arguments.iter().position(|argument| argument.0 == role)?;
         Some(self.arguments.swap_remove(position).1)
     }
 
-    fn set(&mut self, role: Role, operand: Operand) {
+    pub(super) fn set(&mut self, role: Role, operand: Operand) {
         self.take(role);
         self.arguments.push((role, operand));
     }
@@ -64,6 +69,9 @@ impl Lowerer<'_> {
             TextureOperation::Lod => Some(self.texture_lod(&lookup)),
             TextureOperation::Sample | TextureOperation::Gather => {
                 self.prepare_sample(&mut lookup, call);
+                if call.operation == TextureOperation::Gather && self.emulates_gather(&lookup) {
+                    return Some(self.emulated_gather(&mut lookup, result));
+                }
                 Some(self.sample(&mut lookup, call.operation, result))
             }
             TextureOperation::Fetch
@@ -173,6 +181,9 @@ impl Lowerer<'_> {
         lookup.set(Role::Coordinate, coordinate);
         if call.operation == TextureOperation::Sample {
             self.choose_level(lookup);
+            if shape.shadow && shape.arrayed && lookup.is_widened {
+                self.level_as_gradients(lookup);
+            }
         }
     }
 
@@ -211,6 +222,24 @@ impl Lowerer<'_> {
         lookup.set(role, (sum, Type::FLOAT));
     }
 
+    /// A 1D shadow array takes a level or a bias, but the 2D one that stands for it takes only gradients.
+    fn level_as_gradients(&mut self, lookup: &mut Lookup) {
+        let (level, bias) = (lookup.take(Role::Level), lookup.take(Role::Bias));
+        let Some((exponent, _)) = level.or(bias) else { return };
+        let (scale, zero) = ((self.math(MathFunction::Exp2, &[exponent]), Type::FLOAT), self.float(0.0));
+        for (role, axis) in [(Role::GradientX, DerivativeAxis::X), (Role::GradientY, DerivativeAxis::Y)] {
+            let gradient = if level.is_some() {
+                let width = self.real_size(lookup);
+                self.divided(scale, width).0
+            } else {
+                let expr = self.part(lookup.coordinate().0, 0);
+                let plain = self.add(naga::Expression::Derivative { axis, ctrl: DerivativeControl::None, expr });
+                self.binary(BinaryOperator::Multiply, (plain, Type::FLOAT), scale)
+            };
+            lookup.set(role, self.with_row((gradient, Type::FLOAT), zero));
+        }
+    }
+
     fn prepare_texel(&mut self, lookup: &mut Lookup) {
         let (mut coordinate, zero) = (lookup.coordinate(), self.zero(Type::INT));
         if !lookup.has_constant_offset
@@ -221,8 +250,16 @@ impl Lowerer<'_> {
         if lookup.is_widened {
             coordinate = self.with_row(coordinate, zero);
         }
+        let is_folded = self.is_folded_buffer(lookup.shape);
+        if is_folded {
+            let [mask, shift] = [(1 << FOLDED_WIDTH_BITS) - 1, FOLDED_WIDTH_BITS]
+                .map(|value| (self.small(Type::INT, value), Type::INT));
+            let row = self.binary(BinaryOperator::ShiftRight, coordinate, shift);
+            let column = self.binary(BinaryOperator::BitAnd, coordinate, mask);
+            coordinate = self.with_row((column, Type::INT), row);
+        }
         lookup.set(Role::Coordinate, coordinate);
-        if lookup.shape.dimension == Dimension::Rect && !lookup.is_image {
+        if (is_folded || lookup.shape.dimension == Dimension::Rect) && !lookup.is_image {
             lookup.set(Role::Level, (zero, Type::INT));
         }
     }
@@ -264,7 +301,7 @@ impl Lowerer<'_> {
         self.call_stub(Stub { literal, ..Stub::new(op).taking(first) }, result, &operands)
     }
 
-    fn sample(&mut self, lookup: &mut Lookup, operation: TextureOperation, result: Type) -> Value {
+    pub(super) fn sample(&mut self, lookup: &mut Lookup, operation: TextureOperation, result: Type) -> Value {
         let is_explicit = lookup.get(Role::Level).or(lookup.get(Role::GradientX)).is_some();
         let (op, ty) = match (operation, lookup.shape.shadow, is_explicit) {
             (TextureOperation::Gather, true, _) => (Op::ImageDrefGather, result),

@@ -27,6 +27,9 @@ impl Lowerer<'_> {
 
     pub(super) fn texture_size(&mut self, lookup: &Lookup, level: Option<Operand>) -> Value {
         let shape = lookup.shape;
+        if self.is_folded_buffer(shape) {
+            return self.per_texture_uniform(DriverUniform::TextureLevels, lookup);
+        }
         let ty = Type::sized(ScalarKind::Int, shape.size_len() + u8::from(lookup.is_widened));
         let size = if lookup.is_image || shape.multisampled || shape.dimension == Dimension::Buffer {
             self.query(Op::ImageQuerySize, ty, lookup, None)
@@ -73,7 +76,7 @@ impl Lowerer<'_> {
             return self.query(Op::ImageQueryLod, result, lookup, Some(lookup.coordinate()));
         }
         let is_biased_cube = self.state.lod_bias && lookup.shape.dimension == Dimension::Cube;
-        if self.device.extensions.contains(EsExtensions::QUERY_LOD) && !is_biased_cube {
+        if self.device.has(EsExtensions::QUERY_LOD) && !is_biased_cube {
             let mut coordinate = lookup.coordinate();
             if self.state.lod_bias {
                 // Only the derivatives count, and each doubling of them adds a level.

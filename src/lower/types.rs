@@ -178,6 +178,9 @@ impl Lowerer<'_> {
                 let role = format!("stored{:?}{}", memory.rule, if memory.row_major { "ByRow" } else { "" });
                 self.struct_type(Some(self.struct_name(ty, &role)), false, members)
             }
+            Type::Matrix { scalar, columns, rows } if self.is_transposed(ty, Some(memory)) => {
+                self.naga_type(Type::Matrix { scalar, columns: rows, rows: columns })
+            }
             _ if ty.kind() == Some(ScalarKind::Bool) => self.naga_type(ty.with_kind(ScalarKind::Uint)),
             _ => self.naga_type(ty),
         };
@@ -189,7 +192,8 @@ impl Lowerer<'_> {
         let (memory, mut patch) = (outer.of_member(member), self.member_patch(member));
         patch.decorations.push((Decoration::Offset, Some(offset)));
         if let Some(stride) = memory.matrix_stride(self.types, member.ty) {
-            let order = if memory.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
+            let is_transposed = self.is_transposed(self.types.innermost(member.ty), Some(memory));
+            let order = if memory.row_major && !is_transposed { Decoration::RowMajor } else { Decoration::ColMajor };
             patch.decorations.extend([(order, None), (Decoration::MatrixStride, Some(stride))]);
         }
         (self.stored_type(member.ty, memory), patch)

@@ -81,7 +81,7 @@ impl Program {
         let mut program = Self(stages.into_iter().map(unparsed).collect());
         let nested = program.stages_where(|facts| facts.has_nested_resource_arrays);
         program.require("legalize-multidim-array", nested, super::legalize_multidim_array)?;
-        if options.flatten_captured_blocks {
+        if options.flatten_captured_blocks || options.device.has_quirk(crate::Quirk::FlattenCapturedBlocks) {
             program.flatten_captured_blocks(captures)?;
         }
         Ok(program)

@@ -81,3 +81,27 @@ image_formats! {
     R16ui = "r16ui", Uint, 0x8234;
     R8ui = "r8ui", Uint, 0x8232;
 }
+
+impl ImageFormat {
+    /// The format that ESSL declares in its place: itself, or the nearest wider one that OpenGL ES has. The texture
+    /// must be stored in that format.
+    pub fn for_essl(self) -> Self {
+        use ImageFormat::*;
+        match self {
+            R16f | R16 | R8 | R16Snorm | R8Snorm => R32f,
+            Rg8 => Rgba8,
+            Rg8Snorm => Rgba8Snorm,
+            Rg16f | R11fG11fB10f | Rgb10A2 => Rgba16f,
+            Rg32f | Rgba16 | Rg16 | Rgba16Snorm | Rg16Snorm => Rgba32f,
+            R16i | R8i => R32i,
+            Rg8i => Rgba8i,
+            Rg16i => Rgba16i,
+            Rg32i => Rgba32i,
+            R16ui | R8ui => R32ui,
+            Rg8ui => Rgba8ui,
+            Rg16ui | Rgb10a2ui => Rgba16ui,
+            Rg32ui => Rgba32ui,
+            _ => self,
+        }
+    }
+}

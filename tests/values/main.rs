@@ -9,6 +9,7 @@ mod blocks;
 mod builtins;
 mod captures;
 mod constructors;
+mod devices;
 mod essl_sources;
 mod fixed_function;
 mod functions;

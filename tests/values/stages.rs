@@ -31,7 +31,7 @@ fn vertex_inputs_of_every_type() {
 #[test]
 fn vertex_input_arrays() {
     let vertex = vertex("in vec4 list[3]; uniform int two; out vec4 tint;", "tint = list[0] - list[two] * list[1];");
-    Case::draw(&vertex, SHOW_TINT).essl_may_lack_it().check();
+    Case::draw(&vertex, SHOW_TINT).check();
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn interpolation_is_perspective_correct_unless_declared_otherwise() {
     };
     with("smooth").check();
     with("sample").check();
-    with("noperspective").essl_may_lack_it().check();
+    with("noperspective").check();
 }
 
 #[test]

@@ -20,7 +20,7 @@ mod validators;
 
 use glslate::reflect::Reflection;
 use glslate::{
-    CompileOptions, Dialect, GlState, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions,
+    CompileOptions, Device, Dialect, GlState, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions,
 };
 
 pub use capture::check_captures;
@@ -42,6 +42,7 @@ pub struct Case {
     inexact_colours: bool,
     expected: Expected,
     essl_may_lack_it: bool,
+    device: Device,
 }
 
 /// Where the right values come from.
@@ -92,6 +93,12 @@ impl Case {
     /// The number of colour attachments, if it is not one.
     pub fn targets(mut self, count: usize) -> Self {
         self.extra_targets = count - 1;
+        self
+    }
+
+    /// The device to write ESSL for, if it is not the default.
+    pub fn device(mut self, device: Device) -> Self {
+        self.device = device;
         self
     }
 
@@ -161,7 +168,7 @@ impl Case {
 
         let mut gl_state = GlState::default();
         gl_state.broadcast_color += self.extra_targets as u32;
-        let options = TranslateOptions::default().gl_state(gl_state);
+        let options = TranslateOptions::default().device(self.device.clone()).gl_state(gl_state);
         let spirv = program.to_spirv(&options).map_err(|error| format!("SPIR-V: {error}"))?.stages;
         validators::check_spirv(&spirv)?;
         let essl = match program.to_essl(&options) {

@@ -1,0 +1,197 @@
+//! The variables of samplers, images and atomic counters.
+
+use naga::{BinaryOperator, Handle};
+use smallvec::smallvec;
+use spirv::{Capability, Decoration, Dim, StorageClass};
+
+use super::builder::Leaf;
+use super::patch::{ArrayPatch, ImageType, MemberPatch};
+use super::place::{Base, Index, Resource};
+use super::{Lowerer, Value};
+use crate::arena::Id;
+use crate::device::{EsExtensions, Limit};
+use crate::essl::names;
+use crate::glsl::tree::Global;
+use crate::glsl::types::Type;
+use crate::glsl::words::Qualifiers;
+use crate::limits;
+use crate::link::{opaque_leaves, opaque_name};
+use crate::reflect::{Dimension, ImageFormat, ScalarKind, TextureShape};
+
+use super::resources::{Variable, memory_decorations};
+
+/// What a call does to an image.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Access {
+    Read,
+    Write,
+    Either,
+}
+
+/// A sampler or an image variable.
+#[derive(Clone, Copy)]
+pub(super) struct Texture {
+    pub variable: Variable,
+    pub placeholder: Handle<naga::Type>,
+    /// The placeholder's index among the structs.
+    pub placeholder_index: usize,
+    pub has_format: bool,
+    pub is_atomic: bool,
+}
+
+impl Lowerer<'_> {
+    /// `first`, plus a resource's position in its flattened array.
+    pub(super) fn flat_index(&mut self, resource: &Resource, first: u32) -> Index {
+        let leaves = opaque_leaves(self.types, self.stage.variables[resource.global].ty);
+        let (mut known, mut computed, mut stride) = (first, None, 1);
+        for (&index, &len) in resource.indices.iter().zip(&leaves[resource.leaf].dimensions).rev() {
+            match index {
+                Index::Constant(position) => known += position * stride,
+                Index::Computed(value, ty) => {
+                    let (value, stride) = (self.convert(value, ty, ScalarKind::Int), self.small(Type::INT, stride));
+                    let term = self.naga_binary(BinaryOperator::Multiply, value, stride);
+                    computed = Some(computed.map_or(term, |sum| self.naga_binary(BinaryOperator::Add, sum, term)));
+                }
+            }
+            stride *= len;
+        }
+        computed.map_or(Index::Constant(known), |sum| {
+            let known = self.small(Type::INT, known);
+            Index::Computed(self.naga_binary(BinaryOperator::Add, sum, known), Type::INT)
+        })
+    }
+
+    pub(super) fn counter_pointer(&mut self, counter: &Resource) -> Value {
+        let (id, word) = (counter.global, self.naga_type(Type::UINT));
+        let offset = self.module.globals[id].layout.offset.unwrap_or(0);
+        if self.is_essl() {
+            let Base::Pointer(pointer) = self.variable_place(id, Self::essl_counter).base else {
+                unreachable!("it is a variable")
+            };
+            let index = self.flat_index(counter, 0);
+            return if counter.indices.is_empty() { pointer } else { self.access(pointer, index) };
+        }
+        let binding = self.stage.variables[id].bindings[0];
+        let buffer = self.resources.counter_buffers.get(&binding).copied().unwrap_or_else(|| {
+            let words = self.array_type(
+                word,
+                limits::TYPE_COMPONENTS as u32 * 2,
+                ArrayPatch { stride: Some(4), is_runtime_sized: true },
+            );
+            let member = MemberPatch { name: None, decorations: smallvec![(Decoration::Offset, Some(0))] };
+            let ty = self.struct_type(Some(format!("{}Counters{binding}", names::PREFIX)), true, vec![(words, member)]);
+            self.add_global(ty, StorageClass::StorageBuffer, None, self.binding_decorations(id, 0, false))
+        });
+        self.resources.counter_buffers.insert(binding, buffer);
+        let (buffer, index) = (self.leaf(Leaf::Global(buffer)), self.flat_index(counter, offset / 4));
+        let words = self.part(buffer, 0);
+        self.access(words, index)
+    }
+
+    fn essl_counter(&mut self, id: Id<Global>) -> Variable {
+        let (ty, word) = (self.stage.variables[id].ty, self.naga_type(Type::UINT));
+        let len = ty.is_array().then(|| self.types.components(ty) as u32);
+        let mut decorations = self.binding_decorations(id, 0, false);
+        decorations.push((Decoration::Offset, self.module.globals[id].layout.offset));
+        let ty = self.nested_arrays(word, len.as_slice());
+        self.add_global(
+            ty,
+            StorageClass::AtomicCounter,
+            Some(names::identifier(self.stage.name(id)).into_owned()),
+            decorations,
+        )
+    }
+
+    fn image_format(&self, id: Id<Global>, leaf: usize, texel: ScalarKind) -> Option<ImageFormat> {
+        let binding = self.stage.variables[id].bindings[leaf];
+        let bound =
+            self.state.image_formats.iter().find(|row| row.0 == binding && row.1.texel() == texel).map(|row| row.1);
+        // ESSL needs some format even before one is bound.
+        let provisional = self.is_essl().then_some(match texel {
+            ScalarKind::Int => ImageFormat::Rgba32i,
+            ScalarKind::Uint => ImageFormat::Rgba32ui,
+            _ => ImageFormat::Rgba16f,
+        });
+        let format = self.module.globals[id].layout.format.or(bound).or(provisional)?;
+        Some(if self.is_essl() { format.for_essl() } else { format })
+    }
+
+    pub(super) fn texture_variable(&mut self, resource: &Resource, ty: Type, access: Access) -> Texture {
+        let (id, leaf) = (resource.global, resource.leaf);
+        let mut qualifiers = self.module.globals[id].qualifiers;
+        let (shape, format) = match ty {
+            Type::Image(shape) => (shape, Some(self.image_format(id, leaf, shape.texel))),
+            Type::Sampler(shape) => (shape, None),
+            _ => unreachable!("texture functions take samplers and images"),
+        };
+        // ESSL reads and writes one image only in the 32-bit single-channel formats. Others are declared twice.
+        let is_single = matches!(format, None | Some(Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)));
+        let is_split =
+            self.is_essl() && !is_single && !qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY);
+        let access = match access {
+            _ if !is_split => Access::Either,
+            Access::Write => Access::Write,
+            _ => Access::Read,
+        };
+        if let Some(&known) = self.resources.textures.get(&(id, leaf, access)) {
+            return known;
+        }
+        let whole = self.stage.variables[id].ty;
+        let mut name = opaque_name(self.types, whole, self.stage.name(id), leaf);
+        if is_split {
+            let side = if access == Access::Write { Qualifiers::WRITEONLY } else { Qualifiers::READONLY };
+            qualifiers = (qualifiers - Qualifiers::RESTRICT) | Qualifiers::COHERENT | side;
+            name = if access == Access::Write { names::derived("written", &name) } else { name };
+        }
+        let image = self.describe_image(shape, format);
+        let (placeholder, placeholder_index) = self.image_type(shape.texel, image);
+        let dimensions = opaque_leaves(self.types, whole).swap_remove(leaf).dimensions;
+        self.facts.has_nested_resource_arrays |= dimensions.len() > 1;
+        self.spend(if format.is_some() { Limit::Images } else { Limit::Samplers }, dimensions.iter().product(), id);
+        let mut decorations = self.binding_decorations(id, leaf, format.is_some());
+        decorations.extend(memory_decorations(qualifiers).filter(|_| format.is_some()));
+        let ty = self.nested_arrays(placeholder, &dimensions);
+        let variable = self.add_global(ty, StorageClass::UniformConstant, Some(name), decorations);
+        let texture = Texture {
+            variable,
+            placeholder,
+            placeholder_index,
+            has_format: format != Some(None),
+            is_atomic: is_single,
+        };
+        self.resources.textures.insert((id, leaf, access), texture);
+        texture
+    }
+
+    /// `format` is none for a sampler, and holds none for an image without one.
+    fn describe_image(&mut self, shape: TextureShape, format: Option<Option<ImageFormat>>) -> ImageType {
+        let dim = match shape.dimension {
+            Dimension::D1 if !self.is_essl() => Dim::Dim1D,
+            _ if self.is_folded_buffer(shape) => Dim::Dim2D,
+            Dimension::D1 | Dimension::D2 | Dimension::Rect => Dim::Dim2D,
+            Dimension::D3 => Dim::Dim3D,
+            Dimension::Cube => Dim::DimCube,
+            Dimension::Buffer => Dim::DimBuffer,
+        };
+        let is_image = format.is_some();
+        let either = |for_images, for_samplers| if is_image { for_images } else { for_samplers };
+        let needs = [
+            (dim == Dim::Dim1D, either(Capability::Image1D, Capability::Sampled1D)),
+            (dim == Dim::DimBuffer, either(Capability::ImageBuffer, Capability::SampledBuffer)),
+            (dim == Dim::DimCube && shape.arrayed, either(Capability::ImageCubeArray, Capability::SampledCubeArray)),
+            (is_image && shape.multisampled, Capability::StorageImageMultisample),
+            (is_image && shape.multisampled && shape.arrayed, Capability::ImageMSArray),
+            (
+                format.flatten().is_some_and(|format| format.for_essl() != format),
+                Capability::StorageImageExtendedFormats,
+            ),
+        ];
+        needs.into_iter().filter(|row| row.0).for_each(|row| self.patch.require(row.1));
+        let format = format.map(|format| format.map_or(spirv::ImageFormat::Unknown, ImageFormat::spirv));
+        ImageType { dim, shadow: shape.shadow, arrayed: shape.arrayed, multisampled: shape.multisampled, format }
+    }
+
+    pub(super) fn is_folded_buffer(&self, shape: TextureShape) -> bool {
+        shape.dimension == Dimension::Buffer && self.is_essl() && !self.device.has(EsExtensions::TEXTURE_BUFFER)
+    }
+}

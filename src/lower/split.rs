@@ -1,0 +1,101 @@
+//! Varyings and attributes that ESSL takes only in parts, and what the parts make up for on a device that lacks it.
+//!
+//! Without `noperspective`, a value is multiplied by `w` on its way out and by `gl_FragCoord.w` on its way in, which
+//! undoes the rasterizer's perspective division.
+
+use spirv::BuiltIn;
+
+use super::{Lowerer, Value};
+use crate::Quirk;
+use crate::arena::Id;
+use crate::device::EsExtensions;
+use crate::glsl::operator::BinaryOperator;
+use crate::glsl::tree::Global;
+use crate::glsl::types::{Contents, Type};
+use crate::glsl::words::Qualifiers;
+use crate::link::{EsslForm, Slot, location_count};
+
+/// One scalar, vector or matrix of a split variable.
+pub(super) struct Part {
+    /// The members and elements that lead to it.
+    pub path: Vec<u32>,
+    pub slot: Slot,
+    pub ty: Type,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn form(&self, id: Id<Global>, slot: &Slot) -> EsslForm {
+        if !self.is_essl() {
+            return EsslForm::Whole;
+        }
+        let contents = self.types.contents(self.stage.variables[id].ty);
+        let is_linear =
+            slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own));
+        let must_split = is_linear
+            || contents.contains(Contents::STRUCT) && self.has_quirk(Quirk::SplitStructVaryings)
+            || contents.contains(Contents::BLOCK) && !self.device.has(EsExtensions::IO_BLOCKS);
+        if must_split && self.is_rasterized(id) { EsslForm::Split } else { slot.essl_form }
+    }
+
+    pub(super) fn emulates_noperspective(&self, qualifiers: Qualifiers) -> bool {
+        qualifiers.contains(Qualifiers::NOPERSPECTIVE)
+            && self.is_essl()
+            && !self.device.has(EsExtensions::NOPERSPECTIVE)
+    }
+
+    pub(super) fn parts(&self, whole: &Slot, ty: Type) -> Vec<Part> {
+        let (mut parts, mut offset) = (Vec::new(), 0);
+        let mut open = vec![(Vec::new(), ty, whole.qualifiers, false)];
+        while let Some((path, ty, qualifiers, is_in_member)) = open.pop() {
+            if ty.kind().is_some() {
+                let (name, location) = (whole.part_name(offset), whole.location + offset);
+                parts.push(Part { path, slot: Slot { name, location, qualifiers, ..whole.clone() }, ty });
+                offset += location_count(self.types, ty);
+                continue;
+            }
+            let has_own_qualifiers = !is_in_member && !ty.is_array();
+            for index in (0..self.types.part_count(ty).unwrap_or(0)).rev() {
+                let own = whole.member_qualifiers.get(index as usize).filter(|_| has_own_qualifiers);
+                let (path, part) = ([&path[..], &[index]].concat(), self.types.part(ty, index));
+                open.push((path, part, own.copied().unwrap_or(qualifiers), is_in_member || has_own_qualifiers));
+            }
+        }
+        parts
+    }
+
+    pub(super) fn load_split_input(&mut self, id: Id<Global>, slot: &Slot) -> Value {
+        self.join_split_input(id, slot, |lowerer, pointer, _| lowerer.load_pointer(pointer))
+    }
+
+    /// `read` takes each part from its pointer.
+    pub(super) fn join_split_input(
+        &mut self,
+        id: Id<Global>,
+        slot: &Slot,
+        read: impl Fn(&mut Self, Value, Type) -> Value,
+    ) -> Value {
+        let ty = self.stage.variables[id].ty;
+        let parts = self.parts(slot, ty);
+        let load = |part: Part| {
+            let pointer = self.extra_input(id, &part.slot, Some(part.ty));
+            let value = read(self, pointer, part.ty);
+            if !self.emulates_noperspective(part.slot.qualifiers) {
+                return value;
+            }
+            let position = self.load_system(BuiltIn::FragCoord, Type::VEC4);
+            let inverse_w = self.part(position, 3);
+            self.binary(BinaryOperator::Multiply, (value, part.ty), (inverse_w, Type::FLOAT))
+        };
+        let values: Vec<Value> = parts.into_iter().map(load).collect();
+        self.assemble(ty, &mut values.into_iter())
+    }
+
+    fn assemble(&mut self, ty: Type, values: &mut impl Iterator<Item = Value>) -> Value {
+        if ty.kind().is_some() {
+            return values.next().expect("there is a value for each part");
+        }
+        let parts = self.whole_parts(ty).map(|index| self.assemble(self.types.part(ty, index), values));
+        let parts = parts.collect();
+        self.compose(ty, parts)
+    }
+}
