@@ -1,6 +1,7 @@
 //! `glslate translate`, `check` and `expand`, run as a user runs them.
 
 mod cache;
+mod devices;
 mod diagnostics;
 mod flags;
 mod inputs;

@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use glslate::reflect::Reflection;
-use glslate::{Cache, CompileError, CompileOptions, Program, PushConstantBlock, Shader, Stage, TranslateOptions};
+use glslate::{
+    Cache, CompileError, CompileOptions, Program, PushConstantBlock, Shader, Stage, TranslateError, TranslateOptions,
+};
 use serde::Serialize;
 
 use crate::input::ProgramInput;
@@ -95,8 +97,11 @@ impl<'a> Job<'a> {
     }
 
     fn translate(&self, input: &ProgramInput, outcome: &mut Outcome) {
-        let translated = self.link(input, &mut outcome.messages).and_then(|program| {
-            let code = self.code(&program).inspect_err(|error| outcome.add_error(error)).ok()?;
+        let translated = self.link(input, &mut outcome.messages).and_then(|(program, origins)| {
+            let code = self
+                .code(&program)
+                .map_err(|error| outcome.messages.push(Message::from_refusal(&error, &origins)))
+                .ok()?;
             Some((program, code))
         });
         let Some((program, code)) = translated else {
@@ -113,7 +118,7 @@ impl<'a> Job<'a> {
     }
 
     /// Compiles every stage, so that one run shows the errors of all, and links them.
-    fn link(&self, input: &ProgramInput, messages: &mut Vec<Message>) -> Option<Program> {
+    fn link<'p>(&self, input: &'p ProgramInput, messages: &mut Vec<Message>) -> Option<(Program, Vec<Origin<'p>>)> {
         let (mut shaders, mut origins) = (Vec::new(), Vec::new());
         for (stage, path) in &input.shaders {
             let (compiled, origin) = match self.compile(input, *stage, path) {
@@ -135,7 +140,7 @@ impl<'a> Job<'a> {
         shaders.extend(supplied.and_then(|source| self.cache.compile(Stage::Vertex, source, &self.compile).ok()));
         let linked = self.cache.link(&shaders, &self.settings.link_options(shaders[0].stage()));
         messages.extend(Message::from_log(linked.as_ref().map_or_else(|error| &error.log, Program::log), &origins));
-        linked.ok()
+        Some((linked.ok()?, origins))
     }
 
     fn compile<'p>(
@@ -153,7 +158,7 @@ impl<'a> Job<'a> {
         Ok((compiled, Origin::Assembled(map)))
     }
 
-    fn code(&self, program: &Program) -> anyhow::Result<Code> {
+    fn code(&self, program: &Program) -> Result<Code, TranslateError> {
         Ok(match self.settings.target {
             Target::Essl => {
                 let essl = program.to_essl(&self.translate)?;

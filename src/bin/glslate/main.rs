@@ -2,6 +2,7 @@
 
 mod bench;
 mod cache;
+mod devices;
 mod excerpt;
 mod expand;
 mod input;
@@ -44,6 +45,8 @@ enum Command {
     },
     /// Translate programs without writing anything, and list those that fail
     Check(translate::Args),
+    /// List the device profiles and their quirks
+    Devices,
     /// Write a shader pack's sources with their includes and the loader's macros in place
     Expand(expand::Args),
     /// Run a program with glslate as its OpenGL and EGL
@@ -75,6 +78,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Translate { args, output } => translate::run(&args, Some(&output)),
         Command::Check(args) => translate::run(&args, None),
+        Command::Devices => report::verdict(&[], devices::print_profiles()),
         Command::Expand(args) => expand::run(&args),
         #[cfg(target_os = "linux")]
         Command::Run(args) => run::run(&args),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glslate::{Log, Severity};
+use glslate::{Log, Severity, TranslateError};
 
 use crate::pack::{PackFile, SourceMap};
 
@@ -70,6 +70,16 @@ impl Message {
             text: diagnostic.message.clone(),
             place: diagnostic.location.as_ref().and_then(|at| origins.get(at.shader)?.place(&at.bytes)),
         })
+    }
+
+    /// Why a program, whose shaders came from `origins`, cannot be written.
+    pub fn from_refusal(error: &TranslateError, origins: &[Origin]) -> Self {
+        let mut unplaced = error.clone();
+        let TranslateError::OverLimit { location, .. } = &mut unplaced else {
+            return Self::error(error.to_string(), None);
+        };
+        let place = location.take().and_then(|at| origins.get(at.shader)?.place(&at.bytes));
+        Self::error(unplaced.to_string(), place)
     }
 
     pub fn is_error(&self) -> bool {

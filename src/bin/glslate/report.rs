@@ -120,7 +120,7 @@ fn render(
     })
 }
 
-fn first_error(outcome: &Outcome, excerpts: &mut Excerpts) -> String {
+pub fn first_error(outcome: &Outcome, excerpts: &mut Excerpts) -> String {
     let Some(message) = outcome.messages.iter().find(|message| message.is_error()) else {
         return String::new();
     };

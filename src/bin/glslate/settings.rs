@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use glslate::passes::Split;
 use glslate::{
-    CaptureMode, CompileOptions, Device, Dialect, LinkOptions, PushConstants, Stage, TranslateOptions, Variant,
+    CaptureMode, CompileOptions, Device, Dialect, LinkOptions, PushConstants, Quirk, Stage, TranslateOptions, Variant,
 };
 
 /// What to write.
@@ -13,6 +13,12 @@ pub enum Target {
     Essl,
     /// SPIR-V 1.3, for Vulkan 1.1
     Vulkan,
+}
+
+#[derive(Clone)]
+pub enum DeviceChoice {
+    One(Box<Device>),
+    All,
 }
 
 /// A macro from `-D`.
@@ -29,7 +35,7 @@ impl Define {
 }
 
 /// The flags that decide how a shader is read.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct SourceSettings {
     /// Refuse what the GLSL specification refuses [env: GLSLATE_STRICT=1]
     #[arg(long)]
@@ -51,14 +57,20 @@ impl SourceSettings {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Settings {
     /// What to write
     #[arg(long, value_enum, default_value = "essl")]
     pub target: Target,
-    /// The profile of the driver to write for
+    /// The profile of the driver to write for (see `glslate devices`); `check` also takes `all`
     #[arg(long, value_name = "NAME", default_value = "es3.2", value_parser = parse_device)]
-    device: Device,
+    pub device: DeviceChoice,
+    /// Turn on one of the quirks that `glslate devices` lists
+    #[arg(long = "quirk", value_name = "NAME", value_parser = parse_quirk)]
+    quirks_on: Vec<Quirk>,
+    /// Turn one off
+    #[arg(long = "no-quirk", value_name = "NAME", value_parser = parse_quirk)]
+    quirks_off: Vec<Quirk>,
     #[command(flatten)]
     pub source: SourceSettings,
     /// Record this output with transform feedback; repeat it for more, which are interleaved
@@ -88,6 +100,12 @@ impl Settings {
         LinkOptions::default().capture(captures, CaptureMode::Interleaved)
     }
 
+    fn device(&self) -> Device {
+        let profile = if let DeviceChoice::One(device) = &self.device { (**device).clone() } else { Device::default() };
+        let device = self.quirks_on.iter().fold(profile, |device, &quirk| device.with_quirk(quirk, true));
+        self.quirks_off.iter().fold(device, |device, &quirk| device.with_quirk(quirk, false))
+    }
+
     pub fn translate_options(&self) -> TranslateOptions {
         let push_constants = match &self.push_constants {
             Some(block) => PushConstants::Block(block.clone()),
@@ -95,7 +113,7 @@ impl Settings {
             None => PushConstants::LooseUniforms,
         };
         let options = TranslateOptions::default()
-            .device(self.device.clone())
+            .device(self.device())
             .flatten_captured_blocks(self.flatten_xfb_blocks)
             .push_constants(push_constants)
             .split_descriptors(if self.split_descriptors { Split::All } else { Split::Composites });
@@ -103,8 +121,17 @@ impl Settings {
     }
 }
 
-fn parse_device(name: &str) -> Result<Device, String> {
-    Device::named(name).ok_or_else(|| format!("the devices are {}", Device::NAMES.join(", ")))
+fn parse_device(name: &str) -> Result<DeviceChoice, String> {
+    match Device::named(name) {
+        Some(device) => Ok(DeviceChoice::One(Box::new(device))),
+        None if name == "all" => Ok(DeviceChoice::All),
+        None => Err(format!("the devices are {}", Device::NAMES.join(", "))),
+    }
+}
+
+fn parse_quirk(name: &str) -> Result<Quirk, String> {
+    let names: Vec<&str> = Quirk::ALL.iter().map(|quirk| quirk.name()).collect();
+    Quirk::named(name).ok_or_else(|| format!("the quirks are {}", names.join(", ")))
 }
 
 fn parse_variant(name: &str) -> Result<Variant, String> {
