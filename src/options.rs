@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::passes::Split;
 use crate::{Device, GlState};
 
@@ -40,7 +42,7 @@ impl CompileOptions {
 }
 
 /// How transform feedback spreads its captures over buffers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum CaptureMode {
     /// `GL_INTERLEAVED_ATTRIBS`
@@ -51,7 +53,7 @@ pub enum CaptureMode {
 }
 
 /// What GL lets an application set before [`Program::link`](crate::Program::link).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct LinkOptions {
     pub(crate) input_locations: Vec<(String, u32)>,
     pub(crate) output_locations: Vec<(String, u32, u32)>,

@@ -16,6 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build");
     // Without this, our references to our own gl* symbols could bind to another GL library in the process.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-Bsymbolic");
+    // The compiler threads and the cache's writer outlive a `dlclose`.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
 
     let gl = Registry::parse(khronos_api::GL_XML)?;
     let glx = Registry::parse(khronos_api::GLX_XML)?;

@@ -141,7 +141,7 @@ const EXTENSIONS: &[(&CStr, F)] = &[
     (c"GL_EXT_texture_swizzle", ALWAYS),
     (c"GL_EXT_transform_feedback", ALWAYS),
     (c"GL_KHR_debug", F::DEBUG),
-    (c"GL_KHR_parallel_shader_compile", F::PARALLEL_COMPILE),
+    (c"GL_KHR_parallel_shader_compile", ALWAYS),
 ];
 
 /// What a context offers on this host.

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "the tests call GL")]
 
+mod caching;
 mod cases;
 mod games;
 mod harness;

@@ -6,14 +6,14 @@ use glslate::reflect::{DataType, Descriptor, Reflection, TextureShape, UniformSt
 use glslate::{LinkOptions, Program, Stage};
 use parking_lot::Mutex;
 
+use super::cache::CACHE;
 use super::dump::Dump;
 use super::generated::{self, Missing};
+use super::linking::LinkSettings;
 use super::shaders::{Compiled, logging_panics};
 use super::values::Values;
 use super::variant::{Key, Variant};
-use crate::context::Context;
 use crate::draw::Inputs;
-use crate::gl;
 
 /// Work whose failure is told in an info log.
 pub type Logged<T> = std::result::Result<T, String>;
@@ -24,6 +24,9 @@ pub struct Executable {
     /// A separable program with no vertex shader has none.
     pub pipeline: Option<Pipeline>,
     pub live: Mutex<Live>,
+    /// What it was linked from.
+    pub shaders: Vec<Compiled>,
+    pub settings: LinkSettings,
 }
 
 /// The application's shaders with the stages that ES wants and they lack.
@@ -69,34 +72,18 @@ pub fn release(executable: Option<Arc<Executable>>) {
 
 fn link_shaders(shaders: &[Compiled], options: &LinkOptions) -> Logged<Program> {
     let shaders: Vec<_> = shaders.iter().map(|compiled| compiled.shader.clone()).collect();
-    logging_panics(|| Program::link(&shaders, options).map_err(|error| error.to_string()))
+    logging_panics(|| CACHE.link(&shaders, options).map_err(|error| error.to_string()))
 }
 
-impl Context {
-    /// Links, and has the host link the variant for the present state, so that a refusal shows now. Gives the log too.
-    pub(super) fn link(
-        &self,
+impl Executable {
+    /// Links, as yet with no variant. Gives the log too.
+    pub fn link(
         shaders: Vec<Compiled>,
-        options: LinkOptions,
-        separable: bool,
-    ) -> Logged<(Arc<Executable>, String)> {
-        let dump = Dump::sources(&shaders);
-        let outcome = self.link_on_host(shaders, options, separable, dump.clone());
-        if let Some(dump) = dump {
-            let (Ok((_, log)) | Err(log)) = &outcome;
-            dump.write("log", log.as_bytes());
-        }
-        outcome
-    }
-
-    fn link_on_host(
-        &self,
-        shaders: Vec<Compiled>,
-        options: LinkOptions,
-        separable: bool,
+        settings: LinkSettings,
+        patch_vertices: u32,
         dump: Option<Dump>,
-    ) -> Logged<(Arc<Executable>, String)> {
-        let options = options.separable(separable);
+    ) -> Logged<(Self, String)> {
+        let options = settings.options.clone().separable(settings.separable);
         let own = (!shaders.is_empty()).then(|| link_shaders(&shaders, &options)).transpose()?;
         let reflection = own.as_ref().map(|program| program.reflection().clone()).unwrap_or_default();
         let log = own.as_ref().map(|program| program.log().to_string()).unwrap_or_default();
@@ -104,9 +91,9 @@ impl Context {
 
         let missing = Missing::from(reflection.stages);
         let program = match own {
-            _ if separable && missing.vertex => None,
+            _ if settings.separable && missing.vertex => None,
             Some(program) if !missing.any() => Some(program),
-            _ => Some(complete(&shaders, &options, missing, self.draw.patch_vertices())?),
+            _ => Some(complete(&shaders, &options, missing, patch_vertices)?),
         };
         let pipeline = program.map(|program| {
             let slots = |images| texture_slots(program.reflection(), &reflection, &values, images);
@@ -117,24 +104,19 @@ impl Context {
                 missing,
                 samplers,
                 images,
-                shaders,
+                shaders: shaders.clone(),
                 options,
                 dump,
             }
         });
 
-        let mut live = Live {
+        let live = Live {
             values,
             uniform_bindings: reflection.uniform_blocks.iter().map(|block| block.binding).collect(),
             storage_bindings: reflection.storage_blocks.iter().map(|block| block.binding).collect(),
             variants: Vec::new(),
         };
-        if let Some(pipeline) = &pipeline {
-            let key = self.variant_key(pipeline, &live.values, gl::TRIANGLES);
-            let variant = Variant::build(pipeline, &pipeline.program, &reflection, &key, 0)?;
-            live.variants.push((key, Some(variant)));
-        }
-        Ok((Arc::new(Executable { reflection, pipeline, live: Mutex::new(live) }), log))
+        Ok((Self { reflection, pipeline, live: Mutex::new(live), shaders, settings }, log))
     }
 }
 

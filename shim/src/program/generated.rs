@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use glslate::reflect::{DataType, Reflection, ScalarKind, Variable};
-use glslate::{CompileOptions, Dialect, LinkOptions, Program, Stage, Stages};
+use glslate::{CompileOptions, Dialect, LinkOptions, Stage, Stages};
 
+use super::cache::CACHE;
 use super::executable::Logged;
 use super::shaders::Compiled;
 use crate::settings;
@@ -75,7 +76,7 @@ pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> 
 
 fn interface_of(shaders: &[Compiled], stage: Stage) -> Logged<Reflection> {
     let shaders = shaders.iter().map(|compiled| compiled.shader.clone()).filter(|shader| shader.stage() == stage);
-    let program = Program::link(&shaders.collect::<Vec<_>>(), &LinkOptions::default().separable(true));
+    let program = CACHE.link(&shaders.collect::<Vec<_>>(), &LinkOptions::default().separable(true));
     Ok(program.map_err(|error| error.to_string())?.reflection().clone())
 }
 

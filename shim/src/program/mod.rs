@@ -3,14 +3,19 @@
 //! A link makes an [`Executable`], which holds the values of its uniforms. Each draw asks it for the host program that
 //! suits the GL state, a [`variant::Variant`], and uploads what that one has not seen.
 
+mod binary;
+mod cache;
 mod dump;
 mod executable;
 mod generated;
+mod host_link;
+mod linking;
 mod objects;
 mod prepare;
 mod queries;
 mod resources;
 mod shaders;
+mod task;
 mod uniforms;
 mod values;
 mod variant;
@@ -98,9 +103,9 @@ impl Objects {
     /// Carries out a program's deletion, once no context uses it.
     fn collect_program(&mut self, name: GLuint) {
         let unused = self.programs.get(&name).is_some_and(|program| program.deleted && program.users == 0);
-        if unused && let Some(program) = self.programs.remove(&name) {
+        if unused && let Some(mut program) = self.programs.remove(&name) {
+            program.unlink();
             program.shaders.into_iter().for_each(|shader| self.release_shader(shader));
-            executable::release(program.executable);
             gles::DeleteProgram(name);
         }
     }
@@ -124,8 +129,10 @@ impl Context {
     pub fn program_state(&self, pname: GLenum) -> Option<Value> {
         Some(match pname {
             gl::CURRENT_PROGRAM => self.program.name.into(),
-            gl::NUM_PROGRAM_BINARY_FORMATS | gl::NUM_SHADER_BINARY_FORMATS => 0.into(),
-            gl::PROGRAM_BINARY_FORMATS | gl::SHADER_BINARY_FORMATS => Value::integers([0; 0]),
+            gl::NUM_PROGRAM_BINARY_FORMATS => 1.into(),
+            gl::PROGRAM_BINARY_FORMATS => binary::FORMAT.into(),
+            gl::NUM_SHADER_BINARY_FORMATS => 0.into(),
+            gl::SHADER_BINARY_FORMATS => Value::integers([0; 0]),
             gl::MAX_SHADER_COMPILER_THREADS_KHR => self.program.compiler_threads.unwrap_or(GLuint::MAX).into(),
             gl::MAX_UNIFORM_LOCATIONS => values::UNIFORM_LOCATIONS.into(),
             _ => return None,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glslate::{CaptureMode, LinkOptions};
 
 use super::executable::{self, Executable};
-use super::shaders::Compiled;
+use super::linking::{LinkSettings, Linking};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
@@ -16,11 +16,11 @@ use crate::{client, draw};
 pub struct ProgramObject {
     pub shaders: Vec<GLuint>,
     /// What the next link will be given.
-    options: LinkOptions,
-    pub capture_mode: CaptureMode,
-    pub separable: bool,
+    pub settings: LinkSettings,
     /// The hint as it was given, and as it stood at the last link.
     pub binary_retrievable: (bool, bool),
+    /// The last link, until it has set the next two.
+    pub linking: Option<Arc<Linking>>,
     /// The last link, if it succeeded.
     pub executable: Option<Arc<Executable>>,
     pub log: String,
@@ -28,6 +28,15 @@ pub struct ProgramObject {
     pub deleted: bool,
     /// The number of contexts that it is current in.
     pub users: u32,
+}
+
+impl ProgramObject {
+    /// Forgets the last link. A context that uses its executable keeps that.
+    pub fn unlink(&mut self) {
+        Linking::abandon(self.linking.take());
+        executable::release(self.executable.take());
+        (self.log, self.validated) = (String::new(), false);
+    }
 }
 
 impl Context {
@@ -136,7 +145,7 @@ impl Context {
         // SAFETY: there are `count` C strings.
         let names = unsafe { client::input(names, count)?.iter().map(|&name| client::string(name)) };
         let names = names.collect::<Result<Vec<_>>>()?;
-        self.objects().program(program)?.capture_mode = mode;
+        self.objects().program(program)?.settings.capture_mode = mode;
         self.change_link_options(program, |options| options.capture(names, mode))
     }
 
@@ -144,7 +153,7 @@ impl Context {
         let mut objects = self.objects();
         let program = objects.program(program)?;
         let flag = match pname {
-            gl::PROGRAM_SEPARABLE => &mut program.separable,
+            gl::PROGRAM_SEPARABLE => &mut program.settings.separable,
             gl::PROGRAM_BINARY_RETRIEVABLE_HINT => &mut program.binary_retrievable.0,
             _ => return Err(Error::InvalidEnum),
         };
@@ -155,46 +164,14 @@ impl Context {
 
     fn change_link_options(&self, program: GLuint, change: impl FnOnce(LinkOptions) -> LinkOptions) -> Result {
         let mut objects = self.objects();
-        let options = &mut objects.program(program)?.options;
+        let options = &mut objects.program(program)?.settings.options;
         *options = change(std::mem::take(options));
-        Ok(())
-    }
-
-    pub fn glLinkProgram(&mut self, name: GLuint) -> Result {
-        let (shaders, options, separable) = {
-            let mut objects = self.objects();
-            let program = objects.program(name)?;
-            ensure(!self.is_recording_with(name), Error::InvalidOperation)?;
-            let (attached, options, separable) = (program.shaders.clone(), program.options.clone(), program.separable);
-            let shaders: Option<Vec<Compiled>> =
-                attached.iter().map(|name| objects.shaders.get(name)?.compiled.clone()).collect();
-            (shaders, options, separable)
-        };
-        // Other threads go on while this one links.
-        let outcome = match shaders {
-            None => Err("error: an attached shader is not compiled\n".to_owned()),
-            Some(shaders) if shaders.is_empty() && self.is_core() => Err("error: no shader is attached\n".to_owned()),
-            Some(shaders) => self.link(shaders, options, separable),
-        };
-        let (executable, log) = match outcome {
-            Ok((executable, log)) => (Some(executable), log),
-            Err(log) => (None, log),
-        };
-        if self.program.name == name && executable.is_some() {
-            executable::release(std::mem::replace(&mut self.program.executable, executable.clone()));
-        }
-
-        let mut objects = self.objects();
-        let program = objects.program(name)?;
-        executable::release(std::mem::replace(&mut program.executable, executable));
-        (program.log, program.validated) = (log, false);
-        program.binary_retrievable.1 = program.binary_retrievable.0;
         Ok(())
     }
 
     pub fn glUseProgram(&mut self, name: GLuint) -> Result {
         ensure(!self.is_recording(), Error::InvalidOperation)?;
-        let mut objects = self.objects();
+        let mut objects = self.objects_after_link(name);
         let mut executable = None;
         if name != 0 {
             let program = objects.program(name)?;
@@ -212,7 +189,7 @@ impl Context {
     }
 
     pub fn glValidateProgram(&mut self, program: GLuint) -> Result {
-        let mut objects = self.objects();
+        let mut objects = self.objects_after_link(program);
         let program = objects.program(program)?;
         let conflict = program.executable.as_ref().and_then(|executable| executable.sampler_conflict());
         program.validated = program.executable.is_some() && conflict.is_none();
@@ -229,28 +206,9 @@ impl Context {
         length: *mut GLsizei,
         log: *mut GLchar,
     ) -> Result {
+        let mut objects = self.objects_after_link(program);
         // SAFETY: the application's buffer has that capacity.
-        unsafe { client::store_string(self.objects().program(program)?.log.as_bytes(), capacity, length, log) }
-    }
-
-    /// There are no binary formats, which GL allows.
-    pub unsafe fn glGetProgramBinary(
-        &mut self,
-        program: GLuint,
-        _capacity: GLsizei,
-        length: *mut GLsizei,
-        _format: *mut GLenum,
-        _binary: *mut c_void,
-    ) -> Result {
-        self.objects().program(program)?;
-        // SAFETY: the application has room for one value.
-        unsafe { client::store(length, 0) };
-        Err(Error::InvalidOperation)
-    }
-
-    pub fn glProgramBinary(&mut self, program: GLuint, _format: GLenum, _: *const c_void, _: GLsizei) -> Result {
-        executable::release(self.objects().program(program)?.executable.take());
-        Err(Error::InvalidEnum)
+        unsafe { client::store_string(objects.program(program)?.log.as_bytes(), capacity, length, log) }
     }
 
     pub fn glUseProgramStages(&mut self, _pipeline: GLuint, _stages: GLbitfield, _program: GLuint) -> Result {

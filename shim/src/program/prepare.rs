@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glslate::reflect::{ImageFormat, Primitive, Reflection};
-use glslate::{DepthMode, LinkOptions, Stage};
+use glslate::{DepthMode, Stage};
 
 use super::executable::{self, Executable, Live, Pipeline, TextureSlot};
 use super::values::{self, Values};
@@ -109,11 +109,20 @@ impl Context {
 
     fn fixed_function(&mut self) -> Result<Arc<Executable>> {
         if self.program.fixed_function.is_none() {
-            let linked = self.link(Vec::new(), LinkOptions::default(), false);
+            let linked = self.link_without_shaders();
             let linked = linked.inspect_err(|log| tracing::error!("cannot draw without a program: {log}"));
-            self.program.fixed_function = linked.ok().map(|(executable, _)| executable);
+            self.program.fixed_function = linked.ok();
         }
         self.program.fixed_function.clone().ok_or(Error::InvalidOperation)
+    }
+
+    /// The part of [`Self::variant_key`] that is usually all of it, and needs no program yet.
+    pub(super) fn likely_key(&self) -> Key {
+        let mut key = Key { patch_vertices: Some(self.draw.patch_vertices()), ..Key::default() };
+        key.state.broadcast_color = self.draw_buffer_count().max(1);
+        key.state.clamp_fragment_color = self.compat.clamps_fragment_color();
+        (key.state.upper_left_origin, key.state.depth_zero_to_one) = self.draw.clip_control.left_to_shaders();
+        key
     }
 
     /// State that the program cannot see stays at its default, so that it makes no new variant.

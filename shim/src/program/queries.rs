@@ -6,8 +6,8 @@ use glslate::reflect::{Primitive, Reflection, Spacing};
 use glslate::{CaptureMode, Stage};
 
 use super::executable::Executable;
-use super::reported_length;
 use super::resources::{Interface, Resource, output_index};
+use super::{binary, reported_length};
 use crate::client;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
@@ -169,22 +169,29 @@ macro_rules! describers {
 
 impl Context {
     fn view(&self, program: GLuint) -> Result<View> {
-        Ok(View(self.objects().program(program)?.executable.clone()))
+        Ok(View(self.objects_after_link(program).program(program)?.executable.clone()))
     }
 
     pub unsafe fn glGetProgramiv(&mut self, program: GLuint, pname: GLenum, out: *mut GLint) -> Result {
-        let mut objects = self.objects();
+        if pname == gl::COMPLETION_STATUS_KHR {
+            let is_complete = self.link_is_complete(program)?;
+            // SAFETY: the application has room for one value.
+            unsafe { client::store(out, is_complete.into()) };
+            return Ok(());
+        }
+        let mut objects = self.objects_after_link(program);
         let program = objects.program(program)?;
         let value: Value = match pname {
             gl::DELETE_STATUS => program.deleted.into(),
             gl::VALIDATE_STATUS => program.validated.into(),
-            gl::COMPLETION_STATUS_KHR => true.into(),
             gl::INFO_LOG_LENGTH => reported_length(program.log.as_bytes()).into(),
             gl::ATTACHED_SHADERS => (program.shaders.len() as u32).into(),
-            gl::PROGRAM_SEPARABLE => program.separable.into(),
+            gl::PROGRAM_SEPARABLE => program.settings.separable.into(),
             gl::PROGRAM_BINARY_RETRIEVABLE_HINT => program.binary_retrievable.1.into(),
-            gl::PROGRAM_BINARY_LENGTH => 0.into(),
-            gl::TRANSFORM_FEEDBACK_BUFFER_MODE => match program.capture_mode {
+            gl::PROGRAM_BINARY_LENGTH => {
+                program.executable.as_deref().map_or(0, |linked| binary::encode(linked).len() as u32).into()
+            }
+            gl::TRANSFORM_FEEDBACK_BUFFER_MODE => match program.settings.capture_mode {
                 CaptureMode::Separate => gl::SEPARATE_ATTRIBS.into(),
                 _ => gl::INTERLEAVED_ATTRIBS.into(),
             },

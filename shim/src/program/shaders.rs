@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use glslate::{CompileOptions, Shader, Stage};
 
+use super::cache::CACHE;
+use super::executable::Logged;
+use super::task::Task;
 use super::{STAGES, dump, reported_length, shader_type};
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
@@ -16,12 +19,25 @@ use crate::{client, settings};
 pub struct ShaderObject {
     pub stage: Stage,
     source: Arc<[u8]>,
-    /// The last compile, if it succeeded.
-    pub compiled: Option<Compiled>,
-    log: String,
+    /// The last compile, which may still be running.
+    pub compile: Option<Arc<Task<Compiled>>>,
     pub deleted: bool,
     /// The number of programs that it is attached to.
     pub attachments: u32,
+}
+
+impl ShaderObject {
+    /// The parameters that wait for no compile.
+    fn parameter(&self, pname: GLenum) -> Result<GLint> {
+        Ok(match pname {
+            gl::SHADER_TYPE => shader_type(self.stage) as GLint,
+            gl::DELETE_STATUS => self.deleted.into(),
+            gl::COMPLETION_STATUS_KHR => self.compile.as_deref().is_none_or(Task::is_done).into(),
+            gl::SHADER_SOURCE_LENGTH => reported_length(&self.source),
+            gl::SPIR_V_BINARY => false.into(),
+            _ => return Err(Error::InvalidEnum),
+        })
+    }
 }
 
 /// A shader with the source that it came from.
@@ -34,8 +50,14 @@ pub struct Compiled {
 impl Compiled {
     /// The error is the info log.
     pub fn new(stage: Stage, source: Arc<[u8]>, options: &CompileOptions) -> std::result::Result<Self, String> {
-        let shader = logging_panics(|| Shader::compile(stage, &*source, options).map_err(|error| error.to_string()))?;
+        let shader = logging_panics(|| CACHE.compile(stage, &*source, options).map_err(|error| error.to_string()))?;
         Ok(Self { shader, source })
+    }
+
+    /// Compiles a shader of the application's, in the chosen dialect.
+    pub fn for_application(stage: Stage, source: Arc<[u8]>) -> Logged<Self> {
+        let options = CompileOptions::default().dialect(settings::get().dialect);
+        Self::new(stage, source.clone(), &options).inspect_err(|log| dump::refused_shader(stage, &source, log))
     }
 }
 
@@ -62,14 +84,7 @@ impl Context {
         ensure(host_has(stage), Error::InvalidEnum)?;
         let name = gles::CreateShader(ty);
         ensure(name != 0, Error::OutOfMemory)?;
-        let shader = ShaderObject {
-            stage,
-            source: Arc::default(),
-            compiled: None,
-            log: String::new(),
-            deleted: false,
-            attachments: 0,
-        };
+        let shader = ShaderObject { stage, source: Arc::default(), compile: None, deleted: false, attachments: 0 };
         self.objects().shaders.insert(name, shader);
         Ok(name)
     }
@@ -112,35 +127,27 @@ impl Context {
     }
 
     pub fn glCompileShader(&mut self, shader: GLuint) -> Result {
-        // Other threads go on while this one compiles.
         let (stage, source) = self.objects().shader(shader).map(|shader| (shader.stage, shader.source.clone()))?;
-        let options = CompileOptions::default().dialect(settings::get().dialect);
-        let outcome = Compiled::new(stage, source.clone(), &options);
-        if let Err(log) = &outcome {
-            dump::refused_shader(stage, &source, log);
-        }
-
-        let mut objects = self.objects();
-        let shader = objects.shader(shader)?;
-        (shader.log, shader.compiled) = match outcome {
-            Ok(compiled) => (compiled.shader.log().to_string(), Some(compiled)),
-            Err(log) => (log, None),
-        };
+        let compile = self.spawn(move || Compiled::for_application(stage, source));
+        self.objects().shader(shader)?.compile = Some(Arc::new(compile));
         Ok(())
     }
 
+    /// Waits for the shader's last compile, while other threads go on. One that was never compiled has an empty log.
+    fn compile_outcome(&self, shader: GLuint) -> Result<Logged<Compiled>> {
+        let compile = self.objects().shader(shader)?.compile.clone();
+        Ok(compile.map_or(Err(String::new()), |compile| compile.result()))
+    }
+
+    fn compile_log(&self, shader: GLuint) -> Result<String> {
+        Ok(self.compile_outcome(shader)?.map_or_else(|log| log, |compiled| compiled.shader.log().to_string()))
+    }
+
     pub unsafe fn glGetShaderiv(&mut self, shader: GLuint, pname: GLenum, value: *mut GLint) -> Result {
-        let mut objects = self.objects();
-        let shader = objects.shader(shader)?;
         let answer = match pname {
-            gl::SHADER_TYPE => shader_type(shader.stage) as GLint,
-            gl::DELETE_STATUS => shader.deleted.into(),
-            gl::COMPILE_STATUS => shader.compiled.is_some().into(),
-            gl::COMPLETION_STATUS_KHR => true.into(),
-            gl::INFO_LOG_LENGTH => reported_length(shader.log.as_bytes()),
-            gl::SHADER_SOURCE_LENGTH => reported_length(&shader.source),
-            gl::SPIR_V_BINARY => false.into(),
-            _ => return Err(Error::InvalidEnum),
+            gl::COMPILE_STATUS => self.compile_outcome(shader)?.is_ok().into(),
+            gl::INFO_LOG_LENGTH => reported_length(self.compile_log(shader)?.as_bytes()),
+            _ => self.objects().shader(shader)?.parameter(pname)?,
         };
         // SAFETY: the application has room for one value.
         unsafe { client::store(value, answer) };
@@ -155,7 +162,7 @@ impl Context {
         log: *mut GLchar,
     ) -> Result {
         // SAFETY: the application's buffer has that capacity.
-        unsafe { client::store_string(self.objects().shader(shader)?.log.as_bytes(), capacity, length, log) }
+        unsafe { client::store_string(self.compile_log(shader)?.as_bytes(), capacity, length, log) }
     }
 
     pub unsafe fn glGetShaderSource(
@@ -167,12 +174,6 @@ impl Context {
     ) -> Result {
         // SAFETY: the application's buffer has that capacity.
         unsafe { client::store_string(&self.objects().shader(shader)?.source, capacity, length, source) }
-    }
-
-    /// Only a hint: a compile or a link is done when its call returns.
-    pub fn glMaxShaderCompilerThreadsKHR(&mut self, count: GLuint) -> Result {
-        self.program.compiler_threads = Some(count);
-        Ok(())
     }
 
     /// There are no binary formats.

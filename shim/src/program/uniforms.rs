@@ -203,18 +203,20 @@ impl Context {
 
     /// A program's executable, for the commands that need its last link to have succeeded.
     pub(super) fn linked(&self, program: GLuint) -> Result<Arc<Executable>> {
-        self.objects().program(program)?.executable.clone().ok_or(Error::InvalidOperation)
+        self.objects_after_link(program).program(program)?.executable.clone().ok_or(Error::InvalidOperation)
     }
 
     pub fn glUniformBlockBinding(&mut self, program: GLuint, block: GLuint, binding: GLuint) -> Result {
-        let executable = self.objects().program(program)?.executable.clone().ok_or(Error::InvalidValue)?;
+        let executable =
+            self.objects_after_link(program).program(program)?.executable.clone().ok_or(Error::InvalidValue)?;
         ensure(binding < host::get().limits.uniform_buffers, Error::InvalidValue)?;
         *executable.live.lock().uniform_bindings.get_mut(block as usize).ok_or(Error::InvalidValue)? = binding;
         Ok(())
     }
 
     pub fn glShaderStorageBlockBinding(&mut self, program: GLuint, block: GLuint, binding: GLuint) -> Result {
-        let executable = self.objects().program(program)?.executable.clone().ok_or(Error::InvalidValue)?;
+        let executable =
+            self.objects_after_link(program).program(program)?.executable.clone().ok_or(Error::InvalidValue)?;
         ensure(binding < host::get().limits.storage_buffers, Error::InvalidValue)?;
         *executable.live.lock().storage_bindings.get_mut(block as usize).ok_or(Error::InvalidValue)? = binding;
         Ok(())

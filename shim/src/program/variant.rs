@@ -4,11 +4,11 @@ use std::ffi::CString;
 use std::sync::LazyLock;
 
 use glslate::reflect::{Block, DataType, Descriptor, Reflection, UniformStorage};
-use glslate::{CaptureMode, Device, Essl, GlState, Program, Stage, Stages, TranslateOptions};
+use glslate::{Device, Essl, GlState, Program, Stage, Stages, TranslateOptions};
 
 use super::executable::{Logged, Pipeline};
 use super::generated::{INNER_LEVELS, OUTER_LEVELS};
-use super::shader_type;
+use super::host_link::HostLink;
 use super::shaders::logging_panics;
 use super::values::Stamp;
 use crate::compat::{self, StateUniform};
@@ -75,33 +75,62 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| {
     Device::gles(major.into(), minor.into(), |name| host::get().extensions.contains(name))
 });
 
-impl Variant {
-    /// Translates `program`, which is the pipeline's, and links it on the host. `own` is the application's view of it.
-    pub fn build(pipeline: &Pipeline, program: &Program, own: &Reflection, key: &Key, number: usize) -> Logged<Self> {
-        let reflection = program.reflection();
-        // A block that no stage uses takes none of the host's few binding points.
-        let blocks = || reflection.storage_blocks.iter();
-        let is_used = |block: &&Block| {
-            let mut elements = blocks().filter(|other| other.descriptor.binding == block.descriptor.binding);
-            elements.any(|element| element.stages != Stages::default())
-        };
-        let mut storage: Vec<_> = blocks().filter(is_used).collect();
-        storage.sort_by_key(|block| (block.descriptor.binding, block.descriptor.element));
-
-        // ES fixes these bindings in the shader. So they count up from zero, and a draw moves what is bound.
-        let mut state = key.state.clone();
-        let images = pipeline.images.iter().map(|image| (image.descriptor, image.element));
-        state.bindings = consecutive_bindings(images);
-        state.bindings.extend(consecutive_bindings(storage.iter().map(|b| (b.descriptor, b.descriptor.element))));
-
-        let options = TranslateOptions::default().device(DEVICE.clone()).gl_state(state);
-        let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
-        if let Some(dump) = &pipeline.dump {
-            dump.variant(number, program, &options, &essl);
+impl Key {
+    /// Leaves out the state that the program cannot see.
+    pub fn as_seen_by(mut self, pipeline: &Pipeline) -> Self {
+        if pipeline.has(Stage::Compute) {
+            return Self::default();
         }
-        let separate = reflection.captures.iter().any(|capture| capture.buffer > 0);
-        let name = link_on_host(&essl, if separate { CaptureMode::Separate } else { CaptureMode::Interleaved })?;
+        if !pipeline.program.reflection().uses.frag_color {
+            self.state.broadcast_color = 1;
+        }
+        self.patch_vertices.take_if(|_| !pipeline.missing.control);
+        self
+    }
+}
 
+/// The storage blocks, in the order of the host's binding points.
+fn bound_storage_blocks(reflection: &Reflection) -> Vec<&Block> {
+    // A block that no stage uses takes none of the host's few binding points.
+    let blocks = || reflection.storage_blocks.iter();
+    let is_used = |block: &&Block| {
+        let mut elements = blocks().filter(|other| other.descriptor.binding == block.descriptor.binding);
+        elements.any(|element| element.stages != Stages::default())
+    };
+    let mut storage: Vec<_> = blocks().filter(is_used).collect();
+    storage.sort_by_key(|block| (block.descriptor.binding, block.descriptor.element));
+    storage
+}
+
+/// Translates `program`, which is the pipeline's. `number` counts the pipeline's variants.
+pub fn translate(pipeline: &Pipeline, program: &Program, key: &Key, number: usize) -> Logged<Essl> {
+    let storage = bound_storage_blocks(program.reflection());
+    // ES fixes these bindings in the shader. So they count up from zero, and a draw moves what is bound.
+    let mut state = key.state.clone();
+    let images = pipeline.images.iter().map(|image| (image.descriptor, image.element));
+    state.bindings = consecutive_bindings(images);
+    state.bindings.extend(consecutive_bindings(storage.iter().map(|b| (b.descriptor, b.descriptor.element))));
+
+    let options = TranslateOptions::default().device(DEVICE.clone()).gl_state(state);
+    let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
+    if let Some(dump) = &pipeline.dump {
+        dump.variant(number, program, &options, &essl);
+    }
+    Ok(essl)
+}
+
+impl Variant {
+    /// Translates `program` and links it on the host. `own` is the application's view of it.
+    pub fn build(pipeline: &Pipeline, program: &Program, own: &Reflection, key: &Key, number: usize) -> Logged<Self> {
+        let essl = translate(pipeline, program, key, number)?;
+        let name = HostLink::start(&essl, program.reflection()).finish()?;
+        Ok(Self::new(name, pipeline, program, own, &essl))
+    }
+
+    /// Finds where things are in the host's program `name`, which was linked from `essl`.
+    pub fn new(name: GLuint, pipeline: &Pipeline, program: &Program, own: &Reflection, essl: &Essl) -> Self {
+        let reflection = program.reflection();
+        let storage = bound_storage_blocks(reflection);
         let fragment_text = essl.stages.last().map_or("", |(_, text)| text);
         let mut variant = Self {
             name,
@@ -121,7 +150,7 @@ impl Variant {
         };
         variant.find_reflected_uniforms(reflection, own);
         variant.find_added_uniforms(pipeline);
-        Ok(variant)
+        variant
     }
 
     pub fn delete(self) {
@@ -196,67 +225,4 @@ fn uniform_location(program: GLuint, name: &str) -> Option<GLint> {
     let name = CString::new(name).ok()?;
     // SAFETY: the name is a C string.
     Some(unsafe { gles::GetUniformLocation(program, name.as_ptr()) }).filter(|&location| location >= 0)
-}
-
-fn link_on_host(essl: &Essl, capture_mode: CaptureMode) -> Logged<GLuint> {
-    let program = gles::CreateProgram();
-    let shaders: Vec<(Stage, GLuint)> =
-        essl.stages.iter().map(|(stage, text)| (*stage, compile(*stage, text))).collect();
-    shaders.iter().for_each(|&(_, shader)| gles::AttachShader(program, shader));
-    if !essl.captures.is_empty() {
-        let names: Vec<_> = essl.captures.iter().filter_map(|name| CString::new(name.as_str()).ok()).collect();
-        let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-        let mode = if capture_mode == CaptureMode::Separate { gl::SEPARATE_ATTRIBS } else { gl::INTERLEAVED_ATTRIBS };
-        // SAFETY: there are that many C strings.
-        unsafe { gles::TransformFeedbackVaryings(program, pointers.len() as GLsizei, pointers.as_ptr(), mode) };
-    }
-    // Asking for no status before the link lets the host compile the stages in parallel.
-    gles::LinkProgram(program);
-
-    let mut outcome = Ok(program);
-    if parameter(gles::GetProgramiv, program, gl::LINK_STATUS) == 0 {
-        let refused =
-            shaders.iter().find(|&&(_, shader)| parameter(gles::GetShaderiv, shader, gl::COMPILE_STATUS) == 0);
-        let (what, log) = match refused {
-            Some(&(stage, shader)) => {
-                (format!("{stage} shader"), log(gles::GetShaderiv, gles::GetShaderInfoLog, shader))
-            }
-            None => ("program".to_owned(), log(gles::GetProgramiv, gles::GetProgramInfoLog, program)),
-        };
-        outcome = Err(format!("error: the OpenGL ES driver refused the translated {what}: {}\n", log.trim_end()));
-    }
-    for (_, shader) in shaders {
-        gles::DetachShader(program, shader);
-        gles::DeleteShader(shader);
-    }
-    if outcome.is_err() {
-        gles::DeleteProgram(program);
-    }
-    outcome
-}
-
-fn compile(stage: Stage, text: &str) -> GLuint {
-    let shader = gles::CreateShader(shader_type(stage));
-    // SAFETY: there is one string, of that length.
-    unsafe { gles::ShaderSource(shader, 1, &text.as_ptr().cast(), &(text.len() as GLint)) };
-    gles::CompileShader(shader);
-    shader
-}
-
-type GetParameter = unsafe fn(GLuint, GLenum, *mut GLint);
-type GetLog = unsafe fn(GLuint, GLsizei, *mut GLsizei, *mut GLchar);
-
-fn parameter(get: GetParameter, object: GLuint, pname: GLenum) -> GLint {
-    let mut value = 0;
-    // SAFETY: each parameter that this file asks for is one value.
-    unsafe { get(object, pname, &mut value) };
-    value
-}
-
-fn log(get_parameter: GetParameter, get_log: GetLog, object: GLuint) -> String {
-    let capacity = parameter(get_parameter, object, gl::INFO_LOG_LENGTH);
-    let (mut text, mut length) = (vec![0u8; capacity as usize], 0);
-    // SAFETY: the buffer has that capacity.
-    unsafe { get_log(object, capacity, &mut length, text.as_mut_ptr().cast()) };
-    String::from_utf8_lossy(&text[..length as usize]).into_owned()
 }

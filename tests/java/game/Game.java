@@ -45,7 +45,7 @@ public final class Game {
         }
     }
 
-    private Game() throws IOException {
+    Game() throws IOException {
         glBindTexture(GL_TEXTURE_2D, shadowMap);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
 
@@ -84,7 +84,7 @@ public final class Game {
         return texture;
     }
 
-    private void play(int frame) {
+    void play(int frame) {
         glBindFramebuffer(GL_FRAMEBUFFER, shadowBuffer);
         for (int step = 0; step < STEPS_PER_FRAME; step++) {
             sparks.step();

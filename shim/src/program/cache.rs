@@ -1,0 +1,21 @@
+//! The process's one cache.
+
+use std::ffi::c_int;
+use std::sync::LazyLock;
+
+use glslate::Cache;
+
+unsafe extern "C" {
+    fn atexit(handler: extern "C" fn()) -> c_int;
+}
+
+pub static CACHE: LazyLock<Cache> = LazyLock::new(|| {
+    // SAFETY: the library is never unloaded, so the handler stays valid.
+    unsafe { atexit(flush) };
+    Cache::from_environment()
+});
+
+/// A static is never dropped, and a short program would exit before its entries are written.
+extern "C" fn flush() {
+    CACHE.flush();
+}
