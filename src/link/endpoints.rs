@@ -3,6 +3,7 @@
 use super::locations::{self, Locations, WHOLE};
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 
+use crate::arena::Id;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::names::Symbol;
@@ -100,17 +101,40 @@ fn place(
         };
         // Desktop GL lets attributes alias.
         let may_alias = storage == Storage::In && !module.language.version.at_least(crate::glsl::language::NEVER, 300);
-        if place.is_some() && !by_index[index as usize].claim(location, count, mask) && !may_alias {
+        let is_alias = place.is_some() && !by_index[index as usize].claim(location, count, mask);
+        if is_alias && !may_alias {
             report.error(
                 stage.site(id),
                 format_args!("`{}` shares location {location} with another variable", stage.name(id)),
             );
         }
+        if is_alias && alias(stage, id, location) {
+            continue;
+        }
         let name = names::identifier(stage.name(id)).into_owned();
-        let essl_form = if storage == Storage::In && ty.is_array() { EsslForm::Split } else { EsslForm::Whole };
+        // ESSL has no arrays of attributes, and no arrays of arrays of colours.
+        let most_dimensions = u32::from(storage == Storage::Out);
+        let essl_form = if stage.types.depth(ty) > most_dimensions { EsslForm::Split } else { EsslForm::Whole };
         stage.variables[id].slot =
             Some(Slot { name, location, component, index, essl_form, is_public: true, ..Slot::default() });
     }
+}
+
+/// Makes an attribute another name for the one of its type at `location`. Neither target has any other aliasing.
+fn alias(stage: &mut LinkedStage, id: Id<Global>, location: u32) -> bool {
+    let is_twin = |&(other, global): &(Id<Global>, &Global)| {
+        let variable = &stage.variables[other];
+        global.storage == Storage::In
+            && variable.ty == stage.variables[id].ty
+            && variable.slot.as_ref().is_some_and(|slot| slot.location == location)
+    };
+    let Some((twin, _)) = stage.live_globals().find(is_twin) else {
+        stage.has_overlapping_inputs = true;
+        return false;
+    };
+    (stage.variables[id].slot, stage.variables[id].alias_of) =
+        (stage.variables[twin].slot.clone(), Some(stage.variables[twin].alias_of.unwrap_or(twin)));
+    true
 }
 
 fn reflect(stage: &LinkedStage, storage: Storage) -> Vec<Variable> {

@@ -23,6 +23,8 @@ pub(crate) struct LinkedStage {
     pub variables: Table<Global, Variable>,
     /// It is the last stage before rasterization.
     pub feeds_rasterizer: bool,
+    /// Attributes of different types share a location.
+    pub has_overlapping_inputs: bool,
     pub captures: Vec<CapturePlan>,
     /// How many calls there would be if every call were inlined.
     pub call_paths: u64,
@@ -37,6 +39,8 @@ pub(crate) struct Variable {
     pub slot: Option<Slot>,
     /// Where a fragment shader's `gl_Color` comes from on back faces.
     pub back_slot: Option<Slot>,
+    /// The attribute that this one is another name for.
+    pub alias_of: Option<Id<Global>>,
     /// A loose uniform's place in the Vulkan block.
     pub loose_offset: Option<u32>,
     /// The Vulkan binding of a block or a counter's buffer, or of each sampler and image in a uniform.
@@ -103,13 +107,22 @@ impl LinkedStage {
             is_written: false,
             slot: None,
             back_slot: None,
+            alias_of: None,
             loose_offset: None,
             bindings: SmallVec::new(),
             gl_binding: global.layout.binding,
         });
         let types = module.types.clone();
-        let mut stage =
-            Self { module, main, types, variables, feeds_rasterizer: false, captures: Vec::new(), call_paths: 0 };
+        let mut stage = Self {
+            module,
+            main,
+            types,
+            variables,
+            feeds_rasterizer: false,
+            has_overlapping_inputs: false,
+            captures: Vec::new(),
+            call_paths: 0,
+        };
         super::reach::mark(&mut stage, report);
         Some(stage)
     }

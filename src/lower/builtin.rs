@@ -241,7 +241,7 @@ impl Lowerer<'_> {
     }
 
     fn atomic(&mut self, operation: AtomicOperation, ty: Type, arguments: &[Id<Expression>]) -> Value {
-        let place = self.opaque_place(arguments[0]);
+        let place = self.place(arguments[0]);
         let pointer = match (&place.resource, place.base) {
             (Some(counter), _) => self.counter_pointer(counter),
             (_, Base::Pointer(pointer)) => pointer,

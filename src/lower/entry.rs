@@ -42,6 +42,9 @@ impl Lowerer<'_> {
             stage.live_globals().any(|(_, global)| self.needs_constant_indices(global.ty, global.storage));
         self.patch.is_precise =
             module.has_precise && (!self.is_essl() || self.device.essl == crate::device::EsslVersion::V320);
+        if stage.has_overlapping_inputs {
+            self.refuse("attributes of different types share a location");
+        }
         self.declare_outputs();
         if module.stage == Stage::Fragment {
             self.discard_clipped();

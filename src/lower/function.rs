@@ -107,7 +107,7 @@ impl Lowerer<'_> {
     }
 
     fn resource_argument(&mut self, argument: Id<Expression>, arguments: &mut Vec<Value>) -> ResourceShape {
-        let place = self.opaque_place(argument);
+        let place = self.place(argument);
         if self.types.has(place.ty, Contents::DATA) {
             arguments.push(self.load(&place));
         }
@@ -124,15 +124,6 @@ impl Lowerer<'_> {
             leaf: resource.leaf,
             indices: resource.indices.iter().map(shape).collect(),
         }
-    }
-
-    /// The place of something that holds a sampler, an image or a counter.
-    pub(super) fn opaque_place(&mut self, mut id: Id<Expression>) -> Place {
-        while let ExpressionKind::Sequence(first, second) = self.module.expressions[id].kind {
-            self.discard(first);
-            id = second;
-        }
-        self.place(id)
     }
 
     fn instantiate(&mut self, instance: Instance) -> Handle<naga::Function> {

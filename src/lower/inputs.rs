@@ -20,6 +20,7 @@ type Variable = Handle<naga::GlobalVariable>;
 
 impl Lowerer<'_> {
     pub(super) fn input_place(&mut self, id: Id<Global>) -> Place {
+        let id = self.stage.variables[id].alias_of.unwrap_or(id);
         let variable = &self.stage.variables[id];
         let front = match (self.module.globals[id].builtin, self.slot(id)) {
             (Some(BuiltinVariable::System(BuiltIn::ClipDistance)), None) if self.lacks_clip_distances() => {

@@ -75,6 +75,11 @@ impl Lowerer<'_> {
                 let base = limits::recurse(|| self.indexable_place(base));
                 self.step_into(base, id)
             }
+            // A sampler or a block is no value, so it comes through a comma as a place.
+            ExpressionKind::Sequence(first, second) => {
+                self.discard(first);
+                limits::recurse(|| self.place(second))
+            }
             _ => Place::new(Base::Value(self.value(id)), expression.ty),
         }
     }

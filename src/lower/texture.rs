@@ -85,7 +85,7 @@ impl Lowerer<'_> {
     }
 
     fn lookup(&mut self, call: &TextureCall) -> Lookup {
-        let place = self.opaque_place(call.texture);
+        let place = self.place(call.texture);
         let (Type::Sampler(shape) | Type::Image(shape)) = place.ty else {
             unreachable!("the checker chose the overload")
         };
@@ -181,7 +181,7 @@ impl Lowerer<'_> {
         lookup.set(Role::Coordinate, coordinate);
         if call.operation == TextureOperation::Sample {
             self.choose_level(lookup);
-            if shape.shadow && shape.arrayed && lookup.is_widened {
+            if shape.shadow && shape.arrayed && shape.dimension != Dimension::Cube && self.is_essl() {
                 self.level_as_gradients(lookup);
             }
         }
@@ -222,21 +222,28 @@ impl Lowerer<'_> {
         lookup.set(role, (sum, Type::FLOAT));
     }
 
-    /// A 1D shadow array takes a level or a bias, but the 2D one that stands for it takes only gradients.
+    /// ESSL's 2D shadow arrays take a level, a bias or an offset only by way of gradients.
     fn level_as_gradients(&mut self, lookup: &mut Lookup) {
         let (level, bias) = (lookup.take(Role::Level), lookup.take(Role::Bias));
-        let Some((exponent, _)) = level.or(bias) else { return };
-        let (scale, zero) = ((self.math(MathFunction::Exp2, &[exponent]), Type::FLOAT), self.float(0.0));
+        if level.or(bias).or(lookup.get(Role::Offset)).is_none() || lookup.get(Role::GradientX).is_some() {
+            return;
+        }
+        let scale = level.or(bias).map(|exponent| (self.math(MathFunction::Exp2, &[exponent.0]), Type::FLOAT));
         for (role, axis) in [(Role::GradientX, DerivativeAxis::X), (Role::GradientY, DerivativeAxis::Y)] {
+            let (expr, ty) = self.slice(lookup.coordinate(), 0, 2);
             let gradient = if level.is_some() {
-                let width = self.real_size(lookup);
-                self.divided(scale, width).0
+                // Only a 1D array has a level here. One texel along it is level 0.
+                let (width, texel) = (self.real_size(lookup), self.constant(ty, &[1f32.to_bits(), 0]));
+                self.divided((texel, ty), width).0
+            } else if self.module.stage == Stage::Fragment {
+                self.add(naga::Expression::Derivative { axis, ctrl: DerivativeControl::None, expr })
             } else {
-                let expr = self.part(lookup.coordinate().0, 0);
-                let plain = self.add(naga::Expression::Derivative { axis, ctrl: DerivativeControl::None, expr });
-                self.binary(BinaryOperator::Multiply, (plain, Type::FLOAT), scale)
+                self.zero(ty)
             };
-            lookup.set(role, self.with_row((gradient, Type::FLOAT), zero));
+            lookup.set(
+                role,
+                (scale.map_or(gradient, |scale| self.binary(BinaryOperator::Multiply, (gradient, ty), scale)), ty),
+            );
         }
     }
 

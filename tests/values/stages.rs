@@ -295,3 +295,17 @@ fn invariant_and_precise_outputs() {
     assert!(translation.disassembly().contains("Invariant"));
     assert!(translation.essl.contains("invariant"));
 }
+
+#[test]
+fn attributes_may_share_a_location() {
+    let vertex =
+        vertex("layout(location = 3) in vec4 a; layout(location = 3) in vec4 b; out vec4 tint;", "tint = a - b + 0.5;");
+    Case::draw(&vertex, SHOW_TINT).expect_colour([0.5; 4]).check();
+}
+
+#[test]
+fn colours_may_be_an_array_of_arrays() {
+    let fragment = "#version 450\nuniform int one; uniform vec4 u; out vec4 colour[2][1];
+        void main() { colour[0][0] = u; colour[one][0] = u.wzyx; }";
+    Case::draw(&vertex("", ""), fragment).targets(2).check();
+}

@@ -253,3 +253,16 @@ fn queries_that_essl_lacks() {
         fragment("uniform sampler2D map; uniform sampler2DMS ms;", query).essl_may_lack_it().check();
     }
 }
+
+#[test]
+fn a_shadow_array_takes_an_offset() {
+    let body = "put(textureOffset(depths, vec4(at.xy, 1, 0.5), ivec2(1, -1)) + 1.0);
+                put(textureOffset(depths, vec4(0.3, 0.6, 0, 0.25), ivec2(-1, 0)) + 1.0);";
+    fragment("uniform sampler2DArrayShadow depths;", body).check();
+}
+
+#[test]
+fn a_sampler_comes_through_a_comma() {
+    let declarations = "struct S { sampler2D map; float gain; }; uniform S s; int calls = 0;";
+    fragment(declarations, "put(texelFetch((calls++, s).map, ivec2(1), 0) * (calls++, s).gain); put(calls);").check();
+}
