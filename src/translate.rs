@@ -64,14 +64,14 @@ pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<S
 }
 
 pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
-    lower_for_essl(program, options)?.write(program)
+    lower_for_essl(program, options)?.write()
 }
 
 /// All that a program's ESSL depends on: the cache gives one ESSL to all programs that are equal in this.
 #[derive(Hash)]
 pub(crate) struct LoweredForEssl<'a> {
     stages: Vec<(Stage, Lowered)>,
-    call_paths: Vec<u64>,
+    linkages: Vec<essl::Linkage>,
     captures: Vec<String>,
     device: &'a Device,
 }
@@ -82,16 +82,16 @@ pub(crate) fn lower_for_essl<'a>(
 ) -> Result<LoweredForEssl<'a>, TranslateError> {
     let mut captures = program.essl_captures.clone();
     let stages = pipeline::for_essl(lower_all(program, Target::Essl, options)?, options, &mut captures)?;
-    let call_paths = program.stages.iter().map(|stage| stage.call_paths).collect();
-    Ok(LoweredForEssl { stages, call_paths, captures, device: &options.device })
+    let linkages = program.stages.iter().map(essl::Linkage::of).collect();
+    Ok(LoweredForEssl { stages, linkages, captures, device: &options.device })
 }
 
 impl LoweredForEssl<'_> {
-    pub(crate) fn write(&self, program: &Linked) -> Result<Essl, TranslateError> {
-        let write = |(linked, (stage, lowered)): (&LinkedStage, &(Stage, Lowered))| {
-            Ok((*stage, essl::write(linked, lowered, &self.stages, self.device)?))
+    pub(crate) fn write(&self) -> Result<Essl, TranslateError> {
+        let write = |(linkage, (stage, lowered)): (&essl::Linkage, &(Stage, Lowered))| {
+            Ok((*stage, essl::write(linkage, lowered, &self.stages, self.device)?))
         };
-        let stages = program.stages.iter().zip(&self.stages).map(write).collect::<Result<_, _>>()?;
+        let stages = self.linkages.iter().zip(&self.stages).map(write).collect::<Result<_, _>>()?;
         Ok(Essl { stages, captures: self.captures.clone() })
     }
 }

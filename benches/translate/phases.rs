@@ -9,7 +9,7 @@ use tracing::{Event, Metadata, Subscriber};
 
 /// In the order of the pipeline.
 const SPANS: [&str; 10] =
-    ["preprocess", "parse", "check", "link", "lower", "validate", "write_spirv", "patch", "passes", "essl"];
+    ["preprocess", "parse", "check", "link", "lower", "validate", "write_spirv", "patch", "pass", "essl"];
 
 /// An index into [`SPANS`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

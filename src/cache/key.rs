@@ -26,7 +26,10 @@ impl Key {
     pub(super) fn of(kind: Kind, inputs: impl Hash) -> Self {
         // The source hash covers our own lock file. An application has another, and there the type's ID tells builds
         // apart: cargo derives it from the compiler and from the version of every crate below this one.
-        let build = (env!("GLSLATE_SOURCE_HASH"), TypeId::of::<Self>());
+        Self::for_build((env!("GLSLATE_SOURCE_HASH"), TypeId::of::<Self>()), kind, inputs)
+    }
+
+    fn for_build(build: (&str, TypeId), kind: Kind, inputs: impl Hash) -> Self {
         let mut hasher = Blake3(blake3::Hasher::new());
         (build, kind, inputs).hash(&mut hasher);
         Self(hasher.0.finalize().into())
@@ -44,5 +47,20 @@ impl Hasher for Blake3 {
         let mut first = [0; 8];
         self.0.finalize_xof().fill(&mut first);
         u64::from_le_bytes(first)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_build_or_kind_has_another_key() {
+        let (sources, dependencies) = (env!("GLSLATE_SOURCE_HASH"), TypeId::of::<Key>());
+        let key = Key::of(Kind::Compile, "source");
+        assert_eq!(key, Key::for_build((sources, dependencies), Kind::Compile, "source"));
+        assert_ne!(key, Key::for_build(("edited", dependencies), Kind::Compile, "source"));
+        assert_ne!(key, Key::for_build((sources, TypeId::of::<Kind>()), Kind::Compile, "source"));
+        assert_ne!(key, Key::of(Kind::Blob, "source"));
     }
 }

@@ -27,7 +27,7 @@ impl Translations {
     /// `linked` is called only on a miss.
     pub fn essl<'a>(&self, linked: impl Fn() -> &'a Linked, options: &TranslateOptions) -> Translated<Essl> {
         let lower = || translate::lower_for_essl(linked(), options);
-        self.get([Kind::EsslVariant, Kind::Essl], options, lower, |lowered| lowered.write(linked()))
+        self.get([Kind::EsslVariant, Kind::Essl], options, lower, translate::LoweredForEssl::write)
     }
 
     pub fn spirv<'a>(&self, linked: impl Fn() -> &'a Linked, options: &TranslateOptions) -> Translated<Spirv> {

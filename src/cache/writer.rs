@@ -3,13 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::{io, process, thread};
+use std::thread::{self, Thread};
+use std::time::Duration;
+use std::{io, process};
 
 use super::folder::{Folder, space_for};
 use super::{Bytes, Key};
 
 /// When the disk falls this far behind, new entries are not written.
 const BACKLOG_BYTES: usize = 64 << 20;
+
+/// How long entries gather before they are written. Waking the thread for each would slow the caller.
+const GATHERING: Duration = Duration::from_millis(20);
 
 enum Request {
     Write(Key, Bytes),
@@ -20,6 +25,7 @@ enum Request {
 pub(super) struct Writer {
     requests: Sender<Request>,
     backlog: Arc<AtomicUsize>,
+    thread: Option<Thread>,
     /// The thread does not exist in a fork of this process.
     process: u32,
 }
@@ -31,10 +37,8 @@ impl Writer {
         let shared = backlog.clone();
         let started =
             thread::Builder::new().name("glslate-cache".into()).spawn(move || serve(&folder, received, &shared));
-        if let Err(error) = started {
-            tracing::warn!("cannot start the cache's writer: {error}");
-        }
-        Self { requests, backlog, process: process::id() }
+        let started = started.inspect_err(|error| tracing::warn!("cannot start the cache's writer: {error}"));
+        Self { requests, backlog, thread: started.ok().map(|handle| handle.thread().clone()), process: process::id() }
     }
 
     pub fn write(&self, key: Key, bytes: Bytes) {
@@ -47,6 +51,7 @@ impl Writer {
     pub fn flush(&self) {
         let (done, wait) = mpsc::channel();
         if self.process == process::id() && self.requests.send(Request::Flush(done)).is_ok() {
+            self.thread.iter().for_each(Thread::unpark);
             let _ = wait.recv();
         }
     }
@@ -61,7 +66,12 @@ impl Drop for Writer {
 fn serve(folder: &Folder, requests: Receiver<Request>, backlog: &AtomicUsize) {
     let mut room = 0;
     let mut has_warned = false;
-    for request in requests {
+    let next_batch = || {
+        let first = requests.recv().ok()?;
+        thread::park_timeout(GATHERING);
+        Some([first].into_iter().chain(requests.try_iter()))
+    };
+    for request in std::iter::from_fn(next_batch).flatten() {
         match request {
             Request::Flush(done) => drop(done),
             Request::Write(key, bytes) => {

@@ -35,16 +35,32 @@ fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'st
     extensions.collect()
 }
 
+/// What the writer needs of the link. It sees no more than this, which the cache hashes.
+#[derive(Hash)]
+pub(crate) struct Linkage {
+    stage: Stage,
+    call_paths: u64,
+    has_second_source: bool,
+}
+
+impl Linkage {
+    pub fn of(stage: &LinkedStage) -> Self {
+        let mut slots = stage.live_globals().filter_map(|(id, _)| stage.variables[id].slot.as_ref());
+        let has_second_source = slots.any(|slot| slot.index != 0);
+        Self { stage: stage.module.stage, call_paths: stage.call_paths, has_second_source }
+    }
+}
+
 pub(crate) fn write(
-    stage: &LinkedStage,
+    &Linkage { stage, call_paths, has_second_source }: &Linkage,
     lowered: &Lowered,
     program: &[(Stage, Lowered)],
     device: &Device,
 ) -> Result<String, TranslateError> {
     let _span = tracing::debug_span!("essl").entered();
     let facts = &lowered.facts;
-    let unsupported = |reason| TranslateError::Unsupported { stage: stage.module.stage, reason };
-    let least_version = match stage.module.stage {
+    let unsupported = |reason| TranslateError::Unsupported { stage, reason };
+    let least_version = match stage {
         Stage::Vertex | Stage::Fragment => EsslVersion::V300,
         Stage::Compute => EsslVersion::V310,
         Stage::Geometry if device.has(EsExtensions::GEOMETRY) => EsslVersion::V310,
@@ -54,21 +70,21 @@ pub(crate) fn write(
     if device.essl < least_version {
         return Err(unsupported("the device has no such stage".to_owned()));
     }
-    if stage.call_paths > limits::CALL_PATHS {
+    if call_paths > limits::CALL_PATHS {
         return Err(unsupported(format!("it would have more than {} calls once they are inlined", limits::CALL_PATHS)));
     }
     if facts.branches > limits::ESSL_BRANCHES {
         return Err(unsupported(format!("it has more than {} branches and loops", limits::ESSL_BRANCHES)));
     }
-    let mut extensions = per_vertex_extensions(stage.module.stage, program);
-    if stage.live_globals().any(|(id, _)| stage.variables[id].slot.as_ref().is_some_and(|slot| slot.index != 0)) {
+    let mut extensions = per_vertex_extensions(stage, program);
+    if has_second_source {
         extensions.push("GL_EXT_blend_func_extended");
     }
     let stack = stack_needed(facts);
     let source = stacker::maybe_grow(stack, stack, || cross_compile(lowered, &extensions, device)).map_err(
         |error| match error {
             SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
-            other => TranslateError::Internal { stage: stage.module.stage, reason: other.to_string() },
+            other => TranslateError::Internal { stage, reason: other.to_string() },
         },
     )?;
     let header = source.lines().take_while(|line| line.starts_with('#'));

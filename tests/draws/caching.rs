@@ -67,7 +67,7 @@ fn a_warm_launch_compiles_nothing_even_after_a_change_in_dead_code() {
     let folder = tempfile::tempdir().unwrap();
     let entries = || fs::read_dir(&folder).unwrap().count();
     assert_eq!(relaunch(folder.path(), ""), ["compiles"]);
-    // Two compiles, a link, the ESSL under two keys, and the binary: each miss would add or replace one.
+    // Two compiles, a link, the ESSL under two keys, and the binary.
     assert_eq!(entries(), 6);
     assert_eq!(relaunch(folder.path(), ""), ["took"]);
     assert_eq!(entries(), 6);

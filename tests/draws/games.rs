@@ -37,7 +37,8 @@ static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
     output_of(
         Command::new("javac")
             .args(["-cp", &class_path, "-d", &format!("{WORK}/classes")])
-            .args(["game/Game.java", "engine/Scene.java"])
+            // The benchmarks too, so that they keep compiling.
+            .args(["game/Game.java", "engine/Scene.java", "game/FrameTime.java", "bench/Latency.java"])
             .current_dir(SOURCES),
     );
     class_path
