@@ -118,8 +118,8 @@ bitflags::bitflags! {
         /// Its size came from its uses, so another stage may enlarge it.
         const IMPLICITLY_SIZED = 1 << 3;
         const REDECLARED = 1 << 4;
-        /// A local that is surely written before it is read, and so needs no zero.
-        const ASSIGNED_FIRST = 1 << 5;
+        /// A local that may be read before it is written.
+        const NEEDS_ZERO = 1 << 5;
     }
 }
 
@@ -173,8 +173,6 @@ pub(crate) struct Local {
     pub usage: Usage,
     /// Mentions, less those that are the target of a plain `=`.
     pub reads: u32,
-    /// How many branches and loops enclose its declaration.
-    pub branch_depth: u32,
 }
 
 #[derive(Clone, Copy)]

@@ -69,8 +69,8 @@ impl Lowerer<'_> {
                 return initializer.into_iter().for_each(|initializer| self.discard(initializer));
             }
             Some(initializer) => self.value(initializer),
-            None if local.usage.contains(Usage::ASSIGNED_FIRST) => return,
-            None => self.zero(local.ty),
+            None if local.usage.contains(Usage::NEEDS_ZERO) => self.zero(local.ty),
+            None => return,
         };
         let place = self.local_place(id);
         self.store(&place, value);

@@ -35,9 +35,26 @@ fn a_constant_table_stays_const() {
 }
 
 #[test]
-fn a_variable_that_is_assigned_first_gets_no_zero() {
-    assert!(!written("", "float x; x = float(n); c = vec4(x);").contains("0.0"));
-    assert_has(&written("", "float x; if (n > 0) x = 2.0; c = vec4(x);"), "= 0.0;");
+fn a_variable_gets_a_zero_only_if_it_may_be_read_first() {
+    let set = "void set(out float y) { if (n < 0) { y = 1.0; return; } y = 2.0; } void skip(out float y) { if (n < 0) return; y = 2.0; }";
+    let cases = [
+        ("x = float(n);", false),
+        ("if (n > 0) x = 2.0; else if (n < 0) x = 3.0; else x = 4.0;", false),
+        ("if (n > 0) x = 2.0; else discard;", false),
+        ("set(x);", false),
+        ("skip(x);", true),
+        ("if (n > 0) x = 2.0;", true),
+        ("x += 1.0;", true),
+        ("x = 1.0; switch (n) { case 1: float y; case 2: x = y; }", true),
+        ("n > 0 && (x = 2.0) > 1.0;", true),
+        ("for (int i = 1; i < n; i++) x = 2.0;", true),
+        ("do { if (n > 0) break; x = 2.0; } while (false);", true),
+        ("switch (n) { case 1: x = 2.0; case 2: break; }", true),
+    ];
+    for (statements, needs_zero) in cases {
+        let code = written(set, &format!("float x; {statements} c = vec4(x);"));
+        assert_eq!(code.contains("= 0.0;"), needs_zero, "{statements}\n{code}");
+    }
 }
 
 #[test]

@@ -3,14 +3,14 @@
 use spirv::BuiltIn;
 
 use super::Checker;
-use super::scope::Entity;
+
 use crate::arena::Id;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::leniency::Leniency;
 use crate::glsl::operator::{BinaryOperator, Step};
 use crate::glsl::source::Position;
 use crate::glsl::syntax;
-use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Traits, Usage, Use};
+use crate::glsl::tree::{Expression, ExpressionKind, Global, Storage, Traits, Usage, Use};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::reflect::ScalarKind;
@@ -34,8 +34,12 @@ impl Checker<'_> {
     ) -> Id<Expression> {
         // The value first, so that `x = x + 1.0` counts as reading `x` before writing it.
         let value = self.expression(value);
-        let untouched = self.untouched_local(target).filter(|_| operator.is_none());
-        let target = self.expression(target);
+        let (target, local) = self.possible_target(target);
+        match local {
+            Some(local) if operator.is_none() => self.note_assigned(local),
+            Some(local) => self.note_read(local),
+            None => {}
+        }
         let ty = self.type_of(target);
         if ty == Type::Error
             || !self.note_write(target, if operator.is_none() { Write::Overwrite } else { Write::Update }, at)
@@ -56,22 +60,8 @@ impl Checker<'_> {
                 self.converted(value, typing.right, at)
             }
         };
-        if let Some(local) = untouched {
-            self.module.locals[local].usage |= Usage::ASSIGNED_FIRST;
-        }
-        self.add(ExpressionKind::Assign(operator, target, value), ty, Traits::all())
-    }
 
-    /// The local that `target` names, if nothing has mentioned it and this code runs whenever its declaration does.
-    pub(super) fn untouched_local(&self, target: Id<syntax::Expression>) -> Option<Id<Local>> {
-        let syntax::ExpressionKind::Name(symbol) = self.syntax.expressions[target].kind else { return None };
-        let Entity::Local(id) = self.scopes.find(symbol)? else { return None };
-        let local = &self.module.locals[id];
-        let may_have_escaped = local.qualifiers.contains(Qualifiers::OUT) && self.function.has_returned;
-        (!local.usage.contains(Usage::MENTIONED)
-            && local.branch_depth == self.function.branch_depth
-            && !may_have_escaped)
-            .then_some(id)
+        self.add(ExpressionKind::Assign(operator, target, value), ty, Traits::all())
     }
 
     pub(super) fn step(&mut self, step: Step, target: Id<syntax::Expression>, at: Position) -> Id<Expression> {

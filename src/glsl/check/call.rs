@@ -18,7 +18,7 @@ use crate::glsl::leniency::Leniency;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::source::Position;
 use crate::glsl::syntax::{self, Name};
-use crate::glsl::tree::{Expression, ExpressionKind, Function, Local, Storage, Traits, Usage, Use};
+use crate::glsl::tree::{Expression, ExpressionKind, Function, Local, Storage, Traits, Use};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 
@@ -42,27 +42,46 @@ impl Checker<'_> {
             _ => None,
         };
         let constructed = self.constructed_type(callee);
-        let mut untouched = SmallVec::<[(usize, Id<Local>); 4]>::new();
+        let mut locals = SmallVec::<[(usize, Id<Local>); 8]>::new();
         let mut arguments = Arguments::new();
         for (index, &argument) in syntax.arguments[given].iter().enumerate() {
-            untouched.extend(self.untouched_local(argument).map(|local| (index, local)));
-            arguments.push(self.expression(argument));
+            let (argument, local) = self.possible_target(argument);
+            locals.extend(local.filter(|local| self.function.unassigned.contains(local)).map(|local| (index, local)));
+            arguments.push(argument);
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let callee = name
+            .filter(|_| constructed.is_none() && !types.contains(&Type::Error))
+            .and_then(|name| self.resolve_visible(name, &types));
+        self.note_local_arguments(&locals, callee.as_ref());
         let name = match (constructed, name) {
             _ if types.contains(&Type::Error) => return self.poison(),
             (Some(ty), _) => return self.constructor(ty, &mut arguments, at),
             (None, Some(name)) => name,
             (None, None) => return self.refuse(at, "this cannot be called"),
         };
-        match self.resolve_visible(name, &types) {
-            Some(Callee::User(function)) => self.user_call(function, &mut arguments, &untouched, at),
+        match callee {
+            Some(Callee::User(function)) => self.user_call(function, &mut arguments, at),
             Some(Callee::Builtin { signature, result, parameters }) => {
                 self.builtin_call(name, signature, result, &parameters, &mut arguments)
             }
             Some(Callee::Texture(function, signature)) => self.texture_call(name, function, &signature, &arguments),
             None => self.poison(),
         }
+    }
+
+    /// Each of these arguments, by position, is an unassigned local. The call reads it, unless it is only `out`.
+    fn note_local_arguments(&mut self, locals: &[(usize, Id<Local>)], callee: Option<&Callee>) {
+        let is_only_out = |index: usize| match callee {
+            Some(&Callee::User(id)) => {
+                !self.module.parameters[self.module.functions[id].parameters][index].qualifiers.contains(Qualifiers::IN)
+            }
+            Some(Callee::Builtin { signature, .. }) => signature.parameters[index].passing == Passing::Out,
+            _ => false,
+        };
+        let (written, read): (Vec<_>, Vec<_>) = locals.iter().copied().partition(|&(index, _)| is_only_out(index));
+        read.into_iter().for_each(|(_, local)| self.note_read(local));
+        written.into_iter().for_each(|(_, local)| self.note_assigned(local));
     }
 
     /// The type that a callee such as `vec3` or `float[2][]` names.
@@ -117,13 +136,7 @@ impl Checker<'_> {
         }
     }
 
-    fn user_call(
-        &mut self,
-        id: Id<Function>,
-        arguments: &mut [Id<Expression>],
-        untouched: &[(usize, Id<Local>)],
-        at: Position,
-    ) -> Id<Expression> {
+    fn user_call(&mut self, id: Id<Function>, arguments: &mut [Id<Expression>], at: Position) -> Id<Expression> {
         let Function { result, parameters, has_effects, .. } = self.module.functions[id];
         for (argument, parameter) in arguments.iter_mut().zip(parameters.ids()) {
             let parameter = self.module.parameters[parameter];
@@ -141,14 +154,6 @@ impl Checker<'_> {
                         format_args!("the parameter drops the image's `{}`", dropped.spelling()),
                     );
                 }
-            }
-        }
-        for &(index, local) in untouched {
-            let is_only_out =
-                self.module.parameters[parameters][index].qualifiers & Qualifiers::DIRECTION == Qualifiers::OUT;
-            let local = &mut self.module.locals[local];
-            if is_only_out && local.reads == 1 {
-                local.usage |= Usage::ASSIGNED_FIRST;
             }
         }
         self.module.uses.push(Use::Call(id));

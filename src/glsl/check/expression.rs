@@ -9,7 +9,7 @@ use crate::glsl::fold::{self, Operand};
 use crate::glsl::language::{Availability, feature};
 use crate::glsl::source::Position;
 use crate::glsl::syntax::{self, Name};
-use crate::glsl::tree::{Expression, ExpressionKind, Global, Storage, Traits, Usage, Use};
+use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Traits, Usage, Use};
 use crate::glsl::types::Type;
 use crate::limits;
 use crate::reflect::ScalarKind;
@@ -127,11 +127,8 @@ impl Checker<'_> {
     fn variable(&mut self, name: Name) -> Id<Expression> {
         match self.find_variable(name) {
             Some(Entity::Local(id)) => {
-                let local = &mut self.module.locals[id];
-                local.usage |= Usage::MENTIONED;
-                local.reads += 1;
-                let (kind, ty) = (local.value.map_or(ExpressionKind::Local(id), ExpressionKind::Constant), local.ty);
-                self.add(kind, ty, Traits::empty())
+                self.note_read(id);
+                self.local(id)
             }
             Some(Entity::Global(id)) => self.mention(id),
             Some(Entity::Member(block, index)) => {
@@ -150,6 +147,14 @@ impl Checker<'_> {
                 self.poison()
             }
         }
+    }
+
+    pub(super) fn local(&mut self, id: Id<Local>) -> Id<Expression> {
+        let local = &mut self.module.locals[id];
+        local.usage |= Usage::MENTIONED;
+        local.reads += 1;
+        let (kind, ty) = (local.value.map_or(ExpressionKind::Local(id), ExpressionKind::Constant), local.ty);
+        self.add(kind, ty, Traits::empty())
     }
 
     pub(super) fn mention(&mut self, id: Id<Global>) -> Id<Expression> {

@@ -25,6 +25,7 @@ impl Checker<'_> {
             checker.declare_parameters(id, prototype);
             checker.collect(|checker| checker.scoped(ScopeKind::Joined, |checker| checker.statements(body)))
         });
+        self.note_return();
         let state = std::mem::take(&mut self.function);
         if !state.has_returned && !matches!(self.module.functions[id].result, Type::Void | Type::Error) {
             self.lenient(Leniency::MissingReturn, name.at, format!("`{}` has no `return`", self.text(name.symbol)));
@@ -44,6 +45,7 @@ impl Checker<'_> {
             let Parameter { ty, qualifiers } = self.module.parameters[parameter];
             self.function.has_effects |= qualifiers.contains(Qualifiers::OUT);
             let local = self.new_local(ty, qualifiers | declaration.qualified.words & Qualifiers::CONST);
+            self.function.unassigned.extend((!qualifiers.contains(Qualifiers::IN)).then_some(local));
             let name = self.syntax.declarators[declaration.declarators][0].name;
             if name.symbol == Symbol::EMPTY && !self.language.is_es() {
                 self.lenient(Leniency::LooseSyntax, name.at, "a parameter of a definition needs a name");

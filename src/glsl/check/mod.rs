@@ -17,6 +17,7 @@ mod sizing;
 mod stage_layout;
 mod statement;
 mod type_name;
+mod unassigned;
 mod variable;
 
 use std::fmt::Display;
@@ -47,6 +48,7 @@ struct FunctionState {
     switches: u32,
     /// Branches and loops around the code at hand, `?:` and `&&` included.
     branch_depth: u32,
+    unassigned: unassigned::Unassigned,
     has_returned: bool,
     has_effects: bool,
 }

@@ -27,26 +27,18 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks code that may or may not run.
-    pub(super) fn branch<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        self.function.branch_depth += 1;
-        let result = inside(self);
-        self.function.branch_depth -= 1;
-        result
-    }
-
     fn body(&mut self, statement: Id<syntax::Statement>, scope: ScopeKind) -> List<Statement> {
         let statement = &self.syntax.statements[statement];
         let check = |checker: &mut Self| match statement.kind {
             StatementKind::Block(statements) => checker.statements(statements),
             _ => checker.statement(statement),
         };
-        self.branch(|checker| checker.collect(|checker| checker.scoped(scope, check)))
+        self.collect(|checker| checker.scoped(scope, check))
     }
 
     fn loop_body(&mut self, statement: Id<syntax::Statement>, scope: ScopeKind) -> List<Statement> {
         self.function.loops += 1;
-        let body = self.body(statement, scope);
+        let body = self.branch(|checker| checker.body(statement, scope));
         self.function.loops -= 1;
         body
     }
@@ -68,11 +60,14 @@ impl Checker<'_> {
                 return limits::recurse(|| self.scoped(ScopeKind::Own, |checker| checker.statements(statements)));
             }
             StatementKind::Expression(expression) => Statement::Evaluate(self.expression(expression)),
-            StatementKind::If { condition, accept, reject } => Statement::If {
-                condition: self.condition(condition),
-                accept: self.body(accept, ScopeKind::Own),
-                reject: reject.map_or(List::EMPTY, |reject| self.body(reject, ScopeKind::Own)),
-            },
+            StatementKind::If { condition, accept, reject } => {
+                let condition = self.condition(condition);
+                let [(accept, first), (reject, second)] = [Some(accept), reject].map(|arm| {
+                    self.alternative(|checker| arm.map_or(List::EMPTY, |arm| checker.body(arm, ScopeKind::Own)))
+                });
+                self.rejoin(&first, &second);
+                Statement::If { condition, accept, reject }
+            }
             StatementKind::Switch(selector, body) => self.switch(selector, body),
             StatementKind::Label(_) => return self.error(at, "a label must stand directly in a `switch`"),
             StatementKind::Loop { start, condition, step, body } => self.scoped(ScopeKind::Own, |checker| {
@@ -98,6 +93,9 @@ impl Checker<'_> {
             StatementKind::Discard => return self.error(at, "`discard` is only for fragment shaders"),
             StatementKind::Return(value) => self.return_statement(value, at),
         };
+        if matches!(checked, Statement::Break | Statement::Continue | Statement::Discard) {
+            self.function.unassigned.clear();
+        }
         self.open_statements.push(checked);
     }
 
@@ -126,7 +124,7 @@ impl Checker<'_> {
         };
         let value = initializer.take().expect("the pattern has one");
         let ty = self.module.locals[local].ty;
-        self.module.locals[local].usage |= Usage::WRITTEN | Usage::MENTIONED | Usage::ASSIGNED_FIRST;
+        self.module.locals[local].usage |= Usage::WRITTEN;
         let target = self.add(ExpressionKind::Local(local), ty, Traits::empty());
         let assignment = self.add(ExpressionKind::Assign(None, target, value), ty, Traits::all());
         self.expect_bool(assignment, condition.at)
@@ -136,6 +134,7 @@ impl Checker<'_> {
         let result = self.function.id.map_or(Type::Error, |id| self.module.functions[id].result);
         let value = value.map(|value| self.expression(value));
         self.function.has_returned = true;
+        self.note_return();
         let Some(value) = value else {
             if !matches!(result, Type::Void | Type::Error) {
                 self.lenient(Leniency::MissingReturn, at, format!("this function returns a `{}`", self.show(result)));
@@ -178,12 +177,15 @@ impl Checker<'_> {
                 if value != Some(None) && !seen.insert(value) {
                     checker.error(run[0].at, "this `switch` already has that label");
                 }
-                let first_local = checker.module.locals.len();
+
                 let check = |checker: &mut Self| run[1..].iter().for_each(|statement| checker.statement(statement));
-                cases.push(Case { value: value.flatten(), body: checker.branch(|checker| checker.collect(check)) });
-                // Another label may be entered without this one's assignments having run.
-                for local in checker.module.locals.since(first_local).ids() {
-                    checker.module.locals[local].usage |= Usage::MENTIONED;
+                let body = checker.branch(|checker| checker.collect(check));
+                cases.push(Case { value: value.flatten(), body });
+                // A case's variables are still in scope in the next.
+                for statement in &checker.module.statements[body] {
+                    if let Statement::Declare(local, None) = *statement {
+                        checker.function.unassigned.push(local);
+                    }
                 }
             }
         });

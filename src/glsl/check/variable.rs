@@ -60,16 +60,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn new_local(&mut self, ty: Type, qualifiers: Qualifiers) -> Id<Local> {
-        let branch_depth = self.function.branch_depth;
-        self.module.locals.push(Local {
-            ty,
-            qualifiers,
-            value: None,
-            extent: 0,
-            usage: Usage::empty(),
-            reads: 0,
-            branch_depth,
-        })
+        self.module.locals.push(Local { ty, qualifiers, value: None, extent: 0, usage: Usage::empty(), reads: 0 })
     }
 
     fn local_variable(&mut self, declaration: &Declaration, declarator: &Declarator, mut ty: Type) {
@@ -101,6 +92,7 @@ impl Checker<'_> {
                 self.non_constant_initializer(initializer, name);
             }
         }
+        self.function.unassigned.extend(initializer.is_none().then_some(local));
         self.open_statements.push(Statement::Declare(local, initializer));
     }
 
