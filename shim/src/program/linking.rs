@@ -72,7 +72,7 @@ impl Draft {
         let first_variant = executable
             .pipeline
             .as_ref()
-            .map(|pipeline| Translated::new(pipeline, pipeline.program.clone(), likely.as_seen_by(pipeline)));
+            .map(|pipeline| Translated::new(pipeline, pipeline.program.clone(), likely.narrowed_to(pipeline)));
         Ok(Self { executable, log, dump, first_variant })
     }
 

@@ -77,7 +77,7 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| {
 
 impl Key {
     /// Leaves out the state that the program cannot see.
-    pub fn as_seen_by(mut self, pipeline: &Pipeline) -> Self {
+    pub fn narrowed_to(mut self, pipeline: &Pipeline) -> Self {
         if pipeline.has(Stage::Compute) {
             return Self::default();
         }
