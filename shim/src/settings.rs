@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::sync::LazyLock;
 
-use glslate::Dialect;
+use glslate::{Device, Dialect, Quirk};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
@@ -15,8 +15,10 @@ pub struct Settings {
     pub dialect: Dialect,
     /// `GLSLATE_GL_VERSION`
     pub gl_version: Option<Version>,
-    /// The version in `GLSLATE_DEVICE=es3.1`, a profile with no extensions.
-    pub plain_es: Option<Version>,
+    /// `GLSLATE_DEVICE`
+    pub profile: Option<Device>,
+    /// `GLSLATE_QUIRKS`: each quirk that it names, and whether that is on.
+    pub quirks: Vec<(Quirk, bool)>,
     /// `GLSLATE_EGL`
     pub egl_library: Option<OsString>,
 }
@@ -29,9 +31,8 @@ pub fn get() -> &'static Settings {
         Settings {
             dialect: if strict { Dialect::Strict } else { Dialect::Lenient },
             gl_version: variable("GLSLATE_GL_VERSION").and_then(|text| gl_version(&text.to_string_lossy())),
-            plain_es: variable("GLSLATE_DEVICE")
-                .and_then(|name| Version::parse(name.to_str()?.strip_prefix("es")?))
-                .filter(|version| matches!(version, Version(3, 0..=2))),
+            profile: variable("GLSLATE_DEVICE").and_then(|name| profile(name.to_string_lossy().trim())),
+            quirks: variable("GLSLATE_QUIRKS").map(|list| quirks(&list.to_string_lossy())).unwrap_or_default(),
             egl_library: variable("GLSLATE_EGL"),
         }
     });
@@ -49,6 +50,26 @@ fn gl_version(text: &str) -> Option<Version> {
         tracing::warn!("ignoring GLSLATE_GL_VERSION={text}: give a version from 3.0 to 4.6");
     }
     version
+}
+
+fn profile(name: &str) -> Option<Device> {
+    let profile = Device::named(name);
+    if profile.is_none() {
+        tracing::warn!("ignoring GLSLATE_DEVICE={name}: give one of {}", Device::NAMES.join(", "));
+    }
+    profile
+}
+
+fn quirks(list: &str) -> Vec<(Quirk, bool)> {
+    let switch = |item: &str| {
+        let (name, on) = item.strip_prefix('-').map_or((item, true), |name| (name, false));
+        let quirk = Quirk::named(name);
+        if quirk.is_none() {
+            tracing::warn!("ignoring {item} in GLSLATE_QUIRKS: `glslate devices` lists the quirks");
+        }
+        Some((quirk?, on))
+    };
+    list.split(',').map(str::trim).filter(|item| !item.is_empty()).filter_map(switch).collect()
 }
 
 fn start_logging() {

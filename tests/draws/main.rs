@@ -4,6 +4,7 @@
 
 mod caching;
 mod cases;
+mod devices;
 mod games;
 mod harness;
 mod programs;

@@ -145,15 +145,15 @@ gl_tests! {
     }
 
     fn what_the_host_refuses_fails_the_link_with_its_reason(gl) {
-        let samplers = gl.get_parameter_i32(glow::MAX_TEXTURE_IMAGE_UNITS) + 1;
+        let vectors = gl.get_parameter_i32(glow::MAX_FRAGMENT_UNIFORM_VECTORS) + 1;
         let fragment = format!("#version 400
-            uniform sampler2D maps[{samplers}]; uniform int which; out vec4 colour;
-            void main() {{ colour = texture(maps[which], vec2(0)); }}");
+            uniform vec4 colours[{vectors}]; uniform int which; out vec4 colour;
+            void main() {{ colour = colours[which]; }}");
         let program = gl.unlinked(&[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, &fragment)]);
         gl.link_program(program);
         let log = gl.get_program_info_log(program);
         assert!(!gl.get_program_link_status(program));
-        assert!(log.contains("the OpenGL ES driver refused") && log.contains("sampler"), "{log}");
+        assert!(log.contains("the OpenGL ES driver refused") && log.contains("uniform"), "{log}");
     }
 
     fn fixed_function_that_is_not_here_is_an_error(gl) {

@@ -25,7 +25,7 @@ const TARGETS: [(GLenum, GLenum, Features); 12] = [
     (gl::PIXEL_PACK_BUFFER, gl::PIXEL_PACK_BUFFER_BINDING, Features::empty()),
     (gl::PIXEL_UNPACK_BUFFER, gl::PIXEL_UNPACK_BUFFER_BINDING, Features::empty()),
     (gl::TRANSFORM_FEEDBACK_BUFFER, gl::TRANSFORM_FEEDBACK_BUFFER_BINDING, Features::empty()),
-    (gl::TEXTURE_BUFFER, gl::TEXTURE_BUFFER_BINDING, Features::TEXTURE_BUFFER),
+    (gl::TEXTURE_BUFFER, gl::TEXTURE_BUFFER_BINDING, Features::empty()),
     (gl::DRAW_INDIRECT_BUFFER, gl::DRAW_INDIRECT_BUFFER_BINDING, Features::ES_3_1),
     (gl::DISPATCH_INDIRECT_BUFFER, gl::DISPATCH_INDIRECT_BUFFER_BINDING, Features::ES_3_1),
     (gl::SHADER_STORAGE_BUFFER, gl::SHADER_STORAGE_BUFFER_BINDING, Features::ES_3_1),
@@ -35,6 +35,10 @@ const TARGETS: [(GLenum, GLenum, Features); 12] = [
 fn slot(target: GLenum) -> Result<usize> {
     let offered = |&(candidate, _, needs): &_| candidate == target && host::get().has(needs);
     TARGETS.iter().position(offered).ok_or(Error::InvalidEnum)
+}
+
+fn host_has(target: GLenum) -> bool {
+    target != gl::TEXTURE_BUFFER || host::get().has(Features::TEXTURE_BUFFER)
 }
 
 pub struct State {
@@ -92,6 +96,7 @@ impl Context {
                 self.buffers.bound.iter_mut().filter(|bound| **bound == name).for_each(|bound| *bound = 0);
                 self.buffers.indexed.forget(name);
                 self.forget_buffer(name);
+                self.finish_buffer_copies(name);
                 gles::delete(gles::DeleteBuffers, name);
             }
         }
@@ -106,7 +111,9 @@ impl Context {
         let slot = slot(target)?;
         self.check_buffer_name(buffer)?;
         self.buffers.bound[slot] = buffer;
-        gles::BindBuffer(target, buffer);
+        if host_has(target) {
+            gles::BindBuffer(target, buffer);
+        }
         Ok(())
     }
 
@@ -148,12 +155,12 @@ impl Context {
         let buffer = self.resolve_buffer(which)?;
         Ok(match which {
             Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER)) => calls(target),
-            // The element binding is the vertex array's, and the host's need not be the application's.
-            Which::Bound(gl::ELEMENT_ARRAY_BUFFER) | Which::Named(_) => {
-                self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, calls)
-            }
             // Drivers place and synchronise a buffer by the target that it was filled through.
-            Which::Bound(target) => self.with_host_buffer(target, buffer, calls),
+            Which::Bound(target) if target != gl::ELEMENT_ARRAY_BUFFER && host_has(target) => {
+                self.with_host_buffer(target, buffer, calls)
+            }
+            // The element binding is the vertex array's, and the host's need not be the application's.
+            _ => self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, calls),
         })
     }
 

@@ -212,7 +212,8 @@ impl Context {
     /// `glEnable` and `glDisable`; `None` if the capability is not this module's.
     pub fn set_compat_capability(&mut self, capability: GLenum, enabled: bool) -> Option<Result> {
         if let Some(plane) = ordinal(capability, gl::CLIP_DISTANCE0, CLIP_PLANES) {
-            return Some(self.set_clip_plane_enabled(plane, enabled));
+            self.set_clip_plane_enabled(plane, enabled);
+            return Some(Ok(()));
         }
         match capability {
             _ if self.is_core() => return None,
@@ -224,15 +225,13 @@ impl Context {
         Some(self.track_color())
     }
 
-    fn set_clip_plane_enabled(&mut self, plane: usize, enabled: bool) -> Result {
+    /// On a host with no clip distances, the program's variant discards.
+    fn set_clip_plane_enabled(&mut self, plane: usize, enabled: bool) {
         if host::get().has(Features::CLIP_DISTANCE) {
             gles::set_enabled(gl::CLIP_DISTANCE0 + plane as GLenum, enabled);
-        } else if enabled {
-            return Err(error::unsupported("clip planes and clip distances"));
         }
         self.compat.enabled_clip_planes &= !(1 << plane);
         self.compat.enabled_clip_planes |= u8::from(enabled) << plane;
-        Ok(())
     }
 }
 

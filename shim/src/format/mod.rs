@@ -5,6 +5,8 @@ mod table;
 
 pub use compressed::{BLOCK_SIDE, Compression};
 
+use glslate::reflect::ImageFormat;
+
 use crate::error::{self, Result};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
@@ -47,6 +49,7 @@ impl Base {
     pub fn sampled(self) -> Swizzle {
         use gl::{ALPHA, BLUE, GREEN, ONE, RED, ZERO};
         match self {
+            Self::Rg => Swizzle([RED, GREEN, ZERO, ONE]),
             Self::Rgb => Swizzle([RED, GREEN, BLUE, ONE]),
             Self::Alpha => Swizzle([ZERO, ZERO, ZERO, ALPHA]),
             Self::Luminance => Swizzle([RED, RED, RED, ONE]),
@@ -160,7 +163,7 @@ impl Format {
 
     /// Whether the host has an alpha channel that the application must not see.
     pub fn hides_alpha(self) -> bool {
-        matches!(self.base, Base::Rgb | Base::Luminance) && self.layout.channels.len() == 4
+        matches!(self.base, Base::Rg | Base::Rgb | Base::Luminance) && self.layout.channels.len() == 4
     }
 
     /// Whether the host's texels are more than padded, so that their bits cannot be reinterpreted.
@@ -181,7 +184,8 @@ impl Format {
 
     /// Whether the host can attach it as it is held.
     pub fn is_renderable(self) -> bool {
-        self.host != gl::RGB9_E5 && self.host_compression().is_none()
+        let is_for_images_only = self.host == gl::RGBA8_SNORM && !host::get().has(Features::RENDER_SNORM);
+        self.host != gl::RGB9_E5 && !is_for_images_only && self.host_compression().is_none()
     }
 
     pub fn suits_renderbuffers(self) -> bool {
@@ -197,6 +201,12 @@ impl Format {
     /// The same texels in a host format that can be attached.
     pub fn renderable(self) -> Self {
         let host = if self.sized == gl::RGB9_E5 { gl::RGBA16F } else { host_format(self.sized) };
+        Self { host, layout: layout_of(host), ..self }
+    }
+
+    /// The same texels in the format that ESSL declares for an image of this one.
+    pub fn for_images(self) -> Self {
+        let host = ImageFormat::from_gl_enum(self.sized).map_or(self.host, |format| format.for_essl().gl_enum());
         Self { host, layout: layout_of(host), ..self }
     }
 

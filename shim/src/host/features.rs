@@ -48,7 +48,6 @@ features! {
     PARALLEL_COMPILE: None, ["KHR_parallel_shader_compile"];
     POLYGON_MODE: None, ["NV_polygon_mode"];
     POLYGON_OFFSET_CLAMP: None, ["EXT_polygon_offset_clamp"];
-    QUERY_LOD: None, ["EXT_texture_query_lod"];
     READ_DEPTH_STENCIL: None, ["NV_read_depth_stencil"];
     RENDER_SNORM: None, ["EXT_render_snorm"];
     S3TC: None, ["EXT_texture_compression_s3tc"];

@@ -1,5 +1,6 @@
 //! The OpenGL ES driver below us, and what it can do. A process has one.
 
+mod device;
 pub mod egl;
 mod features;
 pub mod gles;
@@ -8,7 +9,9 @@ mod scoped;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+pub use device::narrowed_limit;
 pub use features::Features;
+use glslate::Device;
 pub use scoped::{RawWrites, Temporary};
 
 use crate::framebuffer::MAX_COLORS;
@@ -16,10 +19,8 @@ use crate::gl::{self, Version, types::*};
 use crate::settings;
 
 pub struct Host {
-    pub version: Version,
     pub renderer: String,
-    /// With their `GL_` prefix.
-    pub extensions: BTreeSet<String>,
+    pub device: Device,
     pub limits: Limits,
     features: Features,
 }
@@ -61,16 +62,18 @@ impl Host {
         gles::load(Version(3, 0), |_| false);
         let mut version = Version(gles::integer(gl::MAJOR_VERSION) as u8, gles::integer(gl::MINOR_VERSION) as u8);
         let mut extensions: BTreeSet<_> = gles::string(gl::EXTENSIONS).split_whitespace().map(str::to_owned).collect();
-        if let Some(plain) = settings::get().plain_es {
-            version = version.min(plain);
-            extensions.clear();
+        if let Some(profile) = &settings::get().profile {
+            let (major, minor) = profile.gles_version();
+            version = version.min(Version(major as u8, minor as u8));
+            extensions.retain(|name| profile.extensions().any(|kept| kept == name));
         }
         gles::load(version, |name| extensions.contains(name));
 
         let features = Features::of(version, |name| extensions.contains(name));
         let renderer = gles::string(gl::RENDERER);
         tracing::info!("host: {renderer}, {}, {features:?}", gles::string(gl::VERSION));
-        Self { version, renderer, extensions, limits: Limits::read(features), features }
+        let device = device::detect(version, |name| extensions.contains(name), &renderer);
+        Self { renderer, device, limits: Limits::read(features), features }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::draw::{Inputs, ParameterLocations};
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::host::gles;
+use crate::host::{self, Features, gles};
 
 /// What a draw needs to know of the program that is now current on the host.
 #[derive(Clone, Copy)]
@@ -161,6 +161,9 @@ impl Context {
         if !uses.clip_distance && !self.is_core() {
             state.clip_planes = self.compat.enabled_clip_planes;
         }
+        if uses.clip_distance && !host::get().has(Features::CLIP_DISTANCE) {
+            state.disabled_clip_distances = !self.compat.enabled_clip_planes;
+        }
         (state.upper_left_origin, state.depth_zero_to_one) = self.draw.clip_control.left_to_shaders();
 
         state.point_origin_lower_left = uses.point_coord && self.raster.point_origin_lower_left;
@@ -198,7 +201,7 @@ impl Context {
         let variant = live.variants[index].1.as_mut().ok_or(Error::InvalidOperation)?;
         let values = &live.values;
         for sampler in &pipeline.samplers {
-            self.prepare_sampler(values.word(sampler.word), sampler.shape);
+            self.prepare_sampler(values.word(sampler.word), sampler.shape)?;
         }
         for (image, host_unit) in pipeline.images.iter().zip(0..) {
             self.prepare_image(values.word(image.word), host_unit)?;

@@ -1,10 +1,9 @@
 //! A program on the host: one translation of an executable, for some GL state.
 
 use std::ffi::CString;
-use std::sync::LazyLock;
 
 use glslate::reflect::{Block, DataType, Descriptor, Reflection, UniformStorage};
-use glslate::{Device, Essl, GlState, Program, Stage, Stages, TranslateOptions};
+use glslate::{Essl, GlState, Program, Stage, Stages, TranslateOptions};
 
 use super::executable::{Logged, Pipeline};
 use super::generated::{INNER_LEVELS, OUTER_LEVELS};
@@ -13,7 +12,7 @@ use super::shaders::logging_panics;
 use super::values::Stamp;
 use crate::compat::{self, StateUniform};
 use crate::draw::ParameterLocations;
-use crate::gl::{self, Version, types::*};
+use crate::gl::{self, types::*};
 use crate::host::{self, gles};
 
 /// The GL state that a variant is right for.
@@ -70,11 +69,6 @@ pub enum DriverUniform {
     TextureLevels(usize),
 }
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| {
-    let Version(major, minor) = host::get().version;
-    Device::gles(major.into(), minor.into(), |name| host::get().extensions.contains(name))
-});
-
 impl Key {
     /// Leaves out the state that the program cannot see.
     pub fn narrowed_to(mut self, pipeline: &Pipeline) -> Self {
@@ -111,7 +105,7 @@ pub fn translate(pipeline: &Pipeline, program: &Program, key: &Key, number: usiz
     state.bindings = consecutive_bindings(images);
     state.bindings.extend(consecutive_bindings(storage.iter().map(|b| (b.descriptor, b.descriptor.element))));
 
-    let options = TranslateOptions::default().device(DEVICE.clone()).gl_state(state);
+    let options = TranslateOptions::default().device(host::get().device.clone()).gl_state(state);
     let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
     if let Some(dump) = &pipeline.dump {
         dump.variant(number, program, &options, &essl);

@@ -3,6 +3,7 @@
 use super::Value;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
+use crate::texture::buffer_copy;
 
 /// GL lists only the formats that suit any colour image.
 const GENERAL_COMPRESSED_FORMATS: [GLenum; 3] =
@@ -24,7 +25,13 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
         gl::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB if host.has(Features::ES_3_1) => 4.into(),
         gl::NUM_COMPRESSED_TEXTURE_FORMATS => (GENERAL_COMPRESSED_FORMATS.len() as u32).into(),
         gl::COMPRESSED_TEXTURE_FORMATS => Value::integers(GENERAL_COMPRESSED_FORMATS),
-        _ => return None,
+        gl::MAX_TEXTURE_BUFFER_SIZE if !host.has(Features::TEXTURE_BUFFER) => {
+            buffer_copy::greatest_texel_count().into()
+        }
+        gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT if !host.has(Features::TEXTURE_BUFFER) => {
+            buffer_copy::OFFSET_ALIGNMENT.into()
+        }
+        _ => host::narrowed_limit(pname)?.into(),
     })
 }
 

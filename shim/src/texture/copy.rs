@@ -177,7 +177,8 @@ impl Context {
         if region.is_empty() {
             return Ok(());
         }
-        if !from_format.is_renderable() {
+        let converts_signed = from_format.host != to_format.host && !from_format.reads_back();
+        if !from_format.is_renderable() || !to_format.is_renderable() || converts_signed {
             let pixels = self.download(from, region)?;
             return self.upload_pixels(to, region, to_format, pixels);
         }

@@ -244,7 +244,11 @@ impl Context {
             Some(size) => gles::TexBufferRange(target, internal, range.buffer, range.offset, size),
             None => gles::TexBuffer(target, internal, range.buffer),
         };
-        error::checked(|| self.edit_texture(&texture, attach))?;
+        if texture.target.is_buffer_copy() {
+            self.start_buffer_copy(&texture, range)?;
+        } else {
+            error::checked(|| self.edit_texture(&texture, attach))?;
+        }
         let mut contents = texture.contents.lock();
         contents.buffer = range;
         contents.images = vec![Some(Image::new([0, 1, 1], format))];

@@ -84,15 +84,11 @@ impl Context {
         format: GLenum,
     ) -> Result {
         let texture = if name == 0 { None } else { Some(self.find_texture(name).ok_or(Error::InvalidValue)?) };
-        let held = Format::of(format).filter(|format| format.fits_image_units()).ok_or(Error::InvalidValue)?;
+        ensure(Format::of(format).is_some_and(Format::fits_image_units), Error::InvalidValue)?;
         ensure(
             level >= 0 && layer >= 0 && matches!(access, gl::READ_ONLY | gl::WRITE_ONLY | gl::READ_WRITE),
             Error::InvalidValue,
         )?;
-        // The shader would name one format and the texture hold another.
-        if texture.is_some() && held.host != format {
-            return Err(error::unsupported("images in 16-bit or signed normalised formats that the host lacks"));
-        }
         let unit = self.textures.images.units.get_mut(unit as usize).ok_or(Error::InvalidValue)?;
         *unit = ImageUnit { texture, view: View { level, layered, layer, access, format } };
         Ok(())
@@ -132,16 +128,41 @@ impl Context {
             self.textures.images.on_host[host_unit as usize] = None;
             return Ok(());
         };
-        if texture.target != Target::Buffer && !texture.contents.lock().fixed_on_host {
-            self.move_images(texture, true, Format::renderable)?;
-        }
         let View { level, layered, layer, access, format } = wanted.view;
+        let format = self.hold_as_image(texture, level as u32, Format::known(format))?;
         error::checked(|| {
             gles::BindImageTexture(host_unit, texture.host_name(), level, layered, layer, access, format)
         })
         .map_err(|_| error::unsupported("an image format that the host lacks"))?;
         self.textures.images.on_host[host_unit as usize] = Some(wanted);
         Ok(())
+    }
+
+    /// Gives a texture the storage that an image unit of format `seen_as` needs. Returns the host's format for the unit.
+    fn hold_as_image(&mut self, texture: &Texture, level: u32, seen_as: Format) -> Result<GLenum> {
+        let own = texture.image(level, 0).ok_or(Error::InvalidOperation)?.format;
+        let declared = seen_as.for_images().host;
+        let reinterprets = own.sized() != seen_as.sized();
+        if reinterprets && declared != seen_as.sized() {
+            return Err(error::unsupported("seeing a texture as another image format that ES lacks"));
+        }
+        let held_as: fn(Format) -> Format = if reinterprets { Format::renderable } else { Format::for_images };
+        let changes_format = held_as(own).host != own.host;
+        let contents = texture.contents.lock();
+        let (is_fixed, is_view) = (contents.fixed_on_host, contents.view.storage_levels.is_some());
+        drop(contents);
+
+        let is_buffer = texture.target == Target::Buffer;
+        if texture.target.is_buffer_copy() || changes_format && (is_buffer || is_view) {
+            return Err(error::unsupported("this buffer texture or view as an image"));
+        }
+        if reinterprets && held_as(own).loses_bits() {
+            return Err(error::unsupported("reinterpreting a format that the host lacks"));
+        }
+        if changes_format || !is_fixed && !is_buffer {
+            self.move_images(texture, true, held_as)?;
+        }
+        Ok(declared)
     }
 
     /// The format that `glBindImageTexture` gave a unit, if the unit has a texture.

@@ -2,6 +2,7 @@
 //!
 //! A texture's host object has another name, and is replaced when ES cannot change it in place: see [`storage`].
 
+pub mod buffer_copy;
 mod clear;
 mod compressed;
 mod copy;
@@ -18,8 +19,8 @@ mod target;
 mod units;
 mod update;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Weak};
 
 use parameters::Parameters;
 use parking_lot::Mutex;
@@ -44,6 +45,8 @@ pub struct Shared {
     /// Counts the replacements of host objects. Bindings and attachments made before one are stale.
     replacements: AtomicU32,
     uses_lod_bias: AtomicBool,
+    /// The textures that hold a [`buffer_copy`].
+    buffer_copies: Mutex<Vec<Weak<Texture>>>,
 }
 
 impl Shared {

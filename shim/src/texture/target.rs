@@ -96,7 +96,6 @@ impl Target {
     fn needs(self) -> Features {
         match self {
             Self::CubeArray => Features::CUBE_MAP_ARRAY,
-            Self::Buffer => Features::TEXTURE_BUFFER,
             Self::Multisample => Features::ES_3_1,
             Self::MultisampleArray => Features::MULTISAMPLE_ARRAY,
             _ => Features::empty(),
@@ -112,8 +111,14 @@ impl Target {
         match self {
             Self::D1 | Self::Rectangle => Self::D2,
             Self::D1Array => Self::D2Array,
+            _ if self.is_buffer_copy() => Self::D2,
             other => other,
         }
+    }
+
+    /// Whether it is the buffer target, on a host that has none.
+    pub fn is_buffer_copy(self) -> bool {
+        self == Self::Buffer && !host::get().has(Features::TEXTURE_BUFFER)
     }
 
     /// What the host's 2D commands call one of its images.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::image_unit::ImageUnits;
 use super::sampler::{NearestSampler, Sampler};
 use super::sampling::Sampling;
-use super::{Image, Target, Texture};
+use super::{Image, Target, Texture, buffer_copy};
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -47,7 +47,7 @@ pub(super) struct Unit {
 pub struct SampledTexture {
     /// The bias of the sampler object or texture plus the unit's, clamped.
     pub lod_bias: f32,
-    /// `textureQueryLevels`
+    /// `textureQueryLevels`, or the texel count of a [`buffer_copy`].
     pub levels: u32,
 }
 
@@ -170,13 +170,18 @@ impl Context {
     }
 
     /// Makes the host's `unit` ready for a sampler of this shape.
-    pub fn prepare_sampler(&mut self, unit: u32, shape: TextureShape) {
+    pub fn prepare_sampler(&mut self, unit: u32, shape: TextureShape) -> Result {
         let (index, target) = (unit as usize, Target::of_shape(shape));
         if index >= self.textures.units.len() {
-            return;
+            return Ok(());
         }
         if self.textures.occupant(index, target.on_host()) != target {
             self.textures.bind_on_host(index, target);
+        }
+        if target.is_buffer_copy() {
+            self.override_sampler(unit, Some(buffer_copy::sampling()));
+            let texture = self.textures.texture(index, target).cloned();
+            return texture.map_or(Ok(()), |texture| self.refresh_buffer_copy(&texture));
         }
         let doubtful =
             self.textures.texture(index, target).filter(|texture| texture.maybe_unfilterable.load(Ordering::Relaxed));
@@ -186,6 +191,7 @@ impl Context {
             (sampling.interpolates() && !self.host_filters(format, &sampling)).then(|| sampling.nearest())
         });
         self.override_sampler(unit, nearest);
+        Ok(())
     }
 
     pub fn sampled_texture(&self, unit: u32, shape: TextureShape) -> SampledTexture {
@@ -193,6 +199,9 @@ impl Context {
         let Some(texture) = self.textures.texture(unit, Target::of_shape(shape)) else {
             return SampledTexture::default();
         };
+        if texture.target.is_buffer_copy() {
+            return SampledTexture { lod_bias: 0.0, levels: texture.image(0, 0).map_or(0, |image| image.size[0]) };
+        }
         let sampling = self.textures.sampling(unit, texture);
         let limit = host::get().limits.lod_bias;
         let lod_bias = (sampling.lod_bias() + self.textures.units[unit].lod_bias).clamp(-limit, limit);
