@@ -31,14 +31,16 @@ unsafe fn texture(gl: &Gl, target: u32) -> glow::Texture {
     }
 }
 
-/// A buffer texture over a new buffer.
+/// A buffer texture over a new buffer, which is filled only once it is attached.
 unsafe fn buffer_texture<T: bytemuck::Pod>(gl: &Gl, format: u32, data: &[T]) -> glow::Buffer {
     // SAFETY: the context is current, and that is the command's signature.
     unsafe {
         let attach = std::mem::transmute::<*const c_void, extern "C" fn(u32, u32, u32)>(address("glTexBuffer"));
-        let buffer = gl.buffer(glow::TEXTURE_BUFFER, data);
+        let buffer = gl.create_buffer().unwrap();
+        gl.bind_buffer(glow::TEXTURE_BUFFER, Some(buffer));
         texture(gl, glow::TEXTURE_BUFFER);
         attach(glow::TEXTURE_BUFFER, format, buffer.0.get());
+        gl.buffer_data_u8_slice(glow::TEXTURE_BUFFER, bytemuck::cast_slice(data), glow::STATIC_DRAW);
         buffer
     }
 }

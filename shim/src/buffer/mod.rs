@@ -113,6 +113,9 @@ impl Context {
         self.buffers.bound[slot] = buffer;
         if host_has(target) {
             gles::BindBuffer(target, buffer);
+        } else {
+            // The first binding makes the object.
+            self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, |_| ());
         }
         Ok(())
     }
