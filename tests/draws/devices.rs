@@ -138,6 +138,13 @@ gl_tests! {
         assert_eq!(draw(gl), [[59, 65, 0, 0]; 4]);
     }
 
+    fn a_buffer_texture_reports_its_format_and_buffer(gl) {
+        const TEXTURE_BUFFER_FORMAT: u32 = 0x8C2E;
+        let buffer = buffer_texture(gl, glow::RG32F, &[0f32; 4]);
+        assert_eq!(gl.get_parameter_i32(TEXTURE_BUFFER_FORMAT) as u32, glow::RG32F);
+        assert_eq!(gl.get_parameter_i32(glow::TEXTURE_BUFFER_DATA_STORE_BINDING) as u32, buffer.0.get());
+    }
+
     fn a_buffer_texture_holds_three_floats(gl) {
         buffer_texture(gl, glow::RGB32F, &[[1f32, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]);
         gl.program(COVER, "#version 400

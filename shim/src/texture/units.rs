@@ -284,7 +284,22 @@ impl Context {
     }
 
     pub fn texture_state(&self, pname: GLenum) -> Option<Value> {
-        self.unit_state(pname, self.active_texture_unit())?.ok()
+        self.buffer_texture_state(pname).or_else(|| self.unit_state(pname, self.active_texture_unit())?.ok())
+    }
+
+    /// ES has these as level parameters only, and the host may not know the texture as a buffer texture at all.
+    fn buffer_texture_state(&self, pname: GLenum) -> Option<Value> {
+        let texture = self.textures.units[self.textures.active].textures[Target::Buffer as usize].as_ref();
+        match pname {
+            gl::TEXTURE_BUFFER_DATA_STORE_BINDING => {
+                Some(texture.map_or(0, |texture| texture.contents.lock().buffer.buffer).into())
+            }
+            gl::TEXTURE_BUFFER_FORMAT_ARB => {
+                let image = texture.and_then(|texture| texture.image(0, 0));
+                Some(image.map_or(gl::R8, |image| image.format.reported()).into())
+            }
+            _ => None,
+        }
     }
 
     pub fn texture_indexed_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
