@@ -289,7 +289,7 @@ impl Context {
 
     /// ES has these as level parameters only, and the host may not know the texture as a buffer texture at all.
     fn buffer_texture_state(&self, pname: GLenum) -> Option<Value> {
-        let texture = self.textures.units[self.textures.active].textures[Target::Buffer as usize].as_ref();
+        let texture = self.textures.texture(self.textures.active, Target::Buffer);
         match pname {
             gl::TEXTURE_BUFFER_DATA_STORE_BINDING => {
                 Some(texture.map_or(0, |texture| texture.contents.lock().buffer.buffer).into())
