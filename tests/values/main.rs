@@ -13,7 +13,6 @@ mod devices;
 mod essl_sources;
 mod fixed_function;
 mod functions;
-mod generated;
 mod lenient;
 mod memory;
 mod operators;

@@ -1,0 +1,76 @@
+//! The three ways to run a shader. Each keeps its context or device for all shaders.
+
+mod gl;
+mod vulkan;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::evaluate::Results;
+use crate::print::{Reader, print};
+use crate::tree::Shader;
+use gl::Gl;
+use vulkan::Vulkan;
+
+/// The storage block before the first run.
+const MEMORY: [u8; 4096] = [0; 4096];
+
+fn results_in(memory: &[u8]) -> Results {
+    bytemuck::pod_read_unaligned(&memory[..size_of::<Results>()])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// Mesa's desktop GL, with no translation.
+    Desktop,
+    /// The libGL, on Mesa's GLES.
+    LibGl,
+    /// glslate's SPIR-V, on lavapipe.
+    Vulkan,
+}
+
+impl Route {
+    pub const ALL: [Route; 3] = [Route::Desktop, Route::LibGl, Route::Vulkan];
+
+    pub fn source(self, shader: &Shader) -> String {
+        print(shader, if self == Route::Desktop { Reader::Mesa } else { Reader::Glslate })
+    }
+}
+
+pub struct Drivers {
+    desktop: Gl,
+    libgl: Gl,
+    pub vulkan: Vulkan,
+}
+
+impl Drivers {
+    /// # Safety
+    /// No other thread uses the environment.
+    pub unsafe fn open() -> Result<Self> {
+        let settings = [
+            ("GLSLATE_GL_VERSION", "4.6"),
+            ("GLSLATE_CACHE", "off"),
+            // Each shader runs one invocation at a time, so nearly all the time goes to compiling it.
+            ("GALLIVM_PERF", "nopt"),
+            ("LP_NATIVE_VECTOR_WIDTH", "128"),
+            ("LP_NUM_THREADS", "0"),
+            ("MESA_SHADER_CACHE_DISABLE", "true"),
+        ];
+        for (name, value) in settings {
+            // SAFETY: the caller vouches for it.
+            unsafe { std::env::set_var(name, value) }
+        }
+        let libgl = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
+        Ok(Self { desktop: Gl::open("libEGL.so.1")?, libgl: Gl::open(libgl)?, vulkan: Vulkan::open()? })
+    }
+
+    pub fn run(&self, route: Route, shader: &Shader) -> Result<Results> {
+        let source = route.source(shader);
+        match route {
+            Route::Desktop => self.desktop.run(&source),
+            Route::LibGl => self.libgl.run(&source),
+            Route::Vulkan => self.vulkan.run(&source),
+        }
+    }
+}

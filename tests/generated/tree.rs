@@ -1,0 +1,229 @@
+//! A compute shader as a tree, which can be printed, evaluated and shrunk.
+
+use crate::types::Type;
+
+/// An index into [`Shader::variables`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Variable(pub usize);
+
+/// The hash of every value that was noted, which is the shader's result.
+pub const TRACE: Variable = Variable(0);
+/// A `uint` that differs in each of a shader's runs.
+pub const SALT: Variable = Variable(1);
+pub const RUNS: usize = 4;
+pub const SALT_FACTOR: u32 = 2_654_435_769;
+pub const TRACE_FACTOR: u32 = 16_777_619;
+/// Every float is a whole number of these parts of one.
+pub const FLOAT_STEPS: f32 = 16.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    /// A global or a local.
+    Plain,
+    /// Only its loop's header writes it.
+    Counter,
+    Const,
+    Uniform,
+    Shared,
+    /// A member of a storage block.
+    Buffer,
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone)]
+pub struct Declaration {
+    pub name: String,
+    pub ty: Type,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    And,
+    Or,
+    Xor,
+    ShiftLeft,
+    ShiftRight,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Equal,
+    NotEqual,
+    LogicalXor,
+}
+
+/// Each is named as in GLSL, but for the first letter's case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    Abs,
+    All,
+    Any,
+    BitCount,
+    BitfieldExtract,
+    BitfieldReverse,
+    Ceil,
+    Clamp,
+    Cross,
+    Dot,
+    Equal,
+    FindLSB,
+    FindMSB,
+    Floor,
+    Fma,
+    Fract,
+    GreaterThanEqual,
+    LessThan,
+    MatrixCompMult,
+    Max,
+    Min,
+    Mix,
+    Mod,
+    Not,
+    NotEqual,
+    OuterProduct,
+    RoundEven,
+    Sign,
+    Step,
+    Transpose,
+    Trunc,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Operation {
+    Literal(u32),
+    Variable(Variable),
+    Member(usize),
+    Swizzle(Vec<usize>),
+    Index,
+    Construct,
+    /// A conversion that the source leaves unsaid.
+    Implicit,
+    Negate,
+    /// `~` or `!`
+    Invert,
+    Binary(Binary),
+    LogicalAnd,
+    LogicalOr,
+    Conditional,
+    Sequence,
+    Assign(Option<Binary>),
+    /// `++` for `Add`, and `--` for `Subtract`.
+    Prefix(Binary),
+    Postfix(Binary),
+    Builtin(Builtin),
+    /// An index into [`Shader::functions`].
+    Call(usize),
+    /// Hashes its operand into [`TRACE`], and returns it.
+    Note,
+    /// Its operand, which reads something that a later operand writes.
+    Early,
+}
+
+#[derive(Clone)]
+pub struct Expression {
+    pub ty: Type,
+    pub operation: Operation,
+    pub operands: Vec<Expression>,
+}
+
+impl Expression {
+    pub fn new(ty: &Type, operation: Operation, operands: impl Into<Vec<Expression>>) -> Self {
+        Self { ty: ty.clone(), operation, operands: operands.into() }
+    }
+
+    pub fn literal(ty: &Type, bits: u32) -> Self {
+        Self::new(ty, Operation::Literal(bits), [])
+    }
+
+    /// An operator whose result has the type of its left side.
+    pub fn with(self, operator: Binary, right: Expression) -> Self {
+        Self::new(&self.ty.clone(), Operation::Binary(operator), [self, right])
+    }
+
+    /// An operation whose result has the type of its one operand.
+    pub fn inside(self, operation: Operation) -> Self {
+        Self::new(&self.ty.clone(), operation, [self])
+    }
+
+    /// The variable that an l-value is part of.
+    pub fn root(&self) -> Option<Variable> {
+        match self.operation {
+            Operation::Variable(variable) => Some(variable),
+            Operation::Member(_) | Operation::Swizzle(_) | Operation::Index => self.operands[0].root(),
+            _ => None,
+        }
+    }
+}
+
+pub type Block = Vec<Statement>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LoopKind {
+    For,
+    While,
+    DoWhile,
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    pub kind: LoopKind,
+    pub counter: Variable,
+    pub start: Expression,
+    pub test: Option<Expression>,
+    pub step: Option<Expression>,
+    pub body: Block,
+}
+
+#[derive(Clone)]
+pub struct Case {
+    /// `None` is `default`.
+    pub label: Option<Expression>,
+    pub body: Block,
+}
+
+#[derive(Clone)]
+pub enum Statement {
+    Declare(Variable, Option<Expression>),
+    Evaluate(Expression),
+    If(Expression, Block, Block),
+    Switch(Expression, Vec<Case>),
+    Loop(Box<Loop>),
+    Break,
+    Continue,
+    Return(Option<Expression>),
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub result: Type,
+    pub parameters: Vec<Variable>,
+    pub body: Block,
+}
+
+#[derive(Clone, Default)]
+pub struct Shader {
+    pub structs: Vec<Type>,
+    pub variables: Vec<Declaration>,
+    /// The layout qualifiers of the storage block.
+    pub layout: &'static str,
+    /// Declarations only.
+    pub globals: Block,
+    pub functions: Vec<Function>,
+    pub main: Block,
+}
+
+impl std::ops::Index<Variable> for Shader {
+    type Output = Declaration;
+
+    fn index(&self, variable: Variable) -> &Declaration {
+        &self.variables[variable.0]
+    }
+}
