@@ -1,4 +1,4 @@
-//! `glXGetProcAddress`, which LWJGL resolves commands with. The rest of GLX links, and fails.
+//! `glXGetProcAddress`, which LWJGL resolves commands with. On Linux the rest of GLX links, and fails.
 
 use crate::egl::eglGetProcAddress;
 use crate::gl::types::*;
@@ -15,10 +15,13 @@ unsafe extern "C" fn glXGetProcAddressARB(name: *const GLchar) -> *const c_void 
     unsafe { eglGetProcAddress(name) }
 }
 
-fn refuse() -> usize {
-    crate::settings::get();
-    crate::error::warn_once("GLX; make the context with EGL");
-    0
-}
+#[cfg(not(target_os = "android"))]
+mod refusals {
+    fn refuse() -> usize {
+        crate::settings::get();
+        crate::error::warn_once("GLX; make the context with EGL");
+        0
+    }
 
-include!(concat!(env!("OUT_DIR"), "/glx.rs"));
+    include!(concat!(env!("OUT_DIR"), "/glx.rs"));
+}

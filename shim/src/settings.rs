@@ -27,6 +27,7 @@ pub struct Settings {
 pub fn get() -> &'static Settings {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         start_logging();
+        tracing::info!("glslate {} for {}", env!("CARGO_PKG_VERSION"), env::consts::ARCH);
         let strict = variable("GLSLATE_STRICT").is_some_and(|value| value != "0");
         Settings {
             dialect: if strict { Dialect::Strict } else { Dialect::Lenient },
@@ -74,7 +75,14 @@ fn quirks(list: &str) -> Vec<(Quirk, bool)> {
 
 fn start_logging() {
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).with_env_var("GLSLATE_LOG");
-    let subscriber = tracing_subscriber::fmt().with_env_filter(filter.from_env_lossy()).with_writer(std::io::stderr);
+    // Android's launchers copy standard error to their own log.
+    let writer = std::io::stderr;
+    #[cfg(target_os = "android")]
+    let writer = {
+        use tracing_subscriber::fmt::writer::MakeWriterExt;
+        writer.and(paranoid_android::AndroidLogMakeWriter::new("glslate".to_owned()))
+    };
+    let subscriber = tracing_subscriber::fmt().with_env_filter(filter.from_env_lossy()).with_writer(writer);
     // This library has its own copy of `tracing`, so nothing else can have set a subscriber.
     let _ = subscriber.log_internal_errors(false).with_ansi(false).without_time().try_init();
 }

@@ -25,17 +25,19 @@ static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
     library
 });
 
-/// Marks this library, and any copy of it, so that it never takes itself for the host.
+/// Marks any copy of this library, so that none is taken for the host. On Android none goes by the host's name.
+#[cfg(not(target_os = "android"))]
 #[unsafe(no_mangle)]
 static GLSLATE_GL: u8 = 0;
 
 fn open(name: &OsStr) -> Result<Library, String> {
     // SAFETY: an EGL library's initialisers ask nothing of their caller.
     let library = unsafe { Library::new(name) }.map_err(|error| error.to_string())?;
-    if symbol(&library, c"GLSLATE_GL").is_some() {
+    let lookup =
+        symbol(&library, c"eglGetProcAddress").ok_or_else(|| format!("{} is not an EGL library", name.display()))?;
+    if lookup == crate::egl::eglGetProcAddress as *const c_void || symbol(&library, c"GLSLATE_GL").is_some() {
         return Err(format!("{} is glslate itself", name.display()));
     }
-    symbol(&library, c"eglGetProcAddress").ok_or_else(|| format!("{} is not an EGL library", name.display()))?;
     Ok(library)
 }
 

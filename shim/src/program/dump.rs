@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::sync::LazyLock;
 
 use glslate::{Essl, Program, Stage, TranslateOptions};
@@ -10,7 +10,13 @@ use glslate::{Essl, Program, Stage, TranslateOptions};
 use super::shaders::{Compiled, logging_panics};
 use crate::settings;
 
-static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| settings::variable("GLSLATE_DUMP_DIR").map(PathBuf::from));
+static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    // The Android plugin gives a relative path, since launchers start a game in its own folder.
+    let given = settings::variable("GLSLATE_DUMP_DIR")?;
+    let folder = path::absolute(&given).unwrap_or_else(|_| given.into());
+    tracing::info!("writing shaders to {}", folder.display());
+    Some(folder)
+});
 
 /// The path that one program's files start with.
 #[derive(Clone)]
