@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crate::cache::Translations;
 use crate::link::{self, Linked};
 use crate::reflect::Reflection;
-use crate::{Essl, LinkError, LinkOptions, Log, Shader, Spirv, TranslateError, TranslateOptions, translate};
+use crate::{Essl, LinkError, LinkOptions, Log, Shader, Spirv, TranslateError, TranslateOptions, limits, translate};
 
 /// Shaders that have been linked. Cloning is cheap.
 #[derive(Clone)]
@@ -25,13 +25,15 @@ struct Cached {
     translations: Translations,
 }
 
+// Each step starts with `limits::recurse`. On Android a thread's stack is of unknown size, so the outermost call always
+// maps a new one, and that would otherwise happen for every declaration and statement.
 impl Program {
     /// `glLinkProgram`. A stage may have several shaders.
     ///
     /// A program may lack its vertex or its fragment shader, as in GL's compatibility profile; its outer inputs or
     /// outputs are then kept whole.
     pub fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Self, LinkError> {
-        let linked = link::link(shaders, options)?;
+        let linked = limits::recurse(|| link::link(shaders, options))?;
         Ok(Self(Arc::new(Inner { linked: Ok(linked).into(), cached: None })))
     }
 
@@ -47,18 +49,18 @@ impl Program {
 
     /// Writes every stage as SPIR-V 1.3 for Vulkan 1.1.
     pub fn to_spirv(&self, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
-        match &self.0.cached {
+        limits::recurse(|| match &self.0.cached {
             Some(cached) => cached.translations.spirv(|| self.linked(), options),
             None => translate::to_spirv(self.linked(), options),
-        }
+        })
     }
 
     /// Writes every stage as ESSL.
     pub fn to_essl(&self, options: &TranslateOptions) -> Result<Essl, TranslateError> {
-        match &self.0.cached {
+        limits::recurse(|| match &self.0.cached {
             Some(cached) => cached.translations.essl(|| self.linked(), options),
             None => translate::to_essl(self.linked(), options),
-        }
+        })
     }
 
     /// A program that the linker has not seen. It may reach a caller only once it is known to link.
@@ -90,7 +92,7 @@ impl Program {
     fn outcome(&self) -> &Result<Linked, LinkError> {
         self.0.linked.get_or_init(|| {
             let cached = self.0.cached.as_ref().expect("only a cache puts off a link");
-            link::link(&cached.shaders, &cached.options)
+            limits::recurse(|| link::link(&cached.shaders, &cached.options))
         })
     }
 

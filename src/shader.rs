@@ -8,7 +8,7 @@ use crate::glsl::report::Report;
 use crate::glsl::source::{LineMark, Source};
 use crate::glsl::tree::Module;
 use crate::glsl::{self, Unit};
-use crate::{CompileError, CompileOptions, Location, Log, Stage};
+use crate::{CompileError, CompileOptions, Location, Log, Stage, limits};
 
 /// A shader that has been parsed and checked. Cloning is cheap, and one shader may be linked into many programs.
 #[derive(Clone)]
@@ -107,7 +107,7 @@ impl Shader {
     fn outcome(&self) -> &Result<Compiled, CompileError> {
         self.0.compiled.get_or_init(|| {
             let mut report = Report::new(self.0.options.dialect);
-            let (module, line_marks) = glsl::compile(self.0.stage, &[self.unit()], &mut report);
+            let (module, line_marks) = limits::recurse(|| glsl::compile(self.0.stage, &[self.unit()], &mut report));
             let log = report.into_log(|at| Some(self.0.source.locate(at.0 as usize, &line_marks)));
             match module {
                 Some(module) => Ok(Compiled { line_marks, module: Arc::new(module), log }),

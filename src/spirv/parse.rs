@@ -42,9 +42,8 @@ impl Module {
             return malformed(format!("its id bound, {bound}, is over the limit of {MAX_BOUND}"));
         }
         let mut module = Self::empty(version, generator, bound);
-        if let (major, minor) = module.version()
-            && (major != 1 || minor > 6)
-        {
+        let (major, minor) = module.version();
+        if major != 1 || minor > 6 {
             return malformed(format!("version {major}.{minor} is not one of 1.0 to 1.6"));
         }
         module.nodes.reserve(words.len() / 4);
