@@ -72,12 +72,15 @@ class Installed(unittest.TestCase):
 
     def test_cargo_install_from_a_git_url(self) -> None:
         root = new_folder(type(self))
-        # A repository of the files as they are now, committed or not.
-        git = ["git", f"--git-dir={root / 'glslate.git'}", f"--work-tree={ROOT}"]
+        # The files as they are now, committed or not. The URL stays, since cargo keeps a build for each one.
+        repository = TARGET / "tmp/glslate.git"
+        shutil.rmtree(repository, ignore_errors=True)
+        repository.mkdir(parents=True)
         author = {f"GIT_{role}_{part}": "test" for role in ["AUTHOR", "COMMITTER"] for part in ["NAME", "EMAIL"]}
+        env = {**author, "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_DIR": repository, "GIT_WORK_TREE": ROOT}
         for command in [["init"], ["add", "--all"], ["commit", "--message=Everything"]]:
-            run(*git, *command, env={**author, "GIT_CONFIG_GLOBAL": "/dev/null"})
-        run(*INSTALL, "--debug", "--root", root, "--git", (root / "glslate.git").as_uri(), "glslate")
+            run("git", *command, env=env)
+        run(*INSTALL, "--debug", "--root", root, "--git", repository.as_uri(), "glslate")
         self.assert_translates_as_the_tested_build(root / "bin/glslate")
 
     def test_the_crate_builds_from_its_own_files(self) -> None:
