@@ -169,6 +169,12 @@ fn component(function: Builtin, arguments: &[Value], index: usize) -> Result<u32
                 scalars(Binary::ShiftRight, scalar, word(0) << (32 - offset - bits), 32 - bits)
             }
         }
+        Builtin::BitfieldInsert => {
+            let (offset, bits) = (word(2), word(3));
+            require(offset.saturating_add(bits) <= 32)?;
+            let mask = (((1_u64 << bits) - 1) << offset) as u32;
+            Ok(word(0) & !mask | word(1).wrapping_shl(offset) & mask)
+        }
         Builtin::BitfieldReverse => Ok(word(0).reverse_bits()),
         Builtin::Ceil => exact(float(0).ceil()),
         Builtin::Clamp => {

@@ -2,8 +2,8 @@
 
 use crate::arithmetic::{self, Result, Undefined, Value, require};
 use crate::tree::{
-    Binary, Case, Expression, FLOAT_STEPS, Loop, LoopKind, Operation, RUNS, SALT, SALT_FACTOR, Shader, Statement,
-    Storage, TRACE, TRACE_FACTOR, Variable,
+    Binary, Builtin, Case, Expression, FLOAT_STEPS, Loop, LoopKind, Operation, RUNS, SALT, SALT_FACTOR, Shader,
+    Statement, Storage, TRACE, TRACE_FACTOR, Variable,
 };
 use crate::types::{Scalar, Type};
 
@@ -197,7 +197,9 @@ impl Machine<'_> {
                 let taken = if self.holds(&operands[0])? { 1 } else { 2 };
                 self.words(&operands[taken])
             }
-            Operation::Sequence | Operation::Early => operands.iter().try_fold(Vec::new(), |_, next| self.words(next)),
+            Operation::Sequence | Operation::Early | Operation::Unwritten => {
+                operands.iter().try_fold(Vec::new(), |_, next| self.words(next))
+            }
             Operation::Assign(operator) => {
                 let place = self.place(&operands[0])?;
                 let right = self.value(&operands[1])?;
@@ -212,6 +214,21 @@ impl Machine<'_> {
                 Ok(if matches!(operation, Operation::Prefix(_)) { new } else { old })
             }
             Operation::Builtin(function) => arithmetic::builtin(*function, ty, &self.values(operands)?),
+            Operation::Modf => {
+                let value = self.values(&operands[..1])?;
+                let whole = Value { ty: ty.clone(), words: arithmetic::builtin(Builtin::Trunc, ty, &value)? };
+                let place = self.place(&operands[1])?;
+                self.store(&place, &whole.words);
+                arithmetic::binary(Binary::Subtract, ty, &value[0], &whole)
+            }
+            Operation::AddCarry => {
+                let (left, right) = (self.words(&operands[0])?, self.words(&operands[1])?);
+                let sums = left.into_iter().zip(right).map(|(left, right)| left.overflowing_add(right));
+                let (sums, carries): (Vec<_>, Vec<_>) = sums.map(|(sum, carry)| (sum, u32::from(carry))).unzip();
+                let place = self.place(&operands[2])?;
+                self.store(&place, &carries);
+                Ok(sums)
+            }
             Operation::Call(function) => self.call(*function, operands),
             Operation::Note => self.note(&operands[0]),
         }

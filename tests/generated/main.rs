@@ -12,23 +12,49 @@ mod gpu;
 mod print;
 mod run;
 mod shrink;
+#[expect(dead_code, reason = "glslang is not needed here")]
+#[path = "../passes/tools.rs"]
+mod tools;
 mod tree;
 mod types;
 
-use std::ops::Range;
 use std::path::Path;
+use std::{env, fs};
 
-use evaluate::evaluate;
+use anyhow::{Error, Result, ensure};
+use evaluate::{Results, evaluate};
+use generate::FIRST_RELYING_SEED;
 use run::{Drivers, Route};
 use tree::Shader;
 
-const USUAL_SEEDS: Range<u64> = 0..60;
+/// How many of a run's shaders also go through `spirv-val`, which is a process for each.
+const VALIDATED_SHADERS: usize = 300;
 
-fn chosen_seeds() -> Option<Range<u64>> {
-    let seeds = std::env::var("GENERATED_SEEDS").ok()?;
+/// `GENERATED_SEEDS=FIRST..END` chooses others.
+fn seeds() -> Vec<u64> {
+    let Ok(seeds) = env::var("GENERATED_SEEDS") else {
+        return (0..250).chain((FIRST_RELYING_SEED..).take(50)).collect();
+    };
     let (first, end) = seeds.split_once("..").expect("GENERATED_SEEDS is FIRST..END");
     let [first, end] = [first, end].map(|bound| bound.parse().expect("a seed is a number"));
-    Some(first..end)
+    (first..end).collect()
+}
+
+/// `GENERATED_ROUTES=LibGl,Vulkan` chooses some.
+fn routes() -> Vec<Route> {
+    let Ok(names) = env::var("GENERATED_ROUTES") else { return Route::ALL.to_vec() };
+    let named = |name| Route::ALL.into_iter().find(|route| format!("{route:?}") == name).expect("a route's name");
+    names.split(',').map(named).collect()
+}
+
+fn check(drivers: &Drivers, route: Route, shader: &Shader, expected: Results, validates: bool) -> Result<()> {
+    if validates && route == Route::Vulkan {
+        let (words, arguments) = (drivers.spirv(shader)?, ["--target-env", "vulkan1.1"]);
+        tools::run("spirv-val", &arguments, "in.spv", bytemuck::cast_slice(&words)).map_err(Error::msg)?;
+    }
+    let found = drivers.run(route, shader)?;
+    ensure!(found == expected, "{found:x?} is not {expected:x?}");
+    Ok(())
 }
 
 /// The smallest form of a shader that still fails on this route in the same way: refused, or with wrong results.
@@ -50,20 +76,21 @@ fn random_shaders_agree() {
     // SAFETY: no other test runs, and no driver has started its threads.
     let drivers = unsafe { Drivers::open() }.unwrap();
     let mut failures = Vec::new();
-    for seed in chosen_seeds().unwrap_or(USUAL_SEEDS) {
+    for (index, seed) in seeds().into_iter().enumerate() {
         let (shader, expected) = generate::generate(seed);
-        for route in Route::ALL {
-            let fault = match drivers.run(route, &shader) {
-                Ok(found) if found == expected => continue,
-                Ok(found) => format!("{found:x?} is not {expected:x?}"),
-                Err(error) => error.to_string(),
-            };
-            let shrinks = std::env::var_os("GENERATED_SHRINK").is_some();
-            let shader = if shrinks { &shrunk(&drivers, route, &shader) } else { &shader };
+        for route in routes() {
+            // The whole shader is left behind if a driver crashes.
             let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed-{seed}-{route:?}.comp"));
-            std::fs::write(&path, route.source(shader)).unwrap();
+            fs::write(&path, route.source(&shader)).unwrap();
+            let Err(fault) = check(&drivers, route, &shader, expected, index < VALIDATED_SHADERS) else {
+                fs::remove_file(path).unwrap();
+                continue;
+            };
             println!("{}: {fault}", path.display());
             failures.push((seed, route));
+            if env::var_os("GENERATED_SHRINK").is_some() {
+                fs::write(path, route.source(&shrunk(&drivers, route, &shader))).unwrap();
+            }
         }
     }
     assert!(failures.is_empty(), "{failures:?}");

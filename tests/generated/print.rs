@@ -12,7 +12,8 @@ use crate::types::{Scalar, Type};
 pub enum Reader {
     Glslate,
     /// Mesa reads a variable when its value is used, and not when it is evaluated: `f(a, a++)` passes the new `a`.
-    /// So it gets each such operand through a function that copies it.
+    /// So it gets each such operand through a function that copies it. It is also given the zeros that glslate
+    /// promises.
     Mesa,
 }
 
@@ -114,8 +115,13 @@ impl Printer<'_> {
             Storage::InOut => "inout ",
             Storage::Plain | Storage::Counter | Storage::Buffer | Storage::In => "",
         };
+        let value = value.filter(|value| !self.omits(value));
         let value = value.map(|value| format!(" = {}", self.expression(value))).unwrap_or_default();
         format!("{qualifier}{} {}{value}", declared.ty, declared.name)
+    }
+
+    fn omits(&self, value: &Expression) -> bool {
+        value.operation == Operation::Unwritten && self.reader == Reader::Glslate
     }
 
     fn lines(&mut self, block: &[Statement]) -> String {
@@ -133,6 +139,7 @@ impl Printer<'_> {
     fn statement(&mut self, statement: &Statement) -> String {
         match statement {
             Statement::Declare(variable, value) => self.declaration(*variable, value.as_ref()) + ";",
+            Statement::Evaluate(store) if store.operands.iter().any(|value| self.omits(value)) => String::new(),
             Statement::Evaluate(expression) => self.expression(expression) + ";",
             Statement::If(test, accept, reject) => {
                 let first = format!("if ({}) {}", self.expression(test), self.braces(accept));
@@ -220,6 +227,8 @@ impl Printer<'_> {
                 name[..1].make_ascii_lowercase();
                 call(&name)
             }
+            Operation::Modf => call("modf"),
+            Operation::AddCarry => call("uaddCarry"),
             Operation::Call(function) => call(&format!("f{function}")),
             Operation::Note => {
                 self.noted.insert(ty.clone());
@@ -229,7 +238,7 @@ impl Printer<'_> {
                 self.copied.insert(ty.clone());
                 call("copy")
             }
-            Operation::Early | Operation::Implicit => parts[0].clone(),
+            Operation::Early | Operation::Implicit | Operation::Unwritten => parts[0].clone(),
         }
     }
 }

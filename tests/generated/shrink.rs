@@ -24,14 +24,6 @@ pub fn shrink(mut shader: Shader, mut faulty: impl FnMut(&Shader) -> bool) -> Sh
     }
 }
 
-fn ones(ty: &Type) -> Expression {
-    match ty {
-        Type::Vector(crate::types::Scalar::Float, 1) => Expression::literal(ty, 1.0_f32.to_bits()),
-        Type::Vector(_, 1) => Expression::literal(ty, 1),
-        _ => Expression::new(ty, Operation::Construct, ty.parts().iter().map(ones).collect::<Vec<_>>()),
-    }
-}
-
 fn is_plain_constant(expression: &Expression) -> bool {
     matches!(expression.operation, Operation::Literal(_) | Operation::Construct)
         && expression.operands.iter().all(is_plain_constant)
@@ -103,7 +95,8 @@ impl Cutter {
         if is_plain_constant(expression) {
             return;
         }
-        let mut stand_ins: Vec<_> = (expression.ty != Type::Void).then(|| ones(&expression.ty)).into_iter().collect();
+        let mut stand_ins: Vec<_> =
+            (expression.ty != Type::Void).then(|| Expression::filled(&expression.ty, 1)).into_iter().collect();
         if expression.operation != Operation::Early {
             stand_ins.extend(expression.operands.iter().filter(|operand| operand.ty == expression.ty).cloned());
         }

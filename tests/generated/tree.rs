@@ -1,6 +1,6 @@
 //! A compute shader as a tree, which can be printed, evaluated and shrunk.
 
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// An index into [`Shader::variables`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,7 @@ pub enum Builtin {
     Any,
     BitCount,
     BitfieldExtract,
+    BitfieldInsert,
     BitfieldReverse,
     Ceil,
     Clamp,
@@ -119,12 +120,18 @@ pub enum Operation {
     Prefix(Binary),
     Postfix(Binary),
     Builtin(Builtin),
+    /// `modf(x, whole)`
+    Modf,
+    /// `uaddCarry(x, y, carry)`
+    AddCarry,
     /// An index into [`Shader::functions`].
     Call(usize),
     /// Hashes its operand into [`TRACE`], and returns it.
     Note,
     /// Its operand, which reads something that a later operand writes.
     Early,
+    /// Its operand, which is zero, as the first value of something that the source leaves unwritten.
+    Unwritten,
 }
 
 #[derive(Clone)]
@@ -141,6 +148,19 @@ impl Expression {
 
     pub fn literal(ty: &Type, bits: u32) -> Self {
         Self::new(ty, Operation::Literal(bits), [])
+    }
+
+    /// A value whose every scalar is this whole number.
+    pub fn filled(ty: &Type, number: u8) -> Self {
+        match ty {
+            Type::Vector(Scalar::Float, 1) => Self::literal(ty, f32::from(number).to_bits()),
+            Type::Vector(_, 1) => Self::literal(ty, number.into()),
+            _ => Self::new(
+                ty,
+                Operation::Construct,
+                Vec::from_iter(ty.parts().iter().map(|part| Self::filled(part, number))),
+            ),
+        }
     }
 
     /// An operator whose result has the type of its left side.

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use super::Generator;
+use super::{Generator, Rules};
 use crate::tree::{Expression, Operation, Storage, TRACE, Variable};
 
 /// Sets of variables, one bit each.
@@ -44,20 +44,32 @@ impl BitOr for Effects {
 }
 
 impl Generator {
-    pub(super) fn effects(&self, expression: &Expression) -> Effects {
-        let store = |place: &Expression| Effects::writing(place.root().expect("an l-value"));
-        let own = match expression.operation {
-            Operation::Variable(variable) => Effects::reading(variable),
-            Operation::Assign(_) | Operation::Prefix(_) | Operation::Postfix(_) => store(&expression.operands[0]),
-            Operation::Note => Effects::writing(TRACE),
+    fn writes_operand(&self, operation: &Operation, index: usize) -> bool {
+        match *operation {
+            Operation::Assign(_) | Operation::Prefix(_) | Operation::Postfix(_) => index == 0,
+            Operation::Modf => index == 1,
+            Operation::AddCarry => index == 2,
             Operation::Call(function) => {
-                let arguments = self.shader.functions[function].parameters.iter().zip(&expression.operands);
-                let outputs = arguments.filter(|(parameter, _)| self.shader[**parameter].storage != Storage::In);
-                outputs.fold(self.summaries[function].effects, |all, (_, place)| all | store(place))
+                self.shader[self.shader.functions[function].parameters[index]].storage != Storage::In
             }
+            _ => false,
+        }
+    }
+
+    pub(super) fn effects(&self, expression: &Expression) -> Effects {
+        let mut effects = match expression.operation {
+            Operation::Variable(variable) => Effects::reading(variable),
+            Operation::Note => Effects::writing(TRACE),
+            Operation::Call(function) => self.summaries[function].effects,
             _ => Effects::default(),
         };
-        expression.operands.iter().fold(own, |all, operand| all | self.effects(operand))
+        for (index, operand) in expression.operands.iter().enumerate() {
+            effects = effects | self.effects(operand);
+            if self.writes_operand(&expression.operation, index) {
+                effects = effects | Effects::writing(operand.root().expect("an l-value"));
+            }
+        }
+        effects
     }
 
     pub(super) fn allows(&self, effects: Effects) -> bool {
@@ -77,18 +89,44 @@ impl Generator {
         self.without(self.effects(other).conflicts(), make)
     }
 
-    /// Marks an operand if what is evaluated after it changes what it read.
-    pub(super) fn mark_early(&self, operand: &mut Expression, later: Effects) {
+    /// Makes the right side of an operator.
+    pub(super) fn right_of<T>(&mut self, left: &Expression, make: impl FnOnce(&mut Self) -> T) -> T {
+        match self.rules {
+            Rules::Glsl => self.beside(left, make),
+            Rules::Glslate => make(self),
+        }
+    }
+
+    /// Marks each operand that reads what is written between its evaluation and its use.
+    pub(super) fn mark_early(&self, expression: &mut Expression) {
+        use Operation::{AddCarry, Assign, Binary, Builtin, Call, Construct, Modf};
+        expression.operands.iter_mut().for_each(|operand| self.mark_early(operand));
+        if !matches!(expression.operation, AddCarry | Assign(_) | Binary(_) | Builtin(_) | Call(_) | Construct | Modf) {
+            return;
+        }
+        let (whole, mut later) = (self.effects(expression), Effects::default());
+        for index in (0..expression.operands.len()).rev() {
+            let is_place = self.writes_operand(&expression.operation, index);
+            let operand = &mut expression.operands[index];
+            if is_place {
+                self.mark_indices(operand, whole);
+            } else {
+                self.mark(operand, later);
+            }
+            later = later | self.effects(operand);
+        }
+    }
+
+    fn mark(&self, operand: &mut Expression, later: Effects) {
         if self.effects(operand).reads & later.writes != 0 {
             *operand = operand.clone().inside(Operation::Early);
         }
     }
 
-    /// The same for the indices of an l-value.
-    pub(super) fn mark_early_indices(&self, place: &mut Expression, later: Effects) {
+    fn mark_indices(&self, place: &mut Expression, later: Effects) {
         if let [whole, indices @ ..] = place.operands.as_mut_slice() {
-            self.mark_early_indices(whole, later);
-            indices.iter_mut().for_each(|index| self.mark_early(index, later));
+            self.mark_indices(whole, later);
+            indices.iter_mut().for_each(|index| self.mark(index, later));
         }
     }
 }

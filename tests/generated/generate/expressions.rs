@@ -1,6 +1,6 @@
 //! Expressions that any type can have. [`super::operators`] has the arithmetic.
 
-use super::{Effects, Generator};
+use super::{Effects, Generator, Rules};
 use crate::tree::{Binary, Builtin, Expression, Operation, Storage, TRACE};
 use crate::types::{BOOL, FLOAT, INT, Scalar, Type, UINT};
 
@@ -11,7 +11,8 @@ impl Generator {
         self.finish(expression)
     }
 
-    pub(super) fn finish(&mut self, expression: Expression) -> Expression {
+    pub(super) fn finish(&mut self, mut expression: Expression) -> Expression {
+        self.mark_early(&mut expression);
         self.done = self.done | self.effects(&expression);
         expression
     }
@@ -39,6 +40,7 @@ impl Generator {
                 16..20 => self.call_for(ty, depth),
                 20 if self.allows(Effects::writing(TRACE)) => Some(self.expression(ty, depth).inside(Operation::Note)),
                 21 if self.one_in(2) => Some(self.constant(ty, depth)),
+                21 => self.builtin_with_output(ty, depth),
                 22.. => self.arithmetic(ty, depth),
                 _ => None,
             };
@@ -75,16 +77,6 @@ impl Generator {
             Scalar::Uint => self.random.u32(..12),
         };
         Expression::literal(&Type::Vector(scalar, 1), bits)
-    }
-
-    /// A call of a constructor or a built-in, whose arguments are evaluated from left to right.
-    pub(super) fn in_order(&self, ty: &Type, operation: Operation, mut arguments: Vec<Expression>) -> Expression {
-        let mut later = Effects::default();
-        for argument in arguments.iter_mut().rev() {
-            self.mark_early(argument, later);
-            later = later | self.effects(argument);
-        }
-        Expression::new(ty, operation, arguments)
     }
 
     /// A vector of another scalar, whose value `to` can hold.
@@ -130,7 +122,7 @@ impl Generator {
             }
             _ => ty.parts().iter().map(|part| self.converted(part, depth)).collect(),
         };
-        self.in_order(ty, Operation::Construct, arguments)
+        Expression::new(ty, Operation::Construct, arguments)
     }
 
     fn conditional(&mut self, ty: &Type, depth: u32) -> Expression {
@@ -175,7 +167,7 @@ impl Generator {
     }
 
     pub(super) fn assignment(&mut self, ty: &Type, depth: u32) -> Option<Expression> {
-        let mut place = self.place(ty, depth)?;
+        let place = self.place(ty, depth)?;
         let is_number = ty.scalar().is_some_and(|scalar| scalar != Scalar::Bool);
         let (operator, value) = match self.random.u32(..5) {
             0 if is_number => {
@@ -184,14 +176,25 @@ impl Generator {
             }
             // GLSL does not say whether `a += b` reads `a` before it evaluates `b`.
             1 | 2 if is_number => {
-                let unchanged = Effects::writing(place.root()?);
+                let unchanged =
+                    if self.rules == Rules::Glsl { Effects::writing(place.root()?) } else { Effects::default() };
                 let (operator, value) = self.without(unchanged, |this| this.operator_and_right_side(ty, depth));
                 (Some(operator), value)
             }
             _ => (None, self.converted(ty, depth)),
         };
-        self.mark_early_indices(&mut place, self.effects(&value));
         Some(Expression::new(ty, Operation::Assign(operator), [place, value]))
+    }
+
+    fn builtin_with_output(&mut self, ty: &Type, depth: u32) -> Option<Expression> {
+        let (operation, inputs) = match ty {
+            Type::Vector(Scalar::Float, _) => (Operation::Modf, 1),
+            Type::Vector(Scalar::Uint, _) => (Operation::AddCarry, 2),
+            _ => return None,
+        };
+        let output = self.place(ty, depth)?;
+        let inputs = (0..inputs).map(|_| self.expression(ty, depth));
+        Some(Expression::new(ty, operation, Vec::from_iter(inputs.chain([output]))))
     }
 
     fn call_for(&mut self, ty: &Type, depth: u32) -> Option<Expression> {
@@ -208,27 +211,24 @@ impl Generator {
         }
         self.spend(summary.cost);
         let (mut arguments, mut settled) = (Vec::new(), Effects::default());
-        let parameters = self.shader.functions[function].parameters.clone();
-        for &parameter in &parameters {
+        for parameter in self.shader.functions[function].parameters.clone() {
             let (ty, storage) = (self.shader[parameter].ty.clone(), self.shader[parameter].storage);
             if storage == Storage::In {
                 arguments.push(self.without(settled, |this| this.converted(&ty, depth)));
                 continue;
             }
+            let ty = match ty {
+                Type::Vector(Scalar::Int, size) if storage == Storage::Out && self.one_in(4) => {
+                    Type::Vector(Scalar::Uint, size)
+                }
+                _ => ty,
+            };
             let place = self.without(settled, |this| this.place(&ty, depth))?;
             // GLSL is not clear on whether an `inout` is read before the later arguments are evaluated.
             if storage == Storage::InOut || !self.one_in(4) {
                 settled = settled | Effects::writing(place.root()?);
             }
             arguments.push(place);
-        }
-        let mut later = Effects::default();
-        for (argument, &parameter) in arguments.iter_mut().zip(&parameters).rev() {
-            match self.shader[parameter].storage {
-                Storage::In => self.mark_early(argument, later),
-                _ => self.mark_early_indices(argument, Effects::ALL),
-            }
-            later = later | self.effects(argument);
         }
         Some(Expression::new(&self.shader.functions[function].result, Operation::Call(function), arguments))
     }

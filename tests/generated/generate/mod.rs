@@ -20,10 +20,21 @@ use crate::types::{Scalar, Type, UINT};
 use effects::Effects;
 
 /// How many operations `main` and another function may have, with their calls inlined. The drivers' time follows these.
-const MAIN_BUDGET: usize = 260;
+const MAIN_BUDGET: usize = 200;
 const FUNCTION_BUDGET: usize = 45;
 /// The most words in a type.
 const LARGEST_TYPE: usize = 12;
+
+/// The first seed whose shader keeps [`Rules::Glslate`].
+pub const FIRST_RELYING_SEED: u64 = 1_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rules {
+    /// The shader means the same on any driver.
+    Glsl,
+    /// It also relies on glslate's choices: operands go from left to right, and variables start at zero.
+    Glslate,
+}
 
 /// What a caller has to know of a function.
 struct Summary {
@@ -38,6 +49,7 @@ enum Breakable {
 
 struct Generator {
     random: Rng,
+    rules: Rules,
     shader: Shader,
     /// The few types that this shader's variables have, so that they often meet.
     palette: Vec<Type>,
@@ -57,8 +69,9 @@ struct Generator {
 /// The seed's shader, and what it must compute.
 pub fn generate(seed: u64) -> (Shader, Results) {
     let mut random = Rng::with_seed(seed);
+    let rules = if seed < FIRST_RELYING_SEED { Rules::Glsl } else { Rules::Glslate };
     loop {
-        let shader = Generator::new(random.fork()).shader();
+        let shader = Generator::new(random.fork(), rules).shader();
         if let Ok(results) = evaluate(&shader) {
             return (shader, results);
         }
@@ -66,10 +79,11 @@ pub fn generate(seed: u64) -> (Shader, Results) {
 }
 
 impl Generator {
-    fn new(random: Rng) -> Self {
+    fn new(random: Rng, rules: Rules) -> Self {
         let fixed = |name: &str| Declaration { name: name.to_owned(), ty: UINT, storage: Storage::Counter };
         Self {
             random,
+            rules,
             shader: Shader { variables: vec![fixed("trace"), fixed("salt")], ..Shader::default() },
             palette: Vec::new(),
             summaries: Vec::new(),
@@ -155,7 +169,8 @@ impl Generator {
                 (self.any_type(), self.pick(&[Const, Uniform, Uniform, Plain, Plain, Plain, Shared, Buffer]));
             let storage = if index == 0 { Plain } else { storage };
             let variable = self.variable("g", &ty, storage);
-            let value = self.constant(&ty, if storage == Const { 3 } else { 1 });
+            let zero = self.unwritten(&ty).filter(|_| storage == Plain);
+            let value = zero.unwrap_or_else(|| self.constant(&ty, if storage == Const { 3 } else { 1 }));
             match storage {
                 Shared | Buffer => {
                     self.shader.globals.extend((storage == Shared).then_some(Statement::Declare(variable, None)));
@@ -186,7 +201,8 @@ impl Generator {
         self.scope = set;
         let mut body = Block::new();
         for output in unset {
-            let value = self.full_expression(&self.name(output).ty, 1);
+            let ty = self.name(output).ty;
+            let value = self.unwritten(&ty).unwrap_or_else(|| self.full_expression(&ty, 1));
             body.push(self.store(output, value));
             self.scope.push(output);
         }

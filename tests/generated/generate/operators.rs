@@ -26,13 +26,13 @@ impl Generator {
     }
 
     fn builtin(&mut self, ty: &Type, function: Builtin, parameters: &[&Type], depth: u32) -> Expression {
-        let arguments = parameters.iter().map(|parameter| self.expression(parameter, depth)).collect();
-        self.in_order(ty, Operation::Builtin(function), arguments)
+        let arguments: Vec<_> = parameters.iter().map(|parameter| self.expression(parameter, depth)).collect();
+        Expression::new(ty, Operation::Builtin(function), arguments)
     }
 
     fn binary(&mut self, ty: &Type, operator: Binary, [left, right]: [&Type; 2], depth: u32) -> Expression {
         let left = self.expression(left, depth);
-        let right = self.beside(&left, |this| this.expression(right, depth));
+        let right = self.right_of(&left, |this| this.expression(right, depth));
         Expression::new(ty, Operation::Binary(operator), [left, right])
     }
 
@@ -48,7 +48,7 @@ impl Generator {
             }
             (3, _) if scalar != Scalar::Float => {
                 let left = self.expression(ty, depth).with(Binary::And, integer(scalar, i32::MAX));
-                let right = self.beside(&left, |this| this.divisor(ty, scalar, depth));
+                let right = self.right_of(&left, |this| this.divisor(ty, scalar, depth));
                 left.with(Binary::Remainder, right)
             }
             (3 | 4, &Type::Vector(Scalar::Float, rows @ 2..)) => {
@@ -63,7 +63,7 @@ impl Generator {
             }
             _ => {
                 let left = self.expression(ty, depth);
-                let (operator, right) = self.beside(&left, |this| this.operator_and_right_side(ty, depth));
+                let (operator, right) = self.right_of(&left, |this| this.operator_and_right_side(ty, depth));
                 left.with(operator, right)
             }
         }
@@ -172,11 +172,12 @@ impl Generator {
         match self.random.u32(..8) {
             0 => self.builtin(ty, Builtin::BitfieldReverse, &[ty], depth),
             1 => {
-                let mut arguments = vec![self.expression(ty, depth)];
+                let (function, values) = self.pick(&[(Builtin::BitfieldExtract, 1), (Builtin::BitfieldInsert, 2)]);
+                let mut arguments: Vec<_> = (0..values).map(|_| self.expression(ty, depth)).collect();
                 arguments.extend(
                     [15, 17].map(|mask| self.expression(&INT, depth).with(Binary::And, integer(Scalar::Int, mask))),
                 );
-                self.in_order(ty, Operation::Builtin(Builtin::BitfieldExtract), arguments)
+                Expression::new(ty, Operation::Builtin(function), arguments)
             }
             2 | 3 if scalar == Scalar::Int => {
                 let function = self.pick(&[Builtin::BitCount, Builtin::FindLSB, Builtin::FindMSB]);
@@ -201,7 +202,7 @@ impl Generator {
             4 => self.builtin(ty, Step, &[if other.words() == 1 { other } else { ty }, ty], depth),
             5 => {
                 let arguments = vec![self.expression(ty, depth), self.expression(ty, depth), float(0.25)];
-                self.in_order(ty, Operation::Builtin(Mix), arguments)
+                Expression::new(ty, Operation::Builtin(Mix), arguments)
             }
             6 | 7 if size == 1 => self.builtin(ty, Dot, &[other, other], depth),
             6 | 7 if size == 3 => self.builtin(ty, Cross, &[ty, ty], depth),

@@ -1,7 +1,7 @@
 //! Statements and control flow.
 
 use super::effects::MOST_VARIABLES;
-use super::{Breakable, Generator};
+use super::{Breakable, Generator, Rules};
 use crate::tree::{Binary, Block, Case, Expression, Loop, LoopKind, Operation, Statement, Storage, Variable};
 use crate::types::{BOOL, INT, Type, UINT};
 
@@ -52,11 +52,17 @@ impl Generator {
         Statement::Evaluate(Expression::new(&self.shader[variable].ty, Operation::Assign(None), operands))
     }
 
+    pub(super) fn unwritten(&mut self, ty: &Type) -> Option<Expression> {
+        (self.rules == Rules::Glslate && self.one_in(2)).then(|| Expression::filled(ty, 0).inside(Operation::Unwritten))
+    }
+
     pub(super) fn declaration(&mut self) -> Block {
         let (ty, storage) = (self.any_type(), if self.one_in(8) { Storage::Const } else { Storage::Plain });
         let variable = self.variable("v", &ty, storage);
         let statements = if storage == Storage::Const {
             vec![Statement::Declare(variable, Some(self.constant(&ty, DEPTH)))]
+        } else if let Some(zero) = self.unwritten(&ty) {
+            vec![Statement::Declare(variable, Some(zero))]
         } else if self.one_in(5) {
             let test = self.test();
             let [first, second] = [(); 2].map(|()| self.full_expression(&ty, 1));
@@ -75,16 +81,12 @@ impl Generator {
         let place = self.place(&ty, 0)?;
         let change = Expression::new(&ty, Operation::Assign(None), [place.clone(), self.expression(&ty, 1)]);
         let mut change = Statement::Evaluate(self.finish(change));
-        if let Statement::Evaluate(Expression { operands, .. }) = &mut change {
-            let later = self.effects(&operands[1]);
-            self.mark_early_indices(&mut operands[0], later);
-        }
         if self.one_in(3) {
             change = Statement::If(self.test(), vec![change], Block::new());
         }
         let copy = self.variable("v", &ty, Storage::Plain);
         self.scope.push(copy);
-        Some(vec![Statement::Declare(copy, Some(place)), change, self.noted(&ty)])
+        Some(vec![Statement::Declare(copy, Some(self.finish(place))), change, self.noted(&ty)])
     }
 
     /// Notes one of the variables that came into scope after the first `outer`.

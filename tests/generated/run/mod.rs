@@ -41,7 +41,7 @@ impl Route {
 pub struct Drivers {
     desktop: Gl,
     libgl: Gl,
-    pub vulkan: Vulkan,
+    vulkan: Vulkan,
 }
 
 impl Drivers {
@@ -63,6 +63,12 @@ impl Drivers {
         }
         let libgl = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
         Ok(Self { desktop: Gl::open("libEGL.so.1")?, libgl: Gl::open(libgl)?, vulkan: Vulkan::open()? })
+    }
+
+    /// The SPIR-V that [`Route::Vulkan`] runs.
+    pub fn spirv(&self, shader: &Shader) -> Result<Vec<u32>> {
+        let (_, mut spirv) = self.vulkan.translate(&Route::Vulkan.source(shader))?;
+        Ok(spirv.stages.remove(0).1)
     }
 
     pub fn run(&self, route: Route, shader: &Shader) -> Result<Results> {
