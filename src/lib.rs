@@ -46,6 +46,7 @@ pub mod reflect;
 mod shader;
 mod spirv;
 mod stage;
+mod threads;
 mod translate;
 #[cfg(feature = "vulkan")]
 pub mod vulkan;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::passes::Split;
+use crate::threads::Threads;
 use crate::{Device, GlState};
 
 /// How closely a shader must keep to the specification. A valid shader means the same in both.
@@ -136,6 +137,7 @@ pub struct TranslateOptions {
     pub(crate) push_constants: PushConstants,
     pub(crate) split_descriptors: Option<Split>,
     pub(crate) flatten_captured_blocks: bool,
+    pub(crate) threads: Threads,
 }
 
 impl TranslateOptions {
@@ -180,6 +182,14 @@ impl TranslateOptions {
     #[must_use]
     pub fn flatten_captured_blocks(mut self, flatten: bool) -> Self {
         self.flatten_captured_blocks = flatten;
+        self
+    }
+
+    /// Translates a program's stages side by side, if they are large enough to pay for a thread. It shortens the wait
+    /// for one program, and gains nothing where programs already fill every core. The output is the same.
+    #[must_use]
+    pub fn parallel_stages(mut self, parallel: bool) -> Self {
+        self.threads = if parallel { Threads::OneForEachStage } else { Threads::Caller };
         self
     }
 }

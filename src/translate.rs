@@ -5,6 +5,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
 use crate::passes::pipeline;
+use crate::threads::{Size, Threads};
 use crate::{Device, Stage, TranslateError, TranslateOptions, essl};
 
 /// A program in SPIR-V. Every entry point is named `main`.
@@ -52,7 +53,7 @@ fn lower_all(
     options: &TranslateOptions,
 ) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
     let lower = |stage: &LinkedStage| Ok((stage.module.stage, lower::lower(program, stage, target, options)?));
-    program.stages.iter().map(lower).collect()
+    options.threads.map(&program.stages, |stage| Size(stage.module.expressions.len()), lower)
 }
 
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
@@ -74,6 +75,7 @@ pub(crate) struct LoweredForEssl<'a> {
     linkages: Vec<essl::Linkage>,
     captures: Vec<String>,
     device: &'a Device,
+    threads: Threads,
 }
 
 pub(crate) fn lower_for_essl<'a>(
@@ -83,15 +85,17 @@ pub(crate) fn lower_for_essl<'a>(
     let mut captures = program.essl_captures.clone();
     let stages = pipeline::for_essl(lower_all(program, Target::Essl, options)?, options, &mut captures)?;
     let linkages = program.stages.iter().map(essl::Linkage::of).collect();
-    Ok(LoweredForEssl { stages, linkages, captures, device: &options.device })
+    Ok(LoweredForEssl { stages, linkages, captures, device: &options.device, threads: options.threads })
 }
 
 impl LoweredForEssl<'_> {
     pub(crate) fn write(&self) -> Result<Essl, TranslateError> {
-        let write = |(linkage, (stage, lowered)): (&essl::Linkage, &(Stage, Lowered))| {
+        let write = |&(linkage, (stage, lowered)): &(&essl::Linkage, &(Stage, Lowered))| {
             Ok((*stage, essl::write(linkage, lowered, &self.stages, self.device)?))
         };
-        let stages = self.linkages.iter().zip(&self.stages).map(write).collect::<Result<_, _>>()?;
+        let stages: Vec<_> = self.linkages.iter().zip(&self.stages).collect();
+        // An instruction is about four words.
+        let stages = self.threads.map(&stages, |(_, (_, lowered))| Size(lowered.words.len() / 4), write)?;
         Ok(Essl { stages, captures: self.captures.clone() })
     }
 }

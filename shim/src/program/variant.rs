@@ -105,7 +105,7 @@ pub fn translate(pipeline: &Pipeline, program: &Program, key: &Key, number: usiz
     state.bindings = consecutive_bindings(images);
     state.bindings.extend(consecutive_bindings(storage.iter().map(|b| (b.descriptor, b.descriptor.element))));
 
-    let options = TranslateOptions::default().device(host::get().device.clone()).gl_state(state);
+    let options = TranslateOptions::default().device(host::get().device.clone()).gl_state(state).parallel_stages(true);
     let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
     if let Some(dump) = &pipeline.dump {
         dump.variant(number, program, &options, &essl);
