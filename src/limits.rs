@@ -24,10 +24,10 @@ pub(crate) const CONSTANT_COMPONENTS: usize = 16 << 20;
 pub(crate) const COMPOSITE_PARTS: usize = 65_000;
 /// Functions in one translated stage. One that takes samplers counts once for each set that it is called with.
 pub(crate) const FUNCTION_INSTANCES: usize = 10_000;
-/// Calls in one stage once all are inlined. SPIRV-Cross walks every one.
-pub(crate) const CALL_PATHS: u64 = 200_000;
-/// Branches and loops in one stage for ESSL, since SPIRV-Cross takes quadratic time over them.
-pub(crate) const ESSL_BRANCHES: u32 = 8000;
+/// Operations and scalars of constants in one translated stage, whole arrays being compared or copied part by part.
+pub(crate) const OPERATIONS: usize = 1_000_000;
+/// The time that SPIRV-Cross may be expected to take over one stage, as `essl::workload` estimates it.
+pub(crate) const ESSL_WORK: std::time::Duration = std::time::Duration::from_secs(3);
 /// Errors reported for one compile.
 pub(crate) const ERRORS: usize = 50;
 

@@ -2,6 +2,8 @@
 
 pub(crate) mod names;
 pub(crate) mod polyfills;
+mod temporaries;
+mod workload;
 
 use spirv::Capability;
 use spirv_cross2::compile::CompilableTarget;
@@ -12,7 +14,7 @@ use spirv_cross2::{Compiler, Module, SpirvCrossError};
 use crate::device::{EsExtensions, EsslVersion};
 use crate::link::LinkedStage;
 use crate::lower::{Facts, Lowered};
-use crate::{Device, Stage, TranslateError, limits};
+use crate::{Device, Stage, TranslateError};
 
 /// SPIRV-Cross takes about 5 KiB of stack for each level of nesting, and some for each block in a row and each
 /// function in a chain of calls.
@@ -39,7 +41,6 @@ fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'st
 #[derive(Hash)]
 pub(crate) struct Linkage {
     stage: Stage,
-    call_paths: u64,
     has_second_source: bool,
 }
 
@@ -47,12 +48,12 @@ impl Linkage {
     pub fn of(stage: &LinkedStage) -> Self {
         let mut slots = stage.live_globals().filter_map(|(id, _)| stage.variables[id].slot.as_ref());
         let has_second_source = slots.any(|slot| slot.index != 0);
-        Self { stage: stage.module.stage, call_paths: stage.call_paths, has_second_source }
+        Self { stage: stage.module.stage, has_second_source }
     }
 }
 
 pub(crate) fn write(
-    &Linkage { stage, call_paths, has_second_source }: &Linkage,
+    &Linkage { stage, has_second_source }: &Linkage,
     lowered: &Lowered,
     program: &[(Stage, Lowered)],
     device: &Device,
@@ -70,23 +71,21 @@ pub(crate) fn write(
     if device.essl < least_version {
         return Err(unsupported("the device has no such stage".to_owned()));
     }
-    if call_paths > limits::CALL_PATHS {
-        return Err(unsupported(format!("it would have more than {} calls once they are inlined", limits::CALL_PATHS)));
-    }
-    if facts.branches > limits::ESSL_BRANCHES {
-        return Err(unsupported(format!("it has more than {} branches and loops", limits::ESSL_BRANCHES)));
-    }
+    let words = temporaries::declare(&lowered.words);
+    workload::check(&words, facts.nesting)
+        .map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
     let mut extensions = per_vertex_extensions(stage, program);
     if has_second_source {
         extensions.push("GL_EXT_blend_func_extended");
     }
     let stack = stack_needed(facts);
-    let source = stacker::maybe_grow(stack, stack, || cross_compile(lowered, &extensions, device)).map_err(
-        |error| match error {
-            SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
-            other => TranslateError::Internal { stage, reason: other.to_string() },
-        },
-    )?;
+    let source =
+        stacker::maybe_grow(stack, stack, || cross_compile(&words, lowered, &extensions, device)).map_err(|error| {
+            match error {
+                SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
+                other => TranslateError::Internal { stage, reason: other.to_string() },
+            }
+        })?;
     let header = source.lines().take_while(|line| line.starts_with('#'));
     let mut required = header.filter_map(|line| line.strip_prefix("#extension ")?.strip_suffix(" : require"));
     match required.find(|name| EsExtensions::named(name).is_some_and(|extension| !device.has(extension))) {
@@ -95,7 +94,12 @@ pub(crate) fn write(
     }
 }
 
-fn cross_compile(lowered: &Lowered, extensions: &[&str], device: &Device) -> Result<String, SpirvCrossError> {
+fn cross_compile(
+    words: &[u32],
+    lowered: &Lowered,
+    extensions: &[&str],
+    device: &Device,
+) -> Result<String, SpirvCrossError> {
     let mut options = Glsl::options();
     options.version = match device.essl {
         EsslVersion::V300 => GlslVersion::Glsl300Es,
@@ -107,7 +111,7 @@ fn cross_compile(lowered: &Lowered, extensions: &[&str], device: &Device) -> Res
     options.support_nonzero_base_instance = false;
     options.enable_row_major_load_workaround = false;
     options.common.enable_storage_image_qualifier_deduction = false;
-    let mut compiler = Compiler::<Glsl>::new(Module::from_words(&lowered.words))?;
+    let mut compiler = Compiler::<Glsl>::new(Module::from_words(words))?;
     extensions.iter().try_for_each(|&extension| compiler.require_extension(extension))?;
     if !lowered.polyfills.is_empty() {
         compiler.add_header_line(

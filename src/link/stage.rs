@@ -27,6 +27,7 @@ pub(crate) struct LinkedStage {
     pub has_overlapping_inputs: bool,
     pub captures: Vec<CapturePlan>,
     /// How many calls there would be if every call were inlined.
+    #[allow(dead_code)]
     pub call_paths: u64,
 }
 

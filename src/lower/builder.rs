@@ -30,6 +30,10 @@ pub(super) struct Builder {
     pub tables: FxHashMap<Value, Value>,
     /// None in `main`.
     pub result: Option<Type>,
+    /// The longest chain of calls that starts in it.
+    pub height: u32,
+    /// For ESSL, the pointer that stands for each `out` parameter until the height is known.
+    pub carried: Vec<(Value, Type)>,
     depth: u32,
 }
 
@@ -49,6 +53,11 @@ impl Builder {
         self.function.expressions.append(expression, Span::UNDEFINED)
     }
 
+    /// Puts a block that was built last before all else.
+    pub fn prepend(&mut self, first: Block) {
+        self.block.splice(..0, first);
+    }
+
     pub fn finish(mut self) -> naga::Function {
         self.emit();
         naga::Function { body: self.block, ..self.function }
@@ -58,6 +67,7 @@ impl Builder {
 impl Lowerer<'_> {
     #[inline]
     pub(super) fn add(&mut self, expression: Expression) -> Value {
+        self.size += 1;
         self.builder.function.expressions.append(expression, Span::UNDEFINED)
     }
 
@@ -77,6 +87,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn push(&mut self, statement: Statement) {
+        self.size += 1;
         self.builder.emit();
         self.builder.block.push(statement, Span::UNDEFINED);
     }
@@ -99,6 +110,11 @@ impl Lowerer<'_> {
         self.push(Statement::If { condition, accept, reject });
     }
 
+    /// The test at the top of a loop.
+    pub(super) fn break_unless(&mut self, condition: Value) {
+        self.branch(condition, |_| {}, |lowerer| lowerer.push(Statement::Break));
+    }
+
     /// A pointer to a new local variable.
     pub(super) fn new_variable(&mut self, ty: Type) -> Value {
         // naga would declare a null constant for each variable. The patch drops this shared one.
@@ -111,6 +127,13 @@ impl Lowerer<'_> {
         let variable = naga::LocalVariable { name: None, ty: self.naga_type(ty), init: Some(init) };
         let variable = self.builder.function.local_variables.append(variable, Span::UNDEFINED);
         self.builder.add_unemitted(Expression::LocalVariable(variable))
+    }
+
+    /// The same value, as the contents of a variable.
+    pub(super) fn through_variable(&mut self, (value, ty): (Value, Type)) -> Value {
+        let variable = self.new_variable(ty);
+        self.store_pointer(variable, value);
+        self.load_pointer(variable)
     }
 
     pub(super) fn load_pointer(&mut self, pointer: Value) -> Value {

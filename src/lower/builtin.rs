@@ -155,6 +155,13 @@ impl Lowerer<'_> {
         if matches!(function, F::Mod | F::Min | F::Max | F::Clamp | F::Mix | F::Step | F::SmoothStep) {
             operands.iter_mut().for_each(|operand| *operand = self.widened(*operand, result.rows()));
         }
+        // In ESSL these take their precision from the bits that they work on, and a constant has none.
+        if matches!(function, F::BitfieldExtract | F::BitfieldInsert)
+            && self.is_essl()
+            && self.is_constant(operands[0].0)
+        {
+            operands[0].0 = self.through_variable(operands[0]);
+        }
         let values: SmallVec<[Value; 4]> = operands.iter().map(|operand| operand.0).collect();
         let (first, ty) = operands[0];
         let mut relational = |fun| self.add(Naga::Relational { fun, argument: first });
@@ -197,10 +204,10 @@ impl Lowerer<'_> {
             _ => (GlslStd450Op::Frexp, result.with_kind(ScalarKind::Int)),
         };
         let value = self.value(arguments[0]);
-        let copy = self.copy_back(arguments[1], part_type);
-        let operands = [self.typed(value, result), (copy.variable, self.pointer_type(part_type))];
+        let (destination, part) = (self.destination(arguments[1], part_type), self.new_variable(part_type));
+        let operands = [self.typed(value, result), (part, self.pointer_type(part_type))];
         let value = self.stub_value(Stub::extended(instruction), result, &operands);
-        self.finish_copy(&copy);
+        self.copy_out(part, &destination);
         value
     }
 
@@ -208,7 +215,7 @@ impl Lowerer<'_> {
     fn extended_arithmetic(&mut self, function: F, arguments: &[Id<Expression>]) -> Option<Value> {
         let (left, right) = (self.operand(arguments[0]), self.value(arguments[1]));
         let (ty, half) = (left.1, self.naga_type(left.1));
-        let copies: Vec<_> = arguments[2..].iter().map(|&argument| self.copy_back(argument, ty)).collect();
+        let places: Vec<_> = arguments[2..].iter().map(|&argument| self.destination(argument, ty)).collect();
         let op = match function {
             F::AddCarry => Op::IAddCarry,
             F::SubtractBorrow => Op::ISubBorrow,
@@ -217,10 +224,9 @@ impl Lowerer<'_> {
         };
         let pair = self.struct_type(None, false, vec![(half, MemberPatch::default()), (half, MemberPatch::default())]);
         let halves = self.call_stub(Stub::new(op), Some(pair), &[(left.0, half), (right, half)])?;
-        for (copy, index) in copies.iter().zip([1, 0]) {
+        for (destination, index) in places.iter().zip([1, 0]) {
             let value = self.part(halves, index);
-            self.store_pointer(copy.variable, value);
-            self.finish_copy(copy);
+            self.deliver(value, destination);
         }
         (function != F::MultiplyExtended).then(|| self.part(halves, 0))
     }

@@ -43,6 +43,11 @@ impl Lowerer<'_> {
         if let Type::Scalar(kind) = ty {
             return self.leaf(Leaf::Literal(naga_kind(kind), scalars[0]));
         }
+        // Finding a large constant again is quick, but not free.
+        self.size += scalars.len() / 256;
+        if self.is_abandoned() {
+            return self.float(0.0);
+        }
         let key = (ty, Scalars::from_slice(scalars));
         let constant = self.constants.composites.get(&key).copied().unwrap_or_else(|| {
             let constant =
@@ -56,10 +61,11 @@ impl Lowerer<'_> {
 
     /// A constant outside every function.
     pub(super) fn global_constant(&mut self, ty: Type, mut scalars: &[u32]) -> Handle<Expression> {
+        self.size += 1;
         let expression = match ty {
             Type::Scalar(kind) => Expression::Literal(self.literal(naga_kind(kind), scalars[0])),
             _ => {
-                let count = self.types.part_count(ty).unwrap_or(0);
+                let parts = self.whole_parts(ty);
                 let part = |index| {
                     let part = self.types.part(ty, index);
                     let own = scalars
@@ -67,7 +73,7 @@ impl Lowerer<'_> {
                         .expect("a constant has all its scalars");
                     self.global_constant(part, own)
                 };
-                let components = (0..count).map(part).collect();
+                let components = parts.map(part).collect();
                 Expression::Compose { ty: self.naga_type(ty), components }
             }
         };
@@ -84,12 +90,9 @@ impl Lowerer<'_> {
         self.constant(Type::FLOAT, &[value.to_bits()])
     }
 
-    pub(super) fn zero(&mut self, ty: Type) -> Value {
-        if matches!(ty, Type::Scalar(_) | Type::Vector(..)) {
-            return self.small(ty, 0);
-        }
-        let zero = Leaf::Zero(self.naga_type(ty));
-        self.leaf(zero)
+    pub(super) fn is_constant(&self, value: Value) -> bool {
+        let expression = &self.builder.function.expressions[value];
+        matches!(expression, Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_))
     }
 
     /// How many parts a whole value has, if one instruction can hold them.
@@ -97,8 +100,7 @@ impl Lowerer<'_> {
         let count = self.types.part_count(ty).unwrap_or(0);
         if count as usize > limits::COMPOSITE_PARTS {
             self.refuse(format_args!("an array of more than {} elements is used as a whole", limits::COMPOSITE_PARTS));
-            return 0..1;
         }
-        0..count
+        if self.is_abandoned() { 0..count.min(1) } else { 0..count }
     }
 }

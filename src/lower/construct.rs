@@ -9,6 +9,7 @@ use super::types::{naga_kind, naga_scalar, vector_size};
 use super::{Lowerer, Value};
 use crate::Quirk;
 use crate::arena::Id;
+use crate::glsl::fold;
 use crate::glsl::tree::Expression;
 use crate::glsl::types::Type;
 use crate::reflect::ScalarKind;
@@ -23,9 +24,7 @@ impl Lowerer<'_> {
         }
         if self.has_quirk(Quirk::SimpleStructArguments) {
             for (component, member) in components.iter_mut().zip(self.types.members(ty)) {
-                let variable = self.new_variable(member.ty);
-                self.store_pointer(variable, *component);
-                *component = self.load_pointer(variable);
+                *component = self.through_variable((*component, member.ty));
             }
         }
         let ty = self.naga_type(ty);
@@ -65,6 +64,9 @@ impl Lowerer<'_> {
     /// Converts each component of a scalar or a vector.
     pub(super) fn convert(&mut self, expr: Value, from: Type, to: ScalarKind) -> Value {
         let kind = from.kind().expect("only numbers convert");
+        if let Naga::Literal(naga::Literal::I32(known)) = self.builder.function.expressions[expr] {
+            return self.constant(Type::Scalar(to), &[fold::convert(known as u32, kind, to)]);
+        }
         match to {
             _ if naga_kind(kind) == naga_kind(to) => expr,
             // naga would clamp first.
@@ -149,12 +151,9 @@ impl Lowerer<'_> {
         if let [(whole, _)] = *parts {
             return whole;
         }
-        let expressions = &self.builder.function.expressions;
-        let is_constant =
-            |value: Value| matches!(expressions[value], Naga::Literal(_) | Naga::Constant(_) | Naga::ZeroValue(_));
         let mut components: Vec<Value> = parts.iter().map(|part| part.0).collect();
         // naga would write a constant composite, which cannot hold a vector.
-        if parts.iter().all(|part| is_constant(part.0))
+        if parts.iter().all(|part| self.is_constant(part.0))
             && let Some(index) = parts.iter().position(|part| !part.1.is_scalar())
         {
             let (vector, given) = parts[index];

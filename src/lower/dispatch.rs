@@ -67,6 +67,8 @@ impl Lowerer<'_> {
         let ty = self.module.expressions[id].ty;
         if len > MOST_ELEMENTS || self.decided_indices.len() > 3 {
             self.refuse("too many images or blocks are chosen by run-time indices");
+        }
+        if self.is_abandoned() {
             return (ty != Type::Void).then(|| self.zero(ty));
         }
         let selector = self.value(index);

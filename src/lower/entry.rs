@@ -61,6 +61,7 @@ impl Lowerer<'_> {
         if self.statements(body.statements) == Flow::Continues {
             self.return_statement(None);
         }
+        self.zero_large_globals();
         self.describe_stage();
         // naga allows derivatives and `discard` only here. The patch sets the real model.
         self.ir.entry_points.push(naga::EntryPoint {
@@ -88,8 +89,8 @@ impl Lowerer<'_> {
             let is_whole_value = module.block_name(global).is_none();
             if variable.slot.is_some() && is_whole_value && !is_exempt && (variable.is_read || !assigned.contains(&id))
             {
-                let (place, zero) = (self.global_place(id), self.zero(variable.ty));
-                self.store(&place, zero);
+                let place = self.global_place(id);
+                self.store_zero(&place);
             }
         }
     }

@@ -6,17 +6,19 @@
 use naga::{AddressSpace, Expression as Naga, Handle, Span, TypeInner};
 use smallvec::SmallVec;
 
-use super::builder::Builder;
+use super::builder::{Builder, Leaf};
 use super::patch::FunctionPatch;
 use super::place::{Base, Index, Place, Resource};
 use super::statement::Flow;
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::essl::names;
-use crate::glsl::tree::{Expression, ExpressionKind, Function, Global, Local, Usage};
+use crate::glsl::tree::{Expression, Function, Global, Local, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
+
+const NAMED_IN_ESSL: usize = 64;
 
 /// A function, with the resources that its opaque parameters stand for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,77 +35,40 @@ struct ResourceShape {
     indices: SmallVec<[Result<u32, Type>; 2]>,
 }
 
-/// An `out` argument that goes through a variable of its own.
-pub(super) struct CopyBack {
-    pub variable: Value,
-    ty: Type,
-    target: Place,
-    target_type: Type,
+/// An instance once it is lowered.
+#[derive(Clone)]
+pub(super) struct Callee {
+    handle: Handle<naga::Function>,
+    height: u32,
+    /// For ESSL, the global that holds each `out` parameter when it returns.
+    carriers: SmallVec<[Handle<naga::GlobalVariable>; 4]>,
 }
 
 impl Lowerer<'_> {
     pub(super) fn user_call(&mut self, function: Id<Function>, given: &[Id<Expression>]) -> Option<Value> {
         let module = self.module;
         let mut instance = Instance { function, resources: Vec::new() };
-        let (mut arguments, mut copies) = (Vec::with_capacity(given.len()), Vec::new());
+        let (mut arguments, mut outs) = (Vec::with_capacity(given.len()), Vec::new());
         for (parameter, &argument) in module.parameters[module.functions[function].parameters].iter().zip(given) {
             if self.types.has(parameter.ty, Contents::OPAQUE) {
                 instance.resources.push(self.resource_argument(argument, &mut arguments));
-            } else if !parameter.qualifiers.contains(Qualifiers::OUT) {
-                arguments.push(self.value(argument));
-            } else if let Some(pointer) = self.unshared_local(argument, parameter.ty, given) {
-                arguments.push(pointer);
+            } else if parameter.qualifiers.contains(Qualifiers::OUT) {
+                outs.extend(self.out_argument(parameter, argument, given, &mut arguments));
             } else {
-                let copy = self.copy_back(argument, parameter.ty);
-                if parameter.qualifiers.contains(Qualifiers::IN) {
-                    let value = self.load(&copy.target);
-                    self.store_pointer(copy.variable, value);
-                }
-                arguments.push(copy.variable);
-                copies.push(copy);
+                arguments.push(self.value(argument));
             }
         }
         let callee =
-            self.functions.get(&instance).copied().unwrap_or_else(|| limits::recurse(|| self.instantiate(instance)));
-        let result = self.call(callee, arguments);
-        copies.iter().for_each(|copy| self.finish_copy(copy));
+            self.functions.get(&instance).cloned().unwrap_or_else(|| limits::recurse(|| self.instantiate(instance)));
+        self.builder.height = self.builder.height.max(callee.height + 1);
+        let result = self.call(callee.handle, arguments);
+        let mut carriers = callee.carriers.into_iter();
+        for (variable, target) in outs {
+            // A callee that was refused has no carriers.
+            let pointer = variable.or_else(|| Some(self.leaf(Leaf::Global(carriers.next()?))));
+            pointer.into_iter().for_each(|pointer| self.copy_out(pointer, &target));
+        }
         result
-    }
-
-    /// The pointer to a whole local that can be passed as it is, because nothing else in the call can touch it.
-    fn unshared_local(&mut self, argument: Id<Expression>, ty: Type, all: &[Id<Expression>]) -> Option<Value> {
-        let module = self.module;
-        let ExpressionKind::Local(local) = module.expressions[argument].kind else { return None };
-        let may_touch = |&other: &Id<Expression>| {
-            let is_same =
-                matches!(module.expressions[module.root(other)].kind, ExpressionKind::Local(id) if id == local);
-            other != argument
-                && (is_same || module.expressions[other].traits.contains(crate::glsl::tree::Traits::EFFECTS))
-        };
-        match self.local_place(local) {
-            Place { base: Base::Pointer(pointer), ty: own, .. } if own == ty && !all.iter().any(may_touch) => {
-                Some(pointer)
-            }
-            _ => None,
-        }
-    }
-
-    /// naga passes only pointers to whole locals, and GLSL copies `out` arguments anyway.
-    pub(super) fn copy_back(&mut self, argument: Id<Expression>, ty: Type) -> CopyBack {
-        CopyBack {
-            target: self.place(argument),
-            target_type: self.module.expressions[argument].ty,
-            variable: self.new_variable(ty),
-            ty,
-        }
-    }
-
-    pub(super) fn finish_copy(&mut self, copy: &CopyBack) {
-        let mut value = self.load_pointer(copy.variable);
-        if let Some(kind) = copy.target_type.kind() {
-            value = self.convert(value, copy.ty, kind);
-        }
-        self.store(&copy.target, value);
     }
 
     fn resource_argument(&mut self, argument: Id<Expression>, arguments: &mut Vec<Value>) -> ResourceShape {
@@ -126,7 +91,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn instantiate(&mut self, instance: Instance) -> Handle<naga::Function> {
+    fn instantiate(&mut self, instance: Instance) -> Callee {
         let function = &self.module.functions[instance.function];
         let body = function.body.expect("the linker found every body");
         let caller = std::mem::take(&mut self.builder);
@@ -153,17 +118,25 @@ impl Lowerer<'_> {
                 self.return_statement(None);
             }
         }
+        let (height, carriers) = (self.builder.height, self.assign_carriers());
         let built = Builder::finish(std::mem::replace(&mut self.builder, caller));
-        // SPIRV-Cross takes quadratic time over names that repeat.
-        let name = format!("f{}_{}", self.functions.len(), names::identifier(&self.module.names[function.name]));
-        self.patch.functions.push(FunctionPatch::Named(name));
-        let handle = self.ir.functions.append(built, Span::UNDEFINED);
-        self.functions.insert(instance, handle);
+        self.patch.functions.push(self.function_name(function));
+        let callee = Callee { handle: self.ir.functions.append(built, Span::UNDEFINED), height, carriers };
+        self.functions.insert(instance, callee.clone());
         self.facts.functions += 1;
-        handle
+        callee
     }
 
-    fn argument(&mut self, ty: Handle<naga::Type>) -> Value {
+    /// A name only helps a reader, and SPIRV-Cross takes quadratic time over names that repeat or are many.
+    fn function_name(&self, function: &Function) -> FunctionPatch {
+        let (number, name) = (self.functions.len(), &self.module.names[function.name]);
+        if self.is_essl() && number >= NAMED_IN_ESSL {
+            return FunctionPatch::Unnamed;
+        }
+        FunctionPatch::Named(format!("f{number}_{}", names::identifier(name)))
+    }
+
+    pub(super) fn argument(&mut self, ty: Handle<naga::Type>) -> Value {
         let arguments = &mut self.builder.function.arguments;
         arguments.push(naga::FunctionArgument { name: None, ty, binding: None });
         let position = arguments.len() as u32 - 1;
@@ -178,8 +151,7 @@ impl Lowerer<'_> {
     fn parameter(&mut self, id: Id<Local>, shape: Option<&ResourceShape>) {
         let local = &self.module.locals[id];
         let base = if local.qualifiers.contains(Qualifiers::OUT) {
-            let ty = self.pointer_type(local.ty);
-            Base::Pointer(self.argument(ty))
+            Base::Pointer(self.out_parameter(local))
         } else if self.types.has(local.ty, Contents::DATA) {
             let ty = self.naga_type(local.ty);
             let value = self.argument(ty);

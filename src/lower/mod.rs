@@ -19,6 +19,7 @@ mod interface;
 mod interpolate;
 mod opaque;
 mod operator;
+mod out_parameters;
 mod outputs;
 mod patch;
 mod place;
@@ -29,6 +30,7 @@ mod stub;
 mod texture;
 mod texture_query;
 mod types;
+mod zero;
 
 use naga::Handle;
 use naga::back::spv;
@@ -38,7 +40,8 @@ use tracing::debug_span;
 
 use self::builder::Builder;
 use self::constants::Constants;
-use self::function::Instance;
+use self::function::{Callee, Instance};
+use self::out_parameters::Carrier;
 use self::outputs::Publication;
 use self::patch::Patch;
 use self::resources::Resources;
@@ -47,9 +50,9 @@ use self::types::NagaTypes;
 use crate::arena::{Id, Table};
 use crate::device::Limit;
 use crate::glsl::tree::{Expression, Global, Module};
-use crate::glsl::types::Types;
+use crate::glsl::types::{Type, Types};
 use crate::link::{Linked, LinkedStage};
-use crate::{Device, GlState, Quirk, TranslateError, TranslateOptions};
+use crate::{Device, GlState, Quirk, TranslateError, TranslateOptions, limits};
 
 /// The name of the Vulkan block that holds the loose uniforms.
 pub(crate) const LOOSE_BLOCK: &str = "glslate_Loose";
@@ -106,8 +109,11 @@ struct Lowerer<'a> {
     resources: Resources,
     /// The variable that each global's loads and stores go to.
     variables: Table<Global, Option<Handle<naga::GlobalVariable>>>,
+    /// The private globals that are too large for a zero initializer.
+    large_globals: Vec<(Handle<naga::GlobalVariable>, Type)>,
     publication: Publication,
-    functions: FxHashMap<Instance, Handle<naga::Function>>,
+    functions: FxHashMap<Instance, Callee>,
+    carriers: FxHashMap<Carrier, Handle<naga::GlobalVariable>>,
     stubs: FxHashMap<StubKey, Handle<naga::Function>>,
     /// Some array may only be indexed by constants, so run-time indices into it become branches.
     dispatches: bool,
@@ -117,7 +123,9 @@ struct Lowerer<'a> {
     polyfills: Vec<String>,
     /// How much of each [`Limit`] is in use.
     spent: [u32; Limit::ALL.len()],
-    /// The first thing met that the target lacks. Lowering carries on with a stand-in.
+    /// The operations made so far.
+    size: usize,
+    /// The first thing met that the target lacks. Lowering finishes the statement at hand with stand-ins.
     refusal: Option<TranslateError>,
 }
 
@@ -143,14 +151,17 @@ pub(crate) fn lower(
         constants: Constants::default(),
         resources: Resources::default(),
         variables: Table::new(&module.globals, |_| None),
+        large_globals: Vec::new(),
         publication: Publication::default(),
         functions: FxHashMap::default(),
+        carriers: FxHashMap::default(),
         stubs: FxHashMap::default(),
         dispatches: false,
         decided_indices: Vec::new(),
         facts: Facts::default(),
         polyfills: Vec::new(),
         spent: [0; _],
+        size: 0,
         refusal: None,
     };
     debug_span!("lower").in_scope(|| lowerer.entry_point());
@@ -203,6 +214,14 @@ impl Lowerer<'_> {
     fn refuse(&mut self, reason: impl std::fmt::Display) {
         let stage = self.module.stage;
         self.refusal.get_or_insert_with(|| TranslateError::Unsupported { stage, reason: reason.to_string() });
+    }
+
+    /// Whether the result will be thrown away. Whatever can make much code from little source asks first.
+    fn is_abandoned(&mut self) -> bool {
+        if self.size > limits::OPERATIONS {
+            self.refuse(format_args!("it comes to more than {} operations", limits::OPERATIONS));
+        }
+        self.refusal.is_some()
     }
 
     fn has_quirk(&self, quirk: Quirk) -> bool {

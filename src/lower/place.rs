@@ -4,6 +4,7 @@
 
 use naga::Expression as Naga;
 use smallvec::SmallVec;
+use spirv::StorageClass;
 
 use super::builder::Leaf;
 use super::{Lowerer, Value};
@@ -59,6 +60,11 @@ impl Place {
     pub fn new(base: Base, ty: Type) -> Self {
         Self { base, ty, swizzle: None, memory: None, resource: None, is_read_only: false, has_wrapped_elements: false }
     }
+}
+
+/// Whether components follow one another, as `yz` do.
+fn is_run(lanes: &[u8]) -> bool {
+    lanes.windows(2).all(|pair| pair[0] + 1 == pair[1])
 }
 
 impl Lowerer<'_> {
@@ -258,6 +264,9 @@ impl Lowerer<'_> {
     pub(super) fn store(&mut self, place: &Place, value: Value) {
         let parts = match (place.swizzle, Self::whole_pointer(place)) {
             _ if place.is_read_only => return,
+            (Some(swizzle), Some(pointer)) if is_run(swizzle.lanes()) && self.is_unshared(pointer) => {
+                return self.store_run(pointer, place.ty, swizzle.lanes(), value);
+            }
             // Component by component, since other invocations may be writing the rest of the vector.
             (Some(swizzle), _) => 0..swizzle.lanes().len() as u32,
             (None, None) => self.whole_parts(place.ty),
@@ -270,6 +279,33 @@ impl Lowerer<'_> {
             let (part, value) = (self.part_place(place.clone(), Index::Constant(index)), self.part(value, index));
             self.store(&part, value);
         }
+    }
+
+    /// Whether only this invocation can reach what a pointer points to.
+    fn is_unshared(&self, mut pointer: Value) -> bool {
+        loop {
+            match self.builder.function.expressions[pointer] {
+                Naga::Access { base, .. } | Naga::AccessIndex { base, .. } => pointer = base,
+                Naga::GlobalVariable(variable) => {
+                    return self.patch.globals[variable.index()].class == StorageClass::Private;
+                }
+                _ => return true,
+            }
+        }
+    }
+
+    /// `v.xyz = value` as `v = vec4(value, v.w)`, which is less than half the code of three stores.
+    fn store_run(&mut self, pointer: Value, ty: Type, lanes: &[u8], value: Value) {
+        let (first, count) = (lanes[0], lanes.len() as u8);
+        let kind = ty.kind().expect("only vectors have swizzles");
+        let mut parts = SmallVec::<[(Value, Type); 3]>::new();
+        let old = (count < ty.rows()).then(|| (self.load_pointer(pointer), ty));
+        parts.extend(old.filter(|_| first > 0).map(|old| self.slice(old, 0, first)));
+        parts.push((value, Type::sized(kind, count)));
+        let rest = first + count;
+        parts.extend(old.filter(|_| rest < ty.rows()).map(|old| self.slice(old, rest, ty.rows() - rest)));
+        let whole = self.join(ty, &parts);
+        self.store_pointer(pointer, whole);
     }
 
     /// Takes a value between its own form and its form in a buffer, where a `bool` is a `uint`.

@@ -67,7 +67,8 @@ impl Lowerer<'_> {
         name: Option<String>,
         decorations: Decorations,
     ) -> Variable {
-        self.patch.globals.push(GlobalPatch { class, name, decorations });
+        let is_initialized = class == StorageClass::Private;
+        self.patch.globals.push(GlobalPatch { class, is_initialized, name, decorations });
         let space = naga::AddressSpace::Private;
         let variable = naga::GlobalVariable {
             name: None,
@@ -89,6 +90,9 @@ impl Lowerer<'_> {
         let variable = self.add_global(naga_type, class, None, Decorations::new());
         self.ir.global_variables[variable].init =
             module.globals[id].value.map(|value| self.global_constant(ty, &module.scalars[value]));
+        if class == StorageClass::Private && module.globals[id].value.is_none() && self.is_large(ty) {
+            self.large_globals.push((variable, ty));
+        }
         variable
     }
 

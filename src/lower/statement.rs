@@ -3,6 +3,7 @@
 use naga::{Block, Span, Statement as Naga, SwitchCase, SwitchValue};
 
 use super::Lowerer;
+use super::place::{Base, Place};
 use crate::arena::{Id, List};
 use crate::glsl::tree::{Case, Expression, Local, Statement, Usage};
 use crate::glsl::types::Type;
@@ -28,6 +29,10 @@ impl Lowerer<'_> {
     }
 
     fn statement(&mut self, statement: Statement) -> Flow {
+        self.size += 1;
+        if self.is_abandoned() {
+            return Flow::Leaves;
+        }
         match statement {
             Statement::Declare(local, initializer) => self.declare(local, initializer),
             Statement::Evaluate(expression) => self.discard(expression),
@@ -62,6 +67,7 @@ impl Lowerer<'_> {
         self.leave(Naga::Return { value })
     }
 
+    /// A local that keeps its first value is only a name for it, with no variable, store or load.
     pub(super) fn declare(&mut self, id: Id<Local>, initializer: Option<Id<Expression>>) {
         let local = &self.module.locals[id];
         let value = match initializer {
@@ -69,11 +75,22 @@ impl Lowerer<'_> {
                 return initializer.into_iter().for_each(|initializer| self.discard(initializer));
             }
             Some(initializer) => self.value(initializer),
-            None if local.usage.contains(Usage::NEEDS_ZERO) => self.zero(local.ty),
+            None if local.usage.contains(Usage::NEEDS_ZERO) => {
+                let place = self.local_place(id);
+                return self.store_zero(&place);
+            }
             None => return,
         };
-        let place = self.local_place(id);
-        self.store(&place, value);
+        // SPIRV-Cross would start again for an operation whose operands are all constants.
+        let needs_variable = local.usage.intersects(Usage::WRITTEN | Usage::INDEXED_AT_RUN_TIME)
+            || local.ty.kind().is_none()
+            || self.is_constant(value);
+        if needs_variable || self.builder.locals.contains_key(&id) {
+            let place = self.local_place(id);
+            self.store(&place, value);
+        } else {
+            self.builder.locals.insert(id, Place::new(Base::Value(value), local.ty));
+        }
     }
 
     fn if_statement(&mut self, condition: Id<Expression>, accept: List<Statement>, reject: List<Statement>) -> Flow {
@@ -96,7 +113,7 @@ impl Lowerer<'_> {
         let body = self.block(|lowerer| {
             if let Some(condition) = condition.filter(|&condition| lowerer.module.scalar(condition) != Some(1)) {
                 let condition = lowerer.value(condition);
-                lowerer.branch(condition, |_| {}, |lowerer| lowerer.push(Naga::Break));
+                lowerer.break_unless(condition);
             }
             lowerer.statements(body);
         });
@@ -124,6 +141,12 @@ impl Lowerer<'_> {
                 Some(bits) if ty == Type::UINT => SwitchValue::U32(bits),
                 Some(bits) => SwitchValue::I32(bits as i32),
             };
+            // These are in scope in the next case, which a value from this one would not reach.
+            for statement in &self.module.statements[label.body] {
+                if let Statement::Declare(local, Some(_)) = *statement {
+                    self.local_place(local);
+                }
+            }
             let (body, flow) = self.nested(label.body);
             cases.push(SwitchCase { value, body, fall_through: flow == Flow::Continues });
         }

@@ -22,6 +22,8 @@ pub(super) struct NagaTypes {
     values: FxHashMap<Type, NagaType>,
     stored: FxHashMap<(Type, Memory), NagaType>,
     arrays: FxHashMap<(NagaType, u32, ArrayPatch), NagaType>,
+    /// All structs and arrays, in order.
+    aggregates: Vec<NagaType>,
     /// With each placeholder's index among the structs.
     images: FxHashMap<(ScalarKind, ImageType), (NagaType, usize)>,
 }
@@ -55,7 +57,9 @@ impl Lowerer<'_> {
     /// naga merges equal types, but those with different patches must stay apart.
     fn insert_distinct_type(&mut self, inner: TypeInner) -> NagaType {
         let name = Some(self.ir.types.len().to_string());
-        self.ir.types.insert(naga::Type { name, inner }, Span::UNDEFINED)
+        let handle = self.ir.types.insert(naga::Type { name, inner }, Span::UNDEFINED);
+        self.naga_types.aggregates.push(handle);
+        handle
     }
 
     /// The type of a value. Samplers and images are never values, so one inside a struct leaves an unused `uint`.
@@ -88,6 +92,9 @@ impl Lowerer<'_> {
             _ => self.insert_type(TypeInner::Scalar(naga_scalar(ty.kind().unwrap_or(ScalarKind::Uint)))),
         };
         self.naga_types.values.insert(ty, handle);
+        if self.is_large(ty) {
+            self.patch.large_types.insert(self.naga_types.aggregates.binary_search(&handle).expect("it is one"));
+        }
         handle
     }
 

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod dialects;
+mod growth;
 mod limits;
 mod linking;
 mod output;

@@ -78,3 +78,20 @@ fn what_a_target_lacks_is_a_typed_error() {
         Err(TranslateError::Unsupported { stage: Stage::Fragment, .. })
     ));
 }
+
+#[test]
+fn a_lookup_stays_before_a_call_that_may_discard() {
+    let declarations = "uniform sampler2D map; uniform vec2 uv; void cut() { if (n > 0) discard; }";
+    let written = written(declarations, "vec4 t = texture(map, uv); cut(); c = t;");
+    assert!(written.find("texture(") < written.rfind("_cut()"), "{written}");
+}
+
+#[test]
+fn stages_on_threads_of_their_own_give_the_same_output() {
+    let work = "x = sin(x) * float(n) + 1.0;".repeat(300);
+    let vertex = format!("#version 450\nuniform int n; void main() {{ float x = 1.0; {work} gl_Position = vec4(x); }}");
+    let program = link(&vertex, &fragment("", &format!("float x = 2.0; {work} c = vec4(x);")));
+    let [one, several] = [false, true].map(|parallel| TranslateOptions::default().parallel_stages(parallel));
+    assert_eq!(program.to_essl(&one).expect("it is written"), program.to_essl(&several).expect("it is written"));
+    assert_eq!(program.to_spirv(&one).expect("it lowers"), program.to_spirv(&several).expect("it lowers"));
+}

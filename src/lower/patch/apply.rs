@@ -1,9 +1,10 @@
 //! Applies a [`Patch`] to naga's module: this file the declarations, `code` the functions.
 
+use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, StorageClass};
 
-use super::words::{HEADER_WORDS, Instruction, Instructions, Section, string};
 use super::{Decorations, FLOAT_STAND_IN, ImageType, Patch, StructPatch};
+use crate::spirv::words::{HEADER_WORDS, Instruction, Instructions, Section, string};
 
 /// What is known of an id.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -16,9 +17,11 @@ pub(super) enum Role {
         pointee: u32,
         is_used: bool,
     },
-    /// A type that has no null value once it is patched.
-    Resource,
-    Null,
+    /// A type that has no null value once it is patched: a resource's, or a large one.
+    WithoutNull,
+    Null {
+        is_declared: bool,
+    },
     /// A global that leaves the private storage class.
     Moved(StorageClass),
     /// An index into [`Patch::functions`].
@@ -33,6 +36,7 @@ pub(super) struct Rewrite<'a> {
     /// For each struct that stands for a sampler, the id of the image type inside.
     pub images: Vec<u32>,
     pointers: Vec<(StorageClass, u32, u32)>,
+    pointer_ids: FxHashMap<(StorageClass, u32), u32>,
     pub names: Section,
     pub decorations: Section,
     pub code: Section,
@@ -48,6 +52,7 @@ impl Patch {
             glsl_std: 0,
             images: Vec::new(),
             pointers: Vec::new(),
+            pointer_ids: FxHashMap::default(),
             names: Section::default(),
             decorations: Section::default(),
             code: Section(Vec::with_capacity(words.len())),
@@ -78,10 +83,11 @@ impl Rewrite<'_> {
     }
 
     pub fn pointer_type(&mut self, class: StorageClass, pointee: u32) -> u32 {
-        if let Some(&(.., id)) = self.pointers.iter().find(|known| (known.0, known.1) == (class, pointee)) {
+        if let Some(&id) = self.pointer_ids.get(&(class, pointee)) {
             return id;
         }
         let id = self.fresh_id();
+        self.pointer_ids.insert((class, pointee), id);
         self.pointers.push((class, pointee, id));
         id
     }
@@ -114,8 +120,15 @@ impl Rewrite<'_> {
     fn survey(&mut self, declared: &[Instruction<'_>]) -> (Section, Vec<u32>) {
         let (mut globals, mut interface) = (Section::default(), Vec::new());
         let mut patches = self.patch.globals.iter();
+        let mut aggregates = 0;
         for &instruction in declared {
             let words = instruction.0;
+            if matches!(instruction.op(), Op::TypeStruct | Op::TypeArray) {
+                if self.patch.large_types.contains(&aggregates) {
+                    self.roles[words[1] as usize] = Role::WithoutNull;
+                }
+                aggregates += 1;
+            }
             let (id, role) = match instruction.op() {
                 Op::ExtInstImport => {
                     self.glsl_std = words[1];
@@ -135,11 +148,15 @@ impl Rewrite<'_> {
                     (words[1], Role::Optional { pointee: words[3], is_used: false })
                 }
                 Op::TypeFunction => (words[1], Role::Optional { pointee: 0, is_used: false }),
-                Op::ConstantNull => (words[2], Role::Null),
+                Op::ConstantNull => {
+                    (words[2], Role::Null { is_declared: self.roles[words[1] as usize] != Role::WithoutNull })
+                }
                 Op::Variable => {
                     let (id, patch) = (words[2], patches.next().expect("every global has a patch"));
                     let ty = self.retyped(words[1], patch.class);
-                    let initializer = if patch.class == StorageClass::Private { &words[4..] } else { &[] };
+                    let is_initialized =
+                        patch.is_initialized && self.roles[words[4] as usize] != Role::Null { is_declared: false };
+                    let initializer = if is_initialized { &words[4..] } else { &[] };
                     globals.write(Op::Variable, &[&[ty, id, patch.class as u32], initializer]);
                     self.name(id, patch.name.as_deref());
                     self.decorate(Op::Decorate, &[id], &patch.decorations);
@@ -168,8 +185,8 @@ impl Rewrite<'_> {
                 }
                 Op::TypeArray => {
                     let patch = arrays.next().expect("every array has a patch");
-                    if patch.stride.is_some() || role(2) == Role::Resource {
-                        self.roles[words[1] as usize] = Role::Resource;
+                    if patch.stride.is_some() || role(2) == Role::WithoutNull {
+                        self.roles[words[1] as usize] = Role::WithoutNull;
                     }
                     if let Some(stride) = patch.stride {
                         self.decorations.write(Op::Decorate, &[&[words[1], Decoration::ArrayStride as u32, stride]]);
@@ -181,7 +198,7 @@ impl Rewrite<'_> {
                     }
                 }
                 Op::TypePointer | Op::TypeFunction if matches!(role(1), Role::Optional { is_used: false, .. }) => {}
-                Op::ConstantNull if role(1) == Role::Resource => {}
+                Op::ConstantNull if role(1) == Role::WithoutNull => {}
                 Op::Constant if role(1) == Role::FloatType => {
                     let real = self.patch.floats.get(words[3].wrapping_sub(FLOAT_STAND_IN) as usize);
                     out.write(Op::Constant, &[&words[1..3], &[*real.unwrap_or(&words[3])]]);
@@ -207,14 +224,14 @@ impl Rewrite<'_> {
                 if image.format.is_none() {
                     out.write(Op::TypeSampledImage, &[&[id, self.images[index]]]);
                 }
-                self.roles[id as usize] = Role::Resource;
+                self.roles[id as usize] = Role::WithoutNull;
             }
             StructPatch::Struct { name, is_block, members } => {
                 out.copy(instruction);
                 self.name(id, name.as_deref());
                 if *is_block {
                     self.decorations.write(Op::Decorate, &[&[id, Decoration::Block as u32]]);
-                    self.roles[id as usize] = Role::Resource;
+                    self.roles[id as usize] = Role::WithoutNull;
                 }
                 for (member, index) in members.iter().zip(0..) {
                     if let Some(name) = &member.name {

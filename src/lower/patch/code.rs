@@ -5,8 +5,8 @@ use spirv::{Decoration, Op, StorageClass};
 
 use super::FunctionPatch;
 use super::apply::{Rewrite, Role};
-use super::words::{Instruction, Instructions};
 use crate::lower::stub::{FirstOperand, Stub};
+use crate::spirv::words::{Instruction, Instructions};
 
 /// The length of `OpLoad` as naga writes it.
 const LOAD_WORDS: usize = 4;
@@ -23,6 +23,7 @@ impl Rewrite<'_> {
                     continue;
                 }
                 Some((FunctionPatch::Named(name), _)) => self.name(id, Some(name)),
+                Some((FunctionPatch::Unnamed, _)) => {}
                 None => self.name(id, Some("main")),
             }
             self.retyped(header.0[4], StorageClass::Private);
@@ -41,7 +42,9 @@ impl Rewrite<'_> {
                     return;
                 }
                 // Lowering stores a zero where one is needed.
-                (Op::Variable, &[_, ty, id, class, initializer]) if self.roles[initializer as usize] == Role::Null => {
+                (Op::Variable, &[_, ty, id, class, initializer])
+                    if matches!(self.roles[initializer as usize], Role::Null { .. }) =>
+                {
                     self.code.write(Op::Variable, &[&[ty, id, class]]);
                 }
                 _ => self.code.copy(instruction),

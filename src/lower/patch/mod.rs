@@ -5,8 +5,8 @@
 
 mod apply;
 mod code;
-mod words;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, StorageClass};
 
@@ -22,6 +22,8 @@ pub(super) struct Patch {
     pub capabilities: Vec<Capability>,
     pub structs: Vec<StructPatch>,
     pub arrays: Vec<ArrayPatch>,
+    /// The types that get no null constant, by their place among all structs and arrays.
+    pub large_types: FxHashSet<usize>,
     pub globals: Vec<GlobalPatch>,
     pub functions: Vec<FunctionPatch>,
     /// The floats that naga refuses. The `n`th is lowered as `FLOAT_STAND_IN + n`.
@@ -69,12 +71,15 @@ pub(super) struct ArrayPatch {
 /// Every global is private in naga.
 pub(super) struct GlobalPatch {
     pub class: StorageClass,
+    /// It keeps the initializer that naga gives every global.
+    pub is_initialized: bool,
     pub name: Option<String>,
     pub decorations: Decorations,
 }
 
 pub(super) enum FunctionPatch {
     Named(String),
+    Unnamed,
     Stub(Stub),
 }
 

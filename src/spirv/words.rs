@@ -1,22 +1,37 @@
-//! Reads and writes SPIR-V instructions as plain words. naga's output needs no checking.
+//! Reads and writes SPIR-V instructions as plain words. It is for our own output, which needs no checking.
 
 use spirv::Op;
 
-pub(super) const HEADER_WORDS: usize = 5;
+pub(crate) const HEADER_WORDS: usize = 5;
 
 /// One instruction, its first word included.
 #[derive(Clone, Copy)]
-pub(super) struct Instruction<'a>(pub &'a [u32]);
+pub(crate) struct Instruction<'a>(pub &'a [u32]);
 
-impl Instruction<'_> {
+impl<'a> Instruction<'a> {
     #[inline]
     pub fn op(self) -> Op {
         Op::from_u32(self.0[0] & 0xFFFF).expect("naga writes known opcodes")
     }
+
+    /// The operands that may be values, for an instruction in a function. The mask of image operands is among them.
+    pub fn operands(self) -> &'a [u32] {
+        let words = self.0;
+        match self.op() {
+            Op::Load | Op::CompositeExtract | Op::ArrayLength => &words[3..4],
+            Op::VectorShuffle if words[3] == words[4] => &words[3..4],
+            Op::VectorShuffle => &words[3..5],
+            Op::ExtInst => &words[5..],
+            Op::Switch | Op::BranchConditional => &words[1..2],
+            Op::Store | Op::ImageWrite | Op::ReturnValue => &words[1..],
+            Op::Function | Op::Variable | Op::LoopMerge => &[],
+            _ => words.get(3..).unwrap_or(&[]),
+        }
+    }
 }
 
 #[derive(Clone)]
-pub(super) struct Instructions<'a>(pub &'a [u32]);
+pub(crate) struct Instructions<'a>(pub &'a [u32]);
 
 impl<'a> Iterator for Instructions<'a> {
     type Item = Instruction<'a>;
@@ -30,7 +45,7 @@ impl<'a> Iterator for Instructions<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Section(pub Vec<u32>);
+pub(crate) struct Section(pub Vec<u32>);
 
 impl Section {
     /// Writes an instruction whose operands come in several pieces.
@@ -48,7 +63,7 @@ impl Section {
 }
 
 /// A string as operand words. A name too long for an instruction is cut.
-pub(super) fn string(text: &str) -> Vec<u32> {
+pub(crate) fn string(text: &str) -> Vec<u32> {
     let bytes = &text.as_bytes()[..text.len().min(60_000)];
     let mut words = vec![0; bytes.len() / 4 + 1];
     for (index, &byte) in bytes.iter().enumerate() {

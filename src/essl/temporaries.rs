@@ -1,0 +1,315 @@
+//! Tells SPIRV-Cross beforehand which values need a variable, so that it writes a module once.
+//!
+//! It pastes each value's text where the value is used. When it then finds that one was pasted twice, or after a
+//! store had changed what the text reads, it throws all its output away and starts again. An `OpCopyObject` gets a
+//! variable at once, so this pass follows the same reasoning and puts one after each such value.
+//!
+//! A copy never changes a result, and SPIRV-Cross still catches a missing one, so a wrong guess costs only time. A few
+//! are for the driver's sake: a variable is `highp`, reads shared memory once, and keeps an expression shallow.
+
+use spirv::{BuiltIn, Decoration, GlslStd450Op, Op, StorageClass};
+
+use crate::spirv::words::{HEADER_WORDS, Instruction, Instructions, Section};
+
+/// An instruction's place in the module.
+type Position = u32;
+
+const NEVER: Position = Position::MAX;
+
+/// How deep pasted values may nest. Drivers parse an expression by recursion.
+const MOST_DEPTH: u8 = 32;
+
+/// ESSL gives these less than high precision, which would spread to the arithmetic on them.
+const NARROW_INPUTS: [u32; 3] = [BuiltIn::PointCoord as u32, BuiltIn::SampleId as u32, BuiltIn::SamplePosition as u32];
+const NARROW_FUNCTIONS: [u32; 6] = [
+    GlslStd450Op::FindILsb as u32,
+    GlslStd450Op::FindSMsb as u32,
+    GlslStd450Op::FindUMsb as u32,
+    GlslStd450Op::UnpackHalf2x16 as u32,
+    GlslStd450Op::UnpackSnorm4x8 as u32,
+    GlslStd450Op::UnpackUnorm4x8 as u32,
+];
+
+/// How SPIRV-Cross treats an instruction.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Kind {
+    /// Written where it stands, with a variable for any result.
+    #[default]
+    Statement,
+    /// A statement that may change any global.
+    Effect,
+    /// Names a variable or a part of one. It is pasted as often as it is read.
+    Name,
+    /// Pasted if it is read once.
+    Computation,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Memory {
+    #[default]
+    Constant,
+    Local,
+    Global,
+    /// A buffer or shared memory. A store to one may change the others, and so may another invocation.
+    Shared,
+}
+
+/// What is known of an id.
+#[derive(Clone, Copy)]
+struct Facts {
+    /// Of a function: that of its calls.
+    kind: Kind,
+    is_vector_type: bool,
+    /// Of a pointer: the variable that it points into.
+    variable: u32,
+    memory: Memory,
+    is_narrow: bool,
+    /// Of a pointer: an index is pasted into it, or it has many steps.
+    is_long: bool,
+    reads: u8,
+    /// How many pasted values enclose it.
+    depth: u8,
+    /// Where the last statement with its text is written.
+    last_read: Position,
+    /// Of a variable, while walking backwards.
+    next_store: Position,
+}
+
+const UNKNOWN: Facts = Facts {
+    kind: Kind::Statement,
+    is_vector_type: false,
+    variable: 0,
+    memory: Memory::Constant,
+    is_narrow: false,
+    is_long: false,
+    reads: 0,
+    depth: 0,
+    last_read: 0,
+    next_store: NEVER,
+};
+
+struct Analysis {
+    ids: Vec<Facts>,
+    next_block: Position,
+    next_effect: Position,
+    next_global_store: Position,
+}
+
+pub(super) fn declare(words: &[u32]) -> Vec<u32> {
+    let bound = words[3];
+    let ids = vec![UNKNOWN; bound as usize];
+    let mut analysis = Analysis { ids, next_block: NEVER, next_effect: NEVER, next_global_store: NEVER };
+    let code = analysis.classify(Instructions(&words[HEADER_WORDS..]));
+    let mut copied = vec![false; code.len()];
+    for (position, &(instruction, kind)) in code.iter().enumerate().rev() {
+        copied[position] = analysis.step_back(instruction, kind, position as Position);
+    }
+
+    let code_words: usize = code.iter().map(|(instruction, _)| instruction.0.len()).sum();
+    let mut out = Section(Vec::with_capacity(words.len() + words.len() / 8));
+    out.0.extend_from_slice(&words[..words.len() - code_words]);
+    for (&(instruction, _), is_copied) in code.iter().zip(copied) {
+        let start = out.0.len();
+        out.copy(instruction);
+        if is_copied {
+            // The copy takes over the id, so that no use changes.
+            let (ty, id, fresh) = (instruction.0[1], instruction.0[2], out.0[3]);
+            (out.0[start + 2], out.0[3]) = (fresh, fresh + 1);
+            out.write(Op::CopyObject, &[&[ty, id, fresh]]);
+        }
+    }
+    out.0
+}
+
+impl Analysis {
+    fn of(&self, id: u32) -> &Facts {
+        &self.ids[id as usize]
+    }
+
+    /// Gives the instructions of all functions, each with its kind.
+    fn classify<'a>(&mut self, module: Instructions<'a>) -> Vec<(Instruction<'a>, Kind)> {
+        let mut code = Vec::with_capacity(module.0.len() / 4);
+        let mut function = None;
+        for instruction in module {
+            let words = instruction.0;
+            match instruction.op() {
+                Op::TypeVector => self.ids[words[1] as usize].is_vector_type = true,
+                Op::Variable => {
+                    let memory = match StorageClass::from_u32(words[3]) {
+                        Some(StorageClass::UniformConstant) => Memory::Constant,
+                        Some(StorageClass::Function) => Memory::Local,
+                        Some(StorageClass::StorageBuffer | StorageClass::Workgroup) => Memory::Shared,
+                        _ => Memory::Global,
+                    };
+                    self.ids[words[2] as usize] = Facts { variable: words[2], memory, ..*self.of(words[2]) };
+                }
+                Op::Decorate if words[2] == Decoration::BuiltIn as u32 => {
+                    self.ids[words[1] as usize].is_narrow = NARROW_INPUTS.contains(&words[3]);
+                }
+                Op::Function => {
+                    function = Some(words[2]);
+                    self.ids[words[2] as usize].kind = Kind::Computation;
+                }
+                _ => {}
+            }
+            let Some(function) = function else { continue };
+            let kind = self.kind(instruction);
+            let is_global_store = instruction.op() == Op::Store && self.of(words[1]).memory != Memory::Local;
+            if kind == Kind::Effect || is_global_store {
+                self.ids[function as usize].kind = Kind::Effect;
+            }
+            if matches!(kind, Kind::Name | Kind::Computation) {
+                self.ids[words[2] as usize].kind = kind;
+            }
+            code.push((instruction, kind));
+        }
+        code
+    }
+
+    fn kind(&mut self, instruction: Instruction<'_>) -> Kind {
+        let words = instruction.0;
+        match instruction.op() {
+            Op::AccessChain => {
+                let is_pasted = |&index: &u32| matches!(self.of(index).kind, Kind::Name | Kind::Computation);
+                let is_long = words[4..].len() > 2 || words[4..].iter().any(is_pasted);
+                self.ids[words[2] as usize] = Facts { is_long, ..*self.of(words[3]) };
+                Kind::Name
+            }
+            Op::Load | Op::Image | Op::ImageTexelPointer => Kind::Name,
+            Op::CompositeExtract | Op::VectorShuffle if self.of(words[3]).kind != Kind::Computation => Kind::Name,
+            Op::FunctionCall => self.of(words[3]).kind,
+            Op::Store if self.of(words[1]).memory == Memory::Shared => Kind::Effect,
+            Op::ImageWrite | Op::Kill | Op::ControlBarrier | Op::MemoryBarrier => Kind::Effect,
+            Op::EmitVertex | Op::EndPrimitive => Kind::Effect,
+            op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => Kind::Effect,
+            Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended | Op::CopyObject => Kind::Statement,
+            Op::Function | Op::FunctionParameter | Op::Variable | Op::Store => Kind::Statement,
+            op if (Op::LoopMerge..=Op::Unreachable).contains(&op) || words.len() < 4 => Kind::Statement,
+            _ => Kind::Computation,
+        }
+    }
+
+    /// Whether the instruction's result needs a variable. Everything after it has been seen.
+    fn step_back(&mut self, instruction: Instruction<'_>, kind: Kind, position: Position) -> bool {
+        let words = instruction.0;
+        let is_value = matches!(kind, Kind::Name | Kind::Computation);
+        let result = if is_value { *self.of(words[2]) } else { UNKNOWN };
+        let needs_variable = is_value && result.reads > 0 && self.cannot_be_pasted(instruction, kind, &result);
+        let is_pasted = result.reads > 0 && !needs_variable;
+        self.note_reads(
+            instruction,
+            if is_pasted { result } else { Facts { reads: 1, last_read: position, ..UNKNOWN } },
+        );
+
+        if kind == Kind::Effect {
+            self.next_effect = position;
+        }
+        match instruction.op() {
+            Op::Label => self.next_block = position,
+            Op::Store => {
+                let Facts { variable, memory, .. } = *self.of(words[1]);
+                self.ids[variable as usize].next_store = position;
+                if memory != Memory::Local {
+                    self.next_global_store = position;
+                }
+            }
+            _ => {}
+        }
+        needs_variable
+    }
+
+    fn cannot_be_pasted(&self, instruction: Instruction<'_>, kind: Kind, result: &Facts) -> bool {
+        let (op, words) = (instruction.op(), instruction.0);
+        let is_read_after = |position: Position| position < result.last_read;
+        let is_moved = is_read_after(self.next_block) || is_read_after(self.next_effect);
+        // A call counts as changing the globals before its arguments are read.
+        let globals_change = self.next_effect <= result.last_read;
+        if kind == Kind::Computation {
+            let is_stale = matches!(op, Op::FunctionCall | Op::ImageRead)
+                && (globals_change || is_read_after(self.next_global_store));
+            let is_narrow = op == Op::BitCount || op == Op::ExtInst && NARROW_FUNCTIONS.contains(&words[4]);
+            return is_stale || is_narrow || is_moved || result.reads > 1 || result.depth >= MOST_DEPTH;
+        }
+        if matches!(op, Op::AccessChain | Op::Image | Op::ImageTexelPointer) {
+            return false;
+        }
+        // Names that are made of names could otherwise grow without bound.
+        let pointer = self.of(words[3]);
+        let is_long = pointer.is_long || op != Op::Load && pointer.kind == Kind::Name;
+        if is_long && (result.reads > 1 || result.depth >= MOST_DEPTH) {
+            return true;
+        }
+        if op != Op::Load {
+            return false;
+        }
+        let is_stale = is_read_after(self.next_block) || is_read_after(self.of(pointer.variable).next_store);
+        match pointer.memory {
+            Memory::Constant => false,
+            Memory::Local => is_stale,
+            Memory::Global => is_stale || globals_change || pointer.is_narrow,
+            Memory::Shared => is_moved || result.reads > 1,
+        }
+    }
+
+    /// The operands' text goes wherever the instruction's own does.
+    fn note_reads(&mut self, instruction: Instruction<'_>, Facts { mut reads, depth, last_read, .. }: Facts) {
+        let mut operands = instruction.operands();
+        match instruction.op() {
+            // Written as `vec3(x)`.
+            Op::CompositeConstruct
+                if self.of(instruction.0[1]).is_vector_type && operands.iter().all(|&id| id == operands[0]) =>
+            {
+                operands = &operands[..1];
+            }
+            // Written as `a - b * (a / b)`.
+            Op::SRem => reads = 2,
+            _ => {}
+        }
+        for &id in operands {
+            if let Some(operand) = self.ids.get_mut(id as usize) {
+                operand.reads = operand.reads.saturating_add(reads);
+                operand.depth = operand.depth.max(depth.saturating_add(1));
+                operand.last_read = operand.last_read.max(last_read);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lower::{self, Target};
+    use crate::{CompileOptions, LinkOptions, Shader, Stage, TranslateOptions, link};
+
+    const SOURCE: &str = "#version 430
+        uniform sampler2D map; uniform int n; layout(std430) buffer Data { vec4 cells[]; }; out vec4 c; vec4 g;
+        vec4 change(vec4 by, inout float w) { g += by; w *= 0.5; return g; }
+        float read() { return g.x; }
+        void main() {
+            vec4 t = texture(map, gl_FragCoord.xy), v = t * t;
+            float before = v.x, w = read() + v.y++;
+            v.zx = t.xy * 2.0;
+            for (int i = 0; i < n; i++) cells[i + 1] += t * before;
+            c = g + change(g, w) + cells[(n + 1) % 3] * (n > 0 ? change(v, w) : v) * w;
+        }";
+
+    /// SPIRV-Cross names a variable after its id, so one that it had to find out about is one that we did not declare.
+    #[test]
+    fn spirv_cross_needs_no_variable_of_its_own() {
+        let shader = Shader::compile(Stage::Fragment, SOURCE, &CompileOptions::default()).expect("it compiles");
+        let program = link::link(&[shader], &LinkOptions::default()).expect("it links");
+        let options = TranslateOptions::default();
+        let lowered = lower::lower(&program, &program.stages[0], Target::Essl, &options).expect("it lowers");
+        let undeclared = |words: &[u32]| {
+            let written = crate::essl::cross_compile(words, &lowered, &[], &options.device).expect("it is written");
+            let may_have_variable = [Op::CopyObject, Op::Variable, Op::FunctionCall];
+            let code = Instructions(&words[HEADER_WORDS..]).skip_while(|instruction| instruction.op() != Op::Function);
+            let results =
+                code.filter(|instruction| instruction.0.len() > 3 && instruction.op() != Op::BranchConditional);
+            let pasted = results.filter(|instruction| !may_have_variable.contains(&instruction.op()));
+            pasted.filter(|instruction| written.contains(&format!(" _{} = ", instruction.0[2]))).count()
+        };
+        assert!(undeclared(&lowered.words) >= 5);
+        assert_eq!(undeclared(&declare(&lowered.words)), 0);
+    }
+}

@@ -1,0 +1,77 @@
+//! Zeros. A large one is never a constant, since SPIRV-Cross and drivers would spell out every scalar of it.
+
+use naga::{BinaryOperator, Statement};
+
+use super::builder::Leaf;
+use super::place::{Base, Index, Place};
+use super::{Lowerer, Value};
+use crate::glsl::types::Type;
+
+/// The most scalars in a zero constant. No stage's outputs have more.
+const MOST_SCALARS: u64 = 512;
+
+impl Lowerer<'_> {
+    pub(super) fn is_large(&self, ty: Type) -> bool {
+        self.types.components(ty) > MOST_SCALARS
+    }
+
+    pub(super) fn zero(&mut self, ty: Type) -> Value {
+        if matches!(ty, Type::Scalar(_) | Type::Vector(..)) {
+            return self.small(ty, 0);
+        }
+        if self.is_large(ty) {
+            let variable = self.new_variable(ty);
+            self.store_zero(&Place::new(Base::Pointer(variable), ty));
+            return self.load_pointer(variable);
+        }
+        let zero = Leaf::Zero(self.naga_type(ty));
+        self.leaf(zero)
+    }
+
+    pub(super) fn store_zero(&mut self, place: &Place) {
+        if !self.is_large(place.ty) {
+            let zero = self.zero(place.ty);
+            self.store(place, zero);
+        } else if place.ty.is_array() {
+            self.zero_elements(place);
+        } else {
+            for member in self.whole_parts(place.ty) {
+                let member = self.part_place(place.clone(), Index::Constant(member));
+                self.store_zero(&member);
+            }
+        }
+    }
+
+    fn zero_elements(&mut self, array: &Place) {
+        let len = self.types.part_count(array.ty).unwrap_or(0);
+        let [first, step, end] = [0, 1, len].map(|value| self.small(Type::INT, value));
+        let counter = self.new_variable(Type::INT);
+        self.store_pointer(counter, first);
+        let body = self.block(|lowerer| {
+            let index = lowerer.load_pointer(counter);
+            let goes_on = lowerer.naga_binary(BinaryOperator::Less, index, end);
+            lowerer.break_unless(goes_on);
+            let index = Index::Computed(lowerer.load_pointer(counter), Type::INT);
+            let element = lowerer.part_place(array.clone(), index);
+            lowerer.store_zero(&element);
+        });
+        let continuing = self.block(|lowerer| {
+            let index = lowerer.load_pointer(counter);
+            let next = lowerer.naga_binary(BinaryOperator::Add, index, step);
+            lowerer.store_pointer(counter, next);
+        });
+        self.push(Statement::Loop { body, continuing, break_if: None });
+    }
+
+    /// Starts `main`, which is otherwise complete, by zeroing the large globals that it turned out to use.
+    pub(super) fn zero_large_globals(&mut self) {
+        let globals = std::mem::take(&mut self.large_globals);
+        let zeroing = self.block(|lowerer| {
+            for (variable, ty) in globals {
+                let pointer = lowerer.leaf(Leaf::Global(variable));
+                lowerer.store_zero(&Place::new(Base::Pointer(pointer), ty));
+            }
+        });
+        self.builder.prepend(zeroing);
+    }
+}

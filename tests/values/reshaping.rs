@@ -1,0 +1,62 @@
+//! Values that lowering's shortcuts could get wrong: carriers, locals without variables, and zeros made by loops.
+
+use crate::harness::compute;
+
+#[test]
+fn out_parameters_of_nested_and_sibling_calls_stay_apart() {
+    compute(
+        "uniform vec2 a;
+         void leaf(inout float x, out float y) { y = x + 1.0; x *= 2.0; }
+         float sibling(out float x, inout float y) { x = y - 4.0; y = -y; return x * y; }
+         void middle(inout float x, out float y) { y = 7.0; float z; leaf(x, z); y += z; y += sibling(z, x); }",
+        "float p = a.x, q = a.y, r, s;
+         middle(p, r); put(p); put(r);
+         put(sibling(r, p) + sibling(s, q)); put(vec4(p, q, r, s));
+         float list[3] = float[](p, q, r);
+         leaf(list[int(sibling(s, q) > 0.0)], list[2]); put(vec4(list[0], list[1], list[2], s));",
+    )
+    .check();
+}
+
+#[test]
+fn a_local_keeps_its_first_value_when_its_source_changes() {
+    compute(
+        "uniform vec4 a; float global = 3.0; shared float common_value;
+         float read() { return global * a.x; }
+         void write() { global += 1.0; }",
+        "vec4 v = a; common_value = a.y;
+         float first = v.x; vec2 pair = v.zy; float called = read(); float seen = global; float was = common_value;
+         common_value = 0.5; write();
+         for (int i = 0; i < two; i++) { put(first + pair.x); v += 1.0; write(); }
+         put(called); put(seen); put(was); put(v);",
+    )
+    .check();
+}
+
+#[test]
+fn a_local_of_one_case_reaches_the_next() {
+    compute("uniform float a;", "switch (one) { case 1: float b = a * 2.0; case 2: put(b); }").check();
+}
+
+#[test]
+fn a_run_of_components_is_stored_among_the_others() {
+    compute(
+        "uniform vec4 a; vec3 global = vec3(1, 2, 3); vec2 spoil(inout vec4 v) { v = -v; return a.wx; }",
+        "vec4 v = a; v.yz = a.wx; put(v); v.zw += v.xy; put(v); v.xyzw = v.wzyx; put(v);
+         v.xy = spoil(v); put(v); global.yz = a.xy; put(global);
+         bvec3 b = bvec3(a.xyz); b.xy = not(b.yz); put(b);",
+    )
+    .check();
+}
+
+#[test]
+fn large_variables_are_zeroed_by_loops() {
+    let written = compute(
+        "uniform float a; struct S { vec4 rows[70][2]; int last; }; S global[2];",
+        "float local[600]; local[one] = a; global[one].rows[69][one].y = a;
+         put(local[one]); put(global[1].rows[69][1].y);",
+    )
+    .check();
+    assert_eq!(written.essl.matches("for (").count(), 3, "{}", written.essl);
+    assert!(written.essl.len() < 5000, "{}", written.essl);
+}
