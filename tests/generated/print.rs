@@ -95,6 +95,34 @@ fn symbol(operator: Binary) -> &'static str {
     }
 }
 
+/// A matrix with ones on its diagonal, from column `first` on.
+fn diagonal(columns: usize, rows: usize, first: usize) -> String {
+    let is_one = |index: usize| index / rows == index % rows && index / rows >= first;
+    let numbers: Vec<_> = (0..columns * rows).map(|index| if is_one(index) { "1" } else { "0" }).collect();
+    format!("mat{columns}x{rows}({})", numbers.join(", "))
+}
+
+/// A constructor that fills in a diagonal, as products. Mesa folds one wrongly if a matrix has more columns than rows.
+fn wide_matrix(ty: &Type, operands: &[Expression], text: &str) -> Option<String> {
+    let (&Type::Matrix { columns, rows }, [operand]) = (ty, operands) else { return None };
+    match operand.ty {
+        Type::Vector(_, 1) if columns > rows => Some(format!("({} * float({text}))", diagonal(columns, rows, 0))),
+        Type::Matrix { columns: its_columns, rows: its_rows } if columns > rows || its_columns > its_rows => {
+            let (left, right) = (diagonal(its_rows, rows, 0), diagonal(columns, its_columns, 0));
+            Some(format!("({left} * {text} * {right} + {})", diagonal(columns, rows, its_columns.min(its_rows))))
+        }
+        _ => None,
+    }
+}
+
+/// Mesa then sees the last operand itself, with any swizzle that it has.
+fn ends_a_sequence(value: &Expression) -> bool {
+    match value.operation {
+        Operation::Member(_) | Operation::Swizzle(_) | Operation::Index => ends_a_sequence(&value.operands[0]),
+        _ => value.operation == Operation::Sequence,
+    }
+}
+
 fn indented(text: &str) -> String {
     text.lines().map(|line| format!("    {line}\n")).collect()
 }
@@ -192,6 +220,10 @@ impl Printer<'_> {
                 let inner = self.expression(&whole.operands[0]);
                 self.indexed(&whole.operands[0], &inner, format!("int[]({})[{index}]", components.join(", ")))
             }
+            _ if ends_a_sequence(whole) && self.reader == Reader::Mesa => {
+                self.copied.insert(whole.ty.clone());
+                format!("copy({text})[{index}]")
+            }
             _ => format!("{text}[{index}]"),
         }
     }
@@ -210,7 +242,10 @@ impl Printer<'_> {
                 format!("{}.{letters}", if is_literal { call("") } else { parts[0].clone() })
             }
             Operation::Index => self.indexed(&operands[0], &parts[0], parts[1].clone()),
-            Operation::Construct => call(&ty.to_string()),
+            Operation::Construct => {
+                let for_mesa = wide_matrix(ty, operands, &parts[0]).filter(|_| self.reader == Reader::Mesa);
+                for_mesa.unwrap_or_else(|| call(&ty.to_string()))
+            }
             Operation::Negate => format!("(-{})", parts[0]),
             Operation::Invert if ty.scalar() == Some(Scalar::Bool) => format!("(!{})", parts[0]),
             Operation::Invert => format!("(~{})", parts[0]),
@@ -236,7 +271,11 @@ impl Printer<'_> {
             }
             Operation::Early if self.reader == Reader::Mesa => {
                 self.copied.insert(ty.clone());
-                call("copy")
+                if operands[0].operation == Operation::Implicit {
+                    format!("copy({ty}({}))", parts[0])
+                } else {
+                    call("copy")
+                }
             }
             Operation::Early | Operation::Implicit | Operation::Unwritten => parts[0].clone(),
         }
