@@ -110,6 +110,12 @@ impl Context {
     }
 }
 
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.leave_programs();
+    }
+}
+
 struct ReleaseAtThreadExit;
 
 impl Drop for ReleaseAtThreadExit {

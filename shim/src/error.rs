@@ -48,13 +48,18 @@ pub fn checked<T>(calls: impl FnOnce() -> T) -> Result<T> {
 
 /// As [`checked`], for calls that have a fallback: the application's debug callback does not hear of their errors.
 pub fn attempt<T>(calls: impl FnOnce() -> T) -> Result<T> {
+    unheard(|| checked(calls))
+}
+
+/// Runs host calls whose messages do not reach the application's debug callback.
+pub fn unheard<T>(calls: impl FnOnce() -> T) -> T {
     if !host::get().has(Features::DEBUG) || gles::IsEnabled(gl::DEBUG_OUTPUT) == 0 {
-        return checked(calls);
+        return calls();
     }
     gles::Disable(gl::DEBUG_OUTPUT);
-    let outcome = checked(calls);
+    let value = calls();
     gles::Enable(gl::DEBUG_OUTPUT);
-    outcome
+    value
 }
 
 /// The error for something valid that cannot be done on this host. Logs it the first time.

@@ -247,6 +247,7 @@ impl Context {
         offsets: *const GLintptr,
         strides: *const GLsizei,
     ) -> Result {
+        self.vertex_array(which)?;
         let count = client::size(count)?;
         ensure(first as usize + count <= ATTRIBUTES, Error::InvalidOperation)?;
         let mut outcome = Ok(());

@@ -7,7 +7,7 @@ use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::host::{self, Features, gles};
+use crate::host::{self, Features, Stack, gles};
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -113,6 +113,7 @@ pub struct Batch {
     pub assembly: Option<Assembly>,
     pub arrays: PerDraw,
     pub parameters: ParameterLocations,
+    pub stack: Stack,
 }
 
 impl Context {
@@ -147,7 +148,7 @@ impl Context {
         let rebases_instances = has_base_instance && !host::get().has(Features::BASE_INSTANCE);
         let arrays = self.prepare_inputs(program.inputs, rebases_instances);
         let mode = assembly.map_or(mode, Assembly::output_mode);
-        Ok(Some(Batch { mode, assembly, arrays, parameters: program.parameters }))
+        Ok(Some(Batch { mode, assembly, arrays, parameters: program.parameters, stack: program.stack }))
     }
 
     fn emulated_polygon_mode(&self) -> Result<GLenum> {
@@ -206,7 +207,7 @@ impl Context {
         if host_takes_indices && batch.assembly.is_none() {
             // SAFETY: the caller's promise.
             unsafe { self.point_host_at(&batch.arrays, &extent)? };
-            draw_on_host(batch.mode, draw);
+            batch.stack.run(|| draw_on_host(batch.mode, draw));
             return Ok(());
         }
 
@@ -222,7 +223,7 @@ impl Context {
         self.draw.restart.set_on_host(indices.contains(&RESTART));
         self.draw.scratch.bind_indices(&indices);
         let vertices = Vertices::Indexed { ty: IndexType::Int, at: 0, base_vertex: 0 };
-        draw_on_host(batch.mode, Draw { vertices, count: indices.len() as u32, ..draw });
+        batch.stack.run(|| draw_on_host(batch.mode, Draw { vertices, count: indices.len() as u32, ..draw }));
         gles::BindBuffer(gl::ELEMENT_ARRAY_BUFFER, self.element_buffer());
         Ok(())
     }

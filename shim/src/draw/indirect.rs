@@ -87,12 +87,12 @@ impl Context {
                 set_parameter(batch.parameters.draw_id, id as GLint);
                 let command = (at + id * stride) as *const c_void;
                 // SAFETY: an indirect buffer is bound, so the pointer is an offset.
-                unsafe {
+                batch.stack.run(|| unsafe {
                     match indices {
                         None => gles::DrawArraysIndirect(mode, command),
                         Some(ty) => gles::DrawElementsIndirect(mode, ty as GLenum, command),
                     }
-                }
+                });
             }
             return Ok(());
         }

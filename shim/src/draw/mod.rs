@@ -145,15 +145,13 @@ impl Context {
     }
 
     pub fn glDispatchCompute(&mut self, x: GLuint, y: GLuint, z: GLuint) -> Result {
-        self.prepare_compute_program()?;
-        gles::DispatchCompute(x, y, z);
+        self.prepare_compute_program()?.run(|| gles::DispatchCompute(x, y, z));
         Ok(())
     }
 
     pub fn glDispatchComputeIndirect(&mut self, offset: GLintptr) -> Result {
         ensure(offset >= 0 && offset % 4 == 0, Error::InvalidValue)?;
-        self.prepare_compute_program()?;
-        gles::DispatchComputeIndirect(offset);
+        self.prepare_compute_program()?.run(|| gles::DispatchComputeIndirect(offset));
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ pub mod egl;
 mod features;
 pub mod gles;
 mod scoped;
+mod stack;
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -13,6 +14,7 @@ pub use device::narrowed_limit;
 pub use features::Features;
 use glslate::Device;
 pub use scoped::{RawWrites, Temporary};
+pub use stack::Stack;
 
 use crate::framebuffer::MAX_COLORS;
 use crate::gl::{self, Version, types::*};

@@ -12,7 +12,7 @@ use super::executable::Logged;
 use super::shader_type;
 use crate::error;
 use crate::gl::{self, types::*};
-use crate::host::{self, Features, gles};
+use crate::host::{self, Features, Stack, gles};
 
 /// The host's vendor, renderer and version, if its binaries are to be kept.
 static DRIVER: LazyLock<Option<[String; 3]>> = LazyLock::new(|| {
@@ -35,6 +35,10 @@ fn binary_key(essl: &Essl) -> impl Hash {
 
 impl HostLink {
     pub fn start(essl: &Essl, reflection: &Reflection) -> Self {
+        Stack::Ample.run(|| Self::start_here(essl, reflection))
+    }
+
+    fn start_here(essl: &Essl, reflection: &Reflection) -> Self {
         // Captures are set outside the ESSL, and a driver's binary may lose them.
         let has_binary = DRIVER.is_some() && essl.captures.is_empty();
         if has_binary && let Some(program) = load_binary(essl) {
@@ -71,6 +75,11 @@ impl HostLink {
 
     /// The host's program.
     pub fn finish(self) -> Logged<GLuint> {
+        // A driver may leave its compile until it is asked for the result.
+        Stack::Ample.run(|| self.finish_here())
+    }
+
+    fn finish_here(self) -> Logged<GLuint> {
         if !is_linked(self.program) {
             let refusal = self.refusal();
             self.abandon();

@@ -9,7 +9,7 @@ use super::Objects;
 use super::dump::Dump;
 use super::executable::{self, Executable, Logged, Pipeline};
 use super::host_link::HostLink;
-use super::shaders::Compiled;
+use super::shaders::{Compiled, logging_panics};
 use super::task::Task;
 use super::variant::{self, Key, Variant};
 use crate::context::Context;
@@ -174,7 +174,9 @@ impl Context {
         // Other threads go on meanwhile.
         drop(objects);
         let mut step = if patience == Patience::Wait { Some(linking.0.lock()) } else { linking.0.try_lock() };
-        let outcome = step.as_deref_mut().and_then(|step| self.take_steps(step, patience));
+        // A panic must end the link too, or an application that polls would wait for ever.
+        let take_steps = |step| logging_panics(|| self.take_steps(step, patience).transpose()).transpose();
+        let outcome = step.as_deref_mut().and_then(take_steps);
 
         let mut objects = self.objects();
         if let Some(outcome) = outcome {

@@ -74,6 +74,8 @@ pub struct Shared(Mutex<Objects>);
 struct Objects {
     shaders: FxHashMap<GLuint, ShaderObject>,
     programs: FxHashMap<GLuint, ProgramObject>,
+    /// Of destroyed contexts, which could not call the host to let go of their programs.
+    left_behind: Vec<State>,
 }
 
 impl Objects {
@@ -100,6 +102,14 @@ impl Objects {
         self.collect_shader(name);
     }
 
+    /// A context no longer has this program as its current one.
+    fn release_program(&mut self, name: GLuint) {
+        if let Some(program) = self.programs.get_mut(&name) {
+            program.users -= 1;
+        }
+        self.collect_program(name);
+    }
+
     /// Carries out a program's deletion, once no context uses it.
     fn collect_program(&mut self, name: GLuint) {
         let unused = self.programs.get(&name).is_some_and(|program| program.deleted && program.users == 0);
@@ -122,7 +132,17 @@ fn reported_length(text: &[u8]) -> GLint {
 
 impl Context {
     fn objects(&self) -> MutexGuard<'_, Objects> {
-        self.shared.programs.0.lock()
+        let mut objects = self.shared.programs.0.lock();
+        while let Some(State { name, executable, fixed_function, .. }) = objects.left_behind.pop() {
+            [executable, fixed_function].into_iter().for_each(executable::release);
+            objects.release_program(name);
+        }
+        objects
+    }
+
+    /// Has another context of the share group let go of this one's programs.
+    pub fn leave_programs(&mut self) {
+        self.shared.programs.0.lock().left_behind.push(std::mem::take(&mut self.program));
     }
 
     /// Answers `glGet*` for this module's enums.

@@ -178,10 +178,7 @@ impl Context {
             executable = Some(program.executable.clone().ok_or(Error::InvalidOperation)?);
             program.users += 1;
         }
-        if let Ok(previous) = objects.program(self.program.name) {
-            previous.users -= 1;
-            objects.collect_program(self.program.name);
-        }
+        objects.release_program(self.program.name);
         drop(objects);
         self.program.name = name;
         executable::release(std::mem::replace(&mut self.program.executable, executable));

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::draw::{Inputs, ParameterLocations};
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::host::{self, Features, gles};
+use crate::host::{self, Features, Stack, gles};
 
 /// What a draw needs to know of the program that is now current on the host.
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ pub struct Prepared {
     /// Whether a tessellation or geometry stage takes the drawn primitives.
     pub reshapes_primitives: bool,
     pub has_flat_varyings: bool,
+    pub stack: Stack,
 }
 
 /// The variant that transform feedback began with. The host allows no other until it ends.
@@ -71,16 +72,18 @@ impl Context {
             parameters: variant.parameters,
             reshapes_primitives: reshapes_primitives(&executable.reflection),
             has_flat_varyings: variant.has_flat_varyings,
+            stack: variant.stack,
         }))
     }
 
-    pub fn prepare_compute_program(&mut self) -> Result {
+    /// Gives the stack to dispatch on.
+    pub fn prepare_compute_program(&mut self) -> Result<Stack> {
         let executable = self.program.executable.clone().ok_or(Error::InvalidOperation)?;
         let pipeline = executable.pipeline.as_ref().filter(|pipeline| pipeline.has(Stage::Compute));
         let pipeline = pipeline.ok_or(Error::InvalidOperation)?;
         let live = &mut *executable.live.lock();
         let index = self.choose_variant(&executable, pipeline, live, gl::NONE);
-        self.bind_variant(&executable, pipeline, live, index).map(|_| ())
+        self.bind_variant(&executable, pipeline, live, index).map(|variant| variant.stack)
     }
 
     /// Makes current on the host the variant that will record primitives of this mode.

@@ -13,7 +13,7 @@ use super::values::Stamp;
 use crate::compat::{self, StateUniform};
 use crate::draw::ParameterLocations;
 use crate::gl::{self, types::*};
-use crate::host::{self, gles};
+use crate::host::{self, Stack, gles};
 
 /// The GL state that a variant is right for.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,6 +36,7 @@ pub struct Variant {
     /// For each of the host's binding points, the application's storage block.
     pub storage_blocks: Vec<Option<usize>>,
     pub has_flat_varyings: bool,
+    pub stack: Stack,
 }
 
 pub struct FixedFunctionUniform {
@@ -141,6 +142,7 @@ impl Variant {
             uniform_blocks: uniform_blocks(name, reflection, own),
             storage_blocks: storage.iter().map(|b| own.storage_blocks.iter().position(|o| o.name == b.name)).collect(),
             has_flat_varyings: fragment_text.contains("flat "),
+            stack: Stack::for_drawing(essl.stages.iter().map(|(_, text)| text.as_str())),
         };
         variant.find_reflected_uniforms(reflection, own);
         variant.find_added_uniforms(pipeline);

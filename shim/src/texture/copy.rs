@@ -217,7 +217,9 @@ impl Context {
         source: Format,
         [x, y]: [GLint; 2],
     ) -> Result {
-        if region.is_empty() {
+        // So far out, no pixel is in the framebuffer, and the copy's result is undefined.
+        let is_far = |origin: GLint| origin.unsigned_abs() > 1 << 30;
+        if region.is_empty() || is_far(x) || is_far(y) {
             return Ok(());
         }
         let format = self.writable_format(texture, region)?;
