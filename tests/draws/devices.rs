@@ -145,6 +145,24 @@ gl_tests! {
         assert_eq!(gl.get_parameter_i32(glow::TEXTURE_BUFFER_DATA_STORE_BINDING) as u32, buffer.0.get());
     }
 
+    fn the_default_buffer_texture_reports_its_format_and_buffer(gl) {
+        const TEXTURE_BUFFER_FORMAT: u32 = 0x8C2E;
+        let state = || {
+            [TEXTURE_BUFFER_FORMAT, glow::TEXTURE_BUFFER_DATA_STORE_BINDING].map(|pname| gl.get_parameter_i32(pname) as u32)
+        };
+        assert_eq!(state(), [glow::R8, 0]);
+        let buffer = buffer_texture(gl, glow::RG32F, &[0f32; 4]).0.get();
+        gl.bind_texture(glow::TEXTURE_BUFFER, None);
+        assert_eq!(state(), [glow::R8, 0]);
+        call!(glTexBuffer(glow::TEXTURE_BUFFER => u32, glow::R32I => u32, buffer => u32));
+        assert_eq!(state(), [glow::R32I, buffer]);
+        // Every unit has the same default texture.
+        gl.active_texture(glow::TEXTURE3);
+        assert_eq!(state(), [glow::R32I, buffer]);
+        call!(glTexBuffer(glow::TEXTURE_BUFFER => u32, glow::R32I => u32, 0 => u32));
+        assert_eq!(state(), [glow::R32I, 0]);
+    }
+
     fn a_buffer_texture_holds_three_floats(gl) {
         buffer_texture(gl, glow::RGB32F, &[[1f32, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]]);
         gl.program(COVER, "#version 400

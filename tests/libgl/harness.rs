@@ -41,16 +41,23 @@ macro_rules! generate {
     }};
 }
 
+static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+    let path = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
+    // SAFETY: the library's initialisers ask nothing of their caller.
+    unsafe { Library::new(path) }.expect("the libGL, which `cargo build --workspace` builds")
+});
+
 /// What one of the library's lookup functions gives for a name.
 pub fn address(lookup: &str, name: &str) -> *const c_void {
-    static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-        let path = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
-        // SAFETY: the library's initialisers ask nothing of their caller.
-        unsafe { Library::new(path) }.expect("the libGL, which `cargo build --workspace` builds")
-    });
     let name = CString::new(name).unwrap();
     // SAFETY: every lookup function has this signature.
     unsafe { LIBRARY.get::<extern "C" fn(*const c_char) -> *const c_void>(lookup.as_bytes()).unwrap()(name.as_ptr()) }
+}
+
+/// The address of an exported function, which need not be advertised.
+pub fn export(name: &str) -> Option<usize> {
+    // SAFETY: any symbol's address is a pointer.
+    unsafe { LIBRARY.get::<*const c_void>(name.as_bytes()) }.ok().map(|symbol| *symbol as usize)
 }
 
 /// The display and config that a launcher would choose, on Mesa's platform for machines with no screen.
@@ -163,26 +170,44 @@ pub fn framebuffer(attachments: &[(u32, u32)]) -> u32 {
     name
 }
 
-pub fn use_program(stages: &[(u32, &str)]) {
-    let program = call!(glCreateProgram() -> u32);
-    for &(stage, source) in stages {
-        let shader = call!(glCreateShader(stage) -> u32);
-        let source = CString::new(format!("#version 430\n{source}")).unwrap();
-        call!(glShaderSource(shader, 1, &source.as_ptr(), NULL));
-        call!(glCompileShader(shader));
-        call!(glAttachShader(program, shader));
-    }
-    call!(glLinkProgram(program));
-    let mut linked = 0;
-    call!(glGetProgramiv(program, gl::LINK_STATUS, &raw mut linked));
-    assert_eq!(linked, 1);
-    call!(glUseProgram(program));
+/// Starts to compile the body of a GLSL 4.30 shader.
+pub fn shader(stage: u32, source: &str) -> u32 {
+    let shader = call!(glCreateShader(stage) -> u32);
+    let source = CString::new(format!("#version 430\n{source}")).unwrap();
+    call!(glShaderSource(shader, 1, &source.as_ptr(), NULL));
+    call!(glCompileShader(shader));
+    shader
 }
+
+/// A new program, not yet linked.
+pub fn attached(shaders: &[u32]) -> u32 {
+    let program = call!(glCreateProgram() -> u32);
+    shaders.iter().for_each(|&shader| call!(glAttachShader(program, shader)));
+    program
+}
+
+pub fn program_parameter(program: u32, pname: u32) -> i32 {
+    let mut value = -1;
+    call!(glGetProgramiv(program, pname, &raw mut value));
+    value
+}
+
+pub fn use_program(stages: &[(u32, &str)]) -> u32 {
+    let program = attached(&Vec::from_iter(stages.iter().map(|&(stage, source)| shader(stage, source))));
+    call!(glLinkProgram(program));
+    let mut log = [0u8; 500];
+    call!(glGetProgramInfoLog(program, log.len() as i32, NULL, log.as_mut_ptr()));
+    assert_eq!(program_parameter(program, gl::LINK_STATUS), 1, "{:?}", CStr::from_bytes_until_nul(&log));
+    call!(glUseProgram(program));
+    program
+}
+
+/// A vertex shader whose first triangle covers the viewport.
+pub const COVER: &str = "void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
 
 /// Covers the viewport with a fragment shader.
 pub fn draw(fragment: &str) {
-    let vertex = "void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
-    use_program(&[(gl::VERTEX_SHADER, vertex), (gl::FRAGMENT_SHADER, fragment)]);
+    use_program(&[(gl::VERTEX_SHADER, COVER), (gl::FRAGMENT_SHADER, fragment)]);
     call!(glDrawArrays(gl::TRIANGLES, 0, 3));
 }
 

@@ -10,5 +10,6 @@ mod buffers;
 mod contexts;
 mod framebuffers;
 mod hosts;
+mod misuse;
 mod run;
 mod textures;
