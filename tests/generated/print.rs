@@ -17,6 +17,9 @@ pub enum Reader {
     Mesa,
 }
 
+/// In a group of one, llvmpipe's idle lanes go on looping, and spoil values that were loaded inside the loop. This masks them.
+const ONE_INVOCATION: &str = "if (gl_LocalInvocationIndex != 0u) return;";
+
 struct Printer<'s> {
     shader: &'s Shader,
     reader: Reader,
@@ -40,10 +43,10 @@ pub fn print(shader: &Shader, reader: Reader) -> String {
     let copies: String = printer.copied.iter().map(|ty| format!("{ty} copy({ty} x) {{ return x; }}\n")).collect();
     let layout = shader.layout;
     format!(
-        "#version 450\nlayout(local_size_x = 1) in;\n{structs}\
+        "#version 450\nlayout(local_size_x = 2) in;\n{structs}\
          layout({layout}, binding = 0) buffer Memory {{ uvec4 results; uint runs;{members} }};\n\
          uint trace = 1u, salt;\n{globals}{notes}{copies}{functions}\
-         void main() {{\n    uint run = runs++;\n    salt = (run + 1u) * {SALT_FACTOR}u;\n\
+         void main() {{\n    {ONE_INVOCATION}\n    uint run = runs++;\n    salt = (run + 1u) * {SALT_FACTOR}u;\n\
          {main}    results[run] = trace;\n}}\n"
     )
 }
