@@ -73,3 +73,7 @@ mod query;
 mod settings;
 mod state;
 mod texture;
+
+// blake3 defines this for its own NEON code, and rustc would export it.
+#[cfg(all(target_arch = "aarch64", any(target_os = "android", target_os = "linux")))]
+std::arch::global_asm!(".hidden blake3_compress_in_place_portable");

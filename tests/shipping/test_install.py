@@ -6,10 +6,13 @@ import tarfile
 import unittest
 from pathlib import Path
 
-from common import EXAMPLES, GLSLATE, ROOT, TARGET, VERSION, WFLINFO, new_folder, run
+from common import EXAMPLES, GLSLATE, ROOT, TARGET, VERSION, WFLINFO, WORKSPACE, new_folder, run
 
-# With the checkout's own build folder, so that the dependencies are not built again.
-INSTALL = ["cargo", "install", "--locked", "--target-dir", str(TARGET)]
+
+def cargo(*arguments: str | Path, results: Path) -> None:
+    """Reuses the checkout's dependencies. The results go elsewhere, since `cargo install` takes away what it builds."""
+    folders = {"CARGO_BUILD_BUILD_DIR": WORKSPACE["build_directory"], "CARGO_TARGET_DIR": results}
+    run("cargo", *arguments, "--locked", env=folders)
 
 
 class Installed(unittest.TestCase):
@@ -67,7 +70,7 @@ class Installed(unittest.TestCase):
 
     def test_cargo_install_from_the_checkout(self) -> None:
         root = new_folder(type(self))
-        run(*INSTALL, "--root", root, "--path", ".")
+        cargo("install", "--root", root, "--path", ".", results=root)
         self.assert_translates_as_the_tested_build(root / "bin/glslate")
 
     def test_cargo_install_from_a_git_url(self) -> None:
@@ -80,12 +83,13 @@ class Installed(unittest.TestCase):
         env = {**author, "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_DIR": repository, "GIT_WORK_TREE": ROOT}
         for command in [["init"], ["add", "--all"], ["commit", "--message=Everything"]]:
             run("git", *command, env=env)
-        run(*INSTALL, "--debug", "--root", root, "--git", repository.as_uri(), "glslate")
+        cargo("install", "--debug", "--root", root, "--git", repository.as_uri(), "glslate", results=root)
         self.assert_translates_as_the_tested_build(root / "bin/glslate")
 
     def test_the_crate_builds_from_its_own_files(self) -> None:
-        run("cargo", "package", "--locked", "--allow-dirty", "--package", "glslate", "--target-dir", TARGET)
-        with tarfile.open(TARGET / f"package/glslate-{VERSION}.crate") as crate:
+        results = new_folder(type(self))
+        cargo("package", "--allow-dirty", "--package", "glslate", results=results)
+        with tarfile.open(results / f"package/glslate-{VERSION}.crate") as crate:
             top_level = {name.split("/")[1] for name in crate.getnames()}
         self.assertLessEqual({"Cargo.lock", "LICENSE-APACHE", "LICENSE-MIT", "README.md"}, top_level)
         self.assertEqual(top_level & {"android", "shim", "tests"}, set())
