@@ -153,6 +153,11 @@ impl Lowerer<'_> {
         if let Some(last) = cases.last_mut() {
             last.fall_through = false;
         }
+        // SPIRV-Cross writes a lone `default` as `do { } while (false)`, which would catch a `continue`.
+        if matches!(cases[..], [SwitchCase { value: SwitchValue::Default, .. }]) {
+            let value = if ty == Type::UINT { SwitchValue::U32(0) } else { SwitchValue::I32(0) };
+            cases.insert(0, SwitchCase { value, body: Block::new(), fall_through: true });
+        }
         if cases.iter().all(|case| case.value != SwitchValue::Default) {
             cases.push(SwitchCase { value: SwitchValue::Default, body: Block::new(), fall_through: false });
         }

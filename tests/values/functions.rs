@@ -151,3 +151,12 @@ fn several_shaders_form_one_stage() {
     .shader(Stage::Compute, library)
     .check();
 }
+
+#[test]
+fn an_out_array_may_be_given_only_a_constant() {
+    compute(
+        "void fill(out int list[2]) { list = int[](3, -7); }",
+        "int list[2] = int[](one, two); fill(list); put(ivec2(list[0], list[1]));",
+    )
+    .check();
+}

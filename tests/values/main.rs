@@ -16,6 +16,7 @@ mod functions;
 mod lenient;
 mod memory;
 mod operators;
+mod precision;
 mod reshaping;
 mod stages;
 mod statements;

@@ -245,3 +245,15 @@ fn macros_and_conditionals() {
     )
     .check();
 }
+
+#[test]
+fn continue_leaves_a_switch_that_has_only_a_default() {
+    compute(
+        "",
+        "int sum = 0;
+         for (int i = 0; i < three; i++) { switch (i) { default: if (i == one) continue; sum += 1; } sum += 10; }
+         do { switch (uint(sum)) { default: continue; } sum += 100; } while (no);
+         put(sum);",
+    )
+    .check();
+}
