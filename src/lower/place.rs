@@ -2,7 +2,7 @@
 //!
 //! Indices go through pointers wherever there is one, since naga copies a whole value to index it at run time.
 
-use naga::Expression as Naga;
+use naga::{BinaryOperator, Expression as Naga};
 use smallvec::SmallVec;
 use spirv::StorageClass;
 
@@ -215,12 +215,17 @@ impl Lowerer<'_> {
 
     /// The component that an index into a swizzle names.
     fn lane_of(&mut self, swizzle: Swizzle, index: Index) -> Index {
-        let lanes: SmallVec<[u32; 4]> = swizzle.lanes().iter().map(|&lane| lane.into()).collect();
-        if let Index::Constant(position) = index {
-            return Index::Constant(lanes[position as usize]);
-        }
-        let table = self.constant(Type::Vector(ScalarKind::Int, lanes.len() as u8), &lanes);
-        Index::Computed(self.access(table, index), Type::INT)
+        let (position, ty) = match index {
+            Index::Constant(position) => return Index::Constant(swizzle.lanes()[position as usize].into()),
+            Index::Computed(position, ty) => (position, ty),
+        };
+        // Two bits for each. Mesa miscompiles a constant vector's component as the index of a control shader's output.
+        let table = swizzle.lanes().iter().rev().fold(0, |table, &lane| table << 2 | u32::from(lane));
+        let [table, two, mask] = [table, 2, 3].map(|number| self.small(Type::UINT, number));
+        let position = self.convert(position, ty, ScalarKind::Uint);
+        let shift = self.naga_binary(BinaryOperator::Multiply, position, two);
+        let shifted = self.naga_binary(BinaryOperator::ShiftRight, table, shift);
+        Index::Computed(self.naga_binary(BinaryOperator::And, shifted, mask), Type::UINT)
     }
 
     pub(super) fn access(&mut self, base: Value, index: Index) -> Value {

@@ -216,6 +216,7 @@ const CONTROL: &str = "#version 450
         barrier();
         if (gl_InvocationID == 0) {
             common_part = corner[1] - corner[2];
+            common_part.wxy[gl_PatchVerticesIn - 1] = 0.25;
             gl_TessLevelInner[0] = 2.0; gl_TessLevelInner[1] = 3.0;
             for (int i = 0; i < 4; i++) gl_TessLevelOuter[i] = float(i + 2);
         }
