@@ -12,9 +12,7 @@ use crate::harness::shim;
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/java");
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/java");
 
-/// A channel may differ by this much out of 255.
-const ROUNDING: u8 = 2;
-/// So many pixels in a thousand may differ by more, where rounding moves the edge of a triangle or a shadow.
+/// So many pixels in a thousand may differ, where rounding moves a colour, or the edge of a triangle or a shadow.
 const STRAY_PER_THOUSAND: usize = 1;
 
 fn output_of(command: &mut Command) -> String {
@@ -80,11 +78,8 @@ fn draws_the_same(class: &str, frames: usize) {
         let colours = expected.iter().collect::<std::collections::HashSet<_>>().len();
         assert!(colours > 1000, "frame {frame} has only {colours} colours on Mesa");
 
-        let distance = |(a, b): (&[u8; 3], &[u8; 3])| (0..3).map(|channel| a[channel].abs_diff(b[channel])).max();
-        let distances: Vec<u8> = expected.iter().zip(&actual).filter_map(distance).collect();
-        let beyond = |limit| distances.iter().filter(|&&distance| distance > limit).count();
-        let (differing, stray, all) = (beyond(0), beyond(ROUNDING), expected.len());
-        println!("{class}, frame {frame}: of {all} pixels, {differing} differ, {stray} by more than {ROUNDING}");
+        let (stray, all) = (expected.iter().zip(&actual).filter(|(a, b)| a != b).count(), expected.len());
+        println!("{class}, frame {frame}: of {all} pixels, {stray} differ");
         assert!(actual.len() == all && stray * 1000 <= STRAY_PER_THOUSAND * all, "see the frames in {WORK}");
     }
 }

@@ -49,7 +49,8 @@ public final class Game {
         glBindTexture(GL_TEXTURE_2D, shadowMap);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
 
-        float[] gradient = {0.98f, 0.80f, 0.62f, 0.70f, 0.76f, 0.88f, 0.42f, 0.60f, 0.90f, 0.25f, 0.42f, 0.80f};
+        // None is close to half way between two bytes, where drivers round differently.
+        float[] gradient = {0.98f, 0.80f, 0.62f, 0.701f, 0.76f, 0.88f, 0.42f, 0.60f, 0.901f, 0.25f, 0.42f, 0.80f};
         glBindTexture(GL_TEXTURE_1D, sky);
         glTexImage1D(GL_TEXTURE_1D, 0, GL_RGB8, 4, 0, GL_RGB, GL_FLOAT, gradient);
         glTexParameteri(GL_TEXTURE_1D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
