@@ -81,8 +81,9 @@ impl Lowerer<'_> {
                 let base = limits::recurse(|| self.indexable_place(base));
                 self.step_into(base, id)
             }
-            // A sampler or a block is no value, so it comes through a comma as a place.
-            ExpressionKind::Sequence(first, second) => {
+            // A sampler or a block is no value, so it comes through a comma as a place. A vector must not: a place has
+            // one swizzle, and the checker joins only those that stand side by side.
+            ExpressionKind::Sequence(first, second) if !matches!(expression.ty, Type::Vector(..)) => {
                 self.discard(first);
                 limits::recurse(|| self.place(second))
             }

@@ -154,6 +154,16 @@ fn precedence_and_associativity() {
 }
 
 #[test]
+fn a_swizzle_comes_through_a_comma() {
+    compute(
+        "uniform vec4 a;",
+        "vec4 v = a; int n = 0;
+         put((n++, v.zyx).xzzy); put((n++, v.wz).y); put((n++, v.wzy)[one]); put((n++, v.y.xxx).z); put(n);",
+    )
+    .check();
+}
+
+#[test]
 fn swizzles_and_subscripts() {
     check_expressions([
         "a_vec4.wzyx",
