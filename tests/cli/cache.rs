@@ -33,6 +33,28 @@ fn a_remembered_error_is_reported_alike() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_disk_that_fills_up_costs_only_misses() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.run("translate examples -o plain").exits(0);
+    // The limit is in blocks of 512 bytes. Past it a write is cut short and the next fails, as on a full disk.
+    let entries_within = |blocks: u32| {
+        let mut shell = std::process::Command::new("sh");
+        shell.arg("-c").arg(format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$@\""));
+        shell.args(["sh", env!("CARGO_BIN_EXE_glslate")]);
+        let ran = sandbox.finish(shell, &ON, "check examples").exits(0);
+        assert_eq!((ran.out.as_str(), ran.err.as_str()), ("16 programs translated, 0 failed\n", ""));
+        assert!(!sandbox.names("cache").contains("part-"));
+        sandbox.tree("cache").len()
+    };
+    assert_eq!(entries_within(0), 0);
+    let short_entries = entries_within(1);
+    sandbox.run_with(&ON, "translate examples -o cached").exits(0);
+    assert!(sandbox.tree("cached") == sandbox.tree("plain"));
+    assert!((1..sandbox.tree("cache").len()).contains(&short_entries));
+}
+
 #[test]
 fn stats_counts_the_entries_and_clear_deletes_only_those() {
     let sandbox = two_programs();

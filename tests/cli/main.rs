@@ -4,6 +4,7 @@ mod cache;
 mod devices;
 mod diagnostics;
 mod flags;
+mod hostile;
 mod inputs;
 mod packs;
 
@@ -99,7 +100,11 @@ impl Sandbox {
     }
 
     fn run_with(&self, environment: &[(&str, &str)], arguments: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_glslate"));
+        self.finish(Command::new(env!("CARGO_BIN_EXE_glslate")), environment, arguments)
+    }
+
+    /// `command` is glslate, or starts it.
+    fn finish(&self, mut command: Command, environment: &[(&str, &str)], arguments: &str) -> Ran {
         command.env_remove("GLSLATE_STRICT").env_remove("GLSLATE_LOG").env("GLSLATE_CACHE", "off");
         command.envs(environment.iter().copied()).current_dir(self.path()).args(arguments.split_whitespace());
         let output = command.output().unwrap();

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use glslate::{Device, Quirk, Stage};
 
-use crate::excerpt::Excerpts;
+use crate::excerpt::{Excerpts, printable_path};
 use crate::job::{Outcome, Status};
 use crate::report;
 
@@ -39,7 +39,7 @@ pub fn print_profiles() -> io::Result<()> {
 /// A row for each program and a column for each device. A failure is a number, which the list below explains.
 pub fn print_comparison(columns: &[(&str, Vec<Outcome>)]) -> io::Result<()> {
     let (mut out, mut excerpts, mut reasons) = (io::stdout().lock(), Excerpts::default(), Vec::new());
-    let programs: Vec<String> = columns[0].1.iter().map(|outcome| outcome.name.display().to_string()).collect();
+    let programs: Vec<String> = columns[0].1.iter().map(|outcome| printable_path(&outcome.name)).collect();
     let width = programs.iter().map(|name| name.chars().count()).max().unwrap_or(0).max("program".len());
     let mut print_row = |title: &str, cells: Vec<String>| {
         let cells: String = cells.iter().map(|cell| format!("  {cell:8}")).collect();

@@ -1,10 +1,11 @@
 //! The source line that a message points at, as text that a terminal can show.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use codespan_reporting::files::{Error, Files};
 
+use crate::input::read_source;
 use crate::message::{File, Place};
 
 pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -35,7 +36,7 @@ impl Excerpts {
             File::Packed(file) => &file.bytes,
             File::Plain(path) => {
                 if self.path != *path {
-                    *self = Self { bytes: std::fs::read(path).ok()?, path: path.clone() };
+                    *self = Self { bytes: read_source(path).ok()?, path: path.clone() };
                 }
                 &self.bytes
             }
@@ -67,18 +68,28 @@ impl Excerpt {
     }
 }
 
-fn printable(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace(|character: char| character.is_control() && character != '\t', "\u{FFFD}")
+/// Text of several lines, from or about an input, with nothing in it that a terminal would obey.
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+pub fn printable_path(path: &Path) -> String {
+    printable(path.as_os_str().as_encoded_bytes())
+}
+
+pub fn printable(bytes: impl AsRef<[u8]>) -> String {
+    String::from_utf8_lossy(bytes.as_ref())
+        .replace(|character: char| character.is_control() && character != '\t', "\u{FFFD}")
 }
 
 /// An excerpt is a file of one line.
 impl<'a> Files<'a> for Excerpt {
     type FileId = ();
-    type Name = &'a str;
+    type Name = String;
     type Source = &'a str;
 
-    fn name(&'a self, (): ()) -> Result<&'a str, Error> {
-        Ok(&self.path)
+    fn name(&'a self, (): ()) -> Result<String, Error> {
+        Ok(printable(&self.path))
     }
 
     fn source(&'a self, (): ()) -> Result<&'a str, Error> {

@@ -1,7 +1,6 @@
 //! `glslate expand`: writes a pack's shaders as its loader would hand them to the driver.
 
 use std::fmt::Write;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -65,7 +64,7 @@ pub fn sources(settings: &SourceSettings, program: &ProgramInput) -> Result<Vec<
 
 fn source(settings: &SourceSettings, program: &ProgramInput, stage: Stage, path: &Path) -> Result<Vec<u8>, Message> {
     let Some(pack) = &program.pack else {
-        return fs::read(path).map_err(|error| Message::unreadable(path, error));
+        return input::read_source(path).map_err(|error| Message::unreadable(path, error));
     };
     let map = pack.assemble(path, &settings.defines)?;
     let mut macros = pack.standard_macros(path);

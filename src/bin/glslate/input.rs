@@ -1,11 +1,13 @@
-//! Finds the programs in files, folders and shader packs. No shader is read here.
+//! Finds the programs in files, folders and shader packs.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use glslate::Stage;
 use walkdir::WalkDir;
 
@@ -15,6 +17,9 @@ use crate::pack::Pack;
 
 /// What a compute shader's name gains to set it apart from the program that shares its stem.
 const COMPUTE_SUFFIX: &str = "_cs";
+
+/// The most that the library compiles.
+const MAX_SOURCE_MIB: u64 = 64;
 
 /// The files of one program.
 pub struct ProgramInput {
@@ -210,4 +215,22 @@ pub fn is_hidden(name: &OsStr) -> bool {
 /// The folder that holds `file`, in a form that can be opened.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether a path, joined to a folder, names something under that folder.
+pub fn stays_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// Reads a shader that is in no pack.
+pub fn read_source(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    read_limited(File::open(path)?, MAX_SOURCE_MIB, &mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn read_limited(reader: impl Read, most_mib: u64, bytes: &mut Vec<u8>) -> anyhow::Result<()> {
+    let read = reader.take((most_mib << 20) + 1).read_to_end(bytes)?;
+    ensure!(read as u64 <= most_mib << 20, "it is larger than {most_mib} MiB");
+    Ok(())
 }

@@ -1,6 +1,5 @@
 //! Takes one program from its files to its outputs.
 
-use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,8 @@ use glslate::{
 };
 use serde::Serialize;
 
-use crate::input::ProgramInput;
+use crate::excerpt::printable_path;
+use crate::input::{ProgramInput, read_source};
 use crate::message::{Message, Origin};
 use crate::output::write_file;
 use crate::pack::{self, Unused};
@@ -87,7 +87,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&self, input: &ProgramInput) -> Outcome {
-        let _span = tracing::info_span!("program", name = %input.name.display()).entered();
+        let _span = tracing::info_span!("program", name = %printable_path(&input.name)).entered();
         let mut outcome = Outcome::new(&input.name);
         // One program's panic must not cost the results of the others.
         if catch_unwind(AssertUnwindSafe(|| self.translate(input, &mut outcome))).is_err() {
@@ -150,7 +150,7 @@ impl<'a> Job<'a> {
         path: &'p Path,
     ) -> Result<(Result<Shader, CompileError>, Origin<'p>), Message> {
         let Some(pack) = &input.pack else {
-            let source = fs::read(path).map_err(|error| Message::unreadable(path, error))?;
+            let source = read_source(path).map_err(|error| Message::unreadable(path, error))?;
             return Ok((self.cache.compile(stage, source, &self.compile), Origin::Plain(path)));
         };
         let map = pack.assemble(path, &self.settings.source.defines)?;

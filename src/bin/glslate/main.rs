@@ -69,7 +69,7 @@ struct WrongCall(String);
 fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging().and_then(|()| run(cli.command)).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        eprintln!("error: {}", excerpt::printable_lines(&format!("{error:#}")));
         ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
     })
 }

@@ -9,6 +9,7 @@ use anyhow::Context;
 use glslate::passes::{self, Module, Outcome, PassError, Split};
 
 use crate::WrongCall;
+use crate::excerpt::printable;
 use crate::input::folder_of;
 
 const PASSES: &str = "Passes:
@@ -95,7 +96,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     for (name, pass) in &args.passes {
         match args.run_pass(pass, &mut stages).with_context(|| name.clone())? {
             Outcome::Changed => eprintln!("{name}: changed"),
-            Outcome::Declined(reason) => eprintln!("{name}: declined: {reason}"),
+            Outcome::Declined(reason) => eprintln!("{name}: declined: {}", printable(reason)),
             _ => eprintln!("{name}: unchanged"),
         }
     }

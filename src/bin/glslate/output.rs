@@ -17,6 +17,9 @@ pub fn prepare(
     programs: &[ProgramInput],
     stage_file: impl Fn(&Path, Stage) -> PathBuf,
 ) -> anyhow::Result<()> {
+    if let Some(program) = programs.iter().find(|program| !input::stays_inside(&program.name)) {
+        anyhow::bail!("a program is named `{}`, which leads out of the output folder", program.name.display());
+    }
     refuse_shared_names(programs)?;
     refuse_overwriting_sources(programs, output, stage_file)?;
     fs::create_dir_all(output).with_context(|| format!("cannot create {}", output.display()))

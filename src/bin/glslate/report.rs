@@ -12,7 +12,7 @@ use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use codespan_reporting::term::{self, Config};
 use serde_json::{Value, json};
 
-use crate::excerpt::Excerpts;
+use crate::excerpt::{Excerpts, printable, printable_lines, printable_path};
 use crate::job::{Outcome, Status};
 use crate::message::Message;
 
@@ -46,7 +46,7 @@ pub fn print(outcomes: &[Outcome], warnings: Warnings, verb: &str) -> io::Result
 
     let mut out = io::stdout().lock();
     for outcome in outcomes {
-        let name = outcome.name.display();
+        let name = printable_path(&outcome.name);
         match outcome.status {
             Status::Done => {}
             Status::Failed => writeln!(out, "failed {name}: {}", first_error(outcome, &mut excerpts))?,
@@ -102,15 +102,15 @@ fn render(
     excerpts: &mut Excerpts,
 ) -> io::Result<()> {
     let diagnostic = if message.is_error() { Diagnostic::error() } else { Diagnostic::warning() };
-    let config = Config::default();
+    let (config, text) = (Config::default(), printable_lines(&message.text));
     let rendered = match message.place.as_ref().and_then(|place| excerpts.at(place)) {
         Some(excerpt) => {
             let label = Label::primary((), excerpt.marked.clone());
-            let diagnostic = diagnostic.with_message(&message.text).with_label(label);
+            let diagnostic = diagnostic.with_message(text).with_label(label);
             term::emit_to_write_style(out, &config, &excerpt, &diagnostic)
         }
         None => {
-            let diagnostic = diagnostic.with_message(format!("{}: {}", outcome.name.display(), message.text));
+            let diagnostic = diagnostic.with_message(format!("{}: {text}", printable_path(&outcome.name)));
             term::emit_to_write_style(out, &config, &SimpleFile::new("", ""), &diagnostic)
         }
     };
@@ -126,8 +126,8 @@ pub fn first_error(outcome: &Outcome, excerpts: &mut Excerpts) -> String {
     };
     let text = message.text.lines().next().unwrap_or_default();
     match message.place.as_ref().and_then(|place| excerpts.at(place)) {
-        Some(at) => format!("{}:{}:{}: {text}", at.path, at.line, at.column),
-        None => text.to_owned(),
+        Some(at) => printable(format!("{}:{}:{}: {text}", at.path, at.line, at.column)),
+        None => printable(text),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What Iris knows and supplies: the names of programs, the standard macros, and inputs that packs leave undeclared.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use glslate::{Cache, CompileError, Diagnostic, Shader, Stage};
@@ -105,14 +106,19 @@ pub fn loads(program: &str) -> bool {
     }
 }
 
-pub fn standard_macros(program: &str, properties: &Properties) -> Vec<Define> {
+pub fn feature_macros(properties: &Properties) -> Vec<Define> {
+    let asked: HashSet<&str> = properties.features().collect();
+    let features = FEATURES.split_whitespace().filter(|feature| asked.contains(feature));
+    features.map(|feature| Define::new(format!("IRIS_FEATURE_{feature}"), "")).collect()
+}
+
+pub fn standard_macros(program: &str, feature_macros: &[Define]) -> Vec<Define> {
     let mut macros: Vec<_> = MACROS.iter().map(|&(name, value)| Define::new(name, value)).collect();
     for (prefix, names) in ENUMERATIONS {
         let numbered = names.split_whitespace().enumerate();
         macros.extend(numbered.map(|(number, name)| Define::new(format!("{prefix}{name}"), number.to_string())));
     }
-    let features = FEATURES.split_whitespace().filter(|&feature| properties.features().any(|asked| asked == feature));
-    macros.extend(features.map(|feature| Define::new(format!("IRIS_FEATURE_{feature}"), "")));
+    macros.extend_from_slice(feature_macros);
     // These programs are loaded only when that mod is present.
     if program.starts_with("dh_") {
         macros.push(Define::new("DISTANT_HORIZONS", ""));

@@ -45,8 +45,10 @@ impl fmt::Display for Unused {
 /// A shader pack. Its paths start at the `shaders` folder.
 pub struct Pack {
     store: Store,
+    /// Sorted by path.
     shaders: Vec<(Stage, PathBuf)>,
     properties: Properties,
+    feature_macros: Vec<Define>,
     switched_off: OnceLock<HashSet<PathBuf>>,
 }
 
@@ -94,9 +96,10 @@ impl Pack {
 
     fn open(store: Store) -> Option<Self> {
         let dimensions = Properties::read(&store, "dimension.properties");
+        let named: HashSet<&str> = dimensions.keys().filter_map(|key| key.strip_prefix("dimension.")).collect();
         let is_dimension = |folder: &str| {
             let numbered = folder.strip_prefix("world").is_some_and(|number| number.parse::<i32>().is_ok());
-            folder.is_empty() || numbered || dimensions.has(&format!("dimension.{folder}"))
+            folder.is_empty() || numbered || named.contains(folder)
         };
         let as_shader = |path: PathBuf| {
             let wanted = is_dimension(path.parent()?.to_str()?) && !is_hidden(path.file_name()?);
@@ -108,7 +111,8 @@ impl Pack {
         let properties = Properties::read(&store, PROPERTIES_FILE);
         let is_evidence = |name: &str| properties.exist() || loader::loads(name) && name != "shadow";
         let is_pack = shaders.iter().any(|(_, path)| is_evidence(program_name(path)));
-        is_pack.then(|| Self { store, shaders, properties, switched_off: OnceLock::new() })
+        let feature_macros = loader::feature_macros(&properties);
+        is_pack.then(|| Self { store, shaders, properties, feature_macros, switched_off: OnceLock::new() })
     }
 
     /// The stage files of the `shaders` folder and of every dimension's folder.
@@ -123,13 +127,14 @@ impl Pack {
 
     /// The macros that a loader defines for `shader`.
     pub fn standard_macros(&self, shader: &Path) -> Vec<Define> {
-        loader::standard_macros(program_name(shader), &self.properties)
+        loader::standard_macros(program_name(shader), &self.feature_macros)
     }
 
     /// The vertex shader that a loader adds to `program` if the pack has only its fragment shader.
     pub fn missing_vertex_shader(&self, program: &[(Stage, PathBuf)]) -> Option<&'static str> {
         let [(Stage::Fragment, path)] = program else { return None };
-        let has_one = self.shaders.contains(&(Stage::Vertex, path.with_extension("vsh")));
+        let vertex = path.with_extension("vsh");
+        let has_one = self.shaders.binary_search_by_key(&&vertex, |(_, path)| path).is_ok();
         (!has_one).then_some(loader::FIXED_FUNCTION_VERTEX_SHADER)
     }
 
@@ -143,7 +148,7 @@ impl Pack {
             for (_, shader) in &self.shaders {
                 drop(self.assemble(shader, defines));
             }
-            let macros = loader::standard_macros("", &self.properties);
+            let macros = loader::standard_macros("", &self.feature_macros);
             self.properties.switched_off_programs(&self.store.files_read(), defines, &macros)
         });
         switched_off.contains(&shader.with_extension("")).then_some(Unused::SwitchedOff)

@@ -11,15 +11,20 @@ use super::file::{DirectiveKind, PackFile, split_name};
 use super::store::Store;
 use crate::settings::Define;
 
-/// `key = value`, and the conditional directives around it: for each open group, its lines so far.
-struct Entry {
-    key: String,
-    value: String,
-    conditions: Vec<Vec<String>>,
+enum Line {
+    Entry {
+        key: String,
+        value: String,
+    },
+    /// `#if`, `#ifdef` or `#ifndef`
+    Opening(String),
+    /// `#elif` or `#else`
+    Branch(String),
+    Closing,
 }
 
 /// `None` if the file is missing.
-pub struct Properties(Option<Vec<Entry>>);
+pub struct Properties(Option<Vec<Line>>);
 
 impl Properties {
     pub fn read(store: &Store, name: &str) -> Self {
@@ -31,18 +36,39 @@ impl Properties {
         self.0.is_some()
     }
 
-    fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.0.iter().flatten()
+    fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().flatten().filter_map(|line| match line {
+            Line::Entry { key, value } => Some((key.as_str(), value.as_str())),
+            _ => None,
+        })
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.entries().any(|entry| entry.key == key)
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries().map(|(key, _)| key)
     }
 
     /// The Iris features that the pack requires or can use.
     pub fn features(&self) -> impl Iterator<Item = &str> {
-        let lists = self.entries().filter(|entry| entry.key.starts_with("iris.features."));
-        lists.flat_map(|entry| entry.value.split_whitespace())
+        let lists = self.entries().filter(|(key, _)| key.starts_with("iris.features."));
+        lists.flat_map(|(_, value)| value.split_whitespace())
+    }
+
+    /// The rules, and the conditionals that have one inside. A fault in any other must not matter.
+    fn rules_and_their_conditions(&self) -> Vec<&Line> {
+        let mut kept: Vec<&Line> = Vec::new();
+        for line in self.0.iter().flatten() {
+            match line {
+                Line::Entry { key, .. } if program_of_rule(key).is_none() => {}
+                Line::Closing => {
+                    while kept.pop_if(|last| matches!(last, Line::Branch(_))).is_some() {}
+                    if kept.pop_if(|last| matches!(last, Line::Opening(_))).is_none() {
+                        kept.push(line);
+                    }
+                }
+                _ => kept.push(line),
+            }
+        }
+        kept
     }
 
     /// The programs whose `program.NAME.enabled` is false, given the options that `files` declare.
@@ -58,16 +84,16 @@ impl Properties {
         let options = option_values(files, defines);
         let mut rules = BTreeMap::new();
         let mut members = String::new();
-        for entry in self.entries() {
-            let Some(program) = entry.key.strip_prefix("program.").and_then(|key| key.strip_suffix(".enabled")) else {
-                continue;
+        for line in self.rules_and_their_conditions() {
+            let _ = match line {
+                Line::Opening(text) | Line::Branch(text) => writeln!(members, "{text}"),
+                Line::Closing => writeln!(members, "#endif"),
+                Line::Entry { key, value } => {
+                    let member = format!("rule{}", rules.len());
+                    rules.extend(program_of_rule(key).map(|program| (member.clone(), PathBuf::from(program))));
+                    writeln!(members, "#if !({})\nfloat {member};\n#endif", with_switch_values(value, &options))
+                }
             };
-            let member = format!("rule{}", rules.len());
-            let opening: String = entry.conditions.iter().flatten().flat_map(|line| [line, "\n"]).collect();
-            let closing = "#endif\n".repeat(entry.conditions.len());
-            let enabled = with_switch_values(&entry.value, &options);
-            let _ = write!(members, "{opening}#if !({enabled})\nfloat {member};\n#endif\n{closing}");
-            rules.insert(member, PathBuf::from(program));
         }
 
         let source = format!(
@@ -85,25 +111,39 @@ impl Properties {
     }
 }
 
-fn parse(text: &str) -> Vec<Entry> {
+fn is_wanted(key: &str) -> bool {
+    key.starts_with("dimension.") || key.starts_with("iris.features.") || program_of_rule(key).is_some()
+}
+
+fn program_of_rule(key: &str) -> Option<&str> {
+    key.strip_prefix("program.")?.strip_suffix(".enabled")
+}
+
+/// Every conditional in the result is opened and closed.
+fn parse(text: &str) -> Vec<Line> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\\\n", " ");
-    let mut entries = Vec::new();
-    let mut conditions: Vec<Vec<String>> = Vec::new();
+    let (mut lines, mut open) = (Vec::new(), 0);
     for line in text.lines().map(str::trim) {
         // With a space after it, `#` starts a comment.
         if let Some(directive) = line.strip_prefix('#').filter(|rest| !rest.starts_with(char::is_whitespace)) {
             match split_name(directive).0 {
-                "if" | "ifdef" | "ifndef" => conditions.push(vec![line.to_owned()]),
-                "elif" | "else" => conditions.last_mut().into_iter().for_each(|group| group.push(line.to_owned())),
-                "endif" => drop(conditions.pop()),
+                "if" | "ifdef" | "ifndef" => {
+                    lines.push(Line::Opening(line.to_owned()));
+                    open += 1;
+                }
+                "elif" | "else" if open > 0 => lines.push(Line::Branch(line.to_owned())),
+                "endif" if open > 0 => {
+                    lines.push(Line::Closing);
+                    open -= 1;
+                }
                 _ => {}
             }
-        } else if let Some((key, value)) = line.split_once('=').filter(|_| !line.starts_with('#')) {
-            let (key, value) = (key.trim().to_owned(), value.trim().to_owned());
-            entries.push(Entry { key, value, conditions: conditions.clone() });
+        } else if let Some((key, value)) = line.split_once('=').filter(|(key, _)| is_wanted(key.trim())) {
+            lines.push(Line::Entry { key: key.trim().to_owned(), value: value.trim().to_owned() });
         }
     }
-    entries
+    lines.extend((0..open).map(|_| Line::Closing));
+    lines
 }
 
 /// Each option's value, or `None` for a switch that is off. The user's choice holds, or else the first declaration.

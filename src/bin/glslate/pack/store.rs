@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -11,11 +11,13 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::{PackFile, SHADERS_FOLDER};
-use crate::input::is_hidden;
+use crate::input::{is_hidden, read_limited, stays_inside};
 
 const MAX_FILE_MIB: u64 = 16;
 /// A small zip can unpack to any size.
 const MAX_PACK_MIB: usize = 256;
+/// About what is kept of a line that a loader acts on.
+const DIRECTIVE_BYTES: usize = 160;
 
 enum Container {
     /// The `shaders` folder, with links resolved.
@@ -27,6 +29,7 @@ enum Container {
 struct State {
     container: Container,
     files: BTreeMap<PathBuf, Arc<PackFile>>,
+    /// With what is kept about each file, and with files that were refused.
     bytes_read: usize,
 }
 
@@ -63,7 +66,7 @@ impl Store {
             anyhow::bail!("it holds several packs ({} and {}): unpack it first", root.display(), other.display());
         }
         let entry = |(index, name): (usize, &PathBuf)| Some((name.strip_prefix(root).ok()?.to_owned(), index));
-        let entries = names.iter().enumerate().filter_map(entry).collect();
+        let entries = names.iter().enumerate().filter_map(entry).filter(|(path, _)| stays_inside(path)).collect();
         Ok(Some(Self::new(path.join(root), Container::Zip(archive, entries))))
     }
 
@@ -90,9 +93,13 @@ impl Store {
             return Ok(file.clone());
         }
         ensure!(state.bytes_read <= MAX_PACK_MIB << 20, "the pack's sources are larger than {MAX_PACK_MIB} MiB");
-        let bytes = state.container.read(path)?;
+        let mut bytes = Vec::new();
+        let read = state.container.read(path, &mut bytes);
         state.bytes_read += bytes.len();
+        read?;
+        bytes.shrink_to_fit();
         let file = Arc::new(PackFile::new(path.to_owned(), self.shown_path(path), bytes));
+        state.bytes_read += file.directives.len() * DIRECTIVE_BYTES;
         state.files.insert(path.to_owned(), file.clone());
         Ok(file)
     }
@@ -108,27 +115,19 @@ impl Store {
 }
 
 impl Container {
-    fn read(&mut self, path: &Path) -> anyhow::Result<Vec<u8>> {
+    fn read(&mut self, path: &Path, bytes: &mut Vec<u8>) -> anyhow::Result<()> {
         const MISSING: &str = "the pack has no such file";
         match self {
             Self::Folder(root) => {
                 let resolved = root.join(path).canonicalize().ok().filter(|path| path.is_file()).context(MISSING)?;
                 ensure!(resolved.starts_with(root), "it is a link to a file outside the pack");
-                read_limited(File::open(resolved)?)
+                read_limited(File::open(resolved)?, MAX_FILE_MIB, bytes)
             }
             Self::Zip(archive, entries) => {
                 let entry = archive.by_index(*entries.get(path).context(MISSING)?)?;
                 ensure!(entry.is_file(), MISSING);
-                read_limited(entry)
+                read_limited(entry, MAX_FILE_MIB, bytes)
             }
         }
     }
-}
-
-fn read_limited(reader: impl Read) -> anyhow::Result<Vec<u8>> {
-    let limit = MAX_FILE_MIB << 20;
-    let mut bytes = Vec::new();
-    let read = reader.take(limit + 1).read_to_end(&mut bytes)?;
-    ensure!(read as u64 <= limit, "it is larger than {MAX_FILE_MIB} MiB");
-    Ok(bytes)
 }
