@@ -71,10 +71,13 @@ fn width(module: &Module, integer: Id) -> Option<u32> {
 }
 
 fn apply(module: &mut Module, Plan { uses, arrays }: Plan) {
-    for Array { variable, lengths, element, paths } in arrays {
-        let length = lengths.iter().fold(Length::Known(1), |product, &length| multiply(module, product, length));
-        let flat = module.array_type(element, length);
-        module.redeclare(variable, variable.class, flat);
+    let flattened = |array: &Array| {
+        let length = array.lengths.iter().fold(Length::Known(1), |product, &length| multiply(module, product, length));
+        Variable { ty: module.array_type(array.element, length), ..array.variable }
+    };
+    let variables: Vec<Variable> = arrays.iter().map(flattened).collect();
+    module.redeclare(&variables);
+    for Array { variable, lengths, paths, .. } in arrays {
         for arrival in &paths.arrivals {
             let index = row_major_index(module, arrival, &lengths);
             arrival.redirect(module, &uses, variable.id, Some(index));

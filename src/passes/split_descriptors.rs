@@ -198,13 +198,13 @@ fn slots(module: &Module, ty: Id, known: &mut FxHashMap<Id, u32>) -> Option<u32>
 fn check_bindings(stages: &[Module], plans: &[Option<Plan>]) -> Result<(), Stop> {
     let mut owners = FxHashMap::default();
     for (module, plan) in stages.iter().zip(plans) {
+        let aggregates = plan.iter().flat_map(|plan| &plan.aggregates);
+        let aggregates: FxHashMap<Id, &Aggregate> = aggregates.map(|split| (split.variable.id, split)).collect();
         for variable in module.variables() {
             let Some(original) = module.decoration(variable.id, Decoration::Binding) else { continue };
             // OpenGL has no sets, and numbers its textures apart from each kind of buffer.
             let space = module.decoration(variable.id, Decoration::DescriptorSet).ok_or(variable.class as u32);
-            let aggregate =
-                plan.iter().flat_map(|plan| &plan.aggregates).find(|split| split.variable.id == variable.id);
-            let bindings = match aggregate {
+            let bindings = match aggregates.get(&variable.id) {
                 Some(aggregate) => aggregate.pieces.iter().filter_map(|piece| piece.binding).collect(),
                 None => vec![original],
             };

@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 use spirv::{Decoration, Op};
 
 use super::instruction::string_words;
+use super::parse::section_of;
 use super::{Id, Instruction, Module, Section};
 
 /// What a name or a decoration is attached to: an id, or one member of a struct type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Target {
     pub(crate) id: Id,
     pub(crate) member: Option<u32>,
@@ -18,11 +19,11 @@ impl Target {
         Self { id, member: Some(member) }
     }
 
-    fn of(instruction: &Instruction) -> Option<Self> {
-        match instruction.op {
-            Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString => Some(instruction.id(0).into()),
-            Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString => {
-                Some(Self::member(instruction.id(0), instruction.operands[1]))
+    pub(super) fn of(instruction: &Instruction) -> Option<Self> {
+        match (instruction.op, &instruction.operands[..]) {
+            (Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString, &[id, ..]) => Some(Id(id).into()),
+            (Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString, &[id, member, ..]) => {
+                Some(Self::member(Id(id), member))
             }
             _ => None,
         }
@@ -70,6 +71,10 @@ impl Annotation {
         Self { op, words: instruction.operands[target.end()..].into() }
     }
 
+    pub(super) fn word_count(&self) -> usize {
+        self.words.len()
+    }
+
     pub(crate) fn is(&self, decoration: Decoration) -> bool {
         self.words[0] == decoration as u32
     }
@@ -88,8 +93,8 @@ impl Annotation {
 
 impl Module {
     fn attached_to(&self, section: Section, target: Target) -> impl Iterator<Item = &Instruction> {
-        let instructions = self.section(section).map(|(_, instruction)| instruction);
-        instructions.filter(move |instruction| Target::of(instruction) == Some(target))
+        let present = self.attached.get(&target).into_iter().flatten().filter(|&&at| !self.is_removed(at));
+        present.map(|&at| &self[at]).filter(move |instruction| section_of(instruction.op) == section)
     }
 
     /// The debug name, unless it is missing or empty.
@@ -149,8 +154,11 @@ impl Module {
         });
     }
 
-    /// Removes the names and decorations of ids that are gone.
+    /// Removes the names, decorations and debug information of ids that are gone.
     pub(crate) fn remove_stale_annotations(&mut self) {
+        self.remove_where(Section::Globals, |module, global| {
+            module.described_variable(global).is_some_and(|variable| module.place_of(variable).is_none())
+        });
         for section in [Section::Names, Section::Decorations] {
             self.remove_where(section, |module, instruction| {
                 Target::of(instruction).is_some_and(|target| module.place_of(target.id).is_none())

@@ -1,6 +1,6 @@
 //! Adds and removes declarations and code.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Op, StorageClass};
 
 use super::instruction::string_words;
@@ -15,12 +15,27 @@ impl Module {
 
     /// Finds a declaration, or adds it.
     fn intern(&mut self, op: Op, result_type: Option<Id>, operands: &[u32]) -> Id {
-        let existing = self.section(Section::Globals).find_map(|(_, global)| {
-            global
-                .result
-                .filter(|_| global.op == op && global.result_type == result_type && *global.operands == *operands)
-        });
-        existing.unwrap_or_else(|| self.declare(op, result_type, operands))
+        if self.interned.is_empty() {
+            self.interned = self.shareable_declarations();
+        }
+        let wanted = Instruction { op, result_type, result: None, operands: operands.into() };
+        self.interned.get(&wanted).copied().unwrap_or_else(|| {
+            let id = self.declare(op, result_type, operands);
+            self.interned.insert(wanted, id);
+            id
+        })
+    }
+
+    fn shareable_declarations(&self) -> FxHashMap<Instruction, Id> {
+        let mut first = FxHashMap::default();
+        for (_, global) in self.section(Section::Globals) {
+            if let (Op::TypeInt | Op::TypePointer | Op::Constant | Op::SpecConstantOp, Some(id)) =
+                (global.op, global.result)
+            {
+                first.entry(Instruction { result: None, ..global.clone() }).or_insert(id);
+            }
+        }
+        first
     }
 
     pub(crate) fn uint_type(&mut self) -> Id {
@@ -62,16 +77,20 @@ impl Module {
         self.declare(Op::Variable, Some(pointer), &[class as u32])
     }
 
-    /// Gives a variable another storage class or type. Pointers derived from it are the caller's to mend.
-    pub(crate) fn redeclare(&mut self, variable: Variable, class: StorageClass, ty: Id) {
-        self[variable.at].result_type = Some(self.pointer_type(class, ty));
-        self[variable.at].operands[0] = class as u32;
+    /// Gives variables the storage classes and types that they say. They must be in the module's order.
+    /// Pointers derived from them are the caller's to mend.
+    pub(crate) fn redeclare(&mut self, variables: &[Variable]) {
+        for variable in variables {
+            self[variable.at].result_type = Some(self.pointer_type(variable.class, variable.ty));
+            self[variable.at].operands[0] = variable.class as u32;
+        }
 
-        // The new type may be declared later than the variable, and debug information must follow both.
-        let mut moved_ids = FxHashSet::from_iter([variable.id]);
-        let mut moved = vec![variable.at];
-        for (at, global) in self.after(variable.at) {
-            let mut depends = false;
+        // A new type may be declared later than its variable, and debug information must follow both.
+        let mut moved_ids: FxHashSet<Id> = variables.iter().map(|variable| variable.id).collect();
+        let mut moved = Vec::new();
+        let Some(first) = variables.first() else { return };
+        for (at, global) in [(first.at, &self[first.at])].into_iter().chain(self.after(first.at)) {
+            let mut depends = global.result.is_some_and(|id| moved_ids.contains(&id));
             global.visit_ids(|operand| depends |= moved_ids.contains(&global.id(operand)));
             if depends {
                 moved_ids.extend(global.result);
@@ -86,7 +105,6 @@ impl Module {
     /// Removes a variable that no code uses, and lists `successors` wherever an entry point listed it.
     pub(crate) fn replace_variable(&mut self, variable: Variable, successors: &[Id]) {
         self.replace_in_interfaces(variable.id, successors);
-        self.remove_where(Section::Globals, |module, global| module.described_variable(global) == Some(variable.id));
         self.remove(variable.at);
     }
 
@@ -126,6 +144,7 @@ impl Module {
     /// Removes the pointer, array and struct types that nothing uses: Vulkan refuses a struct of samplers even then.
     pub(crate) fn remove_dead_types(&mut self) {
         self.remove_stale_annotations();
+        self.interned.clear();
         let mut used = vec![false; self.definitions.len()];
         let mark = |used: &mut [bool], instruction: &Instruction| {
             let mut set = |id: Id| used.get_mut(id.0 as usize).into_iter().for_each(|flag| *flag = true);

@@ -17,7 +17,7 @@ impl fmt::Display for Id {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Instruction {
     pub(crate) op: Op,
     pub(crate) result_type: Option<Id>,

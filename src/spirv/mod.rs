@@ -24,6 +24,8 @@ pub(crate) use pointers::Pointers;
 pub(crate) use types::{Length, Type, Variable};
 pub(crate) use uses::{Use, Uses};
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use spirv::Op;
 
 /// The parts of a module, in the order that they are written.
@@ -80,6 +82,10 @@ pub struct Module {
     nodes: Vec<Node>,
     /// By id; the length is the module's id bound.
     definitions: Vec<Option<Handle>>,
+    /// Names and decorations by their target, with those that have been removed.
+    attached: FxHashMap<Target, SmallVec<[Handle; 4]>>,
+    /// The types and constants that passes ask for, without their results. Empty until one does.
+    interned: FxHashMap<Instruction, Id>,
 }
 
 impl Module {
@@ -89,7 +95,14 @@ impl Module {
             previous: section.anchor(),
             next: section.anchor(),
         };
-        Self { version, generator, nodes: Section::ALL.map(anchor).into(), definitions: vec![None; bound as usize] }
+        Self {
+            version,
+            generator,
+            nodes: Section::ALL.map(anchor).into(),
+            definitions: vec![None; bound as usize],
+            attached: FxHashMap::default(),
+            interned: FxHashMap::default(),
+        }
     }
 
     /// The module's binary form.
@@ -155,6 +168,9 @@ impl Module {
         if let Some(id) = instruction.result {
             self.definitions[id.0 as usize] = Some(at);
         }
+        if let Some(target) = Target::of(&instruction) {
+            self.attached.entry(target).or_default().push(at);
+        }
         self.nodes.push(Node { instruction, previous: at, next: at });
         self.link_before(next, at);
         at
@@ -166,6 +182,10 @@ impl Module {
         if let Some(id) = self[at].result {
             self.definitions[id.0 as usize] = None;
         }
+    }
+
+    fn is_removed(&self, at: Handle) -> bool {
+        self.next(at) == at
     }
 
     fn move_to_end(&mut self, section: Section, at: Handle) {

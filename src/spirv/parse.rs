@@ -10,6 +10,8 @@ use super::{Id, Instruction, Module, Section};
 const MAX_BOUND: u32 = 0x3F_FFFF;
 /// The specification's universal limit on the nesting of structs, which we apply to arrays too.
 const MAX_TYPE_DEPTH: u32 = 255;
+/// Words of the decorations that groups stand for, which are a product of two lengths.
+const MAX_GROUP_WORDS: usize = 1 << 20;
 const HEADER_WORDS: usize = 5;
 
 /// The input is not well-formed SPIR-V.
@@ -157,7 +159,7 @@ impl Module {
         if groups.is_empty() {
             return Ok(());
         }
-        let mut copies = Vec::new();
+        let (mut copies, mut words) = (Vec::new(), 0);
         for (_, instruction) in self.section(Section::Decorations) {
             let targets = match instruction.op {
                 Op::GroupDecorate => instruction.operands[1..].chunks(1),
@@ -167,7 +169,12 @@ impl Module {
             };
             for target in targets {
                 let target = super::Target { id: Id(target[0]), member: target.get(1).copied() };
+                let before = copies.len();
                 copies.extend(self.annotations(instruction.id(0)).map(|annotation| (target, annotation)));
+                words += copies[before..].iter().map(|(_, annotation)| annotation.word_count()).sum::<usize>();
+                if words > MAX_GROUP_WORDS {
+                    return malformed(format!("its decoration groups stand for more than {MAX_GROUP_WORDS} words"));
+                }
             }
         }
         for (target, annotation) in copies {
@@ -202,7 +209,7 @@ fn take_instruction(rest: &mut &[u32]) -> Result<Instruction, ParseError> {
     })
 }
 
-fn section_of(op: Op) -> Section {
+pub(super) fn section_of(op: Op) -> Section {
     match op {
         Op::Capability => Section::Capabilities,
         Op::Extension => Section::Extensions,

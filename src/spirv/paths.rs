@@ -62,7 +62,7 @@ impl Paths {
         variable: Variable,
         is_aggregate: impl Fn(Id) -> bool,
     ) -> Result<Self, Use> {
-        let non_uniform: Vec<_> = module.targets_of(Annotation::flag(Decoration::NonUniform)).collect();
+        let is_non_uniform = |id: Id| module.is_decorated(id, Decoration::NonUniform);
         let mut paths = Self::default();
         let mut pending =
             vec![Position { id: variable.id, ty: variable.ty, path: Vec::new(), load: None, non_uniform: false }];
@@ -78,13 +78,13 @@ impl Paths {
                         Vec::new()
                     }
                     (Op::AccessChain | Op::InBoundsAccessChain, None) => {
-                        to.non_uniform |= words.clone().any(|index| non_uniform.contains(&Id(index).into()));
+                        to.non_uniform |= words.clone().map(Id).any(is_non_uniform);
                         words.map(Id).map(|id| module.integer(id).map_or(Index::Dynamic(id), Index::Constant)).collect()
                     }
                     (Op::CompositeExtract, Some(_)) => words.map(Index::Constant).collect(),
                     _ => return Err(used),
                 };
-                to.non_uniform |= non_uniform.contains(&to.id.into());
+                to.non_uniform |= is_non_uniform(to.id);
 
                 let mut taken = 0;
                 while taken < steps.len() && is_aggregate(to.ty) {

@@ -1,6 +1,6 @@
 //! Moves a variable to another storage class, with every pointer that is derived from it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use spirv::{GlslStd450Op, Op, StorageClass};
 
 use super::{Handle, Id, Module, Use, Uses, Variable};
@@ -54,10 +54,9 @@ impl Pointers {
     }
 
     pub(crate) fn retype(&self, module: &mut Module, class: StorageClass) {
-        module.redeclare(self.variable, class, self.variable.ty);
-        let mut pointer_types = FxHashMap::default();
+        module.redeclare(&[Variable { class, ..self.variable }]);
         for &(at, pointee) in &self.derived {
-            let pointer = *pointer_types.entry(pointee).or_insert_with(|| module.pointer_type(class, pointee));
+            let pointer = module.pointer_type(class, pointee);
             module[at].result_type = Some(pointer);
         }
     }

@@ -93,3 +93,24 @@ fn no_damaged_word_makes_a_pass_panic_or_change_half_a_module() {
     }
     assert!(survivors > 1000, "only {survivors} damaged modules reached the passes");
 }
+
+#[test]
+fn decoration_groups_cannot_multiply_without_bound() {
+    const GROUP: u32 = 1;
+    let start = [0x0723_0203, 0x1_00_00, 0, 9, 0, 3 << 16 | 14, 0, 1];
+    let decorations = [3 << 16 | 71, GROUP, 0].repeat(20_000);
+    let group = [2 << 16 | 73, GROUP, 20_002 << 16 | 74, GROUP];
+    let words = [&start[..], &decorations, &group, &[2; 20_000], &[2 << 16 | 20, 2]].concat();
+    assert!(Module::from_words(&words).unwrap_err().to_string().contains("decoration groups stand for more than"));
+}
+
+#[test]
+fn a_block_that_would_be_copied_too_often_is_declined() {
+    let members: String = (0..100).map(|index| format!("float m{index};")).collect();
+    let returns = "if (n == 1) return;".repeat(700);
+    let source = format!(
+        "layout(location = 0) out B {{ {members} }} b; layout(location = 0) in int n; void main() {{ b.m0 = 1.0; {returns} }}"
+    );
+    let outcome = passes::flatten_xfb_blocks(&mut [compile("vert", &source)], &["B"], &mut []);
+    assert_eq!(outcome, Ok(passes::Outcome::Declined("the members would be copied in more than 65536 places".into())));
+}

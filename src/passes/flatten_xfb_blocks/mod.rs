@@ -7,8 +7,8 @@
 //! ```
 //!
 //! An input is copied the other way when the shader starts. Declines tessellation control outputs, built-in blocks,
-//! members with their own `Component`, `XfbBuffer`, `XfbStride` or `Stream`, a new name that is taken, and a pointer
-//! that it cannot follow, such as one given to `interpolateAtSample`.
+//! members with their own `Component`, `XfbBuffer`, `XfbStride` or `Stream`, a new name that is taken, a pointer
+//! that it cannot follow, such as one given to `interpolateAtSample`, and more than 65,536 copies.
 
 mod members;
 
@@ -18,6 +18,9 @@ use spirv::{Capability, Decoration, ExecutionModel, Op, StorageClass};
 use self::members::Member;
 use super::{Module, Outcome, PassError, Stop, cannot_follow, decline, rewrite};
 use crate::spirv::{Handle, Id, Instruction, Length, Pointers, Target, Type, Uses, Variable};
+
+/// Each member is copied at each return, or for each vertex, so a small module could grow without bound.
+const MAX_COPIES: u64 = 1 << 16;
 
 /// Replaces each named input or output block by one variable for each member, `Block_member`.
 ///
@@ -80,6 +83,11 @@ fn plan(module: &Module, chosen: impl Fn(StorageClass, &str) -> bool) -> Result<
     let blocks = blocks.collect::<Result<Vec<_>, _>>()?;
     check_names(module, &blocks)?;
     check_types(module, &blocks)?;
+    let copies =
+        |block: &Block| block.members.len() as u64 * block.sites.len() as u64 * u64::from(block.vertices.unwrap_or(1));
+    if blocks.iter().map(copies).sum::<u64>() > MAX_COPIES {
+        return decline(format!("the members would be copied in more than {MAX_COPIES} places"));
+    }
     Ok(Some(blocks))
 }
 
@@ -133,7 +141,7 @@ fn copy_sites(module: &Module, variable: Variable, name: &str) -> Result<Vec<Han
     let (owners, strangers): (Vec<_>, Vec<_>) =
         module.entry_points().partition(|entry| entry.interface.contains(&variable.id));
     let foreign: FxHashSet<Id> = strangers.iter().flat_map(|entry| module.reached_from(entry.function)).collect();
-    let mut sites = Vec::new();
+    let (mut sites, mut seen) = (Vec::new(), FxHashSet::default());
     for entry in owners {
         let emits = entry.model == Some(ExecutionModel::Geometry) && variable.class == StorageClass::Output;
         let functions = if emits { module.reached_from(entry.function) } else { vec![entry.function] };
@@ -149,11 +157,7 @@ fn copy_sites(module: &Module, variable: Variable, name: &str) -> Result<Vec<Han
             if !found.is_empty() && foreign.contains(&function) {
                 return decline(format!("`{name}` would be copied in code that an entry point without it shares"));
             }
-            for site in found {
-                if !sites.contains(&site) {
-                    sites.push(site);
-                }
-            }
+            sites.extend(found.into_iter().filter(|&site| seen.insert(site)));
         }
     }
     Ok(sites)
