@@ -2,8 +2,22 @@
 
 /// Bytes of one stage's sources.
 pub(crate) const SOURCE_BYTES: usize = 64 << 20;
-/// Tokens that macro expansion may make in one shader.
+/// Tokens of one shader once it is preprocessed.
+pub(crate) const TOKENS: usize = 8 << 20;
+/// Tokens that macros and conditions may read and make in one shader.
 pub(crate) const EXPANDED_TOKENS: usize = 8 << 20;
+/// Different names and numbers in one stage.
+pub(crate) const SPELLINGS: usize = 1 << 20;
+/// Characters of a name or a number.
+pub(crate) const TOKEN_BYTES: usize = 32_768;
+/// Names that one shader declares: variables, parameters, members and functions.
+pub(crate) const DECLARATIONS: usize = 500_000;
+/// Operators between an expression and its deepest operand, as in `a + b + c`, which does not nest.
+pub(crate) const EXPRESSION_DEPTH: u32 = 100_000;
+/// The checker's work that does not follow from a source's length: scalars folded, and overloads and variables compared.
+pub(crate) const CHECK_STEPS: u64 = 16 << 20;
+/// About what a program's reflection may take, since an array of structs is listed member by member.
+pub(crate) const REFLECTION_BYTES: u64 = 128 << 20;
 /// Nesting of parentheses, statements, structs and macro arguments. An `else if` chain is not nesting.
 pub(crate) const NESTING: u32 = 256;
 /// Arms of one `else if` chain.
@@ -42,6 +56,8 @@ pub(crate) const GEOMETRY_INVOCATIONS: u32 = 32;
 pub(crate) const VARYING_LOCATIONS: u32 = 32;
 pub(crate) const UNIFORM_LOCATIONS: u32 = 1 << 16;
 pub(crate) const CAPTURE_BUFFERS: u32 = 4;
+/// Well above what passes between two stages, with the system values.
+pub(crate) const CAPTURED_VECTORS: u64 = 256;
 pub(crate) const LOCAL_SIZE: [u32; 3] = [1024, 1024, 64];
 pub(crate) const LOCAL_INVOCATIONS: u32 = 1024;
 

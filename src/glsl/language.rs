@@ -81,7 +81,8 @@ impl Language {
     /// What a shader with no `#version` is written in.
     pub const DEFAULT: Self = Self {
         version: Version { number: 110, profile: Profile::Compatibility },
-        extensions: Extensions::of(&[]),
+        // It predates `#extension`, and is on from the start.
+        extensions: Extensions::of(&[Extension::ArbTextureRectangle]),
         all_invariant: false,
     };
 

@@ -28,6 +28,7 @@ pub(crate) struct Names {
     text: String,
     extents: Vec<Extent>,
     table: HashTable<(Symbol, Extent)>,
+    longest: usize,
 }
 
 fn hash(spelling: &[u8]) -> u64 {
@@ -44,6 +45,7 @@ impl Names {
             text: String::with_capacity(expected * 16),
             extents: Vec::with_capacity(expected),
             table: HashTable::with_capacity(expected),
+            longest: 0,
         };
         names.intern(b"");
         names
@@ -51,6 +53,11 @@ impl Names {
 
     pub fn len(&self) -> usize {
         self.extents.len()
+    }
+
+    /// The length of the longest spelling.
+    pub fn longest(&self) -> usize {
+        self.longest
     }
 
     #[inline]
@@ -69,6 +76,7 @@ impl Names {
         let extent = Extent { start, end: self.text.len() as u32 };
         let symbol = Symbol(self.extents.len() as u32);
         self.extents.push(extent);
+        self.longest = self.longest.max(spelling.len());
         let text = self.text.as_bytes();
         self.table.insert_unique(hashed, (symbol, extent), |(_, at)| hash(&text[at.start as usize..at.end as usize]));
         symbol

@@ -12,18 +12,25 @@ use crate::{Diagnostic, Dialect, Location, Log, Severity, limits};
 pub(crate) struct Report<Place = Position> {
     pub dialect: Dialect,
     entries: Vec<(Severity, Place, String)>,
+    /// [`limits::ERRORS`] or more once no further error is wanted.
     errors: usize,
+    warnings: usize,
     /// A pack repeats a liberty hundreds of times, and one warning of each kind says enough.
     leniencies_seen: u32,
 }
 
 impl<Place> Report<Place> {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, entries: Vec::new(), errors: 0, leniencies_seen: 0 }
+        Self { dialect, entries: Vec::new(), errors: 0, warnings: 0, leniencies_seen: 0 }
     }
 
     pub fn has_errors(&self) -> bool {
         self.errors > 0
+    }
+
+    /// Whether no further error would be shown, so that looking for one is pointless.
+    pub fn is_full(&self) -> bool {
+        self.errors >= limits::ERRORS
     }
 
     pub fn is_lenient(&self) -> bool {
@@ -38,9 +45,17 @@ impl<Place> Report<Place> {
         }
     }
 
+    /// Reports a limit. Any error after it would be a consequence.
+    #[cold]
+    pub fn last_error(&mut self, at: Place, message: impl Display) {
+        self.error(at, message);
+        self.errors = limits::ERRORS;
+    }
+
     #[cold]
     pub fn warning(&mut self, at: Place, message: impl Display) {
-        if self.entries.len() - self.errors.min(limits::ERRORS) < limits::ERRORS {
+        self.warnings += 1;
+        if self.warnings <= limits::ERRORS {
             self.entries.push((Severity::Warning, at, message.to_string()));
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::lexer;
-use crate::Location;
+use crate::{Location, limits};
 
 /// A byte offset. The shaders of one stage lie end to end, so a position also tells them apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +39,8 @@ impl Source {
     fn physical_line(&self, offset: usize) -> (u32, usize) {
         let starts = self.line_starts.get_or_init(|| {
             let is_line_end = |&at: &usize| self.bytes[at] == b'\n' || self.bytes.get(at + 1) != Some(&b'\n');
-            let ends = memchr::memchr2_iter(b'\n', b'\r', &self.bytes).filter(is_line_end);
+            let within_limit = &self.bytes[..self.bytes.len().min(limits::SOURCE_BYTES)];
+            let ends = memchr::memchr2_iter(b'\n', b'\r', within_limit).filter(is_line_end);
             let first = if self.bytes.starts_with(lexer::BYTE_ORDER_MARK) { lexer::BYTE_ORDER_MARK.len() } else { 0 };
             std::iter::once(first as u32).chain(ends.map(|at| at as u32 + 1)).collect()
         });
@@ -47,16 +48,21 @@ impl Source {
         (line as u32, starts[line] as usize)
     }
 
-    pub fn locate(&self, offset: usize, marks: &[LineMark]) -> Location {
-        let (physical, line_start) = self.physical_line(offset);
-        let (string, line) = match marks[..marks.partition_point(|mark| mark.offset < offset)].last() {
+    /// The source string's number and the line's, as `#line` has set them.
+    pub fn numbered_line(&self, offset: usize, marks: &[LineMark]) -> (u32, u32) {
+        let physical = self.physical_line(offset).0;
+        match marks[..marks.partition_point(|mark| mark.offset < offset)].last() {
             Some(mark) => {
                 let lines_after = physical.saturating_sub(self.physical_line(mark.offset).0 + 1);
                 (mark.string, mark.line.saturating_add(lines_after))
             }
             None => (0, physical + 1),
-        };
-        let column = offset.saturating_sub(line_start) as u32 + 1;
+        }
+    }
+
+    pub fn locate(&self, offset: usize, marks: &[LineMark]) -> Location {
+        let (string, line) = self.numbered_line(offset, marks);
+        let column = offset.saturating_sub(self.physical_line(offset).1) as u32 + 1;
         Location { shader: 0, string, line, column, bytes: offset..lexer::token_end(&self.bytes, offset) }
     }
 }

@@ -306,12 +306,17 @@ impl Module {
     }
 
     /// What members, indices and swizzles are taken of.
-    pub fn root(&self, mut expression: Id<Expression>) -> Id<Expression> {
+    pub fn root(&self, expression: Id<Expression>) -> Id<Expression> {
+        self.accesses(expression).last().unwrap_or(expression)
+    }
+
+    /// An expression, what it is a part of, and so on to the root.
+    pub fn accesses(&self, expression: Id<Expression>) -> impl Iterator<Item = Id<Expression>> {
         use ExpressionKind::{Index, Member, Swizzle};
-        while let Member(base, _) | Index(base, _) | Swizzle(base, _) = self.expressions[expression].kind {
-            expression = base;
-        }
-        expression
+        std::iter::successors(Some(expression), |&part| match self.expressions[part].kind {
+            Member(base, _) | Index(base, _) | Swizzle(base, _) => Some(base),
+            _ => None,
+        })
     }
 
     /// The block's name, if the global is a block or an array of blocks.

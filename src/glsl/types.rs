@@ -1,9 +1,10 @@
 //! GLSL's types. Equal types compare equal: arrays and structs are interned.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::names::{Names, Symbol};
 use super::words::Qualifiers;
@@ -145,8 +146,34 @@ pub(crate) struct Struct {
     pub members: Vec<Member>,
     pub is_block: bool,
     contents: Contents,
-    components: u64,
+    tally: Tally,
     depth: u32,
+    /// How many scalars come before each member.
+    offsets: Vec<u64>,
+    positions: FxHashMap<Symbol, u32>,
+}
+
+/// How many parts of each kind a type has. A few lines can declare a struct with millions, so none is found by a walk.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub components: u64,
+    /// Scalars, vectors and columns of matrices.
+    pub vectors: u64,
+    /// Scalars, vectors, matrices and opaque values.
+    pub values: u64,
+    /// The same, but a one-dimensional array of them counts once, as in GL's lists.
+    pub entries: u64,
+}
+
+impl Tally {
+    fn combine(self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        Self {
+            components: operation(self.components, other.components),
+            vectors: operation(self.vectors, other.vectors),
+            values: operation(self.values, other.values),
+            entries: operation(self.entries, other.entries),
+        }
+    }
 }
 
 bitflags::bitflags! {
@@ -175,7 +202,8 @@ pub(crate) struct Types {
     arrays: Arena<Array>,
     array_ids: FxHashMap<Array, Id<Array>>,
     structs: Arena<Struct>,
-    structs_named: FxHashMap<Symbol, Vec<Id<Struct>>>,
+    /// By the hash of their name and members.
+    struct_ids: FxHashMap<u64, Vec<Id<Struct>>>,
 }
 
 impl Index<Id<Array>> for Types {
@@ -204,16 +232,22 @@ impl Types {
     }
 
     pub fn structure(&mut self, name: Symbol, members: Vec<Member>, is_block: bool) -> Type {
-        let mut namesakes = self.structs_named.get(&name).into_iter().flatten();
-        if let Some(&id) = namesakes.find(|&&id| self[id].members == members && self[id].is_block == is_block) {
+        let hash = FxBuildHasher.hash_one((name, &members));
+        let is_same = |old: &Struct| old.name == name && old.members == members && old.is_block == is_block;
+        if let Some(&id) = self.struct_ids.get(&hash).into_iter().flatten().find(|&&id| is_same(&self[id])) {
             return Type::Struct(id);
         }
         let own = if is_block { Contents::BLOCK } else { Contents::STRUCT };
         let contents = members.iter().fold(own, |all, member| all | self.contents(member.ty));
-        let components = members.iter().fold(0u64, |sum, member| sum.saturating_add(self.components(member.ty)));
+        let (mut tally, mut offsets) = (Tally::default(), Vec::with_capacity(members.len()));
+        for member in &members {
+            offsets.push(tally.components);
+            tally = tally.combine(self.tally(member.ty), u64::saturating_add);
+        }
+        let positions = members.iter().map(|member| member.name).zip(0..).collect();
         let depth = 1 + members.iter().map(|member| self.depth(member.ty)).max().unwrap_or(0);
-        let id = self.structs.push(Struct { name, members, is_block, contents, components, depth });
-        self.structs_named.entry(name).or_default().push(id);
+        let id = self.structs.push(Struct { name, members, is_block, contents, tally, depth, offsets, positions });
+        self.struct_ids.entry(hash).or_default().push(id);
         Type::Struct(id)
     }
 
@@ -228,6 +262,16 @@ impl Types {
     /// The members of a struct or a block; none for any other type.
     pub fn members(&self, ty: Type) -> &[Member] {
         if let Type::Struct(id) = ty { &self[id].members } else { &[] }
+    }
+
+    /// Which member of a struct or a block has this name.
+    pub fn member_named(&self, ty: Type, name: Symbol) -> Option<u32> {
+        if let Type::Struct(id) = ty { self[id].positions.get(&name).copied() } else { None }
+    }
+
+    /// Every struct and block, each after the types of its members.
+    pub fn structs(&self) -> impl Iterator<Item = (Id<Struct>, &Struct)> {
+        self.structs.iter()
     }
 
     /// The type without its array dimensions.
@@ -271,18 +315,33 @@ impl Types {
 
     /// How many scalars come before a part.
     pub fn part_offset(&self, ty: Type, index: u32) -> usize {
-        match self.element(ty) {
-            Some(element) => self.components(element) as usize * index as usize,
-            None => self.members(ty)[..index as usize].iter().map(|member| self.components(member.ty) as usize).sum(),
+        match ty {
+            Type::Struct(id) => self[id].offsets[index as usize] as usize,
+            _ => self.components(self.part(ty, index)) as usize * index as usize,
         }
     }
 
     /// How many scalars a value has.
     pub fn components(&self, ty: Type) -> u64 {
+        self.tally(ty).components
+    }
+
+    /// An unsized array counts as one element.
+    pub fn tally(&self, ty: Type) -> Tally {
         match ty {
-            Type::Array(id) => self.components(self[id].element).saturating_mul(self[id].len.unwrap_or(1).into()),
-            Type::Struct(id) => self[id].components,
-            _ => u64::from(ty.rows() * ty.columns()),
+            Type::Array(id) => {
+                let (element, len) = (self[id].element, self[id].len.unwrap_or(1).into());
+                let entries = if element.data_type().is_some() { 1 } else { len };
+                self.tally(element)
+                    .combine(Tally { components: len, vectors: len, values: len, entries }, u64::saturating_mul)
+            }
+            Type::Struct(id) => self[id].tally,
+            _ => Tally {
+                components: (ty.rows() * ty.columns()).into(),
+                vectors: ty.columns().into(),
+                values: 1,
+                entries: 1,
+            },
         }
     }
 
@@ -341,12 +400,12 @@ impl Types {
         self.array(element, array.len)
     }
 
-    /// The type as a shader spells it.
+    /// The type as a shader spells it, with an absurdly long name cut short.
     pub fn display<'a>(&'a self, ty: Type, names: &'a Names) -> impl fmt::Display + 'a {
         fmt::from_fn(move |f| {
             match self.innermost(ty) {
                 Type::Struct(id) if self[id].name == Symbol::EMPTY => f.write_str("struct")?,
-                Type::Struct(id) => f.write_str(&names[self[id].name])?,
+                Type::Struct(id) => write!(f, "{:.256}", &names[self[id].name])?,
                 Type::Void => f.write_str("void")?,
                 base => base.data_type().map_or(Ok(()), |data| write!(f, "{data}"))?,
             }

@@ -1,7 +1,7 @@
 //! Keywords, built-in type names and reserved words.
 
 use super::extension::Extension::*;
-use super::language::{Availability, NEVER, feature, since};
+use super::language::{Availability, NEVER, Version, feature, since};
 use super::types::Type;
 use crate::reflect::{Dimension, ScalarKind, TextureShape};
 
@@ -201,6 +201,11 @@ pub(crate) fn reserved(word: &str) -> Option<Availability> {
     Some(since(desktop, es, &[]))
 }
 
+/// Whether this version reserves a word that later ones gave back.
+pub(crate) fn is_reserved_only_in(version: Version, word: &str) -> bool {
+    matches!((word, version.number), ("packed", ..=130) | ("row_major", 130))
+}
+
 /// Whether a word names a type of the 64-bit integer extensions.
 pub(crate) fn is_wide_integer_type(word: &str) -> bool {
     matches!(word, "int64_t" | "uint64_t") || word.starts_with("i64vec") || word.starts_with("u64vec")
@@ -288,8 +293,7 @@ fn sampler_availability(shape: TextureShape) -> Availability {
         }
         (Dimension::Cube, true) => since(400, 320, &[ArbTextureCubeMapArray, ExtTextureCubeMapArray]),
         (Dimension::Buffer, _) => since(140, 320, &[ExtGpuShader4, ExtTextureBuffer]),
-        // ARB_texture_rectangle predates `#extension`, and is on from the start.
-        (Dimension::Rect, _) if float => feature::DESKTOP,
+        (Dimension::Rect, _) if float => since(140, NEVER, &[ArbTextureRectangle]),
         (Dimension::Rect, _) => since(140, NEVER, &[ExtGpuShader4]),
         (Dimension::D1, false) if float => feature::DESKTOP,
         (Dimension::D1, true) if float => since(130, NEVER, &[ExtGpuShader4, ExtTextureArray]),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Linker;
 use super::memory::Memory;
-use super::uniform_list::{entries, entry_count};
+use super::uniform_list::{ENTRY_BYTES, entries, listing_bytes};
 use super::uniforms::Shared;
 use crate::essl::names;
 use crate::glsl::names::Symbol;
@@ -31,16 +31,26 @@ impl Linker<'_> {
         let (global, block) = (&module.globals[id], stage.types.innermost(ty));
         let (name, memory) = (module.link_name(global), Memory::of_block(shared.layout.packing));
         let dimensions: Vec<u32> = stage.types.dimensions(ty).collect();
-        let (count, bytes) = (dimensions.iter().product::<u32>(), memory.extent(&stage.types, block).size);
+        let count: u32 = dimensions.iter().product();
         let members = stage.types.members(block).to_vec();
         let listed = |member: &Member| match stage.types.as_array(member.ty) {
-            Some(array) if global.storage == Storage::Buffer => entry_count(&stage.types, array.element),
-            _ => entry_count(&stage.types, member.ty),
+            Some(array) if global.storage == Storage::Buffer => array.element,
+            _ => member.ty,
         };
-        let entries = members.iter().map(listed).sum::<u64>() * u64::from(count);
-        if bytes > limits::BLOCK_BYTES || entries > limits::UNIFORM_LOCATIONS.into() {
+        let entries: u64 = members.iter().map(|member| stage.types.tally(listed(member)).entries).sum();
+        // Only a block with few entries is quick to measure.
+        let is_short = entries * u64::from(count) <= limits::UNIFORM_LOCATIONS.into();
+        let bytes = is_short.then(|| memory.extent(&stage.types, block).size);
+        let Some(bytes) = bytes.filter(|&bytes| bytes <= limits::BLOCK_BYTES) else {
             return self.report.error(stage.site(id), format_args!("the block `{name}` is too large"));
+        };
+        let listing = members.iter().map(|member| listing_bytes(stage, listed(member), &module.names[member.name]));
+        // A block takes about four times what an entry does.
+        let naming = (entries + 4 * u64::from(count)) * (ENTRY_BYTES + 2 * name.len() as u64);
+        if !self.make_room(shared, listing.sum::<u64>() + naming) {
+            return;
         }
+        let stage = &self.stages[index];
         let offsets = memory.member_offsets(&stage.types, &members);
         let mut end = 0;
         for (member, &offset) in members.iter().zip(&offsets) {

@@ -102,9 +102,9 @@ fn leaf_type(stage: &LinkedStage, ty: Type) -> Option<(DataType, u32)> {
     }
 }
 
-/// What `xfb_offset` asks for, as a buffer, an offset and a target each.
-fn declared(stage: &LinkedStage) -> Vec<(u32, u32, Target)> {
-    let mut all = Vec::new();
+/// What `xfb_offset` asks for, as a buffer, an offset and a target each; none if that is too much.
+fn declared(stage: &LinkedStage) -> Option<Vec<(u32, u32, Target)>> {
+    let (mut all, mut vectors) = (Vec::new(), 0);
     for (whole, global) in outputs(stage) {
         let mut parts = vec![(global.layout.xfb_offset, whole.clone())];
         if stage.module.block_name(global).is_some() && !whole.ty.is_array() {
@@ -115,6 +115,10 @@ fn declared(stage: &LinkedStage) -> Vec<(u32, u32, Target)> {
         let mut running = global.layout.xfb_offset;
         for (offset, part) in parts {
             let Some(mut offset) = offset.or(running) else { continue };
+            vectors += stage.types.tally(part.ty).vectors;
+            if vectors > limits::CAPTURED_VECTORS {
+                return None;
+            }
             let mut found = Vec::new();
             leaves(stage, part, &mut found);
             for leaf in found {
@@ -126,12 +130,12 @@ fn declared(stage: &LinkedStage) -> Vec<(u32, u32, Target)> {
         }
     }
     all.sort_by_key(|&(buffer, offset, _)| (buffer, offset));
-    all
+    Some(all)
 }
 
 impl Linker<'_> {
     pub(super) fn plan_captures(&mut self, index: usize) {
-        let in_shader = declared(&self.stages[index]);
+        let Some(in_shader) = declared(&self.stages[index]) else { return self.too_many_captures() };
         if in_shader.is_empty() {
             return self.plan_named_captures(index);
         }
@@ -158,6 +162,11 @@ impl Linker<'_> {
                 None => {}
             }
         }
+    }
+
+    fn too_many_captures(&mut self) {
+        let most = limits::CAPTURED_VECTORS;
+        self.report.last_error(None, format_args!("transform feedback records more than {most} vectors"));
     }
 
     /// The bytes so far of one vertex in a buffer.
@@ -203,6 +212,9 @@ impl Linker<'_> {
                 .report
                 .error(None, format_args!("transform feedback must name the members of `{name}` one by one"));
         };
+        if u64::from(len) > limits::CAPTURED_VECTORS || stage.captures.len() as u64 >= limits::CAPTURED_VECTORS {
+            return self.too_many_captures();
+        }
         let overlaps = |other: &CapturePlan| {
             other.global == target.global && other.path.iter().zip(&target.path).all(|(a, b)| a == b)
         };

@@ -1,9 +1,10 @@
 //! The program's own inputs and outputs: vertex attributes and fragment colours, usually.
 
+use rustc_hash::FxHashMap;
+
 use super::locations::{self, Locations, WHOLE};
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 
-use crate::arena::Id;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::names::Symbol;
@@ -51,7 +52,7 @@ fn place(
     let module = stage.module.clone();
     let is_located =
         |global: &Global| global.storage == storage && !matches!(global.builtin, Some(BuiltinVariable::System(_)));
-    let writes = |builtin| stage.builtin(builtin, Storage::Out).is_some();
+    let writes_frag_data = stage.builtin(BuiltinVariable::FragData, Storage::Out).is_some();
     let has_own_colors =
         stage.live_globals().any(|(_, global)| global.storage == Storage::Out && global.builtin.is_none());
     let mut wanted = Vec::new();
@@ -59,7 +60,7 @@ fn place(
         let place = match global.builtin {
             Some(BuiltinVariable::Attribute(location)) => Some((location, 0)),
             // Where the lenient dialect lets colours mix, `gl_FragColor` gives way.
-            Some(BuiltinVariable::FragColor) if has_own_colors || writes(BuiltinVariable::FragData) => continue,
+            Some(BuiltinVariable::FragColor) if has_own_colors || writes_frag_data => continue,
             Some(_) => Some((0, 0)),
             None => global
                 .layout
@@ -69,16 +70,14 @@ fn place(
         };
         // An unwritten colour still counts, so that the ones after it keep their places.
         if stage.is_live(id)
-            || storage == Storage::Out
-                && global.builtin.is_none()
-                && place.is_none()
-                && !writes(BuiltinVariable::FragData)
+            || storage == Storage::Out && global.builtin.is_none() && place.is_none() && !writes_frag_data
         {
             wanted.push((id, place));
         }
     }
     wanted.sort_by_key(|(_, place)| place.is_none());
     let mut by_index = [Locations::default(), Locations::default()];
+    let mut first_of_type = FxHashMap::default();
     for (id, place) in wanted {
         let (global, ty) = (&module.globals[id], stage.variables[id].ty);
         let (count, component) =
@@ -108,9 +107,13 @@ fn place(
                 format_args!("`{}` shares location {location} with another variable", stage.name(id)),
             );
         }
-        if is_alias && alias(stage, id, location) {
+        // An attribute becomes another name for the one of its type at its location. Neither target has other aliasing.
+        let twin = *first_of_type.entry((location, ty)).or_insert(id);
+        if is_alias && may_alias && twin != id {
+            (stage.variables[id].slot, stage.variables[id].alias_of) = (stage.variables[twin].slot.clone(), Some(twin));
             continue;
         }
+        stage.has_overlapping_inputs |= is_alias;
         let name = names::identifier(stage.name(id)).into_owned();
         // ESSL has no arrays of attributes, and no arrays of arrays of colours.
         let most_dimensions = u32::from(storage == Storage::Out);
@@ -118,23 +121,6 @@ fn place(
         stage.variables[id].slot =
             Some(Slot { name, location, component, index, essl_form, is_public: true, ..Slot::default() });
     }
-}
-
-/// Makes an attribute another name for the one of its type at `location`. Neither target has any other aliasing.
-fn alias(stage: &mut LinkedStage, id: Id<Global>, location: u32) -> bool {
-    let is_twin = |&(other, global): &(Id<Global>, &Global)| {
-        let variable = &stage.variables[other];
-        global.storage == Storage::In
-            && variable.ty == stage.variables[id].ty
-            && variable.slot.as_ref().is_some_and(|slot| slot.location == location)
-    };
-    let Some((twin, _)) = stage.live_globals().find(is_twin) else {
-        stage.has_overlapping_inputs = true;
-        return false;
-    };
-    (stage.variables[id].slot, stage.variables[id].alias_of) =
-        (stage.variables[twin].slot.clone(), Some(stage.variables[twin].alias_of.unwrap_or(twin)));
-    true
 }
 
 fn reflect(stage: &LinkedStage, storage: Storage) -> Vec<Variable> {

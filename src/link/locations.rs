@@ -1,16 +1,14 @@
 //! Hands out the locations of one interface.
 
+use rustc_hash::FxHashMap;
+
 use super::LinkedStage;
 use crate::glsl::tree::Storage;
 use crate::glsl::types::{Type, Types};
 
 /// How many locations a type takes: one for each vector, or each column of a matrix.
 pub(crate) fn count(types: &Types, ty: Type) -> u32 {
-    match ty {
-        Type::Array(id) => count(types, types[id].element).saturating_mul(types[id].len.unwrap_or(1)),
-        Type::Struct(id) => types[id].members.iter().fold(0, |sum, member| sum.saturating_add(count(types, member.ty))),
-        _ => ty.columns().into(),
-    }
+    types.tally(ty).vectors.try_into().unwrap_or(u32::MAX)
 }
 
 impl LinkedStage {
@@ -39,8 +37,8 @@ pub(super) const WHOLE: u8 = 0b1111;
 pub(super) struct Locations {
     /// The components in use at each location.
     used: Vec<u8>,
-    /// No location before this is free.
-    first_free: usize,
+    /// By length: no run of so many free locations starts before this.
+    search_from: FxHashMap<u32, usize>,
 }
 
 impl Locations {
@@ -55,11 +53,11 @@ impl Locations {
 
     /// Takes the first run of wholly free locations.
     pub fn allocate(&mut self, count: u32) -> u32 {
-        self.first_free += self.used[self.first_free..].iter().take_while(|&&used| used != 0).count();
-        let mut first = self.first_free;
+        let mut first = self.search_from.get(&count).copied().unwrap_or(0);
         while let Some(taken) = self.used.iter().skip(first).take(count as usize).rposition(|&used| used != 0) {
             first += taken + 1;
         }
+        self.search_from.insert(count, first);
         self.claim(first as u32, count, WHOLE);
         first as u32
     }

@@ -51,6 +51,8 @@ struct Linker<'a> {
     report: Report<Site>,
     /// The next free Vulkan binding.
     next_binding: u32,
+    /// What [`Linker::make_room`] has been asked for.
+    reflection_bytes: u64,
 }
 
 pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, LinkError> {
@@ -63,6 +65,7 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
         essl_captures: Vec::new(),
         report: Report::new(if is_strict { Dialect::Strict } else { Dialect::Lenient }),
         next_binding: 1,
+        reflection_bytes: 0,
     };
     linker.gather_stages(shaders);
     let steps =

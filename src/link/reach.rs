@@ -1,5 +1,6 @@
 //! Finds what `main` reaches, from the lists of uses alone.
 
+use rustc_hash::FxHashMap;
 use spirv::BuiltIn;
 
 use super::{LinkedStage, Site};
@@ -29,6 +30,10 @@ struct Walk<'a> {
     report: &'a mut Report<Site>,
     functions: Table<Function, Visit>,
     globals: Table<Global, Counts>,
+    /// The uses of initializers that count only once their global is mentioned.
+    waiting: FxHashMap<Id<Global>, Vec<List<Use>>>,
+    /// Those of initializers that count, and have yet to be walked.
+    needed: Vec<List<Use>>,
 }
 
 impl Walk<'_> {
@@ -55,7 +60,12 @@ impl Walk<'_> {
         let mut paths = 0u64;
         for &used in &self.module.uses[uses] {
             match used {
-                Use::Mention(id) => self.globals[id].mentions += 1,
+                Use::Mention(id) => {
+                    if self.globals[id].mentions == 0 {
+                        self.needed.extend(self.waiting.remove(&id).into_iter().flatten());
+                    }
+                    self.globals[id].mentions += 1;
+                }
                 Use::Overwrite(id) => self.globals[id].overwrites += 1,
                 Use::Update(id) => self.globals[id].updates += 1,
                 Use::Call(id) => paths = paths.saturating_add(self.function(id)),
@@ -69,23 +79,17 @@ pub(super) fn mark(stage: &mut LinkedStage, report: &mut Report<Site>) {
     let module = &*stage.module;
     let (functions, globals) =
         (Table::new(&module.functions, |_| Visit::Unseen), Table::new(&module.globals, |_| Counts::default()));
-    let mut walk = Walk { module, report, functions, globals };
-    stage.call_paths = walk.function(stage.main);
-    // An initializer may call a function that reads a later global, so this goes on until nothing is added.
-    let mut waiting: Vec<_> = module.initializers.iter().rev().collect();
-    loop {
-        let before = waiting.len();
-        waiting.retain(|initializer| {
-            let has_effects = module.expressions[initializer.value].traits.contains(Traits::EFFECTS);
-            let is_needed = has_effects || walk.globals[initializer.global].mentions > 0;
-            if is_needed {
-                stage.call_paths = stage.call_paths.saturating_add(walk.uses(initializer.uses));
-            }
-            !is_needed
-        });
-        if waiting.len() == before {
-            break;
+    let mut walk = Walk { module, report, functions, globals, waiting: FxHashMap::default(), needed: Vec::new() };
+    for initializer in &module.initializers {
+        if module.expressions[initializer.value].traits.contains(Traits::EFFECTS) {
+            walk.needed.push(initializer.uses);
+        } else {
+            walk.waiting.entry(initializer.global).or_default().push(initializer.uses);
         }
+    }
+    stage.call_paths = walk.function(stage.main);
+    while let Some(uses) = walk.needed.pop() {
+        stage.call_paths = stage.call_paths.saturating_add(walk.uses(uses));
     }
     let mut reads_frag_coord = false;
     for (id, global) in module.globals.iter() {

@@ -1,6 +1,7 @@
 //! One stage of a linked program: its module, and what the linker decided for each global.
 
-use std::sync::Arc;
+use std::fmt::Write;
+use std::sync::{Arc, OnceLock};
 
 use crate::glsl::builtins::variables::FixedVarying;
 use smallvec::SmallVec;
@@ -12,7 +13,7 @@ use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Function, Global, Module, Storage, Usage};
-use crate::glsl::types::{Type, Types};
+use crate::glsl::types::{Member, Type, Types};
 use crate::glsl::words::Qualifiers;
 
 pub(crate) struct LinkedStage {
@@ -29,6 +30,8 @@ pub(crate) struct LinkedStage {
     /// How many calls there would be if every call were inlined.
     #[allow(dead_code)]
     pub call_paths: u64,
+    /// For each struct, a hash of all that another stage must agree on.
+    struct_digests: OnceLock<Vec<blake3::Hash>>,
 }
 
 pub(crate) struct Variable {
@@ -123,6 +126,7 @@ impl LinkedStage {
             has_overlapping_inputs: false,
             captures: Vec::new(),
             call_paths: 0,
+            struct_digests: OnceLock::new(),
         };
         super::reach::mark(&mut stage, report);
         Some(stage)
@@ -157,6 +161,12 @@ impl LinkedStage {
         self.module.link_name(&self.module.globals[id])
     }
 
+    /// A block's members; none for any other variable.
+    pub(super) fn block_members(&self, id: Id<Global>) -> &[Member] {
+        let is_block = self.module.block_name(&self.module.globals[id]).is_some();
+        if is_block { self.types.members(self.types.innermost(self.variables[id].ty)) } else { &[] }
+    }
+
     /// An input's or output's type for one vertex.
     pub fn vertex_type(&self, id: Id<Global>) -> Type {
         let ty = self.variables[id].ty;
@@ -189,15 +199,31 @@ impl LinkedStage {
                 let (a, b) = (self.types[a], other.types[b]);
                 a.len == b.len && self.same_type(a.element, other, b.element)
             }
-            (Type::Struct(a), Type::Struct(b)) => {
-                let (a, b) = (&self.types[a], &other.types[b]);
-                let same_name = |a, b| self.module.names[a] == other.module.names[b];
-                let mut pairs = a.members.iter().zip(&b.members);
-                same_name(a.name, b.name)
-                    && a.members.len() == b.members.len()
-                    && pairs.all(|(a, b)| same_name(a.name, b.name) && self.same_type(a.ty, other, b.ty))
-            }
+            (Type::Struct(a), Type::Struct(b)) => self.struct_digests()[a.index()] == other.struct_digests()[b.index()],
             _ => own == theirs,
         }
+    }
+
+    /// Comparing structs member by member would take exponential time.
+    fn struct_digests(&self) -> &[blake3::Hash] {
+        self.struct_digests.get_or_init(|| {
+            let mut digests: Vec<blake3::Hash> = Vec::new();
+            for (_, definition) in self.types.structs() {
+                let mut text = self.module.names[definition.name].to_owned();
+                for member in &definition.members {
+                    let _ = write!(
+                        text,
+                        ";{} {}",
+                        self.types.display(member.ty, &self.module.names),
+                        &self.module.names[member.name]
+                    );
+                    if let Type::Struct(inner) = self.types.innermost(member.ty) {
+                        let _ = write!(text, "={}", digests[inner.index()]);
+                    }
+                }
+                digests.push(blake3::hash(text.as_bytes()));
+            }
+            digests
+        })
     }
 }

@@ -60,15 +60,16 @@ pub(crate) fn opaque_name(types: &Types, ty: Type, uniform: &str, leaf: usize) -
     }
 }
 
-/// How many entries a type has, without making them.
-pub(super) fn entry_count(types: &Types, ty: Type) -> u64 {
-    match ty {
-        Type::Array(id) if types[id].element.data_type().is_none() => {
-            entry_count(types, types[id].element) * u64::from(types[id].len.unwrap_or(1))
-        }
-        Type::Struct(id) => types[id].members.iter().map(|member| entry_count(types, member.ty)).sum(),
-        _ => 1,
-    }
+/// About what one entry, or one step on the way to it, takes beside its name.
+pub(super) const ENTRY_BYTES: u64 = 64;
+
+/// About what the entries of a variable take, without making them. Arrays are not walked, but structs are.
+pub(super) fn listing_bytes(stage: &LinkedStage, ty: Type, name: &str) -> u64 {
+    let (types, innermost) = (&stage.types, stage.types.innermost(ty));
+    let members = types.members(innermost).iter();
+    let one: u64 = members.map(|member| listing_bytes(stage, member.ty, &stage.module.names[member.name])).sum();
+    let entries = types.tally(ty).entries;
+    entries * (ENTRY_BYTES + 2 * name.len() as u64) + one * (entries / types.tally(innermost).entries)
 }
 
 pub(super) fn entries(stage: &LinkedStage, ty: Type, memory: Memory, offset: u32) -> Vec<Entry> {

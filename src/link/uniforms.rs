@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::locations::{Locations, WHOLE};
 use super::memory::Memory;
-use super::uniform_list::{self, Entry, opaque_leaves, opaque_name};
+use super::uniform_list::{self, ENTRY_BYTES, Entry, listing_bytes, opaque_leaves, opaque_name};
 use super::{LinkedStage, Linker};
 use crate::arena::Id;
 use crate::essl::names;
@@ -30,7 +30,9 @@ impl Linker<'_> {
     pub(super) fn link_uniforms(&mut self) {
         let mut all = self.gather_uniforms();
         for shared in &mut all {
-            self.check_agreement(shared);
+            if !self.report.is_full() {
+                self.check_agreement(shared);
+            }
         }
         if self.report.has_errors() {
             return;
@@ -40,7 +42,9 @@ impl Linker<'_> {
         loose.retain(|shared| shared.stages != Stages::default() || shared.layout.location.is_some());
         let mut locations = Locations::default();
         for shared in &loose {
-            self.claim_locations(shared, &mut locations);
+            if !self.report.is_full() {
+                self.claim_locations(shared, &mut locations);
+            }
         }
         for shared in loose.iter().filter(|shared| shared.stages != Stages::default()) {
             if !self.report.has_errors() {
@@ -52,8 +56,22 @@ impl Linker<'_> {
             .iter()
             .filter(|shared| shared.stages != Stages::default() || shared.layout.packing != Some(Packing::Packed))
         {
-            self.add_block(shared);
+            if !self.report.is_full() {
+                self.add_block(shared);
+            }
         }
+    }
+
+    /// Accounts for what a uniform or a block adds to the reflection; false, with an error, if there is no room.
+    pub(super) fn make_room(&mut self, shared: &Shared, bytes: u64) -> bool {
+        self.reflection_bytes += bytes;
+        let fits = self.reflection_bytes <= limits::REFLECTION_BYTES;
+        if !fits {
+            let ((index, id), most) = (shared.declarations[0], limits::REFLECTION_BYTES >> 20);
+            let message = format_args!("the program's uniforms and blocks take more than {most} MiB to describe");
+            self.report.last_error(self.stages[index].site(id), message);
+        }
+        fits
     }
 
     pub(super) fn first(&self, shared: &Shared) -> (&LinkedStage, &Global) {
@@ -98,6 +116,9 @@ impl Linker<'_> {
         for &(stage, id) in &shared.declarations {
             self.stages[stage].grow(id, longest, false);
         }
+        if !self.make_room(shared, self.initial_value(shared).map_or(0, size_of_val) as u64) {
+            return;
+        }
         let (first, first_id) = (&self.stages[shared.declarations[0].0], shared.declarations[0].1);
         let initial = self.initial_value(shared).map(<[u32]>::to_vec);
         for &(index, id) in &shared.declarations[1..] {
@@ -105,8 +126,7 @@ impl Linker<'_> {
             let global = &stage.module.globals[id];
             let differ = |a: Option<u32>, b: Option<u32>| a.zip(b).is_some_and(|(a, b)| a != b);
             let member_layouts = |stage: &LinkedStage, id| {
-                let members = stage.types.members(stage.types.innermost(stage.variables[id].ty));
-                members.iter().map(|member| member.layout).collect::<Vec<_>>()
+                stage.block_members(id).iter().map(|member| member.layout).collect::<Vec<_>>()
             };
             let difference = if !first.same_type(first.variables[first_id].ty, stage, stage.variables[id].ty) {
                 "type"
@@ -141,12 +161,17 @@ impl Linker<'_> {
     fn claim_locations(&mut self, shared: &Shared, locations: &mut Locations) {
         let (index, id) = shared.declarations[0];
         let stage = &self.stages[index];
-        let count = location_count(stage, stage.variables[id].ty);
+        let (ty, name) = (stage.variables[id].ty, stage.name(id));
+        let count = stage.types.tally(ty).values;
         if u64::from(shared.layout.location.unwrap_or(0)) + count > limits::UNIFORM_LOCATIONS.into() {
-            let message =
-                format_args!("`{}` does not fit in {} uniform locations", stage.name(id), limits::UNIFORM_LOCATIONS);
-            self.report.error(stage.site(id), message);
-        } else if shared.layout.location.is_some_and(|first| !locations.claim(first, count as u32, WHOLE)) {
+            let message = format_args!("`{name}` does not fit in {} uniform locations", limits::UNIFORM_LOCATIONS);
+            return self.report.error(stage.site(id), message);
+        }
+        if !self.make_room(shared, listing_bytes(stage, ty, name) + count * ENTRY_BYTES) {
+            return;
+        }
+        let stage = &self.stages[index];
+        if shared.layout.location.is_some_and(|first| !locations.claim(first, count as u32, WHOLE)) {
             self.report
                 .error(stage.site(id), format_args!("`{}` shares a location with another uniform", stage.name(id)));
         } else if let Some(first) = shared.layout.location.filter(|_| shared.stages == Stages::default()) {
@@ -169,7 +194,7 @@ impl Linker<'_> {
         let mut location = shared
             .layout
             .location
-            .or_else(|| has_location.then(|| locations.allocate(location_count(stage, ty) as u32)));
+            .or_else(|| has_location.then(|| locations.allocate(stage.types.tally(ty).values as u32)));
         let loose_offset = stage.types.has(ty, Contents::DATA).then(|| {
             let extent = Memory::LOOSE.extent(&stage.types, ty);
             let offset = self.reflection.loose_uniform_bytes.next_multiple_of(extent.align as u32);
@@ -255,6 +280,9 @@ impl Linker<'_> {
                 });
                 self.reflection.counter_buffers.len() - 1
             });
+        // Each counter is compared with the buffers and with its buffer's counters so far.
+        let compared = index + self.reflection.counter_buffers[index].members.len();
+        self.make_room(shared, compared as u64);
         let (buffer, uniforms) = (&mut self.reflection.counter_buffers[index], &self.reflection.uniforms);
         let end = offset + 4 * counters;
         for other in buffer.members.iter().map(|&member| &uniforms[member as usize]) {
@@ -267,14 +295,5 @@ impl Linker<'_> {
         buffer.members.extend((uniforms.len() as u32..).take(entries));
         shared.stages.iter().for_each(|stage| buffer.stages.insert(stage));
         index as u32
-    }
-}
-
-/// A uniform takes a location for each scalar, vector, matrix or opaque value.
-fn location_count(stage: &LinkedStage, ty: Type) -> u64 {
-    match ty {
-        Type::Array(id) => location_count(stage, stage.types[id].element) * u64::from(stage.types[id].len.unwrap_or(1)),
-        Type::Struct(id) => stage.types[id].members.iter().map(|member| location_count(stage, member.ty)).sum(),
-        _ => 1,
     }
 }

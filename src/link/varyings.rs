@@ -1,6 +1,6 @@
 //! Matches each stage's outputs with the next stage's inputs, and drops those that nobody reads.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::BuiltIn;
 
 use super::locations::{self, Locations};
@@ -65,7 +65,9 @@ impl Linker<'_> {
                 Boundary { producer: before.last_mut(), consumer: after.first_mut(), report: &mut self.report };
             let crossings = boundary.crossings();
             let mut locations = boundary.place(&crossings);
-            self.finish_captures(index, &mut locations);
+            if !self.report.has_errors() {
+                self.finish_captures(index, &mut locations);
+            }
         }
     }
 }
@@ -83,13 +85,15 @@ impl Boundary<'_> {
             Some(consumer) => matched(producer, consumer, self.report),
             None => Vec::new(),
         };
+        let captured: FxHashSet<_> = producer.captures.iter().map(|capture| capture.global).collect();
+        let crossing: FxHashSet<_> = crossings.iter().filter_map(|crossing| crossing.output).collect();
         for (id, global) in varyings(producer, Storage::Out) {
             let is_clip_vertex = global.builtin == Some(BuiltinVariable::Varying(super::FixedVarying::ClipVertex));
-            let is_kept = producer.captures.iter().any(|capture| capture.global == id)
+            let is_kept = captured.contains(&id)
                 || self.consumer.is_none() && producer.is_live(id) && !is_clip_vertex
                 // Other invocations read a control shader's outputs.
                 || producer.module.stage == Stage::TessControl && producer.variables[id].is_read;
-            if is_kept && crossings.iter().all(|crossing| crossing.output != Some(id)) {
+            if is_kept && !crossing.contains(&id) {
                 crossings.push(Crossing { output: Some(id), input: None, is_back: false });
             }
         }
@@ -110,7 +114,7 @@ impl Boundary<'_> {
             if is_discrete { (kept - Qualifiers::INTERPOLATION) | Qualifiers::FLAT } else { kept }
         };
         let (global, ty) = (&last.module.globals[last_id], last.vertex_type(last_id));
-        let members = last.module.block_name(global).map_or(&[][..], |_| last.types.members(last.types.innermost(ty)));
+        let members = last.block_members(last_id);
         let name = match first.module.globals[first_id].builtin {
             Some(BuiltinVariable::Varying(varying)) => format!("{}{varying:?}", names::PREFIX),
             Some(BuiltinVariable::System(builtin)) => format!("{}{builtin:?}", names::PREFIX),
@@ -155,7 +159,7 @@ impl Boundary<'_> {
             if total > limits::VARYING_LOCATIONS * 4 {
                 self.report.error(
                     site,
-                    format_args!("more than {} components pass between two stages", limits::VARYING_LOCATIONS * 4),
+                    format_args!("more than {} vectors pass between two stages", limits::VARYING_LOCATIONS * 4),
                 );
                 return locations;
             }
@@ -228,19 +232,22 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
             .find(|(_, global)| global.storage == Storage::Out && global.builtin == builtin)
             .map(|(id, _)| id)
     };
+    let place = |stage: &LinkedStage, id| {
+        Some((declared_place(stage, id)?, stage.module.globals[id].qualifiers.contains(Qualifiers::PATCH)))
+    };
+    let mut by_place = FxHashMap::default();
+    for (place, id) in varyings(producer, Storage::Out).filter_map(|(id, _)| Some((place(producer, id)?, id))) {
+        by_place.entry(place).or_insert(id);
+    }
     let mut crossings = Vec::new();
     for (input, global) in reader.globals.iter().filter(|(_, global)| global.storage == Storage::In) {
-        let at_same_place = |&(id, other): &(Id<Global>, &Global)| {
-            declared_place(producer, id) == declared_place(consumer, input)
-                && (other.qualifiers ^ global.qualifiers) & Qualifiers::PATCH == Qualifiers::empty()
-        };
         let output = match global.builtin {
             Some(
                 BuiltinVariable::Varying(_) | BuiltinVariable::System(BuiltIn::ClipDistance | BuiltIn::CullDistance),
             ) => fixed(global.builtin),
             Some(_) => continue,
-            None => declared_place(consumer, input)
-                .and_then(|_| varyings(producer, Storage::Out).find(at_same_place).map(|(id, _)| id))
+            None => place(consumer, input)
+                .and_then(|place| by_place.get(&place).copied())
                 .or_else(|| by_name.get(&(reader.link_name(global), key(&reader, global))).copied()),
         };
         if let (Some(BuiltinVariable::Varying(color)), Stage::Fragment) = (global.builtin, reader.stage) {
@@ -304,13 +311,8 @@ fn check_pair(
     // A colour without a qualifier follows `glShadeModel`, which is not the same as `smooth`.
     must_agree.set(Qualifiers::SMOOTH, is_builtin && version.number < 440);
     let is_passed = !is_builtin || producer.variables[output].is_written && consumer.is_live(input);
-    let members = |stage: &LinkedStage, ty| {
-        stage.types.members(stage.types.innermost(ty)).iter().map(|member| member.qualifiers).collect::<Vec<_>>()
-    };
-    let differences = members(producer, written)
-        .into_iter()
-        .zip(members(consumer, read))
-        .fold(theirs ^ own, |all, (a, b)| all | (a ^ b));
+    let members = producer.block_members(output).iter().zip(consumer.block_members(input));
+    let differences = members.fold(theirs ^ own, |all, (a, b)| all | (a.qualifiers ^ b.qualifiers));
     if differences.intersects(must_agree) && is_passed {
         let qualifier = (differences & must_agree).spelling();
         report.lenient(

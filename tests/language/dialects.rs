@@ -42,6 +42,8 @@ fn leniencies_of_one_shader() {
         ("loose-syntax", "#version 130\nstruct A { struct B { int n; } b; }; void main() {}"),
         ("shadowing", "#version 130\nvoid f(int n) { int n = 2; } void main() {}"),
         ("reserved-name", "#version 430\nuniform float sample, half; void main() { float filter = sample * half; }"),
+        ("reserved-name", "#version 130\nvoid main() { int packed, row_major; }"),
+        ("newer-feature", "#extension GL_ARB_texture_rectangle : disable\nuniform sampler2DRect s; void main() {}"),
         ("builtin-redeclaration", "#version 130\nin bool gl_FrontFacing; void main() {}"),
         (
             "hidden-builtin",

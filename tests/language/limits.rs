@@ -4,7 +4,7 @@ use glslate::{Stage, TranslateOptions};
 
 use crate::{VERTEX, assert_has, essl, link, refusal};
 
-fn on_small_stack(work: impl FnOnce() + Send + 'static) {
+pub fn on_small_stack(work: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).expect("a thread starts").join().expect("it passes");
 }
 

@@ -1,5 +1,6 @@
 //! The front end and the linker, through the public API. What shaders compute is tested in `tests/values`.
 
+mod bounds;
 mod diagnostics;
 mod dialects;
 mod growth;

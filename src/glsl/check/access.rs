@@ -119,6 +119,8 @@ impl Checker<'_> {
     }
 
     fn note_run_time_index(&mut self, base: Id<Expression>, at: Position) {
+        // Swizzles and indices can alternate without end, and finding their variable goes through them all.
+        self.spend(self.module.accesses(base).count(), at);
         let ty = self.type_of(base);
         let mut storage = Storage::Private;
         let mut is_over_vertices = false;
@@ -181,9 +183,8 @@ impl Checker<'_> {
                 }
             }
             _ => {
-                if let Some(index) = self.module.types.members(ty).iter().position(|member| member.name == field.symbol)
-                {
-                    let member = self.part_of(base, index as u32);
+                if let Some(index) = self.module.types.member_named(ty, field.symbol) {
+                    let member = self.part_of(base, index);
                     if self.module.types.has(ty, Contents::BLOCK) {
                         self.note_member(member, field.at);
                     }

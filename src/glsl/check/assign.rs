@@ -155,7 +155,11 @@ impl Checker<'_> {
 
     pub(super) fn excuse_write_only(&mut self, unread: Id<Expression>) {
         let root = self.module.root(unread);
-        self.write_only_reads.retain(|&(member, _)| self.module.root(member) != root);
+        // Mentions are in the order of their expressions, and a part comes after its root.
+        let first = self.write_only_reads.partition_point(|(member, _)| member.index() < root.index());
+        let later = self.write_only_reads[first..].iter();
+        let count = later.take_while(|&&(member, _)| self.module.root(member) == root).count();
+        self.write_only_reads.drain(first..first + count);
     }
 
     /// `readonly` and its kin, of an image or of something in a buffer.

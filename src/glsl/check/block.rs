@@ -3,6 +3,7 @@
 use super::Checker;
 use super::layout::{DeclaredLayout, Keys};
 use super::scope::Entity;
+use super::type_name::Members;
 use crate::Stage;
 use crate::glsl::language::feature;
 use crate::glsl::leniency::Leniency;
@@ -23,12 +24,12 @@ impl Checker<'_> {
         let name = block.instance.map_or(anonymous, |instance| instance.name);
         let mut global = Global { qualifiers: block.qualified.words, ..Global::new(name, Type::Error, storage) };
         self.block_layout(block, &mut global);
-        let mut members = Vec::new();
+        let mut members = Members::default();
         for declaration in &self.syntax.declarations[block.members] {
             self.block_members(declaration, &global, &mut members);
         }
-        self.check_member_sizes(&members, storage, block.name.at);
-        global.ty = self.module.types.structure(block.name.symbol, members, true);
+        self.check_member_sizes(&members.list, storage, block.name.at);
+        global.ty = self.module.types.structure(block.name.symbol, members.list, true);
         if let Some(instance) = block.instance {
             global.ty = self.with_dimensions(global.ty, instance.dimensions, name.at);
             let inner = self.module.types.element(global.ty).filter(|&element| element.is_array());
@@ -105,7 +106,7 @@ impl Checker<'_> {
         }
     }
 
-    fn block_members(&mut self, declaration: &Declaration, block: &Global, members: &mut Vec<Member>) {
+    fn block_members(&mut self, declaration: &Declaration, block: &Global, members: &mut Members) {
         let (words, at, storage) = (declaration.qualified.words, declaration.qualified.at, block.storage);
         if !block.qualifiers.contains(words & Qualifiers::STORAGE) {
             self.error(at, "a member's storage qualifier must be its block's");
@@ -126,9 +127,11 @@ impl Checker<'_> {
         let row_major = own.row_major.or(block.layout.row_major).filter(|&row_major| row_major);
         let layout = Layout { row_major, align: own.align.or(block.layout.align), ..own };
         let kept = Qualifiers::AUXILIARY | Qualifiers::INTERPOLATION | Qualifiers::INVARIANT | Qualifiers::MEMORY;
-        let start = members.len();
+        let start = members.list.len();
         self.add_members(declaration, (words | block.qualifiers) & kept, layout, members);
-        for (member, declarator) in members[start..].iter_mut().zip(&self.syntax.declarators[declaration.declarators]) {
+        for (member, declarator) in
+            members.list[start..].iter_mut().zip(&self.syntax.declarators[declaration.declarators])
+        {
             if self.module.names[member.name].starts_with("gl_") {
                 self.check_name(declarator.name);
             }

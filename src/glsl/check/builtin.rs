@@ -6,6 +6,7 @@ use spirv::BuiltIn;
 use super::Checker;
 use super::layout::{Keys, settle};
 use super::scope::Entity;
+use super::type_name::Members;
 use crate::Stage;
 use crate::arena::Id;
 use crate::glsl::builtins::variables::{self, Element, Length, StructDescription, VariableDescription};
@@ -256,7 +257,7 @@ impl Checker<'_> {
         let declared = self.layout(block.qualified.layout, Keys::XFB | Keys::STREAM, "`gl_PerVertex`");
         let xfb_buffer = declared.layout.xfb_buffer.unwrap_or(self.default_xfb_buffer);
         self.settle_xfb_stride(&declared, xfb_buffer, at);
-        let mut members = Vec::new();
+        let mut members = Members::default();
         for declaration in &self.syntax.declarations[block.members] {
             let layout = self.layout(declaration.qualified.layout, Keys::XFB, "a member of `gl_PerVertex`").layout;
             self.add_members(
@@ -266,8 +267,8 @@ impl Checker<'_> {
                 &mut members,
             );
         }
-        self.per_vertex_block(storage).kept = Some(members.iter().map(|member| member.name).collect());
-        for member in members {
+        self.per_vertex_block(storage).kept = Some(members.list.iter().map(|member| member.name).collect());
+        for member in members.list {
             let name = Name { symbol: member.name, at };
             let Some(id) = self.per_vertex_member(name, storage) else {
                 self.error(at, format!("`gl_PerVertex` has no member `{}`", self.text(member.name)));

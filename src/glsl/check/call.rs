@@ -46,7 +46,7 @@ impl Checker<'_> {
         let mut arguments = Arguments::new();
         for (index, &argument) in syntax.arguments[given].iter().enumerate() {
             let (argument, local) = self.possible_target(argument);
-            locals.extend(local.filter(|local| self.function.unassigned.contains(local)).map(|local| (index, local)));
+            locals.extend(local.filter(|&local| self.is_unassigned(local)).map(|local| (index, local)));
             arguments.push(argument);
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();

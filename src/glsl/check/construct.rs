@@ -76,7 +76,7 @@ impl Checker<'_> {
         }
         let fits = self.module.types.components(ty) <= limits::CONSTANT_COMPONENTS as u64;
         let join = |operands: &[crate::glsl::fold::Operand<'_>]| {
-            operands.iter().flat_map(|part| part.bits).copied().collect::<Vec<_>>()
+            operands.iter().map(|part| part.bits).collect::<Vec<_>>().concat()
         };
         if let Some(scalars) = self.operands(parts).filter(|_| fits).map(|operands| join(&operands)) {
             return self.add_constant(ty, &scalars, at);

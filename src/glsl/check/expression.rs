@@ -41,7 +41,18 @@ impl Checker<'_> {
                 }
                 self.add_constant(Type::Scalar(kind), &[bits], at)
             }
-            _ => limits::recurse(|| self.compound(kind, at)),
+            _ if self.report.is_full() => self.poison(),
+            _ if self.expression_depth == limits::EXPRESSION_DEPTH => {
+                let most = limits::EXPRESSION_DEPTH;
+                self.report.last_error(at, format_args!("this expression has a chain of more than {most} operators"));
+                self.poison()
+            }
+            _ => {
+                self.expression_depth += 1;
+                let value = limits::recurse(|| self.compound(kind, at));
+                self.expression_depth -= 1;
+                if self.report.is_full() { self.poison() } else { value }
+            }
         }
     }
 
@@ -82,10 +93,9 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn add_constant(&mut self, ty: Type, scalars: &[u32], at: Position) -> Id<Expression> {
         if self.module.scalars.len() + scalars.len() > limits::CONSTANT_COMPONENTS {
-            return self.refuse(
-                at,
-                format_args!("the shader's constants have more than {} components", limits::CONSTANT_COMPONENTS),
-            );
+            let most = limits::CONSTANT_COMPONENTS;
+            self.report.last_error(at, format_args!("the shader's constants have more than {most} components"));
+            return self.poison();
         }
         let value = self.module.scalars.extend(scalars.iter().copied());
         self.add(ExpressionKind::Constant(value), ty, Traits::empty())

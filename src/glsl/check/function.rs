@@ -45,7 +45,9 @@ impl Checker<'_> {
             let Parameter { ty, qualifiers } = self.module.parameters[parameter];
             self.function.has_effects |= qualifiers.contains(Qualifiers::OUT);
             let local = self.new_local(ty, qualifiers | declaration.qualified.words & Qualifiers::CONST);
-            self.function.unassigned.extend((!qualifiers.contains(Qualifiers::IN)).then_some(local));
+            if !qualifiers.contains(Qualifiers::IN) {
+                self.note_unassigned(local);
+            }
             let name = self.syntax.declarators[declaration.declarators][0].name;
             if name.symbol == Symbol::EMPTY && !self.language.is_es() {
                 self.lenient(Leniency::LooseSyntax, name.at, "a parameter of a definition needs a name");
@@ -79,27 +81,16 @@ impl Checker<'_> {
             self.declare(name, Entity::Function);
         }
         let module = &mut *self.module;
-        let same_types = |&&id: &&Id<Function>| {
-            module.parameters[module.functions[id].parameters]
-                .iter()
-                .map(|old| old.ty)
-                .eq(parameters.iter().map(|new| new.ty))
-        };
-        let visible = self.overloads.entry(name.symbol).or_default();
-        let earlier = self.earlier_functions.get(&name.symbol).into_iter().flatten();
-        let id = visible.iter().chain(earlier).find(same_types).copied().unwrap_or_else(|| {
+        let signature = (name.symbol, parameters.iter().map(|parameter| parameter.ty).collect());
+        let (id, is_visible) = self.signatures.entry(signature).or_insert_with(|| {
             let parameters = module.parameters.extend(parameters.iter().copied());
-            module.functions.push(Function {
-                name: name.symbol,
-                at: name.at,
-                result,
-                parameters,
-                body: None,
-                has_effects: true,
-            })
+            let function =
+                Function { name: name.symbol, at: name.at, result, parameters, body: None, has_effects: true };
+            (module.functions.push(function), false)
         });
-        if !visible.contains(&id) {
-            visible.push(id);
+        let id = *id;
+        if !std::mem::replace(is_visible, true) {
+            self.overloads.entry(name.symbol).or_default().push(id);
         }
         let function = &self.module.functions[id];
         if function.result != result {

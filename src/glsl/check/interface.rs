@@ -2,7 +2,6 @@
 
 use super::Checker;
 use super::layout::{DeclaredLayout, Keys};
-use crate::Stage;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::extension::Extension;
 use crate::glsl::language::{NEVER, feature, since};
@@ -12,6 +11,7 @@ use crate::glsl::syntax::{Name, Qualified};
 use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
+use crate::{Stage, limits};
 
 impl Checker<'_> {
     pub(super) fn storage(&mut self, qualified: &Qualified) -> Storage {
@@ -171,7 +171,9 @@ impl Checker<'_> {
                 let next = self.counter_offsets.entry(*global.layout.binding.get_or_insert(0)).or_insert(0);
                 let offset = *global.layout.offset.get_or_insert(*next);
                 *next = offset.saturating_add(4 * self.module.types.components(global.ty) as u32);
-                if !offset.is_multiple_of(4) {
+                if u64::from(offset) > limits::BLOCK_BYTES {
+                    self.error(at, "this atomic counter's buffer is too large");
+                } else if !offset.is_multiple_of(4) {
                     self.error(at, "an atomic counter's offset must be a multiple of 4");
                 }
             }

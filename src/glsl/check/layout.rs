@@ -91,7 +91,9 @@ impl DeclaredLayout {
         };
         match name {
             _ if primitive.is_some() => {
-                settled(settle(&mut self.primitive, primitive), Keys::PRIMITIVE, feature::ALWAYS)
+                let may_repeat = since(420, 310, &[ArbShadingLanguage420pack, ArbEnhancedLayouts]);
+                let needs = if self.primitive.is_some() { may_repeat } else { feature::ALWAYS };
+                settled(settle(&mut self.primitive, primitive), Keys::PRIMITIVE, needs)
             }
             "shared" => packing(Packing::Shared, feature::UNIFORM_BLOCKS),
             "packed" => packing(Packing::Packed, feature::UNIFORM_BLOCKS),

@@ -22,7 +22,7 @@ mod variable;
 
 use std::fmt::Display;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(super) use sizing::size_arrays;
@@ -37,8 +37,8 @@ use super::source::Position;
 use super::syntax::{Item, Syntax};
 use super::tree::{Expression, Function, Global, Module, Statement, Storage, Usage};
 use super::types::{Layout, Type};
-use crate::Stage;
 use crate::arena::Id;
+use crate::{Stage, limits};
 
 /// What is known of the function being checked.
 #[derive(Default)]
@@ -52,6 +52,9 @@ struct FunctionState {
     has_returned: bool,
     has_effects: bool,
 }
+
+/// A function's name and the types of its parameters.
+type FunctionKey = (Symbol, SmallVec<[Type; 4]>);
 
 struct Checker<'a> {
     syntax: &'a Syntax,
@@ -67,10 +70,15 @@ struct Checker<'a> {
     open_statements: Vec<Statement>,
     /// Globals and functions that earlier shaders of this stage declared, which this one shares by name.
     earlier_globals: FxHashMap<(Symbol, Option<Storage>), Id<Global>>,
-    earlier_functions: FxHashMap<Symbol, Vec<Id<Function>>>,
+    /// Every function of the stage, and whether this shader has declared it.
+    signatures: FxHashMap<FunctionKey, (Id<Function>, bool)>,
+    /// Globals whose initializer is not constant.
+    computed_globals: FxHashSet<Id<Global>>,
     blocks: FxHashMap<(Symbol, Storage), Id<Global>>,
     per_vertex_in: PerVertexBlock,
     per_vertex_out: PerVertexBlock,
+    /// The size of the first per-vertex array that has one, for a stage whose layout has not come yet.
+    vertex_counts: FxHashMap<Storage, u32>,
     /// What `layout(std140) uniform;` and its kin last said.
     uniform_defaults: Layout,
     buffer_defaults: Layout,
@@ -82,6 +90,9 @@ struct Checker<'a> {
     warned_of_doubles: bool,
     /// Mentions of `writeonly` buffer members, until an assignment or `.length()` accounts for them.
     write_only_reads: Vec<(Id<Expression>, Position)>,
+    expression_depth: u32,
+    /// The work that [`Checker::spend`] has been told of.
+    steps: u64,
 }
 
 /// Adds one shader, which starts at `base`, to its stage's module.
@@ -106,10 +117,12 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         function: FunctionState::default(),
         open_statements: Vec::new(),
         earlier_globals: FxHashMap::default(),
-        earlier_functions: FxHashMap::default(),
+        signatures: FxHashMap::default(),
+        computed_globals: FxHashSet::default(),
         blocks: FxHashMap::default(),
         per_vertex_in: PerVertexBlock::default(),
         per_vertex_out: PerVertexBlock::default(),
+        vertex_counts: FxHashMap::default(),
         uniform_defaults: Layout::default(),
         buffer_defaults: Layout::default(),
         default_xfb_buffer: 0,
@@ -117,10 +130,15 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         float_precision_depth: None,
         warned_of_doubles: false,
         write_only_reads: Vec::new(),
+        expression_depth: 0,
+        steps: 0,
     };
     checker.adopt_earlier_shaders();
     checker.check_stage_exists(base);
     for item in &syntax.items {
+        if checker.report.is_full() {
+            return;
+        }
         match *item {
             Item::Declaration(statement) => checker.statement(&statement),
             Item::Function(prototype, body) => checker.function_definition(&syntax.prototypes[prototype], body),
@@ -139,12 +157,20 @@ impl Checker<'_> {
         for id in self.module.globals.ids() {
             // The rules on declaring before use hold for each shader by itself.
             self.module.globals[id].usage -= Usage::REDECLARED;
-            let key = self.sharing_key(&self.module.globals[id]);
+            let global = &self.module.globals[id];
+            if let Some(len) =
+                self.module.types.as_array(global.ty).and_then(|array| array.len).filter(|_| global.per_vertex)
+            {
+                self.vertex_counts.entry(global.storage).or_insert(len);
+            }
+            let key = self.sharing_key(global);
             self.earlier_globals.insert(key, id);
         }
         for (id, function) in self.module.functions.iter() {
-            self.earlier_functions.entry(function.name).or_default().push(id);
+            let types = self.module.parameters[function.parameters].iter().map(|parameter| parameter.ty);
+            self.signatures.insert((function.name, types.collect()), (id, false));
         }
+        self.computed_globals.extend(self.module.initializers.iter().map(|initializer| initializer.global));
     }
 
     /// Variables share one namespace; blocks and the members of `gl_in` and `gl_out` have one for each storage.
@@ -169,6 +195,17 @@ impl Checker<'_> {
         };
         let stage = self.stage;
         self.require(needs, at, format_args!("a {stage} shader"));
+    }
+
+    /// Accounts for work that a short source can ask much of. False if it is not to be done.
+    #[inline]
+    fn spend(&mut self, steps: usize, at: Position) -> bool {
+        self.steps += steps as u64;
+        if self.steps > limits::CHECK_STEPS {
+            let work = "folding constants and comparing declarations";
+            self.report.last_error(at, format_args!("{work} takes more than {} steps", limits::CHECK_STEPS));
+        }
+        self.steps <= limits::CHECK_STEPS
     }
 
     #[inline]

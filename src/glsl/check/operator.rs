@@ -87,6 +87,12 @@ impl Checker<'_> {
             return self.poison();
         };
         let (left, right) = (self.converted(left, typing.left, at), self.converted(right, typing.right, at));
+        if typing.left.kind().is_none() && self.operands(&[left, right]).is_some() {
+            let types = &self.module.types;
+            if !self.spend(types.components(typing.left) as usize * types.depth(typing.left) as usize, at) {
+                return self.poison();
+            }
+        }
         if let (Some(left), Some(right)) = (self.operand(left), self.operand(right)) {
             let scalars = fold::binary(&self.module.types, operator, left, right);
             return self.add_constant(typing.result, &scalars, at);

@@ -16,6 +16,9 @@ use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::reflect::ScalarKind;
 
+/// Up to this many, trying each overload is quicker than a look-up.
+const FEW_OVERLOADS: usize = 8;
+
 pub(super) enum Callee {
     User(Id<Function>),
     Builtin { signature: &'static Signature, result: Type, parameters: ParameterTypes },
@@ -41,6 +44,10 @@ struct Candidate {
 impl Candidate {
     fn is_exact(&self) -> bool {
         self.fits.iter().all(|&fit| fit == Fit::Exact)
+    }
+
+    fn total_misfit(&self) -> usize {
+        self.fits.iter().map(|&fit| fit as usize).sum()
     }
 
     fn is_no_worse_than(&self, other: &Self) -> bool {
@@ -141,6 +148,13 @@ impl Checker<'_> {
     /// means the same in both.
     pub(super) fn resolve(&mut self, name: Name, arguments: &[Type]) -> Option<Callee> {
         let mut candidates = SmallVec::<[Candidate; 2]>::new();
+        let count = self.overloads.get(&name.symbol).map_or(0, |own| own.len());
+        if count > FEW_OVERLOADS {
+            if let Some(&(id, true)) = self.signatures.get(&(name.symbol, arguments.into())) {
+                return Some(Callee::User(id));
+            }
+            self.spend(count * (1 + arguments.len()), name.at).then_some(())?;
+        }
         let own = self.overloads.get(&name.symbol);
         let has_own = own.is_some();
         for &id in own.into_iter().flatten() {
@@ -157,8 +171,10 @@ impl Checker<'_> {
         if candidates.len() > 1 && candidates.iter().any(|candidate| candidate.is_offered) {
             candidates.retain(|candidate| candidate.is_offered);
         }
+        // One that is no worse than all others is also among those whose fits add up to the least.
+        let least = candidates.iter().enumerate().min_by_key(|(_, candidate)| candidate.total_misfit());
         let best =
-            candidates.iter().position(|candidate| candidates.iter().all(|other| candidate.is_no_worse_than(other)));
+            least.filter(|(_, least)| candidates.iter().all(|other| least.is_no_worse_than(other))).map(|(at, _)| at);
         let chosen = candidates.get(best.unwrap_or(0))?;
         if let Callee::User(_) = chosen.callee {
             let rivals = candidates.iter().filter(|other| matches!(other.callee, Callee::User(_)));

@@ -120,6 +120,7 @@ impl Checker<'_> {
             match (words::reserved(word), words::classify(word)) {
                 (Some(since), _) if self.language.offers(since) => Meaning::Reserved(since),
                 (_, Word::Qualifier(qualifier)) => Meaning::Reserved(qualifier.availability()),
+                _ if words::is_reserved_only_in(self.language.version, word) => Meaning::Reserved(feature::ALWAYS),
                 _ => Meaning::Nothing,
             }
         };

@@ -27,13 +27,10 @@ impl Checker<'_> {
             (_, Storage::Out) => self.module.layout.patch_vertices,
             _ => Some(limits::PATCH_VERTICES),
         };
-        let sized_peer = || {
-            let is_peer = |other: &&Global| other.per_vertex && other.storage == global.storage;
-            let mut peers = self.module.globals.iter().map(|(_, other)| other).filter(is_peer);
-            peers.find_map(|other| self.module.types.as_array(other.ty)?.len)
-        };
+        let expected_or_given =
+            expected.or_else(|| Some(*self.vertex_counts.entry(global.storage).or_insert(array.len?)));
         let name = self.module.link_name(global);
-        match (array.len, expected.or_else(sized_peer)) {
+        match (array.len, expected_or_given) {
             (Some(len), Some(expected)) if len != expected => {
                 self.report.error(at, format_args!("`{name}` has {len} elements, but there are {expected} vertices"));
             }

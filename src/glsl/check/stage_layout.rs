@@ -64,6 +64,7 @@ impl Checker<'_> {
             self.error(at, format_args!("a work group has at most {} invocations", limits::LOCAL_INVOCATIONS));
         }
         let layout = &mut self.module.layout;
+        let vertices_before = (layout.input, layout.patch_vertices);
         layout.point_mode |= declared.point_mode;
         layout.early_fragment_tests |= declared.keys.contains(Keys::EARLY_TESTS);
         let agreements = [
@@ -77,6 +78,9 @@ impl Checker<'_> {
         ];
         if agreements.contains(&false) {
             return self.error(at, "this contradicts an earlier layout of the stage");
+        }
+        if vertices_before == (self.module.layout.input, self.module.layout.patch_vertices) {
+            return;
         }
         let storage = if is_input { Storage::In } else { Storage::Out };
         for id in self.module.globals.ids() {

@@ -46,6 +46,7 @@ impl Checker<'_> {
     pub(super) fn statement(&mut self, statement: &syntax::Statement) {
         let (syntax, at) = (self.syntax, statement.at);
         let checked = match statement.kind {
+            _ if self.report.is_full() => return,
             StatementKind::Empty => return,
             StatementKind::Variables(declaration) => return self.variables(&syntax.declarations[declaration]),
             StatementKind::Precision(declaration) => {
@@ -182,9 +183,9 @@ impl Checker<'_> {
                 let body = checker.branch(|checker| checker.collect(check));
                 cases.push(Case { value: value.flatten(), body });
                 // A case's variables are still in scope in the next.
-                for statement in &checker.module.statements[body] {
-                    if let Statement::Declare(local, None) = *statement {
-                        checker.function.unassigned.push(local);
+                for statement in body.ids() {
+                    if let Statement::Declare(local, None) = checker.module.statements[statement] {
+                        checker.note_unassigned(local);
                     }
                 }
             }

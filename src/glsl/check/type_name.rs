@@ -1,5 +1,7 @@
 //! Type names, array sizes, structs and precisions.
 
+use rustc_hash::FxHashSet;
+
 use super::Checker;
 use super::scope::{Entity, Meaning};
 use crate::arena::{Id, List};
@@ -12,6 +14,13 @@ use crate::glsl::types::{Contents, Layout, Member, Type};
 use crate::glsl::words::{self, Qualifiers};
 use crate::reflect::ScalarKind;
 use crate::{Stage, limits};
+
+/// The members so far of a struct or a block.
+#[derive(Default)]
+pub(super) struct Members {
+    pub list: Vec<Member>,
+    names: FxHashSet<Symbol>,
+}
 
 impl Checker<'_> {
     /// The type that a name stands for here, if it stands for one.
@@ -101,7 +110,7 @@ impl Checker<'_> {
     }
 
     fn struct_definition(&mut self, name: Name, declarations: List<Declaration>) -> Type {
-        let mut members = Vec::new();
+        let mut members = Members::default();
         for declaration in &self.syntax.declarations[declarations] {
             let stray = declaration.qualified.words - Qualifiers::PRECISION - Qualifiers::PRECISE;
             if !stray.is_empty() {
@@ -115,13 +124,13 @@ impl Checker<'_> {
                     "a struct cannot be defined inside another",
                 );
             }
-            let start = members.len();
+            let start = members.list.len();
             self.add_members(declaration, Qualifiers::empty(), Layout::default(), &mut members);
-            if members[start..].iter().any(|member| self.module.types.has(member.ty, Contents::UNSIZED)) {
+            if members.list[start..].iter().any(|member| self.module.types.has(member.ty, Contents::UNSIZED)) {
                 return self.refuse_type(declaration.ty.name.at, "an array in a struct needs a size");
             }
         }
-        let ty = self.module.types.structure(name.symbol, members, false);
+        let ty = self.module.types.structure(name.symbol, members.list, false);
         let ty = self.within_limits(ty, name.at);
         self.declare(name, Entity::Struct(ty));
         ty
@@ -133,7 +142,7 @@ impl Checker<'_> {
         declaration: &Declaration,
         qualifiers: Qualifiers,
         layout: Layout,
-        members: &mut Vec<Member>,
+        members: &mut Members,
     ) {
         let base = self.declared_type(declaration);
         for declarator in &self.syntax.declarators[declaration.declarators] {
@@ -144,14 +153,14 @@ impl Checker<'_> {
             if declarator.initializer.is_some() {
                 self.error(name.at, "a member cannot have an initializer");
             }
-            if members.len() == limits::MEMBERS {
+            if members.list.len() == limits::MEMBERS {
                 return self.error(name.at, format_args!("there are more than {} members", limits::MEMBERS));
             }
-            if members.iter().any(|member| member.name == name.symbol) {
+            if !members.names.insert(name.symbol) {
                 self.error(name.at, format!("there is already a member `{}`", self.text(name.symbol)));
             }
             let ty = self.variable_type(base, declarator.dimensions, name);
-            members.push(Member { name: name.symbol, ty, qualifiers, layout });
+            members.list.push(Member { name: name.symbol, ty, qualifiers, layout });
         }
     }
 

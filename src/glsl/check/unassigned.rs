@@ -9,8 +9,15 @@ use crate::glsl::syntax;
 use crate::glsl::tree::{Expression, Local, Usage};
 use crate::glsl::words::Qualifiers;
 
-/// The locals that some path to the code at hand leaves unwritten. Empty where no path leads.
+/// The locals that some path to the code at hand leaves unwritten. Empty where no path leads. Sorted.
 pub(super) type Unassigned = SmallVec<[Id<Local>; 8]>;
+
+/// Every branch copies the list. A local that does not fit is given a zero, which is never wrong.
+const MOST_FOLLOWED: usize = 256;
+
+fn position(list: &Unassigned, local: Id<Local>) -> Result<usize, usize> {
+    list.binary_search_by_key(&local.index(), |other| other.index())
+}
 
 impl Checker<'_> {
     /// Checks code that may or may not run.
@@ -20,7 +27,7 @@ impl Checker<'_> {
 
     /// Checks one of several ways on from here, and gives what it leaves unassigned.
     pub(super) fn alternative<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> (T, Unassigned) {
-        let before = self.function.unassigned.clone();
+        let before = Unassigned::from_slice(&self.function.unassigned);
         self.function.branch_depth += 1;
         let result = inside(self);
         self.function.branch_depth -= 1;
@@ -29,16 +36,34 @@ impl Checker<'_> {
 
     /// Goes on after two alternatives, of which exactly one has run.
     pub(super) fn rejoin(&mut self, first: &Unassigned, second: &Unassigned) {
-        self.function.unassigned.retain(|local| first.contains(local) || second.contains(local));
+        if self.function.unassigned != *first && self.function.unassigned != *second {
+            self.function
+                .unassigned
+                .retain(|&mut local| position(first, local).or_else(|_| position(second, local)).is_ok());
+        }
+    }
+
+    pub(super) fn is_unassigned(&self, local: Id<Local>) -> bool {
+        position(&self.function.unassigned, local).is_ok()
+    }
+
+    pub(super) fn note_unassigned(&mut self, local: Id<Local>) {
+        if self.function.unassigned.len() == MOST_FOLLOWED {
+            self.module.locals[local].usage |= Usage::NEEDS_ZERO;
+        } else if let Err(at) = position(&self.function.unassigned, local) {
+            self.function.unassigned.insert(at, local);
+        }
     }
 
     pub(super) fn note_assigned(&mut self, local: Id<Local>) {
-        self.function.unassigned.retain(|other| *other != local);
+        if let Ok(at) = position(&self.function.unassigned, local) {
+            self.function.unassigned.remove(at);
+        }
     }
 
     #[inline]
     pub(super) fn note_read(&mut self, local: Id<Local>) {
-        if self.function.unassigned.contains(&local) {
+        if self.is_unassigned(local) {
             self.module.locals[local].usage |= Usage::NEEDS_ZERO;
             self.note_assigned(local);
         }

@@ -92,7 +92,9 @@ impl Checker<'_> {
                 self.non_constant_initializer(initializer, name);
             }
         }
-        self.function.unassigned.extend(initializer.is_none().then_some(local));
+        if initializer.is_none() {
+            self.note_unassigned(local);
+        }
         self.open_statements.push(Statement::Declare(local, initializer));
     }
 
@@ -199,7 +201,7 @@ impl Checker<'_> {
         }
         let id = self.declare_global(global, name);
         if let Some(value) = computed {
-            if self.is_merging() && self.module.initializers.iter().any(|earlier| earlier.global == id) {
+            if !self.computed_globals.insert(id) && self.is_merging() {
                 self.error(
                     name.at,
                     format!("`{}` has several initializers that are not constant", self.text(name.symbol)),
@@ -266,6 +268,9 @@ impl Checker<'_> {
     }
 
     fn merge_global(&mut self, id: Id<Global>, new: Global) {
+        if !self.spend(new.value.map_or(0, List::len), new.at) {
+            return;
+        }
         let module = &mut *self.module;
         let old = &module.globals[id];
         let ty = module.types.unify(old.ty, new.ty);

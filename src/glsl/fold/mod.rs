@@ -110,7 +110,7 @@ fn by_component(operator: BinaryOperator, left: Operand<'_>, right: Operand<'_>)
 }
 
 fn equal(types: &Types, ty: Type, left: &[u32], right: &[u32]) -> bool {
-    if let Some(kind) = ty.kind() {
+    if let Some(kind) = types.innermost(ty).kind() {
         return left.iter().zip(right).all(|(&a, &b)| scalar(BinaryOperator::Equal, kind, a, b) == 1);
     }
     (0..types.part_count(ty).unwrap_or(0)).all(|index| {

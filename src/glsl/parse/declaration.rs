@@ -141,7 +141,7 @@ impl Parser<'_> {
     }
 
     fn declarator(&mut self) -> Parsed<Declarator> {
-        let name = self.name()?;
+        let name = self.declared_name()?;
         let dimensions = self.dimensions()?;
         let initializer = if self.eat(TokenKind::Equal) { Some(self.initializer()?) } else { None };
         Ok(Declarator { name, dimensions, initializer })
@@ -188,7 +188,7 @@ impl Parser<'_> {
     }
 
     fn prototype(&mut self, qualified: Qualified, result: TypeName) -> Parsed<Id<Prototype>> {
-        let name = self.name()?;
+        let name = self.declared_name()?;
         self.expect(TokenKind::LeftParen)?;
         if self.ahead(1).kind == TokenKind::RightParen && &self.names[self.peek().symbol] == "void" {
             self.advance();
@@ -203,6 +203,7 @@ impl Parser<'_> {
     }
 
     fn parameter(&mut self) -> Parsed<Declaration> {
+        self.count_declaration()?;
         let (qualified, ty) = (self.qualifiers()?, self.type_name()?);
         let name = if self.peek().kind == TokenKind::Word { self.name()? } else { self.missing_name() };
         let declarator = Declarator { name, dimensions: self.dimensions()?, initializer: None };

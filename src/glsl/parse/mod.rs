@@ -32,6 +32,7 @@ struct Parser<'a> {
     /// The statements so far of each block that is open.
     open_statements: Vec<Statement>,
     depth: u32,
+    declarations: usize,
 }
 
 pub(crate) fn parse(tokens: &[Token], language: &Language, names: &mut Names, report: &mut Report) -> Syntax {
@@ -42,8 +43,18 @@ pub(crate) fn parse(tokens: &[Token], language: &Language, names: &mut Names, re
     syntax.declarations.reserve(tokens.len() / 12);
     syntax.declarators.reserve(tokens.len() / 12);
     let words = SymbolMap::for_names(names);
-    let mut parser =
-        Parser { tokens, cursor: 0, names, language, report, words, syntax, open_statements: Vec::new(), depth: 0 };
+    let mut parser = Parser {
+        tokens,
+        cursor: 0,
+        names,
+        language,
+        report,
+        words,
+        syntax,
+        open_statements: Vec::new(),
+        depth: 0,
+        declarations: 0,
+    };
     while parser.peek().kind != TokenKind::End {
         match parser.item() {
             Ok(item) => parser.syntax.items.push(item),
@@ -138,9 +149,7 @@ impl Parser<'_> {
     #[inline]
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == limits::NESTING {
-            self.report.error(self.peek().at, format_args!("this nests more than {} deep", limits::NESTING));
-            self.cursor = self.tokens.len() - 1;
-            return Err(Failed);
+            return Err(self.give_up(format_args!("this nests more than {} deep", limits::NESTING)));
         }
         self.depth += 1;
         let result = limits::recurse(|| parse(self));
@@ -148,8 +157,33 @@ impl Parser<'_> {
         result
     }
 
+    /// Reports a limit, and skips the rest of the source.
+    #[cold]
+    fn give_up(&mut self, message: impl std::fmt::Display) -> Failed {
+        self.report.last_error(self.peek().at, message);
+        self.cursor = self.tokens.len() - 1;
+        Failed
+    }
+
+    /// The name that a declaration gives.
+    fn declared_name(&mut self) -> Parsed<Name> {
+        self.count_declaration()?;
+        self.name()
+    }
+
+    fn count_declaration(&mut self) -> Parsed<()> {
+        self.declarations += 1;
+        if self.declarations > limits::DECLARATIONS {
+            return Err(self.give_up(format_args!("the shader declares more than {} names", limits::DECLARATIONS)));
+        }
+        Ok(())
+    }
+
     /// Skips the rest of a faulty statement or item, so that later errors are found too.
     fn recover(&mut self) {
+        if self.report.is_full() {
+            self.cursor = self.tokens.len() - 1;
+        }
         let mut braces = 0u32;
         loop {
             match self.peek().kind {

@@ -66,7 +66,8 @@ impl Preprocessor<'_> {
         let mut line = std::mem::take(&mut self.line);
         line.clear();
         let tokens = std::iter::repeat_with(|| self.lexer.next_in_line(self.names));
-        line.extend(tokens.take_while(|token| token.kind != TokenKind::Newline));
+        line.extend(tokens.take_while(|token| token.kind != TokenKind::Newline).take(self.expansion_budget));
+        self.spend(line.len(), at);
         self.queue_isolated(&line, at);
         self.line = line;
         self.expanded_line.clear();

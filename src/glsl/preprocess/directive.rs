@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Preprocessor;
-use super::expand::{Body, Macro};
+use super::expand::{Body, Macro, parameter_search};
 use crate::glsl::leniency::Leniency;
 
 use crate::glsl::source::{LineMark, Position};
@@ -156,6 +156,9 @@ impl Preprocessor<'_> {
             parameters = Some(self.bodies.extend(list));
         }
         let body = Body::Unread(self.lexer.offset as u32);
+        if !self.report.is_lenient() {
+            self.refuse_stringification();
+        }
         self.lexer.skip_line();
         let new = self.macros.push(Macro { parameters, body, expanding: false });
         if let Some(old) = self.definitions.get(name.symbol)
@@ -165,6 +168,16 @@ impl Preprocessor<'_> {
             self.report.lenient(Leniency::MacroRedefinition, name.at, message);
         }
         self.definitions.set(name.symbol, Some(new));
+    }
+
+    /// The lenient dialect does not read a body until it is used, and the parser then refuses the `#`.
+    fn refuse_stringification(&mut self) {
+        let mut ahead = self.lexer.clone();
+        let mut body =
+            std::iter::repeat_with(|| ahead.spelling_in_line()).take_while(|(spelling, _)| !spelling.is_empty());
+        if let Some((_, at)) = body.find(|(spelling, _)| *spelling == b"#") {
+            self.report.error(at, "GLSL has no `#` operator");
+        }
     }
 
     fn macro_parameters(&mut self) -> Option<SmallVec<[Token; 8]>> {
@@ -179,6 +192,9 @@ impl Preprocessor<'_> {
                 return None;
             }
             parameters.push(name);
+            if !self.spend(parameter_search(1, parameters.len()), name.at) {
+                return None;
+            }
             let after = self.lexer.next_in_line(self.names);
             match after.kind {
                 TokenKind::Comma => {}
@@ -221,9 +237,11 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn is_inside_braces(&self) -> bool {
-        let count = |kind| self.output.tokens.iter().filter(|token| token.kind == kind).count();
-        count(TokenKind::LeftBrace) > count(TokenKind::RightBrace)
+    fn is_inside_braces(&mut self) -> bool {
+        let (searched, open) = self.braces;
+        let count = |kind| self.output.tokens[searched..].iter().filter(|token| token.kind == kind).count() as isize;
+        self.braces = (self.output.tokens.len(), open + count(TokenKind::LeftBrace) - count(TokenKind::RightBrace));
+        self.braces.1 > 0
     }
 
     pub(super) fn number_token(&mut self, value: u32, at: Position) -> Token {

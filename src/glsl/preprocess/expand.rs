@@ -40,6 +40,15 @@ struct Arguments {
     ranges: SmallVec<[Range<usize>; 8]>,
 }
 
+/// What counts as one token in the budget: so many characters, or so many comparisons with a parameter.
+const BYTES_IN_TOKEN: usize = 32;
+const COMPARISONS_IN_TOKEN: usize = 16;
+
+/// The cost of looking for each of some tokens among a macro's parameters.
+pub(super) fn parameter_search(tokens: usize, parameters: usize) -> usize {
+    tokens.saturating_mul(1 + parameters / COMPARISONS_IN_TOKEN)
+}
+
 impl Preprocessor<'_> {
     pub(super) fn define_builtin(&mut self, name: &str, body: Body) {
         let id = self.macros.push(Macro { parameters: None, body, expanding: false });
@@ -60,7 +69,7 @@ impl Preprocessor<'_> {
         let mut pastes = false;
         loop {
             let token = lexer.next_in_line(self.names);
-            if token.kind == TokenKind::Newline {
+            if token.kind == TokenKind::Newline || !self.spend(1, token.at) {
                 let tokens = self.bodies.since(start);
                 return if pastes { Body::Pasting(tokens) } else { Body::Plain(tokens) };
             }
@@ -132,8 +141,8 @@ impl Preprocessor<'_> {
             Body::Plain(tokens) => (tokens, false),
             Body::Pasting(tokens) => (tokens, true),
             special => {
-                let location = self.source.locate(self.lexer.offset_of(name.at), &self.output.line_marks);
-                let value = if matches!(special, Body::Line) { location.line } else { location.string };
+                let (string, line) = self.source.numbered_line(self.lexer.offset_of(name.at), &self.output.line_marks);
+                let value = if matches!(special, Body::Line) { line } else { string };
                 let token = self.number_token(value, name.at);
                 self.pending.push(Pending::Token(token));
                 return true;
@@ -141,7 +150,7 @@ impl Preprocessor<'_> {
         };
         let parameters = self.macros[id].parameters;
         if parameters.is_none() && !pastes {
-            self.begin_expansion(id, body.len(), name.at);
+            self.begin_expansion(id, self.weight(&self.bodies[body]), name.at);
             let tokens = self.bodies[body].iter().rev();
             self.pending.extend(tokens.map(|&token| Pending::Token(Token { at: name.at, ..token })));
             return true;
@@ -157,10 +166,23 @@ impl Preprocessor<'_> {
                 return true;
             }
         }
-        let replacement = self.substitute(body, parameters.unwrap_or(List::EMPTY), arguments, name.at);
-        self.begin_expansion(id, replacement.len(), name.at);
+        let parameters = parameters.unwrap_or(List::EMPTY);
+        if !self.spend(parameter_search(body.len(), parameters.len()), name.at) {
+            return true;
+        }
+        let replacement = self.substitute(body, parameters, arguments, name.at);
+        self.begin_expansion(id, self.weight(&replacement).saturating_sub(body.len()), name.at);
         self.pending.extend(replacement.into_iter().rev().map(Pending::Token));
         true
+    }
+
+    /// Long tokens count as several, since later phases read their spellings.
+    #[inline]
+    fn weight(&self, tokens: &[Token]) -> usize {
+        if self.names.longest() <= 2 * BYTES_IN_TOKEN {
+            return tokens.len();
+        }
+        tokens.iter().map(|token| 1 + self.names[token.symbol].len() / BYTES_IN_TOKEN).sum()
     }
 
     fn begin_expansion(&mut self, id: Id<Macro>, tokens: usize, at: Position) {
@@ -169,12 +191,15 @@ impl Preprocessor<'_> {
         self.pending.push(Pending::EndOf(id));
     }
 
-    fn spend(&mut self, tokens: usize, at: Position) {
+    /// False once the budget is gone.
+    #[inline]
+    pub(super) fn spend(&mut self, tokens: usize, at: Position) -> bool {
         if (1..=tokens).contains(&self.expansion_budget) {
             self.report.error(at, format_args!("macros expand to more than {} tokens", limits::EXPANDED_TOKENS));
             self.stop();
         }
         self.expansion_budget = self.expansion_budget.saturating_sub(tokens);
+        self.expansion_budget > 0
     }
 
     fn read_arguments(&mut self, name: Token, expected: usize, arguments: &mut Arguments) -> bool {
@@ -182,6 +207,7 @@ impl Preprocessor<'_> {
         loop {
             let mut token = self.next_unexpanded();
             match token.kind {
+                _ if token.kind != TokenKind::End && !self.spend(1, name.at) => return false,
                 TokenKind::End => {
                     self.pending.push(Pending::Token(token));
                     self.report.error(name.at, format_args!("the call of `{}` has no `)`", &self.names[name.symbol]));
@@ -225,7 +251,6 @@ impl Preprocessor<'_> {
             self.expansion_budget = 0;
             self.stop();
         }
-        self.spend(raw.len(), at);
         self.queue_isolated(&arguments.tokens[raw], at);
         let start = arguments.tokens.len();
         self.argument_depth += 1;

@@ -17,7 +17,7 @@ use directive::Conditional;
 use expand::{Macro, Pending};
 
 pub(crate) struct Preprocessed {
-    /// Ends with [`TokenKind::End`].
+    /// Ends with [`TokenKind::End`], unless there is an error.
     pub tokens: Vec<Token>,
     pub language: Language,
     pub line_marks: Vec<LineMark>,
@@ -42,6 +42,8 @@ struct Preprocessor<'a> {
     /// The version is known, and its macros are defined.
     started: bool,
     saw_version: bool,
+    /// How many tokens of the output have been searched for braces, and how many of those braces are open.
+    braces: (usize, isize),
     /// A directive's tokens, before and after expansion; kept for their capacity.
     line: Vec<Token>,
     expanded_line: Vec<Token>,
@@ -73,6 +75,7 @@ pub(crate) fn preprocess(
         conditionals: Vec::new(),
         started: false,
         saw_version: false,
+        braces: (0, 0),
         line: Vec::new(),
         expanded_line: Vec::new(),
     };
@@ -93,6 +96,15 @@ impl Preprocessor<'_> {
             if token.kind == TokenKind::End {
                 break;
             }
+            if self.output.tokens.len() > limits::TOKENS {
+                return self.report.error(token.at, format_args!("the shader has more than {} tokens", limits::TOKENS));
+            }
+        }
+        if self.names.longest() > limits::TOKEN_BYTES
+            && let Some(token) =
+                self.output.tokens.iter().find(|token| self.names[token.symbol].len() > limits::TOKEN_BYTES)
+        {
+            self.report.error(token.at, format_args!("this is longer than {} characters", limits::TOKEN_BYTES));
         }
         if let Some(at) = self.lexer.open_comment {
             self.report.error(at, "this comment is never closed");
@@ -108,12 +120,23 @@ impl Preprocessor<'_> {
         self.conditionals.clear();
     }
 
+    #[cold]
+    fn too_many_spellings(&mut self, at: Position) -> Token {
+        let most = limits::SPELLINGS;
+        self.report.last_error(at, format_args!("the shader has more than {most} different names and numbers"));
+        self.stop();
+        Token::new(TokenKind::End, at)
+    }
+
     /// The source's next token, after any directives on the way.
     #[inline]
     fn next_from_source(&mut self) -> Token {
         loop {
             let from = self.lexer.offset;
             let token = self.lexer.next(self.names);
+            if self.names.len() > limits::SPELLINGS {
+                return self.too_many_spellings(token.at);
+            }
             if token.kind != TokenKind::Hash || !self.lexer.starts_line(from, self.lexer.offset - 1) {
                 return token;
             }

@@ -89,6 +89,9 @@ impl Preprocessor<'_> {
             }
         };
         self.output.language.version = Version { number, profile };
+        if profile == Profile::Es {
+            self.output.language.extensions.set(Extension::ArbTextureRectangle, false);
+        }
         if self.started {
             self.predefine();
         }
