@@ -54,7 +54,7 @@ mod tests {
         survives(preprocess::run, preprocess::seeds(), mutate::glsl);
         survives(translate::run, translate::seeds(), mutate::glsl);
         survives(spirv::run, spirv::seeds(), mutate::spirv);
-        survives(cache::run, cache::seeds(), |seed, random| Some(seed[..random.usize(..seed.len())].to_vec()));
+        survives(cache::run, cache::seeds(), mutate::entry);
         cache::check_that_the_decoder_is_reached();
     }
 }

@@ -147,3 +147,13 @@ pub fn spirv(input: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
     }
     Some(spirv::bytes(&[vec![*choice], instructions.concat()].concat()))
 }
+
+/// Changes a byte or a word in place, so that what follows it in a cache's entry can still be decoded.
+pub fn entry(input: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
+    let at = random.choice(1..input.len())?;
+    let word = random.choice([0, 1, 2, 5, 0xFF, 1 << 20, i32::MAX as u32, u32::MAX])?.to_le_bytes();
+    let mut mutant = input.to_vec();
+    let width = if random.bool() { 1 } else { word.len() };
+    mutant[at..].iter_mut().zip(word).take(width).for_each(|(old, new)| *old = new);
+    Some(mutant)
+}

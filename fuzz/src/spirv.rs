@@ -49,8 +49,8 @@ fn run_a_pass(stages: &mut [Module], random: &mut Rng) -> Result<Outcome, PassEr
 fn glslang(flags: &[&str]) -> Vec<u8> {
     let output = tempfile::NamedTempFile::new().unwrap();
     let mut command = Command::new("glslangValidator");
-    command.args(["--quiet", "-o"]).arg(output.path()).args(flags).arg(in_crate("passes.vert"));
-    assert!(command.status().expect("glslangValidator is on PATH").success());
+    command.arg("-o").arg(output.path()).args(flags).arg(in_crate("passes.vert"));
+    assert!(command.output().expect("glslangValidator is on PATH").status.success());
     std::fs::read(output).unwrap()
 }
 
