@@ -18,7 +18,7 @@ pub(super) enum Work {
     CallPaths,
     /// At each call it visits every global, and for each function it copies every name.
     Globals,
-    /// For each block and variable of a function it may walk all the blocks, and for each variable one whole block.
+    /// From each block and variable it may walk back to the function's start, and for each variable through a block.
     Branches,
     /// It compares each struct with every other.
     Structs,
@@ -57,12 +57,18 @@ impl fmt::Display for Work {
 /// Copying a name takes about as long as this many visits to a global.
 const VISITS_A_NAME: u64 = 10;
 
+/// A step back takes about as long as a look at this many instructions: from a block, and for a variable.
+const LOOKS_A_BLOCK: u64 = 4;
+const LOOKS_A_VARIABLE: u64 = 2;
+
 #[derive(Default)]
 struct Function {
     id: u32,
     /// Its instructions, with those of each callee at each call.
     inlined: u64,
-    blocks: u64,
+    /// How many blocks lie on every path to the one at hand, at most.
+    distance: u64,
+    greatest_distance: u64,
     variables: u64,
     copies: u64,
     block_length: u64,
@@ -84,6 +90,10 @@ enum Size {
     },
     Composite {
         scalars: u64,
+    },
+    /// The block after a branch or a loop.
+    Merge {
+        distance: u64,
     },
     Function {
         inlined: u64,
@@ -193,7 +203,10 @@ impl Census {
         function.longest_block = function.longest_block.max(function.block_length);
         self.spell_out(instruction.operands());
         match instruction.op() {
-            Op::Label => (function.blocks, function.block_length) = (function.blocks + 1, 0),
+            Op::SelectionMerge | Op::LoopMerge => {
+                self.ids[instruction.0[1] as usize] = Size::Merge { distance: function.distance + 1 };
+            }
+            Op::Label => self.enter_block(instruction.0[1], function),
             Op::CopyObject => function.copies += 1,
             Op::Variable => {
                 function.variables += 1;
@@ -210,10 +223,20 @@ impl Census {
         }
     }
 
+    fn enter_block(&mut self, label: u32, function: &mut Function) {
+        function.distance = match self.ids[label as usize] {
+            Size::Merge { distance } => distance,
+            _ => function.distance + 1,
+        };
+        function.greatest_distance = function.greatest_distance.max(function.distance);
+        function.block_length = 0;
+        self.add(Work::Branches, function.distance, LOOKS_A_BLOCK);
+    }
+
     fn finish(&mut self, function: &Function) {
         self.ids[function.id as usize] = Size::Function { inlined: function.inlined };
         self.add(Work::Globals, self.names, VISITS_A_NAME);
-        self.add(Work::Branches, function.blocks + function.variables + function.copies, function.blocks);
+        self.add(Work::Branches, function.variables + function.copies, function.greatest_distance * LOOKS_A_VARIABLE);
         self.add(Work::Branches, function.variables, function.longest_block);
     }
 }

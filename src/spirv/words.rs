@@ -6,12 +6,12 @@ pub(crate) const HEADER_WORDS: usize = 5;
 
 /// One instruction, its first word included.
 #[derive(Clone, Copy)]
-pub(crate) struct Instruction<'a>(pub &'a [u32]);
+pub(crate) struct Instruction<'a>(pub &'a [u32], Op);
 
 impl<'a> Instruction<'a> {
     #[inline]
     pub fn op(self) -> Op {
-        Op::from_u32(self.0[0] & 0xFFFF).expect("naga writes known opcodes")
+        self.1
     }
 
     /// The operands that may be values, for an instruction in a function. The mask of image operands is among them.
@@ -40,7 +40,7 @@ impl<'a> Iterator for Instructions<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let (instruction, rest) = self.0.split_at((*self.0.first()? >> 16) as usize);
         self.0 = rest;
-        Some(Instruction(instruction))
+        Some(Instruction(instruction, Op::from_u32(instruction[0] & 0xFFFF).expect("we write known opcodes")))
     }
 }
 

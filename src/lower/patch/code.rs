@@ -125,7 +125,7 @@ impl Rewrite<'_> {
     /// Takes back the load just written, and gives its pointer.
     fn unload(&mut self) -> u32 {
         let start = self.code.0.len() - LOAD_WORDS;
-        debug_assert_eq!(Instruction(&self.code.0[start..]).op(), Op::Load);
+        debug_assert_eq!(self.code.0[start] & 0xFFFF, Op::Load as u32);
         let pointer = self.code.0[start + 3];
         self.code.0.truncate(start);
         pointer
