@@ -38,6 +38,12 @@ pub(crate) const CONSTANT_COMPONENTS: usize = 16 << 20;
 pub(crate) const COMPOSITE_PARTS: usize = 65_000;
 /// Functions in one translated stage. One that takes samplers counts once for each set that it is called with.
 pub(crate) const FUNCTION_INSTANCES: usize = 10_000;
+/// Parameters of a function that is called. This and the next two are what SPIR-V promises that a driver takes.
+pub(crate) const PARAMETERS: usize = 255;
+/// Globals that one translated stage uses.
+pub(crate) const GLOBALS: usize = 65_000;
+/// Branches and loops inside one another, each `else if` counting as a level.
+pub(crate) const BLOCK_DEPTH: u32 = 1020;
 /// Operations and scalars of constants in one translated stage, whole arrays being compared or copied part by part.
 pub(crate) const OPERATIONS: usize = 1_000_000;
 /// The time that SPIRV-Cross may be expected to take over one stage, as `essl::workload` estimates it.

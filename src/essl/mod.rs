@@ -37,6 +37,16 @@ fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'st
     extensions.collect()
 }
 
+/// The extensions that a stage needs before ESSL 3.20, and that SPIRV-Cross does not ask for.
+fn extensions_before_320(stage: Stage, words: &[u32]) -> impl Iterator<Item = &'static str> {
+    crate::spirv::declared_capabilities(words).filter_map(move |capability| match capability {
+        Capability::SampledCubeArray | Capability::ImageCubeArray => Some("GL_EXT_texture_cube_map_array"),
+        Capability::InterpolationFunction => Some("GL_OES_shader_multisample_interpolation"),
+        Capability::Geometry if stage == Stage::Fragment => Some("GL_EXT_geometry_shader"),
+        _ => None,
+    })
+}
+
 /// What the writer needs of the link. It sees no more than this, which the cache hashes.
 #[derive(Hash)]
 pub(crate) struct Linkage {
@@ -75,6 +85,9 @@ pub(crate) fn write(
     workload::check(&words, facts.nesting)
         .map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
     let mut extensions = per_vertex_extensions(stage, program);
+    if device.essl < EsslVersion::V320 {
+        extensions.extend(extensions_before_320(stage, &words));
+    }
     if has_second_source {
         extensions.push("GL_EXT_blend_func_extended");
     }

@@ -8,6 +8,7 @@ use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::glsl::tree::Local;
 use crate::glsl::types::Type;
+use crate::limits;
 
 /// Something that naga evaluates once, before the function's first statement.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,7 +99,11 @@ impl Lowerer<'_> {
         let outer = std::mem::take(&mut self.builder.block);
         self.builder.depth += 1;
         self.facts.nesting = self.facts.nesting.max(self.builder.depth);
-        crate::limits::recurse(|| inside(self));
+        if self.builder.depth > limits::BLOCK_DEPTH {
+            self.refuse(format_args!("branches and loops nest more than {} deep", limits::BLOCK_DEPTH));
+        } else {
+            limits::recurse(|| inside(self));
+        }
         self.builder.depth -= 1;
         self.builder.emit();
         std::mem::replace(&mut self.builder.block, outer)

@@ -58,6 +58,9 @@ impl Lowerer<'_> {
                 arguments.push(self.value(argument));
             }
         }
+        if arguments.len() > limits::PARAMETERS {
+            self.refuse(format_args!("a function has more than {} parameters", limits::PARAMETERS));
+        }
         let callee =
             self.functions.get(&instance).cloned().unwrap_or_else(|| limits::recurse(|| self.instantiate(instance)));
         self.builder.height = self.builder.height.max(callee.height + 1);

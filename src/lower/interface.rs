@@ -117,6 +117,9 @@ impl<'a> Lowerer<'a> {
             members.push((self.naga_type(self.stage.vertex_type(id)), member));
             dimensions.truncate(global.per_vertex.into());
         }
+        if dimensions.len() > 1 && self.is_essl() {
+            self.refuse(format_args!("`{}` is an array of arrays of blocks, which ESSL lacks", self.stage.name(id)));
+        }
         for ((member, &qualifiers), position) in
             types.members(types.innermost(ty)).iter().zip(&slot.member_qualifiers).zip(0..)
         {

@@ -6,7 +6,8 @@ use super::place::{Base, Place};
 use super::stub::{FirstOperand, Stub};
 use super::{Lowerer, Value};
 use crate::arena::Id;
-use crate::glsl::tree::{Expression, ExpressionKind};
+use crate::glsl::builtins::BuiltinFunction as F;
+use crate::glsl::tree::{Expression, ExpressionKind, Module};
 use crate::glsl::types::Type;
 use crate::link::EsslForm;
 use crate::reflect::ScalarKind;
@@ -17,6 +18,19 @@ struct Spot {
     instruction: GlslStd450Op,
     /// The sample or the offset.
     position: Option<(Value, Type)>,
+}
+
+pub(super) fn interpolates_block(module: &Module) -> bool {
+    let is_in_block = |input| match module.expressions[module.root(input)].kind {
+        ExpressionKind::Global(id) => module.block_name(&module.globals[id]).is_some(),
+        _ => false,
+    };
+    module.expressions.iter().any(|(_, expression)| match expression.kind {
+        ExpressionKind::Builtin(F::InterpolateAtCentroid | F::InterpolateAtSample | F::InterpolateAtOffset, list) => {
+            is_in_block(module.arguments[list][0])
+        }
+        _ => false,
+    })
 }
 
 impl Lowerer<'_> {

@@ -32,6 +32,8 @@ mod texture_query;
 mod types;
 mod zero;
 
+use std::cell::OnceCell;
+
 use naga::Handle;
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -119,6 +121,8 @@ struct Lowerer<'a> {
     dispatches: bool,
     /// The indices that the enclosing branches have fixed.
     decided_indices: Vec<(Id<Expression>, u32)>,
+    /// Found only for a program that has a block among its varyings.
+    interpolates_block: OnceCell<bool>,
     facts: Facts,
     polyfills: Vec<String>,
     /// How much of each [`Limit`] is in use.
@@ -158,6 +162,7 @@ pub(crate) fn lower(
         stubs: FxHashMap::default(),
         dispatches: false,
         decided_indices: Vec::new(),
+        interpolates_block: OnceCell::new(),
         facts: Facts::default(),
         polyfills: Vec::new(),
         spent: [0; _],
@@ -165,13 +170,15 @@ pub(crate) fn lower(
         refusal: None,
     };
     debug_span!("lower").in_scope(|| lowerer.entry_point());
-    if let Some(refusal) = lowerer.refusal {
-        return Err(refusal);
-    }
-    // naga recurses over nested blocks.
+    // naga recurses over nested blocks, even to drop them.
     let stack = (256 << 10) + lowerer.facts.nesting as usize * (32 << 10);
-    let words = stacker::maybe_grow(stack, stack, || write(&lowerer.ir));
-    let words = words.map_err(|reason| TranslateError::Internal { stage: module.stage, reason })?;
+    let words = stacker::maybe_grow(stack, stack, || {
+        let ir = std::mem::take(&mut lowerer.ir);
+        match lowerer.refusal.take() {
+            Some(refusal) => Err(refusal),
+            None => write(&ir).map_err(|reason| TranslateError::Internal { stage: module.stage, reason }),
+        }
+    })?;
     Ok(Lowered {
         words: debug_span!("patch").in_scope(|| lowerer.patch.apply(&words)),
         facts: lowerer.facts,

@@ -67,6 +67,9 @@ impl Lowerer<'_> {
         name: Option<String>,
         decorations: Decorations,
     ) -> Variable {
+        if self.patch.globals.len() == limits::GLOBALS {
+            self.refuse(format_args!("it uses more than {} global variables", limits::GLOBALS));
+        }
         let is_initialized = class == StorageClass::Private;
         self.patch.globals.push(GlobalPatch { class, is_initialized, name, decorations });
         let space = naga::AddressSpace::Private;

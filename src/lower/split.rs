@@ -5,6 +5,7 @@
 
 use spirv::BuiltIn;
 
+use super::interpolate::interpolates_block;
 use super::{Lowerer, Value};
 use crate::Quirk;
 use crate::arena::Id;
@@ -33,8 +34,16 @@ impl Lowerer<'_> {
             slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own));
         let must_split = is_linear
             || contents.contains(Contents::STRUCT) && self.has_quirk(Quirk::SplitStructVaryings)
-            || contents.contains(Contents::BLOCK) && !self.device.has(EsExtensions::IO_BLOCKS);
+            || contents.contains(Contents::BLOCK) && !self.can_rasterize_block(self.stage.variables[id].ty);
         if must_split && self.is_rasterized(id) { EsslForm::Split } else { slot.essl_form }
+    }
+
+    /// ESSL has no arrays of arrays of blocks, and cannot interpolate a block's member at a chosen place.
+    fn can_rasterize_block(&self, ty: Type) -> bool {
+        let interpolates = || self.program.stages.iter().any(|stage| interpolates_block(&stage.module));
+        self.device.has(EsExtensions::IO_BLOCKS)
+            && self.types.dimensions(ty).count() <= 1
+            && !*self.interpolates_block.get_or_init(interpolates)
     }
 
     pub(super) fn emulates_noperspective(&self, qualifiers: Qualifiers) -> bool {

@@ -50,6 +50,20 @@ fn whole_arrays_cannot_multiply_code_without_bound() {
 }
 
 #[test]
+fn what_spirv_cannot_hold_is_refused() {
+    let parameters = numbered(255, |n| format!("float p{n}, "));
+    let cases = [
+        (format!("float f({parameters} float last) {{ return last; }}"), format!("x = f({}x);", "u, ".repeat(255))),
+        (numbered(65_001, |n| format!("float g{n};")), numbered(65_001, |n| format!("x += g{n};"))),
+        (String::new(), format!("{0} {{ {0} x = u; }}", "if (x < u) x = 1.0; else ".repeat(600))),
+    ];
+    for ((declarations, body), reason) in cases.iter().zip(["parameters", "global variables", "nest more than"]) {
+        let refusal = program(declarations, body).to_spirv(&TranslateOptions::default()).expect_err(reason);
+        assert_has(&refusal.to_string(), reason);
+    }
+}
+
+#[test]
 fn a_huge_array_makes_little_code() {
     let program = program("float a[50000000];", "float b[50000000]; a[k] = u; x = a[k + 1] + b[k];");
     assert!(essl(&program, Stage::Fragment).len() < 1000);

@@ -1,6 +1,6 @@
 //! The shape of the emitted code.
 
-use glslate::{Stage, TranslateError, TranslateOptions};
+use glslate::{Device, Stage, TranslateError, TranslateOptions};
 
 use crate::{VERTEX, assert_has, essl, link};
 
@@ -94,4 +94,20 @@ fn stages_on_threads_of_their_own_give_the_same_output() {
     let [one, several] = [false, true].map(|parallel| TranslateOptions::default().parallel_stages(parallel));
     assert_eq!(program.to_essl(&one).expect("it is written"), program.to_essl(&several).expect("it is written"));
     assert_eq!(program.to_spirv(&one).expect("it lowers"), program.to_spirv(&several).expect("it lowers"));
+}
+
+#[test]
+fn what_es_3_2_took_in_needs_its_extension_before() {
+    let cases = [
+        ("uniform samplerCubeArray s;", "c = texture(s, vec4(n));", "GL_EXT_texture_cube_map_array"),
+        ("in vec4 v;", "c = interpolateAtCentroid(v);", "GL_OES_shader_multisample_interpolation"),
+        ("", "c = vec4(gl_PrimitiveID);", "GL_EXT_geometry_shader"),
+    ];
+    for (declarations, body, extension) in cases {
+        let vertex = "#version 450\nout vec4 v; void main() { v = vec4(1.0); }";
+        let program = link(vertex, &fragment(declarations, body));
+        let with = |has: bool| program.to_essl(&TranslateOptions::default().device(Device::gles(3, 1, |_| has)));
+        assert_has(&with(true).expect("the device has it").stages[1].1, &format!("#extension {extension} : require"));
+        assert_has(&with(false).expect_err("the device lacks it").to_string(), extension);
+    }
 }

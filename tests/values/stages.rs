@@ -310,3 +310,18 @@ fn colours_may_be_an_array_of_arrays() {
         void main() { colour[0][0] = u; colour[one][0] = u.wzyx; }";
     Case::draw(&vertex("", ""), fragment).targets(2).check();
 }
+
+#[test]
+fn a_block_is_interpolated_at_a_chosen_place_or_lies_in_nested_arrays() {
+    let draw = |instance: &str, element: &str, read: &str| {
+        let block = format!("Pass {{ vec4 a; vec2 b[2]; }} {instance};");
+        let vertex = format!(
+            "#version 450\nin vec4 position; out {block}
+             void main() {{ gl_Position = position; {element}.a = position * 0.25 + 0.5; {element}.b[1] = position.yx; }}"
+        );
+        let fragment = format!("#version 450\nin {block} out vec4 colour; void main() {{ colour = {read}; }}");
+        Case::draw(&vertex, &fragment).inexact().check();
+    };
+    draw("pass", "pass", "interpolateAtOffset(pass.a, vec2(0.25)) + interpolateAtCentroid(pass.b[1]).xyxy");
+    draw("pass[2][2]", "pass[1][0]", "pass[1][0].a + pass[1][0].b[1].xyxy");
+}
