@@ -149,7 +149,7 @@ impl Generator {
         }
     }
 
-    fn sequence(&mut self, ty: &Type, depth: u32) -> Expression {
+    pub(super) fn sequence(&mut self, ty: &Type, depth: u32) -> Expression {
         match self.side_effect(depth) {
             Some(first) => Expression::new(ty, Operation::Sequence, [first, self.expression(ty, depth)]),
             None => self.expression(ty, depth),

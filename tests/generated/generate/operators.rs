@@ -128,7 +128,13 @@ impl Generator {
             }
             _ => {
                 let operation = self.pick(&[Operation::LogicalAnd, Operation::LogicalOr]);
-                Expression::new(&BOOL, operation, [self.expression(&BOOL, depth), self.expression(&BOOL, depth)])
+                let left = self.expression(&BOOL, depth);
+                let right = if self.is_constant || self.random.bool() {
+                    self.expression(&BOOL, depth)
+                } else {
+                    self.sequence(&BOOL, depth)
+                };
+                Expression::new(&BOOL, operation, [left, right])
             }
         }
     }

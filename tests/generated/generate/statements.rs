@@ -15,13 +15,14 @@ impl Generator {
         // The rest is for parameters.
         let may_declare = self.shader.variables.len() < MOST_VARIABLES - 20;
         let may_nest = nesting > 0 && self.budget > 0;
-        match self.random.u32(..22) {
+        match self.random.u32(..23) {
             0..3 if may_nest => vec![self.branch(nesting - 1)],
             3..5 if may_nest => vec![self.switch(nesting - 1)],
             5..8 if may_nest && may_declare => vec![self.repetition(nesting - 1)],
             8..10 if may_declare => self.declaration(),
             10 | 11 if may_declare => self.overwritten_copy().unwrap_or_default(),
             12 | 13 => self.guarded_jump().into_iter().collect(),
+            15 if may_declare => self.unread_store(),
             14 => {
                 let ty = self.any_part();
                 vec![self.noted(&ty)]
@@ -87,6 +88,23 @@ impl Generator {
         let copy = self.variable("v", &ty, Storage::Plain);
         self.scope.push(copy);
         Some(vec![Statement::Declare(copy, Some(self.finish(place))), change, self.noted(&ty)])
+    }
+
+    /// Stores to a variable that nothing reads. A translator may drop the store, but not the effects of its operands.
+    fn unread_store(&mut self) -> Block {
+        let (ty, index) = (self.any_part(), self.index_below(2, DEPTH));
+        let list = Type::Array(ty.clone().into(), 2);
+        let variable = self.variable(&format!("unread{}_", self.shader.variables.len()), &list, Storage::Plain);
+        let first_value = Statement::Declare(variable, Some(Expression::filled(&list, 0)));
+        let place = Expression::new(&ty, Operation::Index, [self.name(variable), index]);
+        let store = Expression::new(&ty, Operation::Assign(None), [place, self.expression(&ty, 1)]);
+        let mut block = vec![Statement::Evaluate(self.finish(store))];
+        if self.random.bool() {
+            self.shader.globals.push(first_value)
+        } else {
+            block.insert(0, first_value)
+        }
+        block
     }
 
     /// Notes one of the variables that came into scope after the first `outer`.
