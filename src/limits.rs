@@ -68,6 +68,9 @@ pub(crate) const LOCAL_SIZE: [u32; 3] = [1024, 1024, 64];
 pub(crate) const LOCAL_INVOCATIONS: u32 = 1024;
 
 /// Runs one level of a recursion over a shader, on a fresh stack if the caller's is nearly spent.
+///
+/// On Android a thread's stack is of unknown size, so the outermost call always maps a new one. A compile, a link and
+/// the work on each stage therefore start with a call, or every declaration and statement would pay for that.
 #[inline]
 pub(crate) fn recurse<R>(level: impl FnOnce() -> R) -> R {
     stacker::maybe_grow(128 << 10, 4 << 20, level)

@@ -25,8 +25,6 @@ struct Cached {
     translations: Translations,
 }
 
-// Each step starts with `limits::recurse`. On Android a thread's stack is of unknown size, so the outermost call always
-// maps a new one, and that would otherwise happen for every declaration and statement.
 impl Program {
     /// `glLinkProgram`. A stage may have several shaders.
     ///
@@ -49,18 +47,18 @@ impl Program {
 
     /// Writes every stage as SPIR-V 1.3 for Vulkan 1.1.
     pub fn to_spirv(&self, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
-        limits::recurse(|| match &self.0.cached {
+        match &self.0.cached {
             Some(cached) => cached.translations.spirv(|| self.linked(), options),
             None => translate::to_spirv(self.linked(), options),
-        })
+        }
     }
 
     /// Writes every stage as ESSL.
     pub fn to_essl(&self, options: &TranslateOptions) -> Result<Essl, TranslateError> {
-        limits::recurse(|| match &self.0.cached {
+        match &self.0.cached {
             Some(cached) => cached.translations.essl(|| self.linked(), options),
             None => translate::to_essl(self.linked(), options),
-        })
+        }
     }
 
     /// A program that the linker has not seen. It may reach a caller only once it is known to link.

@@ -8,6 +8,8 @@ use std::{panic, thread};
 
 use tracing::Span;
 
+use crate::limits;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Threads {
     #[default]
@@ -35,6 +37,7 @@ impl Threads {
         size: impl Fn(&Stage) -> Size,
         work: impl Fn(&Stage) -> Result<Output, Error> + Sync,
     ) -> Result<Vec<Output>, Error> {
+        let work = |stage: &Stage| limits::recurse(|| work(stage));
         if self == Self::Caller {
             return stages.iter().map(work).collect();
         }
