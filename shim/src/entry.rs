@@ -71,3 +71,40 @@ fn report(name: &'static str, error: Error) {
         unsafe { gles::DebugMessageInsert(source, gl::DEBUG_TYPE_ERROR, error as GLuint, severity, length, text) };
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::ptr::null;
+
+    use super::*;
+    use crate::names::HostObject;
+
+    unsafe extern "C" {
+        fn eglGetPlatformDisplay(platform: u32, native: usize, list: *const isize) -> usize;
+        fn eglInitialize(display: usize, major: usize, minor: usize) -> u32;
+        fn eglCreateContext(display: usize, config: usize, share: usize, list: *const i32) -> usize;
+        fn eglMakeCurrent(display: usize, draw: usize, read: usize, context: usize) -> u32;
+    }
+
+    #[test]
+    fn a_panic_under_a_lock_is_an_error_and_harms_no_later_command() {
+        const SURFACELESS: u32 = 0x31DD;
+        let panicking = |context: &mut Context| -> Result<GLint> {
+            let graveyard = &context.shared.graveyard;
+            drop(HostObject::new(|_, _| {}, |_, _| panic!("on purpose"), graveyard));
+            graveyard.collect();
+            Ok(0)
+        };
+        // SAFETY: these are this library's own functions, and every pointer that they get may be null.
+        unsafe {
+            let display = eglGetPlatformDisplay(SURFACELESS, 0, null());
+            assert_eq!(eglInitialize(display, 0, 0), 1);
+            assert_eq!(eglMakeCurrent(display, 0, 0, eglCreateContext(display, 0, 0, null())), 1);
+            for _ in 0..2 {
+                assert_eq!(dispatch("a test", -1, panicking), -1);
+                assert_eq!([generated::glGetError(), generated::glGetError()], [gl::OUT_OF_MEMORY, gl::NO_ERROR]);
+                assert_eq!(generated::glIsProgram(generated::glCreateProgram()), gl::TRUE);
+            }
+        }
+    }
+}

@@ -18,7 +18,7 @@ fn allocated_bytes() -> usize {
 
 /// Every program has its own source, and they end in all the ways that a program can.
 fn make_and_delete(number: usize, vertex: u32) {
-    let value = if number % 10 == 0 { "undeclared".to_owned() } else { format!("u{number}") };
+    let value = if number.is_multiple_of(10) { "undeclared".to_owned() } else { format!("u{number}") };
     let source = format!("uniform vec4 u{number}; out vec4 colour; void main() {{ colour = {value}; }}");
     let fragment = shader(gl::FRAGMENT_SHADER, &source);
     let program = attached(&[vertex, fragment]);
