@@ -34,6 +34,7 @@ pub(super) const PROFILES: [Profile; 8] = [
             Quirk::CopyConstantStructArrays,
             Quirk::SplitStructVaryings,
             Quirk::ConstantClipDistanceIndices,
+            Quirk::ZeroWithoutLoops,
         ],
         limits: &[PHONE],
         renderers: &["Adreno"],

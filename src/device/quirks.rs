@@ -54,6 +54,9 @@ quirks! {
     SimpleStructArguments = "simple-struct-arguments",
         "Complex arguments of a struct constructor are miscompiled, so each is put in a variable first.",
         "ANGLE's avoidComplexExpressionsInStructConstructor, on PowerVR";
+    ZeroWithoutLoops = "zero-without-loops",
+        "Loops that initialize variables are miscompiled, so one of up to 65,536 scalars is zeroed by a constant.",
+        "ANGLE's dontUseLoopsToInitializeVariables, on Adreno";
 }
 
 impl Quirk {

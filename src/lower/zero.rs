@@ -5,14 +5,17 @@ use naga::{BinaryOperator, Statement};
 use super::builder::Leaf;
 use super::place::{Base, Index, Place};
 use super::{Lowerer, Value};
+use crate::Quirk;
 use crate::glsl::types::Type;
 
 /// The most scalars in a zero constant. No stage's outputs have more.
 const MOST_SCALARS: u64 = 512;
+const MOST_SCALARS_WITHOUT_LOOPS: u64 = 65_536;
 
 impl Lowerer<'_> {
     pub(super) fn is_large(&self, ty: Type) -> bool {
-        self.types.components(ty) > MOST_SCALARS
+        let most = if self.has_quirk(Quirk::ZeroWithoutLoops) { MOST_SCALARS_WITHOUT_LOOPS } else { MOST_SCALARS };
+        self.types.components(ty) > most
     }
 
     pub(super) fn zero(&mut self, ty: Type) -> Value {

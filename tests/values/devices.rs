@@ -31,6 +31,12 @@ fn a_constant_array_of_structs_is_copied() {
 }
 
 #[test]
+fn a_large_array_is_zeroed_without_a_loop() {
+    let case = compute("uniform float a; float list[600];", "list[one] = a; put(list[1]);");
+    check_quirk(Quirk::ZeroWithoutLoops, named("adreno"), case, |essl| essl.contains("for ("));
+}
+
+#[test]
 fn struct_varyings_are_split() {
     let types = "struct S { vec2 v; mat2 m; };";
     let writer = vertex(
