@@ -14,8 +14,7 @@ use crate::limits;
 enum Visit {
     Unseen,
     Open,
-    /// With the number of calls that inlining it would make.
-    Done(u64),
+    Done,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,27 +36,25 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn function(&mut self, id: Id<Function>) -> u64 {
+    fn function(&mut self, id: Id<Function>) {
         let function = &self.module.functions[id];
         let problem = match (self.functions[id], function.body) {
-            (Visit::Done(paths), _) => return paths,
+            (Visit::Done, _) => return,
             (Visit::Open, _) => "calls itself, and GLSL has no recursion",
             (Visit::Unseen, None) => "is called but never defined",
             (Visit::Unseen, Some(body)) => {
                 self.functions[id] = Visit::Open;
-                let paths = limits::recurse(|| self.uses(body.uses)).saturating_add(1);
-                self.functions[id] = Visit::Done(paths);
-                return paths;
+                limits::recurse(|| self.uses(body.uses));
+                self.functions[id] = Visit::Done;
+                return;
             }
         };
         let name = &self.module.names[function.name];
         self.report.error(Some((self.module.stage, function.at)), format_args!("`{name}` {problem}"));
-        self.functions[id] = Visit::Done(1);
-        1
+        self.functions[id] = Visit::Done;
     }
 
-    fn uses(&mut self, uses: List<Use>) -> u64 {
-        let mut paths = 0u64;
+    fn uses(&mut self, uses: List<Use>) {
         for &used in &self.module.uses[uses] {
             match used {
                 Use::Mention(id) => {
@@ -68,10 +65,9 @@ impl Walk<'_> {
                 }
                 Use::Overwrite(id) => self.globals[id].overwrites += 1,
                 Use::Update(id) => self.globals[id].updates += 1,
-                Use::Call(id) => paths = paths.saturating_add(self.function(id)),
+                Use::Call(id) => self.function(id),
             }
         }
-        paths
     }
 }
 
@@ -87,9 +83,9 @@ pub(super) fn mark(stage: &mut LinkedStage, report: &mut Report<Site>) {
             walk.waiting.entry(initializer.global).or_default().push(initializer.uses);
         }
     }
-    stage.call_paths = walk.function(stage.main);
+    walk.function(stage.main);
     while let Some(uses) = walk.needed.pop() {
-        stage.call_paths = stage.call_paths.saturating_add(walk.uses(uses));
+        walk.uses(uses);
     }
     let mut reads_frag_coord = false;
     for (id, global) in module.globals.iter() {

@@ -27,9 +27,6 @@ pub(crate) struct LinkedStage {
     /// Attributes of different types share a location.
     pub has_overlapping_inputs: bool,
     pub captures: Vec<CapturePlan>,
-    /// How many calls there would be if every call were inlined.
-    #[allow(dead_code)]
-    pub call_paths: u64,
     /// For each struct, a hash of all that another stage must agree on.
     struct_digests: OnceLock<Vec<blake3::Hash>>,
 }
@@ -125,7 +122,6 @@ impl LinkedStage {
             feeds_rasterizer: false,
             has_overlapping_inputs: false,
             captures: Vec::new(),
-            call_paths: 0,
             struct_digests: OnceLock::new(),
         };
         super::reach::mark(&mut stage, report);

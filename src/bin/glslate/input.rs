@@ -224,8 +224,9 @@ pub fn stays_inside(path: &Path) -> bool {
 
 /// Reads a shader that is in no pack.
 pub fn read_source(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    read_limited(File::open(path)?, MAX_SOURCE_MIB, &mut bytes)?;
+    let file = File::open(path)?;
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_SOURCE_MIB << 20) as usize);
+    read_limited(file, MAX_SOURCE_MIB, &mut bytes)?;
     Ok(bytes)
 }
 
