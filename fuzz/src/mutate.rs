@@ -19,7 +19,7 @@ pub fn in_place(mutation: Mutation, buffer: &mut [u8], size: usize, most: usize,
     Some(mutant.len())
 }
 
-/// The dictionary's paragraphs: words that can stand for one another.
+/// The dictionary's paragraphs: words that can stand for one another. The last has awkward names.
 static KINDS: LazyLock<Vec<Vec<&[u8]>>> = LazyLock::new(|| {
     let words = |paragraph: &'static str| paragraph.split('"').skip(1).step_by(2).map(str::as_bytes).collect();
     include_str!("../glsl.dict").split("\n\n").skip(1).map(words).collect()
@@ -82,6 +82,10 @@ fn replaced(parts: &[&[u8]], index: usize, new: &[u8]) -> Vec<u8> {
     [&parts[..index], &[new], &parts[index + 1..]].concat().concat()
 }
 
+fn renamed(tokens: &[&[u8]], old: &[u8], new: &[u8]) -> Vec<u8> {
+    tokens.iter().flat_map(|&token| if token == old { new } else { token }).copied().collect()
+}
+
 /// Changes one token, one word everywhere, or one line.
 pub fn glsl(source: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
     let tokens = tokens(source);
@@ -97,12 +101,9 @@ pub fn glsl(source: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
             Some((index, kin(tokens[index], random)?))
         })
     };
-    Some(match random.u8(..12) {
+    Some(match random.u8(..13) {
         0..3 => known(random).map(|(index, new)| replaced(&tokens, index, new))?,
-        3..5 => {
-            let (index, new) = known(random)?;
-            tokens.iter().flat_map(|&token| if token == tokens[index] { new } else { token }).copied().collect()
-        }
+        3..5 => known(random).map(|(index, new)| renamed(&tokens, tokens[index], new))?,
         5 => replaced(&tokens, word, any_word(random)),
         6 => {
             let kind = random.choice(&*KINDS)?;
@@ -118,6 +119,10 @@ pub fn glsl(source: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
             replaced(&lines, line, &fill(form, |hole| if hole == b'@' { lines[line] } else { any_word(random) }))
         }
         10 => replaced(&lines, line, &[any_line(random), lines[line]].concat()),
+        11 => {
+            let kind = if random.bool() { KINDS.last() } else { random.choice(&*KINDS) }?;
+            renamed(&tokens, tokens[word], random.choice(kind)?)
+        }
         _ => replaced(&lines, line, b""),
     })
 }

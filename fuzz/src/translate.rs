@@ -28,7 +28,8 @@ pub fn run(input: &[u8]) {
     let Some(program) = program else { return };
 
     let spirv = without_fault(program.to_spirv(&options));
-    if let Some(strict) = strict {
+    // The strict dialect also looks at unused uniforms, which can change the order of the others.
+    if let Some(strict) = strict.filter(|strict| strict.reflection() == program.reflection()) {
         assert!(without_fault(strict.to_spirv(&options)) == spirv, "the dialects disagree on a valid program");
     }
     for (stage, words) in spirv.iter().flat_map(|spirv| &spirv.stages) {
