@@ -64,6 +64,7 @@ struct Facts {
     variable: u32,
     memory: Memory,
     is_narrow: bool,
+    is_invocation_id: bool,
     /// Of a pointer: an index is pasted into it, or it has many steps.
     is_long: bool,
     reads: u8,
@@ -81,6 +82,7 @@ const UNKNOWN: Facts = Facts {
     variable: 0,
     memory: Memory::Constant,
     is_narrow: false,
+    is_invocation_id: false,
     is_long: false,
     reads: 0,
     depth: 0,
@@ -139,12 +141,15 @@ impl Analysis {
                         Some(StorageClass::UniformConstant) => Memory::Constant,
                         Some(StorageClass::Function) => Memory::Local,
                         Some(StorageClass::StorageBuffer | StorageClass::Workgroup) => Memory::Shared,
+                        // A control shader must write its outputs at this very name, and never at a copy.
+                        _ if self.of(words[2]).is_invocation_id => Memory::Constant,
                         _ => Memory::Global,
                     };
                     self.ids[words[2] as usize] = Facts { variable: words[2], memory, ..*self.of(words[2]) };
                 }
                 Op::Decorate if words[2] == Decoration::BuiltIn as u32 => {
                     self.ids[words[1] as usize].is_narrow = NARROW_INPUTS.contains(&words[3]);
+                    self.ids[words[1] as usize].is_invocation_id = words[3] == BuiltIn::InvocationId as u32;
                 }
                 Op::Function => {
                     function = Some(words[2]);

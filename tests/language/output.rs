@@ -1,8 +1,8 @@
 //! The shape of the emitted code.
 
-use glslate::{Device, Stage, TranslateError, TranslateOptions};
+use glslate::{Device, LinkOptions, Stage, TranslateError, TranslateOptions};
 
-use crate::{VERTEX, assert_has, essl, link};
+use crate::{VERTEX, assert_has, essl, link, try_link};
 
 fn fragment(declarations: &str, body: &str) -> String {
     format!("#version 450\nout vec4 c; uniform int n;\n{declarations}\nvoid main() {{ {body} }}")
@@ -110,4 +110,28 @@ fn what_es_3_2_took_in_needs_its_extension_before() {
         assert_has(&with(true).expect("the device has it").stages[1].1, &format!("#extension {extension} : require"));
         assert_has(&with(false).expect_err("the device lacks it").to_string(), extension);
     }
+}
+
+#[test]
+fn a_control_shader_writes_its_outputs_at_the_invocations_own_name() {
+    let control = "#version 450
+        layout(vertices = 3) out; uniform float u[2]; uniform int n; out float a[], b[], c[]; float g;
+        float next(out float x) { x = g; return g++; }
+        void main() {
+            a[gl_InvocationID] = n > 0 ? u[n] : 0.0;
+            b[gl_InvocationID] += next(c[gl_InvocationID]);
+            gl_out[gl_InvocationID].gl_Position.yx = vec2(n > 0 && next(g) > 0.0);
+        }";
+    let program =
+        try_link(&[(Stage::TessControl, control)], &LinkOptions::default().separable(true)).expect("it links");
+    let code = essl(&program, Stage::TessControl);
+    for store in [
+        "a[gl_InvocationID] = ",
+        "b[gl_InvocationID] ",
+        "c[gl_InvocationID] = ",
+        "gl_out[gl_InvocationID].gl_Position.y = ",
+    ] {
+        assert_has(&code, store);
+    }
+    assert!(!code.contains("[_"), "{code}");
 }
