@@ -257,3 +257,15 @@ fn continue_leaves_a_switch_that_has_only_a_default() {
     )
     .check();
 }
+
+#[test]
+fn a_function_may_step_a_loop_by_a_part_of_a_variable() {
+    compute(
+        "ivec2 busy_test(int n) { ivec2 p = ivec2(0); for (int i = 0; ++i < n; p.y++) p.x += 2; return p; }
+         ivec2 narrow_test(int n) { ivec2 p = ivec2(0); for (; p.y < findMSB(n); p.y++) p.x += 2; return p; }
+         ivec2 never_steps(int n) { ivec2 p = ivec2(n); for (;; p.y++) break; return p; }
+         ivec2 never_tests(int n) { ivec2 p = ivec2(n); do { break; } while (n > 0 && ++p[n & 1] < 3); return p; }",
+        "put(busy_test(three)); put(narrow_test(three * 4)); put(never_steps(two)); put(never_tests(one));",
+    )
+    .check();
+}
