@@ -106,9 +106,13 @@ fn unusable_inputs_are_named() {
 fn results_do_not_depend_on_the_number_of_jobs() {
     let sandbox = Sandbox::with_examples();
     sandbox.write("examples/game/bad.frag", BROKEN);
-    let one = sandbox.run("translate examples --jobs 1 -o one").exits(1);
-    let four = sandbox.run("translate examples --jobs 4 -o four").exits(1);
-    assert_eq!((one.out, one.err), (four.out, four.err));
-    assert!(sandbox.tree("one") == sandbox.tree("four"));
-    assert!(sandbox.names("one").contains("pack/world-1/final.frag"));
+    for target in ["essl", "vulkan"] {
+        let run = |jobs| {
+            sandbox.run(&format!("translate examples --target {target} --jobs {jobs} -o {target}{jobs}")).exits(1)
+        };
+        let (one, four) = (run(1), run(4));
+        assert_eq!((one.out, one.err), (four.out, four.err));
+        assert!(sandbox.tree(format!("{target}1")) == sandbox.tree(format!("{target}4")));
+    }
+    assert!(sandbox.names("essl1").contains("pack/world-1/final.frag"));
 }

@@ -1,6 +1,8 @@
 //! The shape of the emitted code.
 
-use glslate::{Device, LinkOptions, Stage, TranslateError, TranslateOptions};
+use std::collections::HashSet;
+
+use glslate::{CompileOptions, Device, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions};
 
 use crate::{VERTEX, assert_has, essl, link, try_link};
 
@@ -134,4 +136,21 @@ fn a_control_shader_writes_its_outputs_at_the_invocations_own_name() {
         assert_has(&code, store);
     }
     assert!(!code.contains("[_"), "{code}");
+}
+
+#[test]
+fn names_that_are_too_long_or_too_alike_stay_apart() {
+    let long = "a".repeat(2000);
+    let names = [&format!("{long}x"), &format!("{long}y"), "half", "gl_1half", "nonprivate", "devicecoherent"];
+    let source =
+        format!("uniform float {}; void main() {{ gl_FragColor = vec4({}); }}", names.join(", "), names.join(" * "));
+    let shader = Shader::compile(Stage::Fragment, source, &CompileOptions::default()).expect("it compiles");
+    let program = Program::link(&[shader], &LinkOptions::default()).expect("it links");
+    let code = essl(&program, Stage::Fragment);
+    let spelled: HashSet<_> = program.reflection().uniforms.iter().flat_map(|uniform| &uniform.essl_name).collect();
+    assert_eq!(spelled.len(), names.len());
+    assert!(
+        spelled.iter().all(|name| name.len() <= 1024 && code.contains(&format!("uniform float {name};"))),
+        "{code}"
+    );
 }
