@@ -42,6 +42,20 @@ fn a_deep_chain_of_calls_translates() {
 }
 
 #[test]
+fn nesting_just_within_the_limits_translates() {
+    let nested = |open: &str, close: &str| format!("x = {}u{};", open.repeat(250), close.repeat(250));
+    for body in [nested("(u * ", ")"), nested("sin(", ")"), nested("F(", ")"), nested("u > 0.0 ? sin(u) : ", "")] {
+        translates("#define F(a) a".to_owned(), body);
+    }
+    translates(String::new(), format!("{} x = u;", "if (u > x) while (x < u) ".repeat(125)));
+    let structs: String = (0..31).map(|level| format!("struct S{} {{ S{level} m; }};", level + 1)).collect();
+    translates(
+        format!("struct S0 {{ float m; }}; {structs} uniform S31 a; uniform B {{ S30 b; }};"),
+        format!("S31 copy = a; x = copy.m == b ? copy{} : u;", ".m".repeat(32)),
+    );
+}
+
+#[test]
 fn absurd_sources_are_refused() {
     let doubling: String = (1..40).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
     let cases = [
