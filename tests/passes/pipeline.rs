@@ -110,7 +110,11 @@ const CONSUMER: &str = "struct S { vec2 x; };
 #[test]
 fn only_captured_blocks_that_can_be_flattened_are_and_only_their_captures_are_renamed() {
     let names = ["B.m[2]", "Kept.k", "B.a", "gl_Position"];
-    let program = link(&[(Stage::Vertex, PRODUCER), (Stage::Fragment, CONSUMER)], &names);
+    // ESSL's interpolated blocks are split before any pass, so here `Kept` stays because its member's new name is taken.
+    let producer = PRODUCER.replace("void main() {", "out vec4 Kept_k; void main() { Kept_k = vec4(5);");
+    let consumer = CONSUMER.replace("out vec4 c;", "in vec4 Kept_k; out vec4 c;");
+    let consumer = consumer.replace("interpolateAtCentroid(kept.k)", "kept.k * Kept_k");
+    let program = link(&[(Stage::Vertex, &producer), (Stage::Fragment, &consumer)], &names);
     assert_eq!(program.to_essl(&options()).unwrap().captures, names);
 
     let essl = program.to_essl(&options().flatten_captured_blocks(true)).unwrap();
