@@ -3,6 +3,7 @@
 use spirv::StorageClass;
 
 use super::{Module, Outcome, PassError, Split, flatten_xfb_blocks};
+use crate::device::EsExtensions;
 use crate::essl::names;
 use crate::link::Linked;
 use crate::lower::{Facts, LOOSE_BLOCK, Lowered};
@@ -17,7 +18,8 @@ pub(crate) fn for_vulkan(
 ) -> Result<Spirv, TranslateError> {
     let reflection = &linked.reflection;
     // Vulkan captures by decoration, so the new names are of no interest.
-    let mut program = Program::with_common_passes(stages, options, &mut linked.essl_captures.clone())?;
+    let mut program =
+        Program::with_common_passes(stages, wants_flat_captures(options), &mut linked.essl_captures.clone())?;
 
     // After arrays have become flat, so that an element's binding is the array's plus its flat index. Lowering has
     // taken structs of resources apart already.
@@ -56,7 +58,13 @@ pub(crate) fn for_essl(
     options: &TranslateOptions,
     captures: &mut [String],
 ) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
-    Ok(Program::with_common_passes(stages, options, captures)?.finish().collect())
+    // Without blocks, SPIRV-Cross would flatten them itself, under names that no capture has.
+    let flattens = wants_flat_captures(options) || !options.device.has(EsExtensions::IO_BLOCKS);
+    Ok(Program::with_common_passes(stages, flattens, captures)?.finish().collect())
+}
+
+fn wants_flat_captures(options: &TranslateOptions) -> bool {
+    options.flatten_captured_blocks || options.device.has_quirk(crate::Quirk::FlattenCapturedBlocks)
 }
 
 /// A stage is parsed when a pass first needs it, and written again only if a pass may have changed it. Lowering's
@@ -74,14 +82,14 @@ impl Program {
     /// These two are independent: one changes resources, and the other varyings.
     fn with_common_passes(
         stages: Vec<(Stage, Lowered)>,
-        options: &TranslateOptions,
+        flattens_captures: bool,
         captures: &mut [String],
     ) -> Result<Self, TranslateError> {
         let unparsed = |(stage, lowered)| Code { stage, lowered, module: None, is_changed: false };
         let mut program = Self(stages.into_iter().map(unparsed).collect());
         let nested = program.stages_where(|facts| facts.has_nested_resource_arrays);
         program.require("legalize-multidim-array", nested, super::legalize_multidim_array)?;
-        if options.flatten_captured_blocks || options.device.has_quirk(crate::Quirk::FlattenCapturedBlocks) {
+        if flattens_captures {
             program.flatten_captured_blocks(captures)?;
         }
         Ok(program)
