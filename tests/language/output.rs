@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use glslate::{CompileOptions, Device, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions};
+use glslate::{
+    CaptureMode, CompileOptions, Device, LinkOptions, Program, Shader, Stage, TranslateError, TranslateOptions,
+};
 
 use crate::{VERTEX, assert_has, essl, link, try_link};
 
@@ -153,4 +155,35 @@ fn names_that_are_too_long_or_too_alike_stay_apart() {
         spelled.iter().all(|name| name.len() <= 1024 && code.contains(&format!("uniform float {name};"))),
         "{code}"
     );
+}
+
+#[test]
+fn a_captured_member_keeps_a_name_on_a_device_without_blocks() {
+    let vertex =
+        "#version 450\nstruct S { int n; }; out B { S s; vec2 v; } o; void main() { o.s.n = 1; o.v = vec2(2); }";
+    let options = LinkOptions::default().capture(["B.v"], CaptureMode::Interleaved);
+    let program = try_link(&[(Stage::Vertex, vertex)], &options).expect("it links");
+    let essl =
+        program.to_essl(&TranslateOptions::default().device(Device::gles(3, 0, |_| false))).expect("it is written");
+    assert_eq!(essl.captures, ["B_v"]);
+    assert_has(&essl.stages[0].1, "out vec2 B_v;");
+    assert_has(&essl.stages[0].1, "flat out int B_s_n;");
+}
+
+#[test]
+fn an_array_without_a_size_comes_through_a_comma() {
+    let body =
+        "float a[]; a[0] = 1.0; c = vec4((c.x++, b)[n].t.length(), (n, (n, b[1])).t[n], (n, a)[6], (n, a).length());";
+    let code = written("buffer B { float t[]; } b[2];", body);
+    assert_has(&code, ".t.length()");
+    assert_has(&code, "[7]");
+}
+
+#[test]
+fn no_redeclaration_makes_a_built_in_a_patch_variable() {
+    let source = "#version 130\nflat patch in vec4 gl_Color; void main() { gl_FragColor = gl_Color; }";
+    let shader = Shader::compile(Stage::Fragment, source, &CompileOptions::default()).expect("it compiles");
+    assert_has(&shader.log().to_string(), "`gl_Color` cannot be `patch`");
+    let program = Program::link(&[shader], &LinkOptions::default()).expect("it links");
+    assert_has(&essl(&program, Stage::Fragment), "\nflat in vec4 ");
 }

@@ -36,7 +36,24 @@ impl Checker<'_> {
         at: Position,
     ) -> Id<Expression> {
         let (base, index) = (self.expression(base), self.expression(index));
-        self.indexed(base, index, at)
+        self.inside_commas(base, |checker, base| checker.indexed(base, index, at))
+    }
+
+    /// Makes `(a, b)[i]` into `(a, b[i])` if `b` has an array without a size, since that size belongs to a variable.
+    fn inside_commas(
+        &mut self,
+        mut base: Id<Expression>,
+        access: impl FnOnce(&mut Self, Id<Expression>) -> Id<Expression>,
+    ) -> Id<Expression> {
+        let mut before = Vec::new();
+        while let ExpressionKind::Sequence(first, second) = self.module.expressions[base].kind
+            && self.module.types.has(self.type_of(base), Contents::UNSIZED)
+        {
+            before.push(first);
+            base = second;
+        }
+        let part = access(self, base);
+        before.into_iter().rfold(part, |second, first| self.sequence(first, second))
     }
 
     fn indexed(&mut self, base: Id<Expression>, mut index: Id<Expression>, at: Position) -> Id<Expression> {
@@ -171,6 +188,10 @@ impl Checker<'_> {
 
     pub(super) fn field(&mut self, base: Id<syntax::Expression>, field: Name) -> Id<Expression> {
         let base = self.expression(base);
+        self.inside_commas(base, |checker, base| checker.field_of(base, field))
+    }
+
+    fn field_of(&mut self, base: Id<Expression>, field: Name) -> Id<Expression> {
         let ty = self.type_of(base);
         match ty {
             Type::Error => return base,
@@ -227,6 +248,10 @@ impl Checker<'_> {
 
     pub(super) fn length(&mut self, base: Id<syntax::Expression>, at: Position) -> Id<Expression> {
         let base = self.expression(base);
+        self.inside_commas(base, |checker, base| checker.length_of(base, at))
+    }
+
+    fn length_of(&mut self, base: Id<Expression>, at: Position) -> Id<Expression> {
         let ty = self.type_of(base);
         match ty {
             Type::Error => return base,

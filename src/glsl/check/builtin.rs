@@ -218,13 +218,21 @@ impl Checker<'_> {
         if keys == Keys::FRAG_COORD && declared.frag_coord.origin_upper_left {
             self.add_framebuffer_height(name);
         }
+        let qualifiers = self.added_qualifiers(id, qualified.words, name);
         let global = &mut self.module.globals[id];
         global.usage |= Usage::REDECLARED;
-        global.qualifiers |=
-            qualified.words & (Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY | Qualifiers::INVARIANT);
+        global.qualifiers |= qualifiers;
         global.layout =
             Layout { xfb_buffer: declared.layout.xfb_buffer.or(Some(self.default_xfb_buffer)), ..declared.layout };
         true
+    }
+
+    /// What a redeclaration's qualifiers add to a built-in, which is for each patch by its nature or not at all.
+    fn added_qualifiers(&mut self, id: Id<Global>, words: Qualifiers, name: Name) -> Qualifiers {
+        if (words - self.module.globals[id].qualifiers).contains(Qualifiers::PATCH) {
+            self.lenient(Leniency::IdleQualifier, name.at, format!("`{}` cannot be `patch`", self.text(name.symbol)));
+        }
+        (words - Qualifiers::PATCH) & (Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY | Qualifiers::INVARIANT)
     }
 
     fn add_framebuffer_height(&mut self, frag_coord: Name) {
@@ -275,8 +283,9 @@ impl Checker<'_> {
                 continue;
             };
             self.retype_builtin(id, member.ty, name);
+            let qualifiers = self.added_qualifiers(id, member.qualifiers, name);
             let global = &mut self.module.globals[id];
-            (global.layout, global.qualifiers) = (member.layout, global.qualifiers | member.qualifiers);
+            (global.layout, global.qualifiers) = (member.layout, global.qualifiers | qualifiers);
         }
         if let Some(instance) = block.instance
             && let Some(Entity::Global(id)) = self.find_variable(instance.name)

@@ -70,11 +70,7 @@ impl Checker<'_> {
                 if self.operands(&[first, second]).is_some() && !self.language.version.at_least(430, 300) {
                     return second;
                 }
-                self.add(
-                    ExpressionKind::Sequence(first, second),
-                    self.type_of(second),
-                    self.traits_of(&[first, second]),
-                )
+                self.sequence(first, second)
             }
             Kind::Index(base, Some(index)) => self.index(base, index, at),
             Kind::Field(base, field) => self.field(base, Name { symbol: field, at }),
@@ -83,6 +79,10 @@ impl Checker<'_> {
                 self.refuse(at, "expected an expression")
             }
         }
+    }
+
+    pub(super) fn sequence(&mut self, first: Id<Expression>, second: Id<Expression>) -> Id<Expression> {
+        self.add(ExpressionKind::Sequence(first, second), self.type_of(second), self.traits_of(&[first, second]))
     }
 
     #[inline]
