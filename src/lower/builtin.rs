@@ -143,6 +143,8 @@ impl Lowerer<'_> {
             }
             F::EndPrimitive => self.call_stub(Stub::new(Op::EndPrimitive), None, &[]),
             F::Barrier => self.barrier(),
+            // ESSL 3.00 has no memory that a barrier could order.
+            F::MemoryBarrier(_) if self.is_essl() && self.device.essl == EsslVersion::V300 => None,
             F::MemoryBarrier(memory) => self.memory_barrier(memory),
             _ => {
                 let operands = arguments.iter().map(|&argument| self.operand(argument)).collect();

@@ -41,6 +41,9 @@ impl<'a> Lowerer<'a> {
                 Decorations::new(),
             );
         }
+        if builtin == BuiltIn::ViewportIndex && self.is_essl() {
+            self.refuse("ESSL has no `gl_ViewportIndex`");
+        }
         let capability = match builtin {
             BuiltIn::ClipDistance => Capability::ClipDistance,
             BuiltIn::CullDistance => Capability::CullDistance,

@@ -97,7 +97,7 @@ impl Lowerer<'_> {
             ExpressionKind::Member(_, position) => Index::Constant(position),
             ExpressionKind::Index(_, index) => match self.known_index(index) {
                 Some(position) => Index::Constant(position),
-                None => Index::Computed(self.value(index), self.module.expressions[index].ty),
+                None => Index::Computed(self.run_time_index(index), self.module.expressions[index].ty),
             },
             ExpressionKind::Swizzle(_, swizzle) => match *swizzle.lanes() {
                 [_] if base.ty.is_scalar() => return base,
@@ -107,6 +107,20 @@ impl Lowerer<'_> {
             _ => unreachable!("nothing else has a base"),
         };
         self.part_place(base, index)
+    }
+
+    /// `(f(), 9)` is no constant to GLSL, so it may be out of range, which naga and ESSL refuse of a constant.
+    fn run_time_index(&mut self, index: Id<Expression>) -> Value {
+        let value = self.value(index);
+        if !matches!(
+            self.builder.function.expressions[value],
+            Naga::Literal(_) | Naga::Constant(_) | Naga::ZeroValue(_)
+        ) {
+            return value;
+        }
+        let variable = self.new_variable(self.module.expressions[index].ty);
+        self.store_pointer(variable, value);
+        self.load_pointer(variable)
     }
 
     /// A constant array gets a variable that is never written, which SPIRV-Cross turns back into a `const` table.

@@ -187,3 +187,20 @@ fn no_redeclaration_makes_a_built_in_a_patch_variable() {
     let program = Program::link(&[shader], &LinkOptions::default()).expect("it links");
     assert_has(&essl(&program, Stage::Fragment), "\nflat in vec4 ");
 }
+
+#[test]
+fn an_index_that_only_looks_constant_may_be_out_of_range() {
+    let code = written("uniform vec4 a[2];", "c = a[n, 7] + a[true ? -1 : n] + c[n, 9];");
+    assert!(["[7]", "[-1]", "[9]"].iter().all(|index| !code.contains(index)), "{code}");
+}
+
+#[test]
+fn essl_gets_no_viewport_index_and_no_barrier_before_3_10() {
+    let refused = link(VERTEX, &fragment("", "c = vec4(gl_ViewportIndex);")).to_essl(&TranslateOptions::default());
+    assert_has(&refused.expect_err("ESSL lacks it").to_string(), "ESSL has no `gl_ViewportIndex`");
+    let program = link(VERTEX, &fragment("", "memoryBarrier();"));
+    for minor in [0, 1] {
+        let essl = program.to_essl(&TranslateOptions::default().device(Device::gles(3, minor, |_| false)));
+        assert_eq!(essl.expect("it is written").stages[1].1.contains("memoryBarrier"), minor == 1);
+    }
+}
