@@ -6,7 +6,7 @@ import tarfile
 import unittest
 from pathlib import Path
 
-from common import EXAMPLES, GLSLATE, ROOT, TARGET, VERSION, WFLINFO, WORKSPACE, new_folder, run
+from common import EXAMPLES, GLSLATE, ROOT, VERSION, WFLINFO, WORKSPACE, new_folder, run
 
 
 def cargo(*arguments: str | Path, results: Path) -> None:
@@ -75,15 +75,16 @@ class Installed(unittest.TestCase):
 
     def test_cargo_install_from_a_git_url(self) -> None:
         root = new_folder(type(self))
-        # The files as they are now, committed or not. The URL stays, since cargo keeps a build for each one.
-        repository = TARGET / "tmp/glslate.git"
-        shutil.rmtree(repository, ignore_errors=True)
-        repository.mkdir(parents=True)
+        # The files as they are now, committed or not.
+        repository = root / "glslate.git"
         author = {f"GIT_{role}_{part}": "test" for role in ["AUTHOR", "COMMITTER"] for part in ["NAME", "EMAIL"]}
         env = {**author, "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_DIR": repository, "GIT_WORK_TREE": ROOT}
         for command in [["init"], ["add", "--all"], ["commit", "--message=Everything"]]:
             run("git", *command, env=env)
-        cargo("install", "--debug", "--root", root, "--git", repository.as_uri(), "glslate", results=root)
+        # cargo would take any earlier build of glslate for this one. A profile that follows the files prevents that.
+        units = 256 + int(run("git", "write-tree", env=env)[:6], 16)
+        profile = ["--debug", f"--config=profile.dev.package.glslate.codegen-units={units}"]
+        cargo("install", *profile, "--root", root, "--git", repository.as_uri(), "glslate", results=root)
         self.assert_translates_as_the_tested_build(root / "bin/glslate")
 
     def test_the_crate_builds_from_its_own_files(self) -> None:
