@@ -16,7 +16,7 @@ fn numbered(count: usize, piece: impl Fn(usize) -> String) -> String {
 #[test]
 fn each_kind_of_work_for_spirv_cross_is_bounded() {
     let doubling = numbered(14, |n| format!("float f{}(float x) {{ return f{n}(x) + f{n}(u); }}", n + 1));
-    let long_name = "n".repeat(1000);
+    let long_name = "n".repeat(950);
     let cases = [
         (format!("float f0(float x) {{ {} return x; }} {doubling}", "x *= u;".repeat(2000)), "x = f14(x);".to_owned()),
         (
@@ -32,7 +32,7 @@ fn each_kind_of_work_for_spirv_cross_is_bounded() {
             ),
             "x += f(t);".repeat(2000),
         ),
-        (format!("uniform float {long_name};\n#define N {long_name}"), "x += N;".repeat(35_000)),
+        (format!("uniform float {long_name};\n#define N {long_name}"), "x += N;".repeat(37_000)),
     ];
     let reasons = ["calls once they are inlined", "globals", "branches", "structs", "constants", "names"];
     for ((declarations, body), reason) in cases.iter().zip(reasons) {
