@@ -51,7 +51,10 @@ impl Lowerer<'_> {
     /// An input that the stage before does not write reads zero.
     fn input_variable(&mut self, id: Id<Global>) -> Variable {
         let Some(slot) = self.slot(id) else { return self.private_variable(id) };
-        self.spend(Limit::InputComponents, self.types.components(self.stage.vertex_type(id)) as u32, id);
+        // A patch's inputs have room of their own.
+        if !slot.qualifiers.contains(Qualifiers::PATCH) {
+            self.spend(Limit::InputComponents, self.types.components(self.stage.vertex_type(id)) as u32, id);
+        }
         self.interface_variable(id, slot)
     }
 

@@ -204,3 +204,15 @@ fn essl_gets_no_viewport_index_and_no_barrier_before_3_10() {
         assert_eq!(essl.expect("it is written").stages[1].1.contains("memoryBarrier"), minor == 1);
     }
 }
+
+#[test]
+fn patch_inputs_do_not_count_among_a_vertexs() {
+    let control = "#version 450\nlayout(vertices = 3) out; out B { vec4 v[31]; } b[]; patch out vec4 p[16];
+        void main() { b[gl_InvocationID].v[30] = vec4(1.0); p[15] = vec4(2.0); }";
+    let evaluation = "#version 450\nlayout(triangles) in; in B { vec4 v[31]; } b[]; patch in vec4 p[16];
+        void main() { gl_Position = b[0].v[30] + p[15]; }";
+    let sources = [(Stage::Vertex, VERTEX), (Stage::TessControl, control), (Stage::TessEvaluation, evaluation)];
+    let program = crate::try_link(&sources, &glslate::LinkOptions::default()).expect("it links");
+    let options = TranslateOptions::default().device(Device::named("mali").expect("it is built in"));
+    assert_has(&program.to_essl(&options).expect("each kind fits").stages[2].1, "patch in vec4 p[16];");
+}
