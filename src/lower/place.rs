@@ -111,16 +111,8 @@ impl Lowerer<'_> {
 
     /// `(f(), 9)` is no constant to GLSL, so it may be out of range, which naga and ESSL refuse of a constant.
     fn run_time_index(&mut self, index: Id<Expression>) -> Value {
-        let value = self.value(index);
-        if !matches!(
-            self.builder.function.expressions[value],
-            Naga::Literal(_) | Naga::Constant(_) | Naga::ZeroValue(_)
-        ) {
-            return value;
-        }
-        let variable = self.new_variable(self.module.expressions[index].ty);
-        self.store_pointer(variable, value);
-        self.load_pointer(variable)
+        let (value, ty) = self.operand(index);
+        if self.is_constant(value) { self.through_variable((value, ty)) } else { value }
     }
 
     /// A constant array gets a variable that is never written, which SPIRV-Cross turns back into a `const` table.
