@@ -22,7 +22,7 @@ pub(super) enum Work {
     Branches,
     /// It compares each struct with every other.
     Structs,
-    /// It spells a constant out at each use.
+    /// It spells a constant out at each use, and a loop's step at each `continue`.
     Constants,
     /// Each line may have the longest name and the deepest indentation.
     Text,
@@ -73,6 +73,8 @@ struct Function {
     copies: u64,
     block_length: u64,
     longest_block: u64,
+    /// How often the block at hand may be written.
+    repeats: u64,
 }
 
 /// What is counted of an id.
@@ -94,6 +96,10 @@ enum Size {
     /// The block after a branch or a loop.
     Merge {
         distance: u64,
+    },
+    /// The block that a loop's `continue` leads to.
+    Continuing {
+        entries: u64,
     },
     Function {
         inlined: u64,
@@ -159,7 +165,7 @@ impl Census {
             }
             Op::Variable => {
                 self.globals += 1;
-                return self.spell_out(&words[4..]);
+                return self.spell_out(&words[4..], 1);
             }
             Op::TypeVector | Op::TypeMatrix => (words[1], self.repeated(words[2], words[3])),
             Op::TypeArray => match self.ids[words[3] as usize] {
@@ -188,29 +194,37 @@ impl Census {
         Size::Type { scalars, members }
     }
 
-    fn spell_out(&mut self, operands: &[u32]) {
+    fn spell_out(&mut self, operands: &[u32], times: u64) {
         for &id in operands {
             if let Some(&Size::Composite { scalars }) = self.ids.get(id as usize) {
-                self.add(Work::Constants, 1, scalars);
+                self.add(Work::Constants, times, scalars);
             }
         }
     }
 
     fn code(&mut self, instruction: Instruction<'_>, function: &mut Function) {
-        self.instructions += 1;
+        self.instructions += function.repeats;
         function.inlined = function.inlined.saturating_add(1);
         function.block_length += 1;
         function.longest_block = function.longest_block.max(function.block_length);
-        self.spell_out(instruction.operands());
+        self.spell_out(instruction.operands(), function.repeats);
         match instruction.op() {
-            Op::SelectionMerge | Op::LoopMerge => {
+            op @ (Op::SelectionMerge | Op::LoopMerge) => {
                 self.ids[instruction.0[1] as usize] = Size::Merge { distance: function.distance + 1 };
+                if op == Op::LoopMerge {
+                    self.ids[instruction.0[2] as usize] = Size::Continuing { entries: 0 };
+                }
+            }
+            Op::Branch => {
+                if let Size::Continuing { entries } = &mut self.ids[instruction.0[1] as usize] {
+                    *entries += 1;
+                }
             }
             Op::Label => self.enter_block(instruction.0[1], function),
             Op::CopyObject => function.copies += 1,
             Op::Variable => {
                 function.variables += 1;
-                self.spell_out(&instruction.0[4..]);
+                self.spell_out(&instruction.0[4..], 1);
             }
             Op::FunctionCall => {
                 self.add(Work::Globals, 1, self.globals);
@@ -230,6 +244,7 @@ impl Census {
         };
         function.greatest_distance = function.greatest_distance.max(function.distance);
         function.block_length = 0;
+        function.repeats = if let Size::Continuing { entries } = self.ids[label as usize] { entries } else { 1 };
         self.add(Work::Branches, function.distance, LOOKS_A_BLOCK);
     }
 

@@ -35,6 +35,8 @@ pub(super) struct Builder {
     pub height: u32,
     /// For ESSL, the pointer that stands for each `out` parameter until the height is known.
     pub carried: Vec<(Value, Type)>,
+    /// The innermost loop has a `continue` so far.
+    pub loop_continues: bool,
     depth: u32,
 }
 
@@ -134,10 +136,16 @@ impl Lowerer<'_> {
         self.builder.add_unemitted(Expression::LocalVariable(variable))
     }
 
-    /// The same value, as the contents of a variable.
-    pub(super) fn through_variable(&mut self, (value, ty): (Value, Type)) -> Value {
+    /// A pointer to a new local variable that is given `value` here.
+    pub(super) fn variable_with(&mut self, (value, ty): (Value, Type)) -> Value {
         let variable = self.new_variable(ty);
         self.store_pointer(variable, value);
+        variable
+    }
+
+    /// The same value, as the contents of a variable.
+    pub(super) fn through_variable(&mut self, operand: (Value, Type)) -> Value {
+        let variable = self.variable_with(operand);
         self.load_pointer(variable)
     }
 

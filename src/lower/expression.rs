@@ -124,8 +124,7 @@ impl Lowerer<'_> {
             let right = self.operand(right);
             return self.binary(operator, left, right);
         }
-        let result = self.new_variable(Type::BOOL);
-        self.store_pointer(result, left.0);
+        let result = self.variable_with(left);
         let so_far = self.load_pointer(result);
         let undecided = if operator == BinaryOperator::Or { self.not(so_far) } else { so_far };
         self.branch(undecided, |lowerer| lowerer.evaluate_into(right, Some(result)), |_| {});

@@ -159,9 +159,7 @@ impl Lowerer<'_> {
             let ty = self.naga_type(local.ty);
             let value = self.argument(ty);
             if local.usage.intersects(Usage::WRITTEN | Usage::INDEXED_AT_RUN_TIME) {
-                let variable = self.new_variable(local.ty);
-                self.store_pointer(variable, value);
-                Base::Pointer(variable)
+                Base::Pointer(self.variable_with((value, local.ty)))
             } else {
                 Base::Value(value)
             }

@@ -17,6 +17,8 @@ mod gather;
 mod inputs;
 mod interface;
 mod interpolate;
+mod long_arrays;
+mod loops;
 mod opaque;
 mod operator;
 mod out_parameters;

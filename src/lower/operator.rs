@@ -108,6 +108,9 @@ impl Lowerer<'_> {
             let argument = self.by_component(operator, (left, ty), (right, ty));
             return if ty.is_scalar() { argument } else { self.add(Expression::Relational { fun: every, argument }) };
         }
+        if self.is_long_array(ty) {
+            return self.compare_long_arrays(operator, [left, right], ty);
+        }
         let mut so_far = None;
         for index in self.whole_parts(ty) {
             let (left, right) = (self.part(left, index), self.part(right, index));

@@ -261,6 +261,7 @@ impl Lowerer<'_> {
                 let stored = self.load_pointer(pointer);
                 self.change_form(stored, place, ScalarKind::Uint, ScalarKind::Bool)
             }
+            (_, None) if self.moves_by_loop(place) => self.load_long_array(place),
             (_, None) => {
                 let parts = self.whole_parts(place.ty).map(|index| {
                     let part = self.part_place(Place { swizzle: None, ..place.clone() }, Index::Constant(index));
@@ -281,6 +282,7 @@ impl Lowerer<'_> {
             }
             // Component by component, since other invocations may be writing the rest of the vector.
             (Some(swizzle), _) => 0..swizzle.lanes().len() as u32,
+            (None, None) if self.moves_by_loop(place) => return self.store_long_array(place, value),
             (None, None) => self.whole_parts(place.ty),
             (None, Some(pointer)) => {
                 let stored = self.change_form(value, place, ScalarKind::Bool, ScalarKind::Uint);

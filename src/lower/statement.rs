@@ -1,11 +1,8 @@
 //! Statements.
 
 use naga::{Block, Span, Statement as Naga, SwitchCase, SwitchValue};
-use spirv::StorageClass;
 
 use super::Lowerer;
-use super::builder::Leaf;
-use super::patch::Decorations;
 use super::place::{Base, Place};
 use crate::arena::{Id, List};
 use crate::glsl::tree::{Case, Expression, Local, Statement, Usage};
@@ -44,7 +41,10 @@ impl Lowerer<'_> {
             Statement::Loop { condition, step, body } => self.test_first_loop(condition, step, body),
             Statement::DoWhile(body, condition) => self.test_last_loop(body, condition),
             Statement::Break => return self.leave(Naga::Break),
-            Statement::Continue => return self.leave(Naga::Continue),
+            Statement::Continue => {
+                self.builder.loop_continues = true;
+                return self.leave(Naga::Continue);
+            }
             Statement::Discard => return self.leave(Naga::Kill),
             Statement::Return(value) => return self.return_statement(value),
         }
@@ -105,67 +105,6 @@ impl Lowerer<'_> {
         self.facts.branches += 1;
         self.push(Naga::If { condition, accept, reject });
         if after_accept == after_reject { after_accept } else { Flow::Continues }
-    }
-
-    fn test_first_loop(
-        &mut self,
-        condition: Option<Id<Expression>>,
-        step: Option<Id<Expression>>,
-        body: List<Statement>,
-    ) {
-        let body = self.block(|lowerer| {
-            if let Some(condition) = condition.filter(|&condition| lowerer.module.scalar(condition) != Some(1)) {
-                let condition = lowerer.value(condition);
-                lowerer.break_unless(condition);
-            }
-            lowerer.statements(body);
-        });
-        let continuing = self.continuing(|lowerer| step.into_iter().for_each(|step| lowerer.discard(step)));
-        self.push(Naga::Loop { body, continuing, break_if: None });
-    }
-
-    fn test_last_loop(&mut self, body: List<Statement>, condition: Id<Expression>) {
-        let (body, _) = self.nested(body);
-        let mut break_if = None;
-        let continuing = self.continuing(|lowerer| {
-            let again = lowerer.value(condition);
-            break_if = Some(lowerer.not(again));
-        });
-        self.facts.branches += 1;
-        self.push(Naga::Loop { body, continuing, break_if });
-    }
-
-    /// A loop's continuing block.
-    ///
-    /// SPIRV-Cross may pass over this block, yet looks up each of its stores to learn whether the function is pure, and
-    /// fails on one to a part of a variable. It stops looking at a store to a global, so one then comes first.
-    fn continuing(&mut self, build: impl FnOnce(&mut Self)) -> Block {
-        let mut block = self.block(build);
-        if !self.is_essl() || !self.stores_to_a_part(&block) {
-            return block;
-        }
-        let ty = self.naga_type(Type::BOOL);
-        let global = self.add_global(ty, StorageClass::Private, None, Decorations::new());
-        let mut first = self.block(|lowerer| {
-            let (pointer, value) = (lowerer.leaf(Leaf::Global(global)), lowerer.small(Type::BOOL, 0));
-            lowerer.store_pointer(pointer, value);
-        });
-        first.append(&mut block);
-        first
-    }
-
-    fn stores_to_a_part(&self, block: &Block) -> bool {
-        let within = |inner| crate::limits::recurse(|| self.stores_to_a_part(inner));
-        block.iter().any(|statement| match statement {
-            Naga::Store { pointer, .. } => matches!(
-                self.builder.function.expressions[*pointer],
-                naga::Expression::Access { .. } | naga::Expression::AccessIndex { .. }
-            ),
-            Naga::If { accept, reject, .. } => within(accept) || within(reject),
-            Naga::Switch { cases, .. } => cases.iter().any(|case| within(&case.body)),
-            Naga::Loop { body, .. } | Naga::Block(body) => within(body),
-            _ => false,
-        })
     }
 
     fn switch(&mut self, selector: Id<Expression>, labels: List<Case>) {

@@ -1,7 +1,5 @@
 //! Zeros. A large one is never a constant, since SPIRV-Cross and drivers would spell out every scalar of it.
 
-use naga::{BinaryOperator, Statement};
-
 use super::builder::Leaf;
 use super::place::{Base, Index, Place};
 use super::{Lowerer, Value};
@@ -36,34 +34,16 @@ impl Lowerer<'_> {
             let zero = self.zero(place.ty);
             self.store(place, zero);
         } else if place.ty.is_array() {
-            self.zero_elements(place);
+            self.for_each_index(place.ty, |lowerer, index| {
+                let element = lowerer.part_place(place.clone(), index);
+                lowerer.store_zero(&element);
+            });
         } else {
             for member in self.whole_parts(place.ty) {
                 let member = self.part_place(place.clone(), Index::Constant(member));
                 self.store_zero(&member);
             }
         }
-    }
-
-    fn zero_elements(&mut self, array: &Place) {
-        let len = self.types.part_count(array.ty).unwrap_or(0);
-        let [first, step, end] = [0, 1, len].map(|value| self.small(Type::INT, value));
-        let counter = self.new_variable(Type::INT);
-        self.store_pointer(counter, first);
-        let body = self.block(|lowerer| {
-            let index = lowerer.load_pointer(counter);
-            let goes_on = lowerer.naga_binary(BinaryOperator::Less, index, end);
-            lowerer.break_unless(goes_on);
-            let index = Index::Computed(lowerer.load_pointer(counter), Type::INT);
-            let element = lowerer.part_place(array.clone(), index);
-            lowerer.store_zero(&element);
-        });
-        let continuing = self.block(|lowerer| {
-            let index = lowerer.load_pointer(counter);
-            let next = lowerer.naga_binary(BinaryOperator::Add, index, step);
-            lowerer.store_pointer(counter, next);
-        });
-        self.push(Statement::Loop { body, continuing, break_if: None });
     }
 
     /// Starts `main`, which is otherwise complete, by zeroing the large globals that it turned out to use.

@@ -30,10 +30,13 @@ use tree::Shader;
 /// How many of a run's shaders also go through `spirv-val`, which is a process for each.
 const VALIDATED_SHADERS: usize = 300;
 
+/// These have `do` loops of shapes that Mesa crashes on or gets wrong.
+const TROUBLESOME_SEEDS: [u64; 3] = [13349, 17424, 18179];
+
 /// `GENERATED_SEEDS=FIRST..END` chooses others.
 fn seeds() -> Vec<u64> {
     let Ok(seeds) = env::var("GENERATED_SEEDS") else {
-        return (0..250).chain((FIRST_RELYING_SEED..).take(50)).collect();
+        return (0..250).chain((FIRST_RELYING_SEED..).take(50)).chain(TROUBLESOME_SEEDS).collect();
     };
     let (first, end) = seeds.split_once("..").expect("GENERATED_SEEDS is FIRST..END");
     let [first, end] = [first, end].map(|bound| bound.parse().expect("a seed is a number"));
@@ -74,7 +77,7 @@ fn shrunk(drivers: &Drivers, route: Route, shader: &Shader) -> Shader {
 #[test]
 fn random_shaders_agree() {
     // SAFETY: no other test runs, and no driver has started its threads.
-    let drivers = unsafe { Drivers::open() }.unwrap();
+    let drivers = unsafe { Drivers::open() };
     let mut failures = Vec::new();
     for (index, seed) in seeds().into_iter().enumerate() {
         let (shader, expected) = generate::generate(seed);

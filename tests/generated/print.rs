@@ -209,6 +209,10 @@ impl Printer<'_> {
         match header.kind {
             LoopKind::For => format!("for ({counter}; {test}; {step}) {body}"),
             LoopKind::While => format!("{{ {counter}; while ({test}) {body} }}"),
+            // Mesa loses values when it unrolls one that has a `break` under a test of its counter. This hides the count.
+            LoopKind::DoWhile if self.reader == Reader::Mesa => {
+                format!("{{ {counter} + int(runs >> 8); do {body} while ({test}); }}")
+            }
             LoopKind::DoWhile => format!("{{ {counter}; do {body} while ({test}); }}"),
         }
     }

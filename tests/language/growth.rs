@@ -43,8 +43,9 @@ fn each_kind_of_work_for_spirv_cross_is_bounded() {
 }
 
 #[test]
-fn whole_arrays_cannot_multiply_code_without_bound() {
-    let compared = program("float a[60000][60], b[60000][60];", "a[k][k] = u; x = float(a == b);");
+fn whole_structs_cannot_multiply_code_without_bound() {
+    let tree = numbered(22, |n| format!("struct S{} {{ S{n} a, b; }};", n + 1));
+    let compared = program(&format!("struct S0 {{ float a; }}; {tree} S22 a, b;"), "a = b; x = float(a == b);");
     let refusal = compared.to_spirv(&TranslateOptions::default()).expect_err("it has millions of comparisons");
     assert_has(&refusal.to_string(), "operations");
 }
@@ -65,10 +66,31 @@ fn what_spirv_cannot_hold_is_refused() {
 
 #[test]
 fn a_huge_array_makes_little_code() {
-    let program = program("float a[50000000];", "float b[50000000]; a[k] = u; x = a[k + 1] + b[k];");
-    assert!(essl(&program, Stage::Fragment).len() < 1000);
+    let program = program(
+        "float a[50000000]; layout(std430) buffer B { float stored[50000000]; };",
+        "float b[50000000]; a[k] = u; stored = a; x = a[k + 1] + b[k] + float(b == stored);",
+    );
+    assert!(essl(&program, Stage::Fragment).len() < 2000);
     let spirv = program.to_spirv(&TranslateOptions::default()).expect("it lowers");
-    assert!(spirv.stages.iter().all(|(_, words)| words.len() < 1000));
+    assert!(spirv.stages.iter().all(|(_, words)| words.len() < 2000));
+}
+
+#[test]
+fn a_long_step_is_written_once_however_many_continues_lead_to_it() {
+    let (body, sum) = (numbered(100, |n| format!("if (x < {n}.0) continue; x *= u;")), "+ sin(x)".repeat(100));
+    for source in
+        [format!("do {{ {body} }} while (x {sum} < u);"), format!("for (; x++ < u; x = u {sum}) {{ {body} }}")]
+    {
+        assert_eq!(essl(&program("", &source), Stage::Fragment).matches("sin(").count(), 100);
+    }
+}
+
+#[test]
+fn a_constant_in_a_short_step_counts_at_each_continue() {
+    let table = format!("const float t[4000] = float[]({}0.0); float a[4000];", "1.0, ".repeat(3999));
+    let body = format!("for (; x++ < u; a = t) {{ {} }}", "if (x < a[k]) continue;".repeat(2000));
+    let refusal = program(&table, &body).to_essl(&TranslateOptions::default()).expect_err("it is too large");
+    assert_has(&refusal.to_string(), "constants");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Values that lowering's shortcuts could get wrong: carriers, locals without variables, and zeros made by loops.
+//! Values that lowering's shortcuts could get wrong: carriers, locals without variables, and loops of its own.
 
 use crate::harness::compute;
 
@@ -59,4 +59,37 @@ fn large_variables_are_zeroed_by_loops() {
     .check();
     assert_eq!(written.essl.matches("for (").count(), 3, "{}", written.essl);
     assert!(written.essl.len() < 5000, "{}", written.essl);
+}
+
+#[test]
+fn a_step_with_branches_follows_every_round_and_every_continue() {
+    compute(
+        "int calls = 0; bool again(int i) { calls++; return i < three; }",
+        "for (int outer = 0; outer < two; outer++) {
+             for (int i = 0; i < 6; i += i == one && again(i) ? 2 : 1) { if (i == 3) continue; put(i); }
+             int n = 0;
+             do { switch (n++) { case 0: continue; case 1: break; default: put(-n); continue; } put(n); }
+             while (yes && again(n));
+             do { if (++n < 5) continue; break; } while (no || again(0));
+             put(ivec2(n, calls));
+         }",
+    )
+    .check();
+}
+
+#[test]
+fn long_arrays_move_and_compare_by_loops() {
+    let written = compute(
+        "struct S { bvec4 flags[17]; mat2x3 m; }; uniform vec4 loose[17];
+         layout(std140, row_major) uniform U { S given[2]; vec4 rows[17]; };
+         layout(std430, binding = 1) buffer B { S kept[2]; vec4 list[17]; };",
+        "S local[2] = given; put(local == given); put(local != given);
+         local[one].flags[16].w = !local[1].flags[16].w; put(local == given); put(local != given);
+         kept = local; put(kept[1].m); put(kept[1].flags[16]); put(kept[0] == given[0]);
+         int rounds = 0;
+         for (list = rows; rounds < three && list != loose; list = loose) rounds++;
+         put(rounds); put(list[16]);",
+    )
+    .check();
+    assert!(!written.essl.contains("[15]"), "{}", written.essl);
 }

@@ -3,6 +3,7 @@
 mod gl;
 mod vulkan;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::Result;
@@ -38,16 +39,17 @@ impl Route {
     }
 }
 
+/// Each is opened when a route first needs it, since not every Mesa has all three.
 pub struct Drivers {
-    desktop: Gl,
-    libgl: Gl,
-    vulkan: Vulkan,
+    desktop: LazyCell<Gl>,
+    libgl: LazyCell<Gl>,
+    vulkan: LazyCell<Vulkan>,
 }
 
 impl Drivers {
     /// # Safety
     /// No other thread uses the environment.
-    pub unsafe fn open() -> Result<Self> {
+    pub unsafe fn open() -> Self {
         let settings = [
             ("GLSLATE_GL_VERSION", "4.6"),
             ("GLSLATE_CACHE", "off"),
@@ -61,8 +63,14 @@ impl Drivers {
             // SAFETY: the caller vouches for it.
             unsafe { std::env::set_var(name, value) }
         }
-        let libgl = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
-        Ok(Self { desktop: Gl::open("libEGL.so.1")?, libgl: Gl::open(libgl)?, vulkan: Vulkan::open()? })
+        Self {
+            desktop: LazyCell::new(|| Gl::open("libEGL.so.1").expect("Mesa has desktop GL")),
+            libgl: LazyCell::new(|| {
+                let libgl = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
+                Gl::open(libgl).expect("the libGL is built, and Mesa has GLES")
+            }),
+            vulkan: LazyCell::new(|| Vulkan::open().expect("there is a software Vulkan driver")),
+        }
     }
 
     /// The SPIR-V that [`Route::Vulkan`] runs.
