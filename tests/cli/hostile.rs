@@ -79,7 +79,11 @@ fn a_zip_unpacks_only_so_far() {
     let sandbox = Sandbox::with(&[]);
     let switches = "#define A\n".repeat(1_600_000);
     write_pack_zip(&sandbox, "pack.zip", &[("composite.fsh", &switches)]);
-    sandbox.run("check pack.zip --jobs 1").exits(1).says("the pack's sources are larger than 256 MiB");
+    // `final` is small, and a thread of its own would finish it before the large file is read.
+    for jobs in [1, 2] {
+        let ran = sandbox.run(&format!("check pack.zip --jobs {jobs}")).exits(1);
+        ran.says("failed final").says("the pack's sources are larger than 256 MiB");
+    }
 }
 
 #[cfg(unix)]

@@ -174,6 +174,9 @@ impl Found {
 
     fn add_group(&mut self, name: PathBuf, mut shaders: Vec<(Stage, PathBuf)>, pack: Option<&Arc<Pack>>) {
         shaders.sort();
+        if let Some(pack) = pack {
+            pack.read_ahead(&shaders);
+        }
         let compute = shaders.split_off(shaders.partition_point(|(stage, _)| *stage != Stage::Compute));
         let mut compute_name = name.clone();
         if pack.is_some() || !shaders.is_empty() {

@@ -120,6 +120,13 @@ impl Pack {
         &self.shaders
     }
 
+    /// Reads the files of some shaders. Done in a fixed order, it settles which of them the pack's size limit refuses.
+    pub fn read_ahead(&self, shaders: &[(Stage, PathBuf)]) {
+        for (_, shader) in shaders {
+            include::read_all(&self.store, shader);
+        }
+    }
+
     /// Resolves a shader's includes. An option that is among `defines` loses its own `#define`.
     pub fn assemble(&self, shader: &Path, defines: &[Define]) -> Result<SourceMap, Message> {
         include::assemble(&self.store, shader, defines)
@@ -145,9 +152,7 @@ impl Pack {
         }
         let switched_off = self.switched_off.get_or_init(|| {
             // Options are declared in the files that programs include, so read them all.
-            for (_, shader) in &self.shaders {
-                drop(self.assemble(shader, defines));
-            }
+            self.read_ahead(&self.shaders);
             let macros = loader::standard_macros("", &self.feature_macros);
             self.properties.switched_off_programs(&self.store.files_read(), defines, &macros)
         });

@@ -28,7 +28,8 @@ enum Container {
 
 struct State {
     container: Container,
-    files: BTreeMap<PathBuf, Arc<PackFile>>,
+    /// Each file, or why it cannot be had.
+    files: BTreeMap<PathBuf, Result<Arc<PackFile>, String>>,
     /// With what is kept about each file, and with files that were refused.
     bytes_read: usize,
 }
@@ -89,19 +90,15 @@ impl Store {
     /// `path` has no `.` or `..` in it.
     pub fn read(&self, path: &Path) -> anyhow::Result<Arc<PackFile>> {
         let mut state = self.state();
-        if let Some(file) = state.files.get(path) {
-            return Ok(file.clone());
+        if !state.files.contains_key(path) {
+            let file = state.load(path, self.shown_path(path)).map_err(|error| format!("{error:#}"));
+            state.files.insert(path.to_owned(), file);
         }
-        ensure!(state.bytes_read <= MAX_PACK_MIB << 20, "the pack's sources are larger than {MAX_PACK_MIB} MiB");
-        let mut bytes = Vec::new();
-        let read = state.container.read(path, &mut bytes);
-        state.bytes_read += bytes.len();
-        read?;
-        bytes.shrink_to_fit();
-        let file = Arc::new(PackFile::new(path.to_owned(), self.shown_path(path), bytes));
-        state.bytes_read += file.directives.len() * DIRECTIVE_BYTES;
-        state.files.insert(path.to_owned(), file.clone());
-        Ok(file)
+        state.files[path].clone().map_err(anyhow::Error::msg)
+    }
+
+    pub fn has_tried(&self, path: &Path) -> bool {
+        self.state().files.contains_key(path)
     }
 
     pub fn shown_path(&self, path: &Path) -> PathBuf {
@@ -110,7 +107,21 @@ impl Store {
 
     /// In the order of their paths.
     pub fn files_read(&self) -> Vec<Arc<PackFile>> {
-        self.state().files.values().cloned().collect()
+        self.state().files.values().flatten().cloned().collect()
+    }
+}
+
+impl State {
+    fn load(&mut self, path: &Path, shown_path: PathBuf) -> anyhow::Result<Arc<PackFile>> {
+        ensure!(self.bytes_read <= MAX_PACK_MIB << 20, "the pack's sources are larger than {MAX_PACK_MIB} MiB");
+        let mut bytes = Vec::new();
+        let read = self.container.read(path, &mut bytes);
+        self.bytes_read += bytes.len();
+        read?;
+        bytes.shrink_to_fit();
+        let file = PackFile::new(path.to_owned(), shown_path, bytes);
+        self.bytes_read += file.directives.len() * DIRECTIVE_BYTES;
+        Ok(Arc::new(file))
     }
 }
 
