@@ -81,9 +81,9 @@ pub(crate) fn write(
     if device.essl < least_version {
         return Err(unsupported("the device has no such stage".to_owned()));
     }
-    let words = temporaries::declare(&lowered.words);
-    workload::check(&words, facts.nesting)
-        .map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
+    let declared = temporaries::declare(&lowered.words);
+    workload::check(&declared).map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
+    let words = declared.words;
     let mut extensions = per_vertex_extensions(stage, program);
     if device.essl < EsslVersion::V320 {
         extensions.extend(extensions_before_320(stage, &words));

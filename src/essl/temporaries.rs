@@ -97,7 +97,27 @@ struct Analysis {
     next_global_store: Position,
 }
 
-pub(super) fn declare(words: &[u32]) -> Vec<u32> {
+/// A module with its copies.
+pub(super) struct Declared {
+    pub words: Vec<u32>,
+    /// Where the first function starts.
+    code_start: usize,
+    /// For each instruction from there on.
+    is_pasted: Vec<bool>,
+}
+
+impl Declared {
+    pub fn declarations(&self) -> Instructions<'_> {
+        Instructions(&self.words[HEADER_WORDS..self.code_start])
+    }
+
+    /// The instructions of all functions, and whether each one's text will stand where its result is used.
+    pub fn code(&self) -> impl Iterator<Item = (Instruction<'_>, bool)> {
+        Instructions(&self.words[self.code_start..]).zip(self.is_pasted.iter().copied())
+    }
+}
+
+pub(super) fn declare(words: &[u32]) -> Declared {
     let bound = words[3];
     let ids = vec![UNKNOWN; bound as usize];
     let mut analysis = Analysis { ids, next_block: NEVER, next_effect: NEVER, next_global_store: NEVER };
@@ -107,20 +127,23 @@ pub(super) fn declare(words: &[u32]) -> Vec<u32> {
         copied[position] = analysis.step_back(instruction, kind, position as Position);
     }
 
-    let code_words: usize = code.iter().map(|(instruction, _)| instruction.0.len()).sum();
+    let code_start = words.len() - code.iter().map(|(instruction, _)| instruction.0.len()).sum::<usize>();
+    let mut is_pasted = Vec::with_capacity(code.len() + code.len() / 8);
     let mut out = Section(Vec::with_capacity(words.len() + words.len() / 8));
-    out.0.extend_from_slice(&words[..words.len() - code_words]);
-    for (&(instruction, _), is_copied) in code.iter().zip(copied) {
+    out.0.extend_from_slice(&words[..code_start]);
+    for (&(instruction, kind), is_copied) in code.iter().zip(copied) {
         let start = out.0.len();
         out.copy(instruction);
+        is_pasted.push(matches!(kind, Kind::Name | Kind::Computation));
         if is_copied {
             // The copy takes over the id, so that no use changes.
             let (ty, id, fresh) = (instruction.0[1], instruction.0[2], out.0[3]);
             (out.0[start + 2], out.0[3]) = (fresh, fresh + 1);
             out.write(Op::CopyObject, &[&[ty, id, fresh]]);
+            is_pasted.push(false);
         }
     }
-    out.0
+    Declared { words: out.0, code_start, is_pasted }
 }
 
 impl Analysis {
@@ -315,6 +338,6 @@ mod tests {
             pasted.filter(|instruction| written.contains(&format!(" _{} = ", instruction.0[2]))).count()
         };
         assert!(undeclared(&lowered.words) >= 5);
-        assert_eq!(undeclared(&declare(&lowered.words)), 0);
+        assert_eq!(undeclared(&declare(&lowered.words).words), 0);
     }
 }

@@ -8,35 +8,37 @@ use std::fmt;
 
 use spirv::Op;
 
+use super::temporaries::Declared;
 use crate::limits;
-use crate::spirv::words::{HEADER_WORDS, Instruction, Instructions};
+use crate::spirv::words::Instruction;
 
-/// A way in which SPIRV-Cross does more than linear work.
+/// A way in which a module gives SPIRV-Cross work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Work {
     /// At each call it walks the callee, and all that the callee calls.
     CallPaths,
-    /// At each call it visits every global, and for each function it copies every name.
+    /// At each call, barrier and atomic it visits every variable, and for each function it copies every name.
     Globals,
     /// From each block and variable it may walk back to the function's start, and for each variable through a block.
     Branches,
     /// It compares each struct with every other.
     Structs,
-    /// It spells a constant out at each use, and a loop's step at each `continue`.
-    Constants,
-    /// Each line may have the longest name and the deepest indentation.
+    /// For each operand of an instruction it sorts a list of all that the earlier ones read.
+    Operands,
+    /// It keeps a record and the text of every value, spells a constant out at each use, and repeats a loop's step at
+    /// each `continue`. A step is a byte, so this bounds its memory too.
     Text,
 }
 
 impl Work {
-    const ALL: [Self; 6] = [Self::CallPaths, Self::Globals, Self::Branches, Self::Structs, Self::Constants, Self::Text];
+    const ALL: [Self; 6] = [Self::CallPaths, Self::Globals, Self::Branches, Self::Structs, Self::Operands, Self::Text];
 
     fn nanoseconds_a_step(self) -> u64 {
         match self {
-            Self::Globals => 4,
+            Self::Globals | Self::Text => 4,
             Self::Branches => 6,
-            Self::CallPaths | Self::Structs | Self::Text => 25,
-            Self::Constants => 400,
+            Self::Operands => 12,
+            Self::CallPaths | Self::Structs => 25,
         }
     }
 }
@@ -45,11 +47,11 @@ impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::CallPaths => "it has too many calls once they are inlined",
-            Self::Globals => "it has too many globals for its functions and calls",
+            Self::Globals => "it has too many globals for its functions, calls, barriers and atomics",
             Self::Branches => "a function has too many branches, loops and variables",
             Self::Structs => "it has too many structs, or too large ones",
-            Self::Constants => "it uses large constants too often",
-            Self::Text => "it has too much code for the length of its names and the depth of its nesting",
+            Self::Operands => "its constructors and calls have too many arguments",
+            Self::Text => "it has too much code for the size of its names, constants and nesting",
         })
     }
 }
@@ -61,6 +63,16 @@ const VISITS_A_NAME: u64 = 10;
 const LOOKS_A_BLOCK: u64 = 4;
 const LOOKS_A_VARIABLE: u64 = 2;
 
+/// The text of a number, or of a name that SPIRV-Cross makes up, with what separates it from the next.
+const WORD_BYTES: u64 = 16;
+const INDENT_BYTES: u64 = 4;
+/// What it keeps of an instruction beside the text.
+const RECORD_BYTES: u64 = 700;
+/// Working out a byte of a constant takes about as long as holding this many.
+const STEPS_A_DIGIT: u64 = 3;
+/// A line is held by its buffer, by its result, and by ours.
+const COPIES_OF_A_LINE: u64 = 3;
+
 #[derive(Default)]
 struct Function {
     id: u32,
@@ -69,21 +81,23 @@ struct Function {
     /// How many blocks lie on every path to the one at hand, at most.
     distance: u64,
     greatest_distance: u64,
+    /// The indentation of the block at hand.
+    depth: u32,
+    /// How often the block at hand may be written.
+    repeats: u64,
     variables: u64,
     copies: u64,
     block_length: u64,
     longest_block: u64,
-    /// How often the block at hand may be written.
-    repeats: u64,
 }
 
 /// What is counted of an id.
 #[derive(Clone, Copy)]
 enum Size {
     Other,
-    /// `members` counts those of nested structs too, but an array's element once.
+    /// `bytes` is the text of a constant. `members` counts those of nested structs too, but an array's element once.
     Type {
-        scalars: u64,
+        bytes: u64,
         members: u64,
     },
     /// It may be an array's length.
@@ -91,11 +105,17 @@ enum Size {
         bits: u32,
     },
     Composite {
-        scalars: u64,
+        bytes: u64,
+    },
+    /// A value whose text stands wherever it is used. `parts` counts the like values in that text.
+    Pasted {
+        bytes: u64,
+        parts: u64,
     },
     /// The block after a branch or a loop.
     Merge {
         distance: u64,
+        depth: u32,
     },
     /// The block that a loop's `continue` leads to.
     Continuing {
@@ -111,27 +131,30 @@ struct Census {
     ids: Vec<Size>,
     globals: u64,
     names: u64,
+    /// Every name is taken to be this long.
     longest_name: u64,
     structs: u64,
     struct_members: u64,
-    instructions: u64,
     steps: [u64; Work::ALL.len()],
 }
 
 /// Gives the largest kind of work if all together are too much.
-pub(super) fn check(words: &[u32], nesting: u32) -> Result<(), Work> {
-    let mut census = Census { ids: vec![Size::Other; words[3] as usize], ..Census::default() };
-    let mut function = None;
-    for instruction in Instructions(&words[HEADER_WORDS..]) {
-        match (instruction.op(), &mut function) {
-            (Op::Function, _) => function = Some(Function { id: instruction.0[2], ..Function::default() }),
-            (Op::FunctionEnd, Some(function)) => census.finish(function),
-            (_, Some(function)) => census.code(instruction, function),
-            (_, None) => census.declaration(instruction),
+pub(super) fn check(module: &Declared) -> Result<(), Work> {
+    let ids = vec![Size::Other; module.words[3] as usize];
+    let mut census = Census { ids, longest_name: WORD_BYTES, ..Census::default() };
+    module.declarations().for_each(|instruction| census.declaration(instruction));
+    let mut function = Function::default();
+    for (instruction, is_pasted) in module.code() {
+        match instruction.op() {
+            Op::Function => function = Function { id: instruction.0[2], repeats: 1, ..Function::default() },
+            Op::FunctionEnd => census.finish(&function),
+            _ => {
+                census.text(instruction, is_pasted, &function);
+                census.code(instruction, &mut function);
+            }
         }
     }
     census.add(Work::Structs, census.structs, census.struct_members);
-    census.add(Work::Text, census.instructions, census.longest_name + u64::from(nesting));
 
     let time = |work: Work| u128::from(census.steps[work as usize]) * u128::from(work.nanoseconds_a_step());
     match Work::ALL.into_iter().max_by_key(|&work| time(work)) {
@@ -145,14 +168,14 @@ impl Census {
         self.steps[work as usize] = self.steps[work as usize].saturating_add(times.saturating_mul(steps));
     }
 
-    /// A type's scalars and members.
+    /// A type's bytes and members.
     fn type_size(&self, id: u32) -> (u64, u64) {
-        if let Size::Type { scalars, members } = self.ids[id as usize] { (scalars, members) } else { (1, 0) }
+        if let Size::Type { bytes, members } = self.ids[id as usize] { (bytes, members) } else { (WORD_BYTES, 0) }
     }
 
-    fn repeated(&self, element: u32, count: u32) -> Size {
-        let (scalars, members) = self.type_size(element);
-        Size::Type { scalars: scalars.saturating_mul(count.into()), members }
+    fn repeated(&self, element: u32, count: u32, name: u64) -> Size {
+        let (bytes, members) = self.type_size(element);
+        Size::Type { bytes: bytes.saturating_mul(count.into()).saturating_add(name), members }
     }
 
     fn declaration(&mut self, instruction: Instruction<'_>) {
@@ -165,17 +188,17 @@ impl Census {
             }
             Op::Variable => {
                 self.globals += 1;
-                return self.spell_out(&words[4..], 1);
+                return self.text(instruction, false, &Function { repeats: 1, ..Function::default() });
             }
-            Op::TypeVector | Op::TypeMatrix => (words[1], self.repeated(words[2], words[3])),
+            Op::TypeVector | Op::TypeMatrix => (words[1], self.repeated(words[2], words[3], 0)),
             Op::TypeArray => match self.ids[words[3] as usize] {
-                Size::Scalar { bits } => (words[1], self.repeated(words[2], bits)),
+                Size::Scalar { bits } => (words[1], self.repeated(words[2], bits, self.longest_name)),
                 _ => return,
             },
             Op::TypeStruct => (words[1], self.declare_struct(&words[2..])),
             Op::Constant => (words[2], Size::Scalar { bits: words[3] }),
             Op::ConstantComposite | Op::ConstantNull => {
-                (words[2], Size::Composite { scalars: self.type_size(words[1]).0 })
+                (words[2], Size::Composite { bytes: self.type_size(words[1]).0 })
             }
             _ => return,
         };
@@ -183,68 +206,90 @@ impl Census {
     }
 
     fn declare_struct(&mut self, member_types: &[u32]) -> Size {
-        let (mut scalars, mut members) = (0u64, member_types.len() as u64);
+        let (mut bytes, mut members) = (self.longest_name, member_types.len() as u64);
         for &member in member_types {
-            let (own_scalars, own_members) = self.type_size(member);
-            scalars = scalars.saturating_add(own_scalars);
+            let (own_bytes, own_members) = self.type_size(member);
+            bytes = bytes.saturating_add(own_bytes);
             members = members.saturating_add(own_members);
         }
         self.structs += 1;
         self.struct_members = self.struct_members.saturating_add(members + 1);
-        Size::Type { scalars, members }
+        Size::Type { bytes, members }
     }
 
-    fn spell_out(&mut self, operands: &[u32], times: u64) {
+    /// Counts an instruction's text, which is a line, or else a value that is pasted into other text.
+    fn text(&mut self, instruction: Instruction<'_>, is_pasted: bool, function: &Function) {
+        let operands = if instruction.op() == Op::Variable { &instruction.0[4..] } else { instruction.operands() };
+        let (mut bytes, mut parts) = (0u64, 1u64);
         for &id in operands {
-            if let Some(&Size::Composite { scalars }) = self.ids.get(id as usize) {
-                self.add(Work::Constants, times, scalars);
-            }
+            let own_bytes = match self.ids.get(id as usize) {
+                Some(&Size::Pasted { bytes, parts: own_parts }) => {
+                    parts = parts.saturating_add(own_parts);
+                    self.add(Work::Operands, function.repeats, parts);
+                    bytes
+                }
+                Some(&Size::Composite { bytes }) => {
+                    self.add(Work::Text, function.repeats * STEPS_A_DIGIT, bytes);
+                    bytes
+                }
+                _ => self.longest_name,
+            };
+            bytes = bytes.saturating_add(own_bytes);
         }
+        // An instruction may bring a name of its own: a type's, a member's or a variable's.
+        bytes = bytes.saturating_add(if instruction.op() == Op::Load { 0 } else { self.longest_name });
+        if is_pasted {
+            self.ids[instruction.0[2] as usize] = Size::Pasted { bytes, parts };
+        } else {
+            bytes = bytes.saturating_add(INDENT_BYTES * u64::from(function.depth)).saturating_mul(COPIES_OF_A_LINE);
+        }
+        self.add(Work::Text, function.repeats, bytes.saturating_add(RECORD_BYTES));
     }
 
     fn code(&mut self, instruction: Instruction<'_>, function: &mut Function) {
-        self.instructions += function.repeats;
         function.inlined = function.inlined.saturating_add(1);
         function.block_length += 1;
         function.longest_block = function.longest_block.max(function.block_length);
-        self.spell_out(instruction.operands(), function.repeats);
-        match instruction.op() {
-            op @ (Op::SelectionMerge | Op::LoopMerge) => {
-                self.ids[instruction.0[1] as usize] = Size::Merge { distance: function.distance + 1 };
+        let (op, words) = (instruction.op(), instruction.0);
+        match op {
+            Op::SelectionMerge | Op::LoopMerge => {
+                self.ids[words[1] as usize] = Size::Merge { distance: function.distance + 1, depth: function.depth };
+                function.depth += 1;
                 if op == Op::LoopMerge {
-                    self.ids[instruction.0[2] as usize] = Size::Continuing { entries: 0 };
+                    self.ids[words[2] as usize] = Size::Continuing { entries: 0 };
                 }
             }
+            Op::Switch => function.depth += 1,
             Op::Branch => {
-                if let Size::Continuing { entries } = &mut self.ids[instruction.0[1] as usize] {
+                if let Size::Continuing { entries } = &mut self.ids[words[1] as usize] {
                     *entries += 1;
                 }
             }
-            Op::Label => self.enter_block(instruction.0[1], function),
+            Op::Label => self.enter_block(words[1], function),
             Op::CopyObject => function.copies += 1,
-            Op::Variable => {
-                function.variables += 1;
-                self.spell_out(&instruction.0[4..], 1);
-            }
+            Op::Variable => function.variables += 1,
             Op::FunctionCall => {
-                self.add(Work::Globals, 1, self.globals);
-                if let Size::Function { inlined } = self.ids[instruction.0[3] as usize] {
+                self.add(Work::Globals, 1, self.globals + function.variables);
+                if let Size::Function { inlined } = self.ids[words[3] as usize] {
                     self.add(Work::CallPaths, 1, inlined);
                     function.inlined = function.inlined.saturating_add(inlined);
                 }
+            }
+            _ if (Op::ControlBarrier..=Op::AtomicXor).contains(&op) => {
+                self.add(Work::Globals, 1, self.globals + function.variables);
             }
             _ => {}
         }
     }
 
     fn enter_block(&mut self, label: u32, function: &mut Function) {
-        function.distance = match self.ids[label as usize] {
-            Size::Merge { distance } => distance,
-            _ => function.distance + 1,
-        };
+        (function.distance, function.repeats, function.block_length) = (function.distance + 1, 1, 0);
+        match self.ids[label as usize] {
+            Size::Merge { distance, depth } => (function.distance, function.depth) = (distance, depth),
+            Size::Continuing { entries } => function.repeats = entries,
+            _ => {}
+        }
         function.greatest_distance = function.greatest_distance.max(function.distance);
-        function.block_length = 0;
-        function.repeats = if let Size::Continuing { entries } = self.ids[label as usize] { entries } else { 1 };
         self.add(Work::Branches, function.distance, LOOKS_A_BLOCK);
     }
 

@@ -13,33 +13,44 @@ fn numbered(count: usize, piece: impl Fn(usize) -> String) -> String {
     (0..count).map(piece).collect()
 }
 
+#[track_caller]
+fn assert_too_large(declarations: &str, body: &str, reason: &str) {
+    let refusal = program(declarations, body).to_essl(&TranslateOptions::default()).expect_err(reason).to_string();
+    assert_has(&refusal, "too large to write as ESSL");
+    assert_has(&refusal, reason);
+}
+
 #[test]
 fn each_kind_of_work_for_spirv_cross_is_bounded() {
     let doubling = numbered(14, |n| format!("float f{}(float x) {{ return f{n}(x) + f{n}(u); }}", n + 1));
-    let long_name = "n".repeat(950);
-    let cases = [
-        (format!("float f0(float x) {{ {} return x; }} {doubling}", "x *= u;".repeat(2000)), "x = f14(x);".to_owned()),
-        (
-            numbered(20_000, |n| format!("float g{n};")) + "void f() { g0 += u; }",
-            numbered(20_000, |n| format!("x += g{n}; f(); f();")),
-        ),
-        (String::new(), "for (;;) { x += u; break; }".repeat(8000)),
-        (numbered(9000, |n| format!("struct S{n} {{ float a; }} s{n};")), numbered(9000, |n| format!("x += s{n}.a;"))),
-        (
-            format!(
-                "const float t[4000] = float[]({}0.0); float f(float a[4000]) {{ return a[k]; }}",
-                "1.0, ".repeat(3999)
-            ),
-            "x += f(t);".repeat(2000),
-        ),
-        (format!("uniform float {long_name};\n#define N {long_name}"), "x += N;".repeat(37_000)),
-    ];
-    let reasons = ["calls once they are inlined", "globals", "branches", "structs", "constants", "names"];
-    for ((declarations, body), reason) in cases.iter().zip(reasons) {
-        let refusal = program(declarations, body).to_essl(&TranslateOptions::default()).expect_err(reason).to_string();
-        assert_has(&refusal, "too large to write as ESSL");
-        assert_has(&refusal, reason);
+    let leaf = format!("float f0(float x) {{ {} return x; }}", "x *= u;".repeat(2000));
+    assert_too_large(&(leaf + &doubling), "x = f14(x);", "calls once they are inlined");
+
+    let globals = numbered(20_000, |n| format!("float g{n};")) + "buffer B { int count; }; void f() { g0 += u; }";
+    for effect in ["f();", "memoryBarrier();", "atomicAdd(count, 1);"] {
+        assert_too_large(&globals, &numbered(20_000, |n| format!("x += g{n}; {effect} {effect}")), "globals");
     }
+    assert_too_large("", &"for (;;) { x += u; break; }".repeat(8000), "branches");
+    let structs = numbered(9000, |n| format!("struct S{n} {{ float a; }} s{n};"));
+    assert_too_large(&structs, &numbered(9000, |n| format!("x += s{n}.a;")), "structs");
+    assert_too_large("", &format!("x = float[](u{})[k];", ", u".repeat(30_000)), "arguments");
+}
+
+#[test]
+fn the_text_that_spirv_cross_would_write_is_bounded() {
+    let table = format!("const float t[4000] = float[]({}0.0); float a[4000];", "1.0, ".repeat(3999));
+    assert_too_large(&table, &"a = t; x += a[k];".repeat(2000), "constants");
+    let continues = "if (x < a[k]) continue;".repeat(2000);
+    assert_too_large(&table, &format!("for (; x++ < u; a = t) {{ {continues} }}"), "constants");
+
+    let (name, parameters) = ("n".repeat(950), numbered(250, |n| format!("float p{n}, ")));
+    let function = format!("uniform float {name}; float f({parameters} float last) {{ return last; }}");
+    let calls = format!("x = f({}x);", "y, ".repeat(250)).repeat(1000);
+    assert_too_large(&function, &format!("float y = {name}; {calls}"), "names");
+
+    let (chain, statements) = ("if (x < u) x++; else ".repeat(990), "x++;".repeat(50_000));
+    assert_too_large("", &format!("{chain} {{ {statements} }}"), "nesting");
+    assert_has(&essl(&program("", &format!("{chain} x = u; {statements}")), Stage::Fragment), "else");
 }
 
 #[test]
@@ -83,14 +94,6 @@ fn a_long_step_is_written_once_however_many_continues_lead_to_it() {
     {
         assert_eq!(essl(&program("", &source), Stage::Fragment).matches("sin(").count(), 100);
     }
-}
-
-#[test]
-fn a_constant_in_a_short_step_counts_at_each_continue() {
-    let table = format!("const float t[4000] = float[]({}0.0); float a[4000];", "1.0, ".repeat(3999));
-    let body = format!("for (; x++ < u; a = t) {{ {} }}", "if (x < a[k]) continue;".repeat(2000));
-    let refusal = program(&table, &body).to_essl(&TranslateOptions::default()).expect_err("it is too large");
-    assert_has(&refusal.to_string(), "constants");
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Preprocessor<'_> {
         line.clear();
         let tokens = std::iter::repeat_with(|| self.lexer.next_in_line(self.names));
         line.extend(tokens.take_while(|token| token.kind != TokenKind::Newline).take(self.expansion_budget));
-        self.spend(line.len(), at);
+        self.spend(line.len() + 1, at);
         self.queue_isolated(&line, at);
         self.line = line;
         self.expanded_line.clear();
