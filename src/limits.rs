@@ -44,8 +44,10 @@ pub(crate) const PARAMETERS: usize = 255;
 pub(crate) const GLOBALS: usize = 65_000;
 /// Branches and loops inside one another, each `else if` counting as a level.
 pub(crate) const BLOCK_DEPTH: u32 = 1020;
-/// Operations and scalars of constants in one translated stage, whole arrays being compared or copied part by part.
+/// Operations and scalars of constants in one translated stage, whole structs being compared or copied part by part.
 pub(crate) const OPERATIONS: usize = 1_000_000;
+/// Operations of one stage once every call is inlined, and each scalar of an array or a struct that it holds or copies.
+pub(crate) const INLINED_OPERATIONS: u64 = 500_000;
 /// The time that SPIRV-Cross may be expected to take over one stage, as `essl::workload` estimates it.
 pub(crate) const ESSL_WORK: std::time::Duration = std::time::Duration::from_secs(3);
 /// Errors reported for one compile.

@@ -33,6 +33,8 @@ pub(super) struct Builder {
     pub result: Option<Type>,
     /// The longest chain of calls that starts in it.
     pub height: u32,
+    /// What a driver will add to its expressions: its callees, and the scalars of its aggregates.
+    pub inlined: u64,
     /// For ESSL, the pointer that stands for each `out` parameter until the height is known.
     pub carried: Vec<(Value, Type)>,
     /// The innermost loop has a `continue` so far.
@@ -124,6 +126,7 @@ impl Lowerer<'_> {
 
     /// A pointer to a new local variable.
     pub(super) fn new_variable(&mut self, ty: Type) -> Value {
+        self.count_scalars(ty);
         // naga would declare a null constant for each variable. The patch drops this shared one.
         let zero = Leaf::Zero(self.naga_type(ty));
         let init = self.leaf(zero);

@@ -62,6 +62,7 @@ impl Lowerer<'_> {
             self.return_statement(None);
         }
         self.zero_large_globals();
+        self.inlined_size(self.private_scalars);
         self.describe_stage();
         // naga allows derivatives and `discard` only here. The patch sets the real model.
         self.ir.entry_points.push(naga::EntryPoint {

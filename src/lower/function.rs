@@ -40,6 +40,7 @@ struct ResourceShape {
 pub(super) struct Callee {
     handle: Handle<naga::Function>,
     height: u32,
+    inlined_size: u64,
     /// For ESSL, the global that holds each `out` parameter when it returns.
     carriers: SmallVec<[Handle<naga::GlobalVariable>; 4]>,
 }
@@ -64,6 +65,7 @@ impl Lowerer<'_> {
         let callee =
             self.functions.get(&instance).cloned().unwrap_or_else(|| limits::recurse(|| self.instantiate(instance)));
         self.builder.height = self.builder.height.max(callee.height + 1);
+        self.builder.inlined += callee.inlined_size;
         let result = self.call(callee.handle, arguments);
         let mut carriers = callee.carriers.into_iter();
         for (variable, target) in outs {
@@ -121,10 +123,11 @@ impl Lowerer<'_> {
                 self.return_statement(None);
             }
         }
-        let (height, carriers) = (self.builder.height, self.assign_carriers());
+        let (height, inlined_size, carriers) = (self.builder.height, self.inlined_size(0), self.assign_carriers());
         let built = Builder::finish(std::mem::replace(&mut self.builder, caller));
         self.patch.functions.push(self.function_name(function));
-        let callee = Callee { handle: self.ir.functions.append(built, Span::UNDEFINED), height, carriers };
+        let callee =
+            Callee { handle: self.ir.functions.append(built, Span::UNDEFINED), height, inlined_size, carriers };
         self.functions.insert(instance, callee.clone());
         self.facts.functions += 1;
         callee
@@ -153,6 +156,7 @@ impl Lowerer<'_> {
 
     fn parameter(&mut self, id: Id<Local>, shape: Option<&ResourceShape>) {
         let local = &self.module.locals[id];
+        self.count_scalars(local.ty);
         let base = if local.qualifiers.contains(Qualifiers::OUT) {
             Base::Pointer(self.out_parameter(local))
         } else if self.types.has(local.ty, Contents::DATA) {

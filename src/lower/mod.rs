@@ -14,6 +14,7 @@ mod entry;
 mod expression;
 mod function;
 mod gather;
+mod inlining;
 mod inputs;
 mod interface;
 mod interpolate;
@@ -131,6 +132,8 @@ struct Lowerer<'a> {
     spent: [u32; Limit::ALL.len()],
     /// The operations made so far.
     size: usize,
+    /// The scalars of its private and shared globals.
+    private_scalars: u64,
     /// The first thing met that the target lacks. Lowering finishes the statement at hand with stand-ins.
     refusal: Option<TranslateError>,
 }
@@ -169,6 +172,7 @@ pub(crate) fn lower(
         polyfills: Vec::new(),
         spent: [0; _],
         size: 0,
+        private_scalars: 0,
         refusal: None,
     };
     debug_span!("lower").in_scope(|| lowerer.entry_point());

@@ -285,6 +285,7 @@ impl Lowerer<'_> {
             (None, None) if self.moves_by_loop(place) => return self.store_long_array(place, value),
             (None, None) => self.whole_parts(place.ty),
             (None, Some(pointer)) => {
+                self.count_scalars(place.ty);
                 let stored = self.change_form(value, place, ScalarKind::Bool, ScalarKind::Uint);
                 return self.store_pointer(pointer, stored);
             }

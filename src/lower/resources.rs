@@ -93,6 +93,7 @@ impl Lowerer<'_> {
         let variable = self.add_global(naga_type, class, None, Decorations::new());
         self.ir.global_variables[variable].init =
             module.globals[id].value.map(|value| self.global_constant(ty, &module.scalars[value]));
+        self.private_scalars += self.types.components(ty);
         if class == StorageClass::Private && module.globals[id].value.is_none() && self.is_large(ty) {
             self.large_globals.push((variable, ty));
         }

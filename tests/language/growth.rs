@@ -1,4 +1,4 @@
-//! Small sources that would make huge code, or keep SPIRV-Cross busy, are refused before they do.
+//! Small sources that would make huge code, or keep SPIRV-Cross or a driver busy, are refused before they do.
 
 use glslate::{Program, Stage, TranslateOptions};
 
@@ -22,9 +22,9 @@ fn assert_too_large(declarations: &str, body: &str, reason: &str) {
 
 #[test]
 fn each_kind_of_work_for_spirv_cross_is_bounded() {
-    let doubling = numbered(14, |n| format!("float f{}(float x) {{ return f{n}(x) + f{n}(u); }}", n + 1));
-    let leaf = format!("float f0(float x) {{ {} return x; }}", "x *= u;".repeat(2000));
-    assert_too_large(&(leaf + &doubling), "x = f14(x);", "calls once they are inlined");
+    let callers = numbered(5000, |n| format!("float f{}(float x) {{ return f{n}(x); }}", n + 1));
+    let leaf = format!("float f0(float x) {{ {} return x; }}", "x *= u;".repeat(10_000));
+    assert_too_large(&(leaf + &callers), "x = f5000(x);", "calls once they are inlined");
 
     let globals = numbered(20_000, |n| format!("float g{n};")) + "buffer B { int count; }; void f() { g0 += u; }";
     for effect in ["f();", "memoryBarrier();", "atomicAdd(count, 1);"] {
@@ -39,7 +39,6 @@ fn each_kind_of_work_for_spirv_cross_is_bounded() {
 #[test]
 fn the_text_that_spirv_cross_would_write_is_bounded() {
     let table = format!("const float t[4000] = float[]({}0.0); float a[4000];", "1.0, ".repeat(3999));
-    assert_too_large(&table, &"a = t; x += a[k];".repeat(2000), "constants");
     let continues = "if (x < a[k]) continue;".repeat(2000);
     assert_too_large(&table, &format!("for (; x++ < u; a = t) {{ {continues} }}"), "constants");
 
@@ -76,10 +75,27 @@ fn what_spirv_cannot_hold_is_refused() {
 }
 
 #[test]
+fn what_a_driver_would_make_too_much_of_is_refused() {
+    let doubling = numbered(60, |n| format!("float f{}() {{ return f{n}() + f{n}(); }}", n + 1));
+    let cases = [
+        (format!("float f0() {{ return u; }} {doubling}"), "x = f60();".to_owned()),
+        ("float a[50000000];".to_owned(), "a[k] = u; x = a[0];".to_owned()),
+        ("float f() { vec4 a[1000]; a[k].x = u; return a[0].x; }".to_owned(), "x += f();".repeat(200)),
+        ("vec4 a[1000], b[1000];".to_owned(), "a[k].x = u; b = a; x += b[k].y;".repeat(200)),
+    ];
+    for (declarations, body) in cases {
+        let (program, options) = (program(&declarations, &body), TranslateOptions::default());
+        for refusal in [program.to_essl(&options).map(drop), program.to_spirv(&options).map(drop)] {
+            assert_has(&refusal.expect_err(&declarations).to_string(), "scalars once its calls are inlined");
+        }
+    }
+}
+
+#[test]
 fn a_huge_array_makes_little_code() {
     let program = program(
-        "float a[50000000]; layout(std430) buffer B { float stored[50000000]; };",
-        "float b[50000000]; a[k] = u; stored = a; x = a[k + 1] + b[k] + float(b == stored);",
+        "float a[50000]; layout(std430) buffer B { float stored[50000]; };",
+        "float b[50000]; a[k] = u; stored = a; x = a[k + 1] + b[k] + float(b == stored);",
     );
     assert!(essl(&program, Stage::Fragment).len() < 2000);
     let spirv = program.to_spirv(&TranslateOptions::default()).expect("it lowers");

@@ -71,19 +71,3 @@ fn absurd_sources_are_refused() {
         on_small_stack(move || assert_has(&refusal(source), message));
     }
 }
-
-#[test]
-fn a_call_graph_with_too_many_paths_is_refused_before_spirv_cross() {
-    let functions: String =
-        (1..60).map(|index| format!("float f{index}() {{ return f{0}() + f{0}(); }}\n", index - 1)).collect();
-    let program = link(
-        VERTEX,
-        &format!(
-            "uniform float u; float f0() {{ return u; }}\n{functions}void main() {{ gl_FragColor = vec4(f59()); }}"
-        ),
-    );
-    assert_has(
-        &program.to_essl(&TranslateOptions::default()).expect_err("it would hang").to_string(),
-        "calls once they are inlined",
-    );
-}
