@@ -160,6 +160,16 @@ fn an_output_array_indexed_at_run_time() {
 }
 
 #[test]
+fn colours_that_share_a_location_keep_their_components() {
+    let fragment = "#version 450
+        layout(location = 0, component = 3) out float last[2]; layout(location = 0) out float first;
+        layout(location = 0, component = 1) out vec2 middle; layout(location = 1) out vec3 most;
+        uniform vec4 a; uniform int one;
+        void main() { first = a.x; middle = gl_FragCoord.yx; last[0] = a.w; last[one] = first + 1.0; most = a.wzx; }";
+    Case::draw(PLAIN_VERTEX, fragment).targets(2).check();
+}
+
+#[test]
 fn clip_distances_cut_the_triangle() {
     let body = "tint = position; gl_ClipDistance[0] = position.x + 0.5; gl_ClipDistance[1] = 0.5 - position.y;";
     Case::draw(&vertex("out vec4 tint; out float gl_ClipDistance[2];", body), SHOW_TINT).check();

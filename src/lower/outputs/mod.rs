@@ -1,20 +1,20 @@
-//! Outputs. Most are written directly. One that must be adjusted is written to a private shadow, and published at each
-//! return from `main` or each `EmitVertex`.
+//! Outputs. Most are written directly. One that must be adjusted is written to a private shadow, and [`publish`]ed.
 
-use naga::{BinaryOperator, Handle, MathFunction};
+mod publish;
+
+use naga::Handle;
+use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Decoration, StorageClass};
 
-use super::builder::Leaf;
-use super::place::{Base, Index, Place};
+use super::Lowerer;
 use super::resources::DriverUniform;
 use super::split::Part;
-use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::Limit;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{Global, Storage, Usage};
-use crate::glsl::types::{Contents, Type};
+use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::{CapturePlan, EsslForm, Slot, location_count};
@@ -22,6 +22,9 @@ use crate::reflect::{Primitive, ScalarKind};
 use crate::{Quirk, Stage};
 
 type Variable = Handle<naga::GlobalVariable>;
+
+/// The output at each location and index, and its type.
+type PackedColors = FxHashMap<(u32, u32), (Variable, Type)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Adjustment {
@@ -40,12 +43,14 @@ struct Shadow {
     outputs: Vec<Variable>,
 }
 
-/// An output that repeats part of a variable: for transform feedback, or because ESSL splits the variable.
+/// An output that repeats part of a variable: for transform feedback, or because ESSL splits or packs it.
 #[derive(Clone)]
 struct PartCopy {
     global: Id<Global>,
     path: Vec<u32>,
     output: Variable,
+    /// Where it starts, if it fills only some of the output's components.
+    component: Option<u32>,
     is_clamped: bool,
     /// It is `noperspective`, and the device is not.
     times_w: bool,
@@ -85,23 +90,28 @@ impl<'a> Lowerer<'a> {
     /// Declares every output before any code, since a `return` must publish those that only later code writes.
     pub(super) fn declare_outputs(&mut self) {
         let stage = self.stage;
+        let (packs_colors, mut packed) = (self.packs_colors(), FxHashMap::default());
         let overrides_point_size = stage.feeds_rasterizer && self.state.point_size_uniform;
         for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
+            if let Some(slot) = self.slot(id).filter(|_| self.module.stage == Stage::Fragment) {
+                let end = slot.location + location_count(self.types, stage.variables[id].ty);
+                self.spend(Limit::DrawBuffers, end.saturating_sub(self.spent[Limit::DrawBuffers as usize]), id);
+            }
             let output = match (global.builtin, self.slot(id)) {
                 (Some(BuiltinVariable::System(BuiltIn::PointSize)), _) if overrides_point_size => continue,
                 (Some(BuiltinVariable::System(builtin)), None) => self.system_output(id, builtin),
-                (_, Some(slot)) if self.form(id, slot) == EsslForm::Split => {
-                    self.declare_parts(id, slot);
+                (_, Some(slot)) if packs_colors || self.form(id, slot) == EsslForm::Split => {
+                    if packs_colors {
+                        self.declare_packed_parts(id, slot, &mut packed);
+                    } else {
+                        self.declare_parts(id, slot);
+                    }
                     self.variables[id] = Some(self.private_variable(id));
                     continue;
                 }
                 (_, Some(slot)) => self.interface_variable(id, slot),
                 _ => continue,
             };
-            if let Some(slot) = self.slot(id).filter(|_| self.module.stage == Stage::Fragment) {
-                let end = slot.location + location_count(self.types, stage.variables[id].ty);
-                self.spend(Limit::DrawBuffers, end.saturating_sub(self.spent[Limit::DrawBuffers as usize]), id);
-            }
             self.decorate_capture(id, output);
             self.variables[id] = Some(output);
             if let Some(adjustment) = self.adjustment(id) {
@@ -122,12 +132,39 @@ impl<'a> Lowerer<'a> {
         for Part { path, slot, ty } in self.parts(slot, self.stage.variables[id].ty) {
             let (output, times_w) =
                 (self.located_variable(StorageClass::Output, &slot, ty), self.emulates_noperspective(slot.qualifiers));
-            self.publication.copies.push(PartCopy { global: id, path, output, is_clamped, times_w });
+            self.publication.copies.push(PartCopy { global: id, path, output, component: None, is_clamped, times_w });
         }
         // Transform feedback was told the name of the whole, and wants its values as they were written.
         if slot.essl_form != EsslForm::Split && self.stage.captures.iter().any(|capture| capture.global == id) {
             let output = self.interface_variable(id, slot);
             self.publication.captured_wholes.push((id, output));
+        }
+    }
+
+    /// ESSL has no `component`, so if one colour has it, each location gets a whole vector.
+    fn packs_colors(&self) -> bool {
+        let mut outputs = self.stage.live_globals().filter(|(_, global)| global.storage == Storage::Out);
+        self.is_essl()
+            && self.module.stage == Stage::Fragment
+            && outputs.any(|(id, _)| self.slot(id).is_some_and(|slot| slot.component != 0))
+    }
+
+    fn declare_packed_parts(&mut self, id: Id<Global>, slot: &Slot, packed: &mut PackedColors) {
+        let is_clamped = self.adjustment(id) == Some(Adjustment::Clamp);
+        for Part { path, slot, ty } in self.parts(slot, self.stage.variables[id].ty) {
+            let whole = Type::Vector(ty.kind().expect("a part is a number"), 4);
+            let (output, declared) = *packed.entry((slot.location, slot.index)).or_insert_with(|| {
+                let name = format!("{}Color{}_{}", names::PREFIX, slot.location, slot.index);
+                (
+                    self.located_variable(StorageClass::Output, &Slot { name, component: 0, ..slot.clone() }, whole),
+                    whole,
+                )
+            });
+            if declared != whole {
+                self.refuse(format_args!("colours of different types share location {}", slot.location));
+            }
+            let component = Some(slot.component);
+            self.publication.copies.push(PartCopy { global: id, path, output, component, is_clamped, times_w: false });
         }
     }
 
@@ -213,6 +250,7 @@ impl<'a> Lowerer<'a> {
                 global: capture.global,
                 path: capture.path.clone(),
                 output,
+                component: None,
                 is_clamped: false,
                 times_w: false,
             });
@@ -243,121 +281,6 @@ impl<'a> Lowerer<'a> {
             let ty = self.naga_type(Type::FLOAT);
             let output = self.system_variable(BuiltIn::PointSize, StorageClass::Output, ty, Qualifiers::empty());
             self.publication.point_size = Some((output, from_uniform));
-        }
-    }
-
-    pub(super) fn publish_at_exit(&mut self) {
-        if self.module.stage != Stage::Geometry {
-            self.publish();
-        }
-    }
-
-    pub(super) fn publish(&mut self) {
-        let publication = self.publication.clone();
-        publication.shadows.iter().for_each(|shadow| self.publish_shadow(shadow));
-        publication.copies.iter().for_each(|copy| self.publish_copy(copy));
-        for (global, output) in publication.captured_wholes {
-            let (from, pointer) = (self.global_place(global), self.leaf(Leaf::Global(output)));
-            self.copy_output(&from, &Place::new(Base::Pointer(pointer), from.ty));
-        }
-        if let Some((output, vertex)) = publication.clip_planes {
-            self.publish_clip_planes(output, vertex);
-        }
-        if let Some((output, from_uniform)) = publication.point_size {
-            let uniform = from_uniform.then(|| self.driver_uniform(DriverUniform::PointSize));
-            let size = if let Some(uniform) = uniform { self.load_pointer(uniform) } else { self.float(1.0) };
-            self.store_output(output, None, size);
-        }
-    }
-
-    fn publish_copy(&mut self, copy: &PartCopy) {
-        let whole = self.global_place(copy.global);
-        let part = copy.path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)));
-        let mut value = self.load(&part);
-        if copy.is_clamped {
-            value = self.math(MathFunction::Saturate, &[value]);
-        }
-        if let Some(position) =
-            self.stage.builtin(BuiltinVariable::System(BuiltIn::Position), Storage::Out).filter(|_| copy.times_w)
-        {
-            let position = self.global_place(position);
-            let w = self.part_place(position, Index::Constant(3));
-            let w = (self.load(&w), Type::FLOAT);
-            value = self.binary(crate::glsl::operator::BinaryOperator::Multiply, (value, part.ty), w);
-        }
-        self.store_output(copy.output, None, value);
-    }
-
-    /// A block is no value, so it is copied member by member.
-    fn copy_output(&mut self, from: &Place, to: &Place) {
-        if !self.types.has(from.ty, Contents::BLOCK) {
-            let value = self.load(from);
-            return self.store(to, value);
-        }
-        for index in self.whole_parts(from.ty) {
-            let [from, to] = [from, to].map(|place| self.part_place(place.clone(), Index::Constant(index)));
-            self.copy_output(&from, &to);
-        }
-    }
-
-    fn store_output(&mut self, output: Variable, element: Option<u32>, value: Value) {
-        let whole = self.leaf(Leaf::Global(output));
-        let pointer = element.map_or(whole, |element| self.part(whole, element));
-        self.store_pointer(pointer, value);
-    }
-
-    fn publish_shadow(&mut self, shadow: &Shadow) {
-        let whole = self.global_place(shadow.global);
-        let len = self.types.as_array(whole.ty).and_then(|array| array.len);
-        for element in (0..len.unwrap_or(1)).map(|element| len.map(|_| element)) {
-            let place =
-                element.map_or(whole.clone(), |element| self.part_place(whole.clone(), Index::Constant(element)));
-            let is_disabled = element.is_some_and(|element| {
-                self.state.disabled_clip_distances.checked_shr(element).is_some_and(|bits| bits & 1 == 1)
-            });
-            let value = match shadow.adjustment {
-                Adjustment::DisabledDistances if is_disabled => self.float(0.0),
-                Adjustment::None | Adjustment::DisabledDistances => self.load(&place),
-                Adjustment::ClipSpace => self.target_position(&place),
-                Adjustment::Clamp => {
-                    let value = self.load(&place);
-                    self.math(MathFunction::Saturate, &[value])
-                }
-            };
-            shadow.outputs.iter().for_each(|&output| self.store_output(output, element, value));
-        }
-    }
-
-    /// Takes `gl_Position` from the clip space that GL has been set to, to the target's.
-    fn target_position(&mut self, position: &Place) -> Value {
-        let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|lane| {
-            let component = self.part_place(position.clone(), Index::Constant(lane));
-            self.load(&component)
-        });
-        if self.state.upper_left_origin {
-            y = self.add(naga::Expression::Unary { op: naga::UnaryOperator::Negate, expr: y });
-        }
-        if self.state.depth_zero_to_one && self.is_essl() {
-            let doubled = self.naga_binary(BinaryOperator::Add, z, z);
-            z = self.naga_binary(BinaryOperator::Subtract, doubled, w);
-        } else if !self.state.depth_zero_to_one && !self.is_essl() {
-            let (sum, half) = (self.naga_binary(BinaryOperator::Add, z, w), self.float(0.5));
-            z = self.naga_binary(BinaryOperator::Multiply, sum, half);
-        }
-        self.compose(Type::VEC4, vec![x, y, z, w])
-    }
-
-    fn publish_clip_planes(&mut self, output: Variable, vertex: Id<Global>) {
-        let (vertex, enabled) = (self.global_place(vertex), self.state.clip_planes);
-        for index in 0..=enabled.ilog2() {
-            let mut distance = self.float(0.0);
-            if enabled >> index & 1 == 1 {
-                let planes = self.driver_uniform(DriverUniform::UserClipPlanes);
-                let plane = self.part(planes, index);
-                let operands = [self.load_pointer(plane), self.load(&vertex)];
-                distance = self.math(MathFunction::Dot, &operands);
-            }
-            self.store_output(output, Some(index), distance);
         }
     }
 }
