@@ -51,6 +51,7 @@ fn a_variable_gets_a_zero_only_if_it_may_be_read_first() {
         ("x += 1.0;", true),
         ("x = 1.0; switch (n) { case 1: float y; case 2: x = y; }", true),
         ("n > 0 && (x = 2.0) > 1.0;", true),
+        ("x = n > 0 ? (x = 2.0) : x;", true),
         ("for (int i = 1; i < n; i++) x = 2.0;", true),
         ("do { if (n > 0) break; x = 2.0; } while (false);", true),
         ("switch (n) { case 1: x = 2.0; case 2: break; }", true),

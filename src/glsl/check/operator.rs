@@ -151,7 +151,7 @@ impl Checker<'_> {
         at: Position,
     ) -> Id<Expression> {
         let condition = self.condition(condition);
-        let (accept, reject) = self.branch(|checker| (checker.expression(accept), checker.expression(reject)));
+        let [accept, reject] = [accept, reject].map(|arm| self.branch(|checker| checker.expression(arm)));
         let (a, b) = (self.type_of(accept), self.type_of(reject));
         if [self.type_of(condition), a, b].contains(&Type::Error) {
             return self.poison();
