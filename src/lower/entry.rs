@@ -38,7 +38,7 @@ impl Lowerer<'_> {
     pub(super) fn entry_point(&mut self) {
         let (module, stage) = (self.module, self.stage);
         let body = module.functions[stage.main].body.expect("`main` is defined");
-        self.dispatches =
+        self.dispatches.are_needed =
             stage.live_globals().any(|(_, global)| self.needs_constant_indices(global.ty, global.storage));
         self.patch.is_precise =
             module.has_precise && (!self.is_essl() || self.device.essl == crate::device::EsslVersion::V320);

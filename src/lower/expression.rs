@@ -30,10 +30,13 @@ impl Lowerer<'_> {
     }
 
     fn compound(&mut self, id: Id<Expression>) -> Option<Value> {
-        if self.dispatches
-            && let Some((index, len)) = self.undecided_index(id)
-        {
-            return self.dispatch(id, index, len);
+        if self.dispatches.are_needed {
+            if let Some(result) = self.dispatches.result_of(id) {
+                return result;
+            }
+            if let Some(operands) = self.undecided_operands(id) {
+                return self.dispatch(id, operands);
+            }
         }
         let (module, Expression { kind, ty, .. }) = (self.module, self.module.expressions[id]);
         Some(match kind {
@@ -85,7 +88,7 @@ impl Lowerer<'_> {
     /// Evaluates only the effects.
     pub(super) fn discard(&mut self, id: Id<Expression>) {
         match self.module.expressions[id].kind {
-            _ if !self.traits(id).contains(Traits::EFFECTS) => {}
+            _ if !self.traits(id).contains(Traits::EFFECTS) || self.dispatches.result_of(id).is_some() => {}
             ExpressionKind::Assign(None, target, value) if self.is_never_read(target) => {
                 limits::recurse(|| self.discard(value))
             }
@@ -131,7 +134,7 @@ impl Lowerer<'_> {
         self.load_pointer(result)
     }
 
-    fn evaluate_into(&mut self, id: Id<Expression>, result: Option<Value>) {
+    pub(super) fn evaluate_into(&mut self, id: Id<Expression>, result: Option<Value>) {
         if let Some((value, result)) = self.evaluate(id).zip(result) {
             self.store_pointer(result, value);
         }

@@ -85,7 +85,7 @@ impl Lowerer<'_> {
         let (start, mut break_if) = (self.builder.function.expressions.len(), None);
         let mut continuing = self.block(|lowerer| break_if = between(lowerer));
         let is_long = self.builder.function.expressions.len() - start > MOST_REPEATED;
-        if self.is_essl() && continues && (is_long || has_branches(&continuing)) {
+        if self.is_essl() && (continues && is_long || has_branches(&continuing)) {
             let interlude = Interlude { block: std::mem::take(&mut continuing), break_if: break_if.take() };
             body.splice(..0, self.before_later_rounds(interlude));
         } else if self.is_essl() && self.stores_to_a_part(&continuing) {
@@ -96,7 +96,8 @@ impl Lowerer<'_> {
 
     /// The start of a loop's body that runs the interlude in every round but the first.
     ///
-    /// SPIRV-Cross would otherwise write all of the interlude again at each `continue`.
+    /// SPIRV-Cross would otherwise write all of the interlude again at each `continue`, and may fail on a branch in one
+    /// that no round reaches.
     fn before_later_rounds(&mut self, Interlude { mut block, break_if }: Interlude) -> Block {
         if let Some(condition) = break_if {
             let accept = Block::from_vec(vec![Naga::Break]);
@@ -126,16 +127,10 @@ impl Lowerer<'_> {
     }
 
     fn stores_to_a_part(&self, block: &Block) -> bool {
-        let within = |inner| crate::limits::recurse(|| self.stores_to_a_part(inner));
-        block.iter().any(|statement| match statement {
-            Naga::Store { pointer, .. } => matches!(
-                self.builder.function.expressions[*pointer],
-                naga::Expression::Access { .. } | naga::Expression::AccessIndex { .. }
-            ),
-            Naga::If { accept, reject, .. } => within(accept) || within(reject),
-            Naga::Switch { cases, .. } => cases.iter().any(|case| within(&case.body)),
-            Naga::Loop { body, .. } | Naga::Block(body) => within(body),
-            _ => false,
-        })
+        let is_part = |pointer: Value| {
+            let pointer = &self.builder.function.expressions[pointer];
+            matches!(pointer, naga::Expression::Access { .. } | naga::Expression::AccessIndex { .. })
+        };
+        block.iter().any(|statement| matches!(*statement, Naga::Store { pointer, .. } if is_part(pointer)))
     }
 }

@@ -45,6 +45,7 @@ use tracing::debug_span;
 
 use self::builder::Builder;
 use self::constants::Constants;
+use self::dispatch::Dispatches;
 use self::function::{Callee, Instance};
 use self::out_parameters::Carrier;
 use self::outputs::Publication;
@@ -54,7 +55,7 @@ use self::stub::StubKey;
 use self::types::NagaTypes;
 use crate::arena::{Id, Table};
 use crate::device::Limit;
-use crate::glsl::tree::{Expression, Global, Module};
+use crate::glsl::tree::{Global, Module};
 use crate::glsl::types::{Type, Types};
 use crate::link::{Linked, LinkedStage};
 use crate::{Device, GlState, Quirk, TranslateError, TranslateOptions, limits};
@@ -120,10 +121,7 @@ struct Lowerer<'a> {
     functions: FxHashMap<Instance, Callee>,
     carriers: FxHashMap<Carrier, Handle<naga::GlobalVariable>>,
     stubs: FxHashMap<StubKey, Handle<naga::Function>>,
-    /// Some array may only be indexed by constants, so run-time indices into it become branches.
-    dispatches: bool,
-    /// The indices that the enclosing branches have fixed.
-    decided_indices: Vec<(Id<Expression>, u32)>,
+    dispatches: Dispatches,
     /// Found only for a program that has a block among its varyings.
     interpolates_block: OnceCell<bool>,
     facts: Facts,
@@ -165,8 +163,7 @@ pub(crate) fn lower(
         functions: FxHashMap::default(),
         carriers: FxHashMap::default(),
         stubs: FxHashMap::default(),
-        dispatches: false,
-        decided_indices: Vec::new(),
+        dispatches: Dispatches::default(),
         interpolates_block: OnceCell::new(),
         facts: Facts::default(),
         polyfills: Vec::new(),

@@ -50,7 +50,8 @@ impl Lowerer<'_> {
             return None;
         }
         let destination = self.destination(argument, parameter.ty);
-        let incoming = parameter.qualifiers.contains(Qualifiers::IN).then(|| self.load(&destination.place));
+        let read = || self.dispatches.result_of(argument).flatten().unwrap_or_else(|| self.load(&destination.place));
+        let incoming = parameter.qualifiers.contains(Qualifiers::IN).then(read);
         if self.is_essl() {
             arguments.extend(incoming);
             return Some((None, destination));

@@ -214,7 +214,11 @@ impl Lowerer<'_> {
                 Base::Pointer(self.part(block, 0))
             }
             Base::Pointer(pointer) => Base::Pointer(self.access(pointer, index)),
-            Base::Value(value) => Base::Value(self.access(value, index)),
+            Base::Value(value) => Base::Value(match self.builder.function.expressions[value] {
+                // Mesa crashes on `vec4(x)[i]` if `x` comes from a buffer or from shared memory.
+                Naga::Splat { value: scalar, .. } => scalar,
+                _ => self.access(value, index),
+            }),
             Base::Nothing => Base::Nothing,
         };
         Place { memory, resource, is_read_only: whole.is_read_only, ..Place::new(base, ty) }

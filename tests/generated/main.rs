@@ -30,8 +30,8 @@ use tree::Shader;
 /// How many of a run's shaders also go through `spirv-val`, which is a process for each.
 const VALIDATED_SHADERS: usize = 300;
 
-/// These have `do` loops of shapes that Mesa crashes on or gets wrong.
-const TROUBLESOME_SEEDS: [u64; 3] = [13349, 17424, 18179];
+/// These come close to shapes that Mesa crashes on or gets wrong.
+const TROUBLESOME_SEEDS: [u64; 4] = [13349, 17424, 18179, 31558];
 
 /// `GENERATED_SEEDS=FIRST..END` chooses others.
 fn seeds() -> Vec<u64> {

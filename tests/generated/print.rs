@@ -41,13 +41,14 @@ pub fn print(shader: &Shader, reader: Reader) -> String {
     let members: String = members.map(|member| format!(" {} {};", member.ty, member.name)).collect();
     let notes: String = printer.noted.iter().map(note_definition).collect();
     let copies: String = printer.copied.iter().map(|ty| format!("{ty} copy({ty} x) {{ return x; }}\n")).collect();
-    let layout = shader.layout;
+    let (layout, memory) = (shader.layout, printer.memory());
+    let instance = if memory.is_empty() { ";" } else { " memory[1];\nuniform int nought;" };
     format!(
         "#version 450\nlayout(local_size_x = 2) in;\n{structs}\
-         layout({layout}, binding = 0) buffer Memory {{ uvec4 results; uint runs;{members} }};\n\
+         layout({layout}, binding = 0) buffer Memory {{ uvec4 results; uint runs;{members} }}{instance}\n\
          uint trace = 1u, salt;\n{globals}{notes}{copies}{functions}\
-         void main() {{\n    {ONE_INVOCATION}\n    uint run = runs++;\n    salt = (run + 1u) * {SALT_FACTOR}u;\n\
-         {main}    results[run] = trace;\n}}\n"
+         void main() {{\n    {ONE_INVOCATION}\n    uint run = {memory}runs++;\n    salt = (run + 1u) * {SALT_FACTOR}u;\n\
+         {main}    {memory}results[run] = trace;\n}}\n"
     )
 }
 
@@ -131,6 +132,11 @@ fn indented(text: &str) -> String {
 }
 
 impl Printer<'_> {
+    /// What comes before a member of the storage block. Some shaders choose it at run time, which ESSL cannot.
+    fn memory(&self) -> &'static str {
+        if self.reader == Reader::Glslate && self.shader.layout == "std140" { "memory[nought]." } else { "" }
+    }
+
     fn function(&mut self, index: usize, function: &Function) -> String {
         let parameters: Vec<_> = function.parameters.iter().map(|&name| self.declaration(name, None)).collect();
         format!("{} f{index}({}) {}\n", function.result, parameters.join(", "), self.braces(&function.body))
@@ -188,7 +194,7 @@ impl Printer<'_> {
             Statement::Loop(header) => self.repetition(header),
             Statement::Break => "break;".to_owned(),
             Statement::Continue => "continue;".to_owned(),
-            Statement::Return(_) if self.in_main => "results[run] = trace; return;".to_owned(),
+            Statement::Return(_) if self.in_main => format!("{}results[run] = trace; return;", self.memory()),
             Statement::Return(value) => format!("return {};", self.optional(value.as_ref())),
         }
     }
@@ -241,7 +247,10 @@ impl Printer<'_> {
         let call = |name: &str| format!("{name}({})", parts.join(", "));
         match operation {
             Operation::Literal(bits) => literal(ty, *bits),
-            Operation::Variable(variable) => self.shader[*variable].name.clone(),
+            Operation::Variable(variable) => {
+                let variable = &self.shader[*variable];
+                format!("{}{}", if variable.storage == Storage::Buffer { self.memory() } else { "" }, variable.name)
+            }
             Operation::Member(index) => format!("{}.m{index}", parts[0]),
             Operation::Swizzle(components) => {
                 let letters: String = components.iter().map(|&component| ['x', 'y', 'z', 'w'][component]).collect();

@@ -93,3 +93,23 @@ fn long_arrays_move_and_compare_by_loops() {
     .check();
     assert!(!written.essl.contains("[15]"), "{}", written.essl);
 }
+
+#[test]
+fn operands_keep_their_order_around_a_run_time_choice_of_block_or_image() {
+    let written = compute(
+        "layout(std430, binding = 1) buffer Bin { int cells[4]; } bins[2];
+         layout(binding = 0, rgba32f) readonly uniform image2D pictures[2][2];
+         int calls = 0; int next() { return calls++; }
+         int pair(int first, int second) { return 1000 * first + second; }
+         int swap(int first, inout int cell, int last) { int old = cell; cell = 10 * first + last; return old; }
+         int once() { return 7777 + next(); }",
+        "put(pair(next(), bins[next() & 1].cells[next()]));
+         put(swap(next(), bins[next() & 1].cells[next() & 3], next())); put(bins[0].cells[1]);
+         put(imageLoad(pictures[next() & 1][next() & 1], ivec2(next() & 1, 0)));
+         put((next(), bins[next() & 1]).cells[2]);
+         put(atomicAdd(bins[next() & 1].cells[0], once())); put(calls);",
+    )
+    .check();
+    // The definition and one call.
+    assert_eq!(written.essl.matches("_once(").count(), 2, "{}", written.essl);
+}
