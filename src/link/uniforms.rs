@@ -286,8 +286,8 @@ impl Linker<'_> {
         let (buffer, uniforms) = (&mut self.reflection.counter_buffers[index], &self.reflection.uniforms);
         let end = offset + 4 * counters;
         for other in buffer.members.iter().map(|&member| &uniforms[member as usize]) {
-            if matches!(other.storage, UniformStorage::Counter { offset: start, .. } if start < end && offset < start + 4 * other.array_len.unwrap_or(1))
-            {
+            let UniformStorage::Counter { offset: start, .. } = other.storage else { continue };
+            if start < end && offset < start + 4 * other.array_len.unwrap_or(1) {
                 self.report.error(None, format_args!("another atomic counter overlaps `{}`", other.name));
             }
         }

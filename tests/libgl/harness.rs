@@ -192,12 +192,16 @@ pub fn program_parameter(program: u32, pname: u32) -> i32 {
     value
 }
 
+pub fn program_log(program: u32) -> String {
+    let mut log = [0u8; 500];
+    call!(glGetProgramInfoLog(program, log.len() as i32, NULL, log.as_mut_ptr()));
+    CStr::from_bytes_until_nul(&log).unwrap().to_string_lossy().into_owned()
+}
+
 pub fn use_program(stages: &[(u32, &str)]) -> u32 {
     let program = attached(&Vec::from_iter(stages.iter().map(|&(stage, source)| shader(stage, source))));
     call!(glLinkProgram(program));
-    let mut log = [0u8; 500];
-    call!(glGetProgramInfoLog(program, log.len() as i32, NULL, log.as_mut_ptr()));
-    assert_eq!(program_parameter(program, gl::LINK_STATUS), 1, "{:?}", CStr::from_bytes_until_nul(&log));
+    assert_eq!(program_parameter(program, gl::LINK_STATUS), 1, "{}", program_log(program));
     call!(glUseProgram(program));
     program
 }

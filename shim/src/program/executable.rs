@@ -18,6 +18,9 @@ use crate::draw::Inputs;
 /// Work whose failure is told in an info log.
 pub type Logged<T> = std::result::Result<T, String>;
 
+/// Samplers, images and blocks of one program: far more than a host has, and few enough to compare each with each.
+const MOST_RESOURCES: usize = 4096;
+
 pub struct Executable {
     /// Of the application's shaders alone.
     pub reflection: Reflection,
@@ -75,6 +78,16 @@ fn link_shaders(shaders: &[Compiled], options: &LinkOptions) -> Logged<Program> 
     logging_panics(|| CACHE.link(&shaders, options).map_err(|error| error.to_string()))
 }
 
+fn check_resources(reflection: &Reflection) -> Logged<()> {
+    let textures =
+        reflection.uniforms.iter().filter(|uniform| matches!(uniform.storage, UniformStorage::Texture { .. }));
+    let textures: usize = textures.map(|uniform| uniform.array_len.unwrap_or(1) as usize).sum();
+    if textures + reflection.uniform_blocks.len() + reflection.storage_blocks.len() > MOST_RESOURCES {
+        return Err(format!("error: the program has more than {MOST_RESOURCES} samplers, images and blocks\n"));
+    }
+    Ok(())
+}
+
 impl Executable {
     /// Links, as yet with no variant. Gives the log too.
     pub fn link(
@@ -86,6 +99,7 @@ impl Executable {
         let options = settings.options.clone().separable(settings.separable);
         let own = (!shaders.is_empty()).then(|| link_shaders(&shaders, &options)).transpose()?;
         let reflection = own.as_ref().map(|program| program.reflection().clone()).unwrap_or_default();
+        check_resources(&reflection)?;
         let log = own.as_ref().map(|program| program.log().to_string()).unwrap_or_default();
         let values = Values::new(&reflection);
 
@@ -117,6 +131,15 @@ impl Executable {
             variants: Vec::new(),
         };
         Ok((Self { reflection, pipeline, live: Mutex::new(live), shaders, settings }, log))
+    }
+
+    /// A texture unit that samplers of different types share.
+    pub fn sampler_conflict(&self) -> Option<u32> {
+        let (samplers, live) = (&self.pipeline.as_ref()?.samplers, self.live.lock());
+        let unit = |slot: &TextureSlot| live.values.word(slot.word);
+        let clashes =
+            |slot: &&TextureSlot| samplers.iter().any(|other| unit(other) == unit(slot) && other.shape != slot.shape);
+        samplers.iter().find(clashes).map(unit)
     }
 }
 
@@ -161,16 +184,5 @@ impl Pipeline {
 
     pub fn has(&self, stage: Stage) -> bool {
         self.program.reflection().stages.contains(stage)
-    }
-}
-
-impl Executable {
-    /// A texture unit that samplers of different types share.
-    pub fn sampler_conflict(&self) -> Option<u32> {
-        let (samplers, live) = (&self.pipeline.as_ref()?.samplers, self.live.lock());
-        let unit = |slot: &TextureSlot| live.values.word(slot.word);
-        let clashes =
-            |slot: &&TextureSlot| samplers.iter().any(|other| unit(other) == unit(slot) && other.shape != slot.shape);
-        samplers.iter().find(clashes).map(unit)
     }
 }
