@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::tree::{Binary, Builtin, FLOAT_STEPS};
+use crate::tree::{Atomic, Binary, Builtin, FLOAT_STEPS};
 use crate::types::{Scalar, Type};
 
 /// GLSL does not fix the result, or a float might be rounded.
@@ -138,6 +138,23 @@ pub fn scalars(operator: Binary, scalar: Scalar, left: u32, right: u32) -> Resul
         (Binary::NotEqual, _) => Some((left != right).into()),
     };
     word.ok_or(Undefined)
+}
+
+/// What an atomic leaves in memory.
+pub fn atomic(function: Atomic, old: u32, inputs: &[Value]) -> u32 {
+    let input = inputs[0].word(0);
+    let by_value = |left: &u32, right: &u32| order(inputs[0].scalar(), *left, *right);
+    match function {
+        Atomic::Add => old.wrapping_add(input),
+        Atomic::And => old & input,
+        Atomic::CompSwap if old == input => inputs[1].word(0),
+        Atomic::CompSwap => old,
+        Atomic::Exchange => input,
+        Atomic::Max => std::cmp::max_by(old, input, by_value),
+        Atomic::Min => std::cmp::min_by(old, input, by_value),
+        Atomic::Or => old | input,
+        Atomic::Xor => old ^ input,
+    }
 }
 
 pub fn builtin(function: Builtin, ty: &Type, arguments: &[Value]) -> Result<Vec<u32>> {

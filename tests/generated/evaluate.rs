@@ -2,8 +2,8 @@
 
 use crate::arithmetic::{self, Result, Undefined, Value, require};
 use crate::tree::{
-    Binary, Builtin, Case, Expression, FLOAT_STEPS, Loop, LoopKind, Operation, RUNS, SALT, SALT_FACTOR, Shader,
-    Statement, Storage, TRACE, TRACE_FACTOR, Variable,
+    Atomic, Binary, Builtin, Case, Expression, FLOAT_STEPS, IMAGE_SIDE, IMAGES, Loop, LoopKind, Operation, RUNS, SALT,
+    SALT_FACTOR, Shader, Statement, Storage, TRACE, TRACE_FACTOR, Variable,
 };
 use crate::types::{Scalar, Type};
 
@@ -35,14 +35,17 @@ enum Flow {
 
 pub fn evaluate(shader: &Shader) -> Result<Results> {
     let mut results = Results::default();
+    let mut texels = vec![0; shader[IMAGES].ty.words()];
     for (result, run) in results.iter_mut().zip(1_u32..) {
         let memory = shader.variables.iter().map(|variable| vec![None; variable.ty.words()]).collect();
         let mut machine = Machine { shader, memory, iterations: 0 };
         machine.set(TRACE, &[1]);
         machine.set(SALT, &[run.wrapping_mul(SALT_FACTOR)]);
+        machine.set(IMAGES, &texels);
         machine.block(&shader.globals)?;
         machine.block(&shader.main)?;
         *result = machine.get(TRACE)?[0];
+        texels = machine.get(IMAGES)?;
     }
     Ok(results)
 }
@@ -229,6 +232,20 @@ impl Machine<'_> {
                 self.store(&place, &carries);
                 Ok(sums)
             }
+            Operation::Atomic(function) => {
+                let place = self.place(&operands[0])?;
+                self.atomic(*function, &place, &operands[1..])
+            }
+            Operation::ImageLoad => self.texel(operands).and_then(|texel| self.load(&texel)),
+            Operation::ImageStore => {
+                let (texel, words) = (self.texel(operands)?, self.words(&operands[2])?);
+                self.store(&texel, &words);
+                Ok(Vec::new())
+            }
+            Operation::ImageAtomic(function) => {
+                let texel = self.texel(operands)?;
+                self.atomic(*function, &texel, &operands[2..])
+            }
             Operation::Call(function) => self.call(*function, operands),
             Operation::Note => self.note(&operands[0]),
         }
@@ -243,6 +260,18 @@ impl Machine<'_> {
         };
         self.store(place, &words);
         Ok(words)
+    }
+
+    fn texel(&mut self, operands: &[Expression]) -> Result<Place> {
+        let (image, x) = (self.words(&operands[0])?[0] as usize, self.words(&operands[1])?[0] as usize);
+        require(image < IMAGE_SIDE && x < IMAGE_SIDE)?;
+        Ok(Place { variable: IMAGES, offsets: vec![image * IMAGE_SIDE + x] })
+    }
+
+    fn atomic(&mut self, function: Atomic, place: &Place, inputs: &[Expression]) -> Result<Vec<u32>> {
+        let (inputs, old) = (self.values(inputs)?, self.load(place)?);
+        self.store(place, &[arithmetic::atomic(function, old[0], &inputs)]);
+        Ok(old)
     }
 
     fn note(&mut self, operand: &Expression) -> Result<Vec<u32>> {

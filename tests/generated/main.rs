@@ -30,13 +30,10 @@ use tree::Shader;
 /// How many of a run's shaders also go through `spirv-val`, which is a process for each.
 const VALIDATED_SHADERS: usize = 300;
 
-/// These come close to shapes that Mesa crashes on or gets wrong.
-const TROUBLESOME_SEEDS: [u64; 4] = [13349, 17424, 18179, 31558];
-
 /// `GENERATED_SEEDS=FIRST..END` chooses others.
 fn seeds() -> Vec<u64> {
     let Ok(seeds) = env::var("GENERATED_SEEDS") else {
-        return (0..250).chain((FIRST_RELYING_SEED..).take(50)).chain(TROUBLESOME_SEEDS).collect();
+        return (0..250).chain((FIRST_RELYING_SEED..).take(50)).collect();
     };
     let (first, end) = seeds.split_once("..").expect("GENERATED_SEEDS is FIRST..END");
     let [first, end] = [first, end].map(|bound| bound.parse().expect("a seed is a number"));

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::tree::{
-    Binary, Case, Expression, FLOAT_STEPS, Function, Loop, LoopKind, Operation, SALT_FACTOR, Shader, Statement,
-    Storage, TRACE_FACTOR, Variable,
+    Binary, Case, Expression, FLOAT_STEPS, Function, IMAGE_SIDE, Loop, LoopKind, Operation, SALT_FACTOR, Shader,
+    Statement, Storage, TRACE_FACTOR, Variable,
 };
 use crate::types::{Scalar, Type};
 
@@ -43,8 +43,10 @@ pub fn print(shader: &Shader, reader: Reader) -> String {
     let copies: String = printer.copied.iter().map(|ty| format!("{ty} copy({ty} x) {{ return x; }}\n")).collect();
     let (layout, memory) = (shader.layout, printer.memory());
     let instance = if memory.is_empty() { ";" } else { " memory[1];\nuniform int nought;" };
+    let images = format!("layout(r32ui, binding = 0) uniform uimage2D images[{IMAGE_SIDE}];\n");
+    let images = if shader.has_images { &images } else { "" };
     format!(
-        "#version 450\nlayout(local_size_x = 2) in;\n{structs}\
+        "#version 450\nlayout(local_size_x = 2) in;\n{structs}{images}\
          layout({layout}, binding = 0) buffer Memory {{ uvec4 results; uint runs;{members} }}{instance}\n\
          uint trace = 1u, salt;\n{globals}{notes}{copies}{functions}\
          void main() {{\n    {ONE_INVOCATION}\n    uint run = {memory}runs++;\n    salt = (run + 1u) * {SALT_FACTOR}u;\n\
@@ -125,6 +127,15 @@ fn ends_a_sequence(value: &Expression) -> bool {
         Operation::Member(_) | Operation::Swizzle(_) | Operation::Index => ends_a_sequence(&value.operands[0]),
         _ => value.operation == Operation::Sequence,
     }
+}
+
+/// Mesa crashes on an atomic of `v.yx.x`.
+fn with_one_swizzle(place: &Expression) -> Expression {
+    let Operation::Swizzle(outer) = &place.operation else { return place.clone() };
+    let whole = with_one_swizzle(&place.operands[0]);
+    let Operation::Swizzle(inner) = &whole.operation else { return place.clone() };
+    let components = outer.iter().map(|&component| inner[component]).collect();
+    Expression::new(&place.ty, Operation::Swizzle(components), whole.operands)
 }
 
 fn indented(text: &str) -> String {
@@ -223,19 +234,26 @@ impl Printer<'_> {
         }
     }
 
+    fn copy(&mut self, ty: &Type, text: &str) -> String {
+        self.copied.insert(ty.clone());
+        format!("copy({text})")
+    }
+
     fn indexed(&mut self, whole: &Expression, text: &str, index: String) -> String {
         let storage = whole.root().map(|root| self.shader[root].storage);
         let is_in_memory = matches!(storage, Some(Storage::Buffer | Storage::Shared));
         match &whole.operation {
             // Mesa takes `v.yx[1]` from the wrong component of a buffer's member or a shared variable.
             Operation::Swizzle(components) if is_in_memory && self.reader == Reader::Mesa => {
+                if whole.operands[0].ty.words() == 1 {
+                    return format!("{}[{index}]", self.copy(&whole.ty, text));
+                }
                 let components: Vec<_> = components.iter().map(usize::to_string).collect();
                 let inner = self.expression(&whole.operands[0]);
                 self.indexed(&whole.operands[0], &inner, format!("int[]({})[{index}]", components.join(", ")))
             }
             _ if ends_a_sequence(whole) && self.reader == Reader::Mesa => {
-                self.copied.insert(whole.ty.clone());
-                format!("copy({text})[{index}]")
+                format!("{}[{index}]", self.copy(&whole.ty, text))
             }
             _ => format!("{text}[{index}]"),
         }
@@ -245,6 +263,7 @@ impl Printer<'_> {
         let parts: Vec<String> = operands.iter().map(|operand| self.expression(operand)).collect();
         let infix = |symbol: &str| format!("({})", parts.join(&format!(" {symbol} ")));
         let call = |name: &str| format!("{name}({})", parts.join(", "));
+        let texel = || format!("images[{}], ivec2({}, 0)", parts[0], parts[1]);
         match operation {
             Operation::Literal(bits) => literal(ty, *bits),
             Operation::Variable(variable) => {
@@ -280,18 +299,24 @@ impl Printer<'_> {
             }
             Operation::Modf => call("modf"),
             Operation::AddCarry => call("uaddCarry"),
+            Operation::Atomic(function) if self.reader == Reader::Mesa => {
+                let place = self.expression(&with_one_swizzle(&operands[0]));
+                format!("atomic{function:?}({place}, {})", parts[1..].join(", "))
+            }
+            Operation::Atomic(function) => call(&format!("atomic{function:?}")),
+            Operation::ImageLoad => format!("imageLoad({}).x", texel()),
+            Operation::ImageStore => format!("imageStore({}, uvec4({}))", texel(), parts[2]),
+            Operation::ImageAtomic(function) => {
+                format!("imageAtomic{function:?}({}, {})", texel(), parts[2..].join(", "))
+            }
             Operation::Call(function) => call(&format!("f{function}")),
             Operation::Note => {
                 self.noted.insert(ty.clone());
                 call("note")
             }
             Operation::Early if self.reader == Reader::Mesa => {
-                self.copied.insert(ty.clone());
-                if operands[0].operation == Operation::Implicit {
-                    format!("copy({ty}({}))", parts[0])
-                } else {
-                    call("copy")
-                }
+                let is_converted = operands[0].operation == Operation::Implicit;
+                self.copy(ty, &if is_converted { call(&ty.to_string()) } else { parts[0].clone() })
             }
             Operation::Early | Operation::Implicit | Operation::Unwritten => parts[0].clone(),
         }

@@ -10,6 +10,10 @@ pub struct Variable(pub usize);
 pub const TRACE: Variable = Variable(0);
 /// A `uint` that differs in each of a shader's runs.
 pub const SALT: Variable = Variable(1);
+/// The texels of an array of images, each of one row. They start at zero, and last from run to run.
+pub const IMAGES: Variable = Variable(2);
+/// How many images there are, and how many texels each has.
+pub const IMAGE_SIDE: usize = 2;
 pub const RUNS: usize = 4;
 pub const SALT_FACTOR: u32 = 2_654_435_769;
 pub const TRACE_FACTOR: u32 = 16_777_619;
@@ -97,6 +101,28 @@ pub enum Builtin {
     Trunc,
 }
 
+/// Each is named as in GLSL, after `atomic` or `imageAtomic`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomic {
+    Add,
+    And,
+    CompSwap,
+    Exchange,
+    Max,
+    Min,
+    Or,
+    Xor,
+}
+
+impl Atomic {
+    pub const ALL: [Self; 8] =
+        [Self::Add, Self::And, Self::CompSwap, Self::Exchange, Self::Max, Self::Min, Self::Or, Self::Xor];
+
+    pub fn inputs(self) -> usize {
+        if self == Self::CompSwap { 2 } else { 1 }
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Operation {
     Literal(u32),
@@ -124,6 +150,12 @@ pub enum Operation {
     Modf,
     /// `uaddCarry(x, y, carry)`
     AddCarry,
+    /// Its first operand is a part of a buffer or of a shared variable.
+    Atomic(Atomic),
+    /// The first operands of these three choose one of [`IMAGES`], and a texel.
+    ImageLoad,
+    ImageStore,
+    ImageAtomic(Atomic),
     /// An index into [`Shader::functions`].
     Call(usize),
     /// Hashes its operand into [`TRACE`], and returns it.
@@ -234,6 +266,7 @@ pub struct Shader {
     pub variables: Vec<Declaration>,
     /// The layout qualifiers of the storage block.
     pub layout: &'static str,
+    pub has_images: bool,
     /// Declarations only.
     pub globals: Block,
     pub functions: Vec<Function>,

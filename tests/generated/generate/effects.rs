@@ -25,6 +25,10 @@ impl Effects {
         Self { reads: 0, writes: 1 << variable.0 }
     }
 
+    pub fn changing(variable: Variable) -> Self {
+        Self::reading(variable) | Self::writing(variable)
+    }
+
     /// The effects that would give another result before these than after them.
     pub fn conflicts(self) -> Self {
         Self { reads: self.writes, writes: self.reads | self.writes }
@@ -46,7 +50,7 @@ impl BitOr for Effects {
 impl Generator {
     fn writes_operand(&self, operation: &Operation, index: usize) -> bool {
         match *operation {
-            Operation::Assign(_) | Operation::Prefix(_) | Operation::Postfix(_) => index == 0,
+            Operation::Assign(_) | Operation::Prefix(_) | Operation::Postfix(_) | Operation::Atomic(_) => index == 0,
             Operation::Modf => index == 1,
             Operation::AddCarry => index == 2,
             Operation::Call(function) => {
@@ -61,7 +65,7 @@ impl Generator {
             Operation::Variable(variable) => Effects::reading(variable),
             Operation::Note => Effects::writing(TRACE),
             Operation::Call(function) => self.summaries[function].effects,
-            _ => Effects::default(),
+            _ => Effects::of_image_call(&expression.operation),
         };
         for (index, operand) in expression.operands.iter().enumerate() {
             effects = effects | self.effects(operand);
@@ -99,9 +103,10 @@ impl Generator {
 
     /// Marks each operand that reads what is written between its evaluation and its use.
     pub(super) fn mark_early(&self, expression: &mut Expression) {
-        use Operation::{AddCarry, Assign, Binary, Builtin, Call, Construct, Modf};
+        use Operation::{Conditional, Index, LogicalAnd, LogicalOr, Sequence};
         expression.operands.iter_mut().for_each(|operand| self.mark_early(operand));
-        if !matches!(expression.operation, AddCarry | Assign(_) | Binary(_) | Builtin(_) | Call(_) | Construct | Modf) {
+        // Mesa keeps the order of these, and an index never conflicts with what it selects from.
+        if matches!(expression.operation, Conditional | LogicalAnd | LogicalOr | Sequence | Index) {
             return;
         }
         let (whole, mut later) = (self.effects(expression), Effects::default());

@@ -29,7 +29,7 @@ impl Generator {
         self.spend(ty.words().div_ceil(2));
         let Some(depth) = depth.checked_sub(1).filter(|_| self.budget > 0) else { return self.leaf(ty) };
         loop {
-            let made = match self.random.u32(..32) {
+            let made = match self.random.u32(..37) {
                 0..3 => self.read(ty, depth),
                 3 => Some(self.leaf(ty)),
                 4..6 => Some(self.construction(ty, depth)),
@@ -41,7 +41,9 @@ impl Generator {
                 20 if self.allows(Effects::writing(TRACE)) => Some(self.expression(ty, depth).inside(Operation::Note)),
                 21 if self.one_in(2) => Some(self.constant(ty, depth)),
                 21 => self.builtin_with_output(ty, depth),
-                22.. => self.arithmetic(ty, depth),
+                22..25 => self.atomic(ty, depth),
+                25..27 => self.texel_value(ty, depth),
+                27.. => self.arithmetic(ty, depth),
                 _ => None,
             };
             if let Some(expression) = made {
@@ -161,6 +163,9 @@ impl Generator {
         if !self.summaries.is_empty() && self.one_in(3) {
             let function = self.random.usize(..self.summaries.len());
             return self.call(function, depth);
+        }
+        if self.shader.has_images && self.one_in(6) {
+            return self.texel_store(depth);
         }
         let ty = self.any_part();
         self.assignment(&ty, depth)

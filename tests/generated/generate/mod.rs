@@ -6,6 +6,7 @@
 
 mod effects;
 mod expressions;
+mod memory;
 mod operators;
 mod places;
 mod statements;
@@ -15,8 +16,10 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use crate::evaluate::{Results, evaluate};
-use crate::tree::{Block, Declaration, Expression, Function, Operation, SALT, Shader, Statement, Storage, Variable};
-use crate::types::{Scalar, Type, UINT};
+use crate::tree::{
+    Block, Declaration, Expression, Function, IMAGE_SIDE, Operation, SALT, Shader, Statement, Storage, Variable,
+};
+use crate::types::{INT, Scalar, Type, UINT};
 use effects::Effects;
 
 /// How many operations `main` and another function may have, with their calls inlined. The drivers' time follows these.
@@ -55,6 +58,8 @@ struct Generator {
     palette: Vec<Type>,
     summaries: Vec<Summary>,
     scope: Vec<Variable>,
+    /// Only atomics change these once they are filled. Mesa drops the first store of a store, an atomic and a store.
+    for_atomics: Vec<Variable>,
     /// What the expression at hand must not do.
     banned: Effects,
     /// What the function at hand does, so far.
@@ -80,14 +85,17 @@ pub fn generate(seed: u64) -> (Shader, Results) {
 
 impl Generator {
     fn new(random: Rng, rules: Rules) -> Self {
-        let fixed = |name: &str| Declaration { name: name.to_owned(), ty: UINT, storage: Storage::Counter };
+        let fixed = |name: &str, ty| Declaration { name: name.to_owned(), ty, storage: Storage::Counter };
+        let texels = Type::Array(Rc::new(UINT), IMAGE_SIDE * IMAGE_SIDE);
+        let variables = vec![fixed("trace", UINT), fixed("salt", UINT), fixed("images", texels)];
         Self {
             random,
             rules,
-            shader: Shader { variables: vec![fixed("trace"), fixed("salt")], ..Shader::default() },
+            shader: Shader { variables, ..Shader::default() },
             palette: Vec::new(),
             summaries: Vec::new(),
             scope: vec![SALT],
+            for_atomics: Vec::new(),
             banned: Effects::default(),
             done: Effects::default(),
             is_constant: false,
@@ -166,7 +174,7 @@ impl Generator {
         let mut fills = Block::new();
         for index in 0..self.random.u32(4..8) {
             let (ty, storage) =
-                (self.any_type(), self.pick(&[Const, Uniform, Uniform, Plain, Plain, Plain, Shared, Buffer]));
+                (self.any_type(), self.pick(&[Const, Uniform, Uniform, Plain, Plain, Plain, Shared, Buffer, Buffer]));
             let storage = if index == 0 { Plain } else { storage };
             let variable = self.variable("g", &ty, storage);
             let zero = self.unwritten(&ty).filter(|_| storage == Plain);
@@ -175,6 +183,9 @@ impl Generator {
                 Shared | Buffer => {
                     self.shader.globals.extend((storage == Shared).then_some(Statement::Declare(variable, None)));
                     fills.push(self.store(variable, value));
+                    if (ty.holds(&INT) || ty.holds(&UINT)) && self.random.bool() {
+                        self.for_atomics.push(variable);
+                    }
                 }
                 _ => self.shader.globals.push(Statement::Declare(variable, Some(value))),
             }
@@ -224,6 +235,7 @@ impl Generator {
 
     fn shader(mut self) -> Shader {
         self.shader.layout = self.pick(&["std430", "std140", "std430, row_major", "std140, row_major"]);
+        self.shader.has_images = self.one_in(3);
         self.fill_palette();
         let mut main = self.globals();
         for _ in 0..self.random.u32(1..=4) {
@@ -236,8 +248,9 @@ impl Generator {
         while self.budget > 0 {
             main.extend(self.statement(3));
         }
-        let changing = self.scope.iter().filter(|&&variable| self.is_writable(variable));
+        let changing = self.scope.iter().filter(|&&variable| self.is_writable(variable)).chain(&self.for_atomics);
         main.extend(changing.map(|&variable| Statement::Evaluate(self.name(variable).inside(Operation::Note))));
+        main.extend(self.note_each_texel());
         Shader { main, ..self.shader }
     }
 }

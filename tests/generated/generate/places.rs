@@ -7,10 +7,11 @@ use crate::types::{INT, Type, UINT};
 impl Generator {
     pub(super) fn is_writable(&self, variable: Variable) -> bool {
         !matches!(self.shader[variable].storage, Storage::Const | Storage::Uniform | Storage::Counter)
+            && !self.for_atomics.contains(&variable)
     }
 
     /// A variable that holds a `ty`. Those declared last are likeliest.
-    fn holder(&mut self, ty: &Type, suits: impl Fn(&Self, Variable) -> bool) -> Option<Expression> {
+    pub(super) fn holder(&mut self, ty: &Type, suits: impl Fn(&Self, Variable) -> bool) -> Option<Expression> {
         let mut holders = self.scope.clone();
         holders.retain(|&variable| self.shader[variable].ty.holds(ty) && suits(self, variable));
         let last = holders.len().checked_sub(1)?;
@@ -26,9 +27,8 @@ impl Generator {
     }
 
     pub(super) fn place(&mut self, ty: &Type, depth: u32) -> Option<Expression> {
-        let whole = self.holder(ty, |this, variable| {
-            this.is_writable(variable) && this.allows(Effects::reading(variable) | Effects::writing(variable))
-        })?;
+        let whole =
+            self.holder(ty, |this, variable| this.is_writable(variable) && this.allows(Effects::changing(variable)))?;
         Some(self.part_of(whole, ty, depth))
     }
 

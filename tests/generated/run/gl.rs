@@ -8,7 +8,7 @@ use khronos_egl as egl;
 
 use super::{MEMORY, results_in};
 use crate::evaluate::Results;
-use crate::tree::RUNS;
+use crate::tree::{IMAGE_SIDE, RUNS};
 
 const PLATFORM_SURFACELESS: egl::Enum = 0x31DD;
 
@@ -75,14 +75,32 @@ unsafe fn dispatch(gl: &glow::Context, source: &str) -> Result<Results> {
         gl.delete_program(program);
 
         gl.buffer_data_u8_slice(glow::SHADER_STORAGE_BUFFER, &MEMORY, glow::DYNAMIC_READ);
+        let images: Vec<_> = (0..IMAGE_SIDE as u32).map(|unit| bind_new_image(gl, unit)).collect::<Result<_>>()?;
         for _ in 0..RUNS {
             gl.dispatch_compute(1, 1, 1);
             gl.memory_barrier(glow::ALL_BARRIER_BITS);
         }
+        images.into_iter().for_each(|image| gl.delete_texture(image));
         let mut memory = MEMORY;
         gl.get_buffer_sub_data(glow::SHADER_STORAGE_BUFFER, 0, &mut memory);
         let error = gl.get_error();
         ensure!(error == glow::NO_ERROR, "GL error {error:#x}");
         Ok(results_in(&memory))
+    }
+}
+
+/// # Safety
+/// The context of `gl` is current.
+unsafe fn bind_new_image(gl: &glow::Context, unit: u32) -> Result<glow::Texture> {
+    let (target, width) = (glow::TEXTURE_2D, IMAGE_SIDE as i32);
+    let zeros = glow::PixelUnpackData::Slice(Some(&[0; 4 * IMAGE_SIDE]));
+    // SAFETY: the caller vouches for the context, and there are zeros for the whole image.
+    unsafe {
+        let image = gl.create_texture().map_err(|error| anyhow!(error))?;
+        gl.bind_texture(target, Some(image));
+        gl.tex_storage_2d(target, 1, glow::R32UI, width, 1);
+        gl.tex_sub_image_2d(target, 0, 0, 0, width, 1, glow::RED_INTEGER, glow::UNSIGNED_INT, zeros);
+        gl.bind_image_texture(unit, Some(image), 0, false, 0, glow::READ_WRITE, glow::R32UI);
+        Ok(image)
     }
 }

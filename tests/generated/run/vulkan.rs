@@ -7,8 +7,8 @@ use glslate::{CompileOptions, Dialect, LinkOptions, Program, Shader, Spirv, Stag
 
 use super::{MEMORY, results_in};
 use crate::evaluate::Results;
-use crate::gpu::Gpu;
-use crate::tree::RUNS;
+use crate::gpu::{Gpu, Image, image_2d};
+use crate::tree::{IMAGE_SIDE, RUNS};
 
 pub struct Vulkan {
     gpu: Gpu,
@@ -31,12 +31,25 @@ impl Vulkan {
         Ok((program, spirv))
     }
 
+    fn new_image(&self) -> Result<Image<'_>> {
+        let size = [IMAGE_SIDE as u32, 1];
+        let image = self.gpu.image(image_2d(vk::Format::R32_UINT, size, vk::ImageUsageFlags::STORAGE))?;
+        let (layout, zero) = (vk::ImageLayout::GENERAL, vk::ClearColorValue::default());
+        // SAFETY: the image is bound, and in that layout.
+        self.gpu.run(|commands| unsafe {
+            self.gpu.device.cmd_clear_color_image(commands, *image.handle, layout, &zero, &[image.range()]);
+        })?;
+        Ok(image)
+    }
+
     pub fn run(&self, source: &str) -> Result<Results> {
         let (program, spirv) = self.translate(source)?;
         let (gpu, device, uniforms) = (&self.gpu, &self.gpu.device, Uniforms::new(&program));
         let mut memory = gpu.buffer(vk::BufferUsageFlags::STORAGE_BUFFER, &MEMORY)?;
         // A buffer may not be empty.
         let loose = gpu.buffer(vk::BufferUsageFlags::UNIFORM_BUFFER, &[uniforms.bytes(), &[0; 4]].concat())?;
+        let images: Vec<_> = (0..IMAGE_SIDE).map(|_| self.new_image()).collect::<Result<_>>()?;
+        let views: Vec<_> = images.iter().map(|image| image.view(|whole| whole)).collect::<Result<_>>()?;
         // SAFETY: all is made from this device for this program, and outlives the commands, which are waited for.
         unsafe {
             let objects = ProgramObjects::new(device, program.reflection(), &spirv)?;
@@ -57,9 +70,15 @@ impl Vulkan {
             let sets = device.allocate_descriptor_sets(&info)?;
             for slot in objects.slots() {
                 let buffer = if matches!(slot.source, Source::LooseUniforms) { &loose } else { &memory };
-                let info = [vk::DescriptorBufferInfo::default().buffer(*buffer.handle).range(vk::WHOLE_SIZE)];
+                let buffer = [vk::DescriptorBufferInfo::default().buffer(*buffer.handle).range(vk::WHOLE_SIZE)];
+                let unit = if let Source::Texture { element, .. } = slot.source { element as usize } else { 0 };
+                let image = [vk::DescriptorImageInfo::default()
+                    .image_view(*views[unit])
+                    .image_layout(vk::ImageLayout::GENERAL)];
+                // Vulkan reads the one that suits the type.
                 let write = vk::WriteDescriptorSet::default().dst_set(sets[0]).dst_binding(slot.binding);
-                device.update_descriptor_sets(&[write.descriptor_type(slot.ty).buffer_info(&info)], &[]);
+                let write = write.dst_array_element(slot.element).descriptor_type(slot.ty);
+                device.update_descriptor_sets(&[write.buffer_info(&buffer).image_info(&image)], &[]);
             }
 
             let record = |commands| {
