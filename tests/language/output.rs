@@ -33,6 +33,13 @@ fn a_counted_loop_stays_a_for_loop() {
     assert_has(&written("", "vec4 sum = vec4(0); for (int i = 0; i < n; i++) sum += vec4(i); c = sum;"), "for (int ");
 }
 
+/// Mesa crashes on the index.
+#[test]
+fn an_index_into_a_repeated_scalar_is_the_scalar() {
+    let written = written("buffer B { float x; };", "c.x = vec4(x)[n];");
+    assert!(!written.contains('['), "{written}");
+}
+
 #[test]
 fn a_constant_table_stays_const() {
     assert_has(&written("const float k[3] = float[](1.0, 2.0, 4.0);", "c = vec4(k[n]);"), "const float ");

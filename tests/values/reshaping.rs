@@ -113,3 +113,13 @@ fn operands_keep_their_order_around_a_run_time_choice_of_block_or_image() {
     // The definition and one call.
     assert_eq!(written.essl.matches("_once(").count(), 2, "{}", written.essl);
 }
+
+#[test]
+fn a_do_loop_that_only_breaks_sees_its_own_stores() {
+    let written = compute(
+        "layout(std430, binding = 1) buffer B { int count; };",
+        "count = 0; do { if (count >= three) break; put(++count); } while (true); put(count);",
+    )
+    .check();
+    assert!(!written.essl.contains("true"), "{}", written.essl);
+}
