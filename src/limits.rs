@@ -4,7 +4,7 @@
 pub(crate) const SOURCE_BYTES: usize = 64 << 20;
 /// Tokens of one shader once it is preprocessed.
 pub(crate) const TOKENS: usize = 8 << 20;
-/// Tokens that macros and conditions may read and make in one shader.
+/// Tokens that macros and directives may read and make in one shader.
 pub(crate) const EXPANDED_TOKENS: usize = 8 << 20;
 /// Different names and numbers in one stage.
 pub(crate) const SPELLINGS: usize = 1 << 20;
@@ -37,7 +37,9 @@ pub(crate) const CONSTANT_COMPONENTS: usize = 16 << 20;
 /// Parts of a constructor or a constant array: a SPIR-V instruction holds 65,535 words.
 pub(crate) const COMPOSITE_PARTS: usize = 65_000;
 /// Functions in one translated stage. One that takes samplers counts once for each set that it is called with.
-pub(crate) const FUNCTION_INSTANCES: usize = 10_000;
+pub(crate) const FUNCTION_INSTANCES: u32 = 10_000;
+/// Operators, blocks and calls between `main` and a call. Each takes some of our stack while the callee is lowered.
+pub(crate) const CALL_DEPTH: u32 = 120_000;
 /// Parameters of a function that is called. This and the next two are what SPIR-V promises that a driver takes.
 pub(crate) const PARAMETERS: usize = 255;
 /// Globals that one translated stage uses.

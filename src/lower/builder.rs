@@ -106,7 +106,7 @@ impl Lowerer<'_> {
         if self.builder.depth > limits::BLOCK_DEPTH {
             self.refuse(format_args!("branches and loops nest more than {} deep", limits::BLOCK_DEPTH));
         } else {
-            limits::recurse(|| inside(self));
+            self.deeper(inside);
         }
         self.builder.depth -= 1;
         self.builder.emit();

@@ -6,7 +6,6 @@ use crate::glsl::operator::{BinaryOperator, Step};
 use crate::glsl::tree::{Expression, ExpressionKind, Local, Storage, Traits};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
-use crate::limits;
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, id: Id<Expression>) -> Value {
@@ -25,7 +24,7 @@ impl Lowerer<'_> {
             Expression { kind: ExpressionKind::Constant(value), ty, .. } => {
                 Some(self.constant(ty, &module.scalars[value]))
             }
-            _ => limits::recurse(|| self.compound(id)),
+            _ => self.deeper(|lowerer| lowerer.compound(id)),
         }
     }
 
@@ -90,7 +89,7 @@ impl Lowerer<'_> {
         match self.module.expressions[id].kind {
             _ if !self.traits(id).contains(Traits::EFFECTS) || self.dispatches.result_of(id).is_some() => {}
             ExpressionKind::Assign(None, target, value) if self.is_never_read(target) => {
-                limits::recurse(|| self.discard(value))
+                self.deeper(|lowerer| lowerer.discard(value))
             }
             _ => {
                 self.evaluate(id);

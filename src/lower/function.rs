@@ -62,8 +62,11 @@ impl Lowerer<'_> {
         if arguments.len() > limits::PARAMETERS {
             self.refuse(format_args!("a function has more than {} parameters", limits::PARAMETERS));
         }
-        let callee =
-            self.functions.get(&instance).cloned().unwrap_or_else(|| limits::recurse(|| self.instantiate(instance)));
+        let callee = self
+            .functions
+            .get(&instance)
+            .cloned()
+            .unwrap_or_else(|| self.deeper(|lowerer| lowerer.instantiate(instance)));
         self.builder.height = self.builder.height.max(callee.height + 1);
         self.builder.inlined += callee.inlined_size;
         let result = self.call(callee.handle, arguments);
@@ -105,11 +108,15 @@ impl Lowerer<'_> {
             self.builder.function.result =
                 Some(naga::FunctionResult { ty: self.naga_type(function.result), binding: None });
         }
-        if self.functions.len() >= limits::FUNCTION_INSTANCES {
+        // Its callers count too, though they are not finished.
+        self.facts.functions += 1;
+        if self.facts.functions > limits::FUNCTION_INSTANCES {
             self.refuse(format_args!(
                 "there are more than {} functions, counting each once for every set of samplers",
                 limits::FUNCTION_INSTANCES
             ));
+        } else if self.depth > limits::CALL_DEPTH {
+            self.refuse(format_args!("a call lies more than {} operators, blocks and calls deep", limits::CALL_DEPTH));
         } else {
             let mut resources = instance.resources.iter();
             for local in body.locals.ids().take(function.parameters.len()) {
@@ -129,7 +136,6 @@ impl Lowerer<'_> {
         let callee =
             Callee { handle: self.ir.functions.append(built, Span::UNDEFINED), height, inlined_size, carriers };
         self.functions.insert(instance, callee.clone());
-        self.facts.functions += 1;
         callee
     }
 

@@ -130,6 +130,8 @@ struct Lowerer<'a> {
     spent: [u32; Limit::ALL.len()],
     /// The operations made so far.
     size: usize,
+    /// The levels of [`Lowerer::deeper`] that are open, in all functions.
+    depth: u32,
     /// The scalars of its private and shared globals.
     private_scalars: u64,
     /// The first thing met that the target lacks. Lowering finishes the statement at hand with stand-ins.
@@ -169,6 +171,7 @@ pub(crate) fn lower(
         polyfills: Vec::new(),
         spent: [0; _],
         size: 0,
+        depth: 0,
         private_scalars: 0,
         refusal: None,
     };
@@ -232,6 +235,15 @@ impl Lowerer<'_> {
             self.refuse(format_args!("it comes to more than {} operations", limits::OPERATIONS));
         }
         self.refusal.is_some()
+    }
+
+    /// One level of the recursion over statements, expressions and calls.
+    #[inline]
+    fn deeper<R>(&mut self, level: impl FnOnce(&mut Self) -> R) -> R {
+        self.depth += 1;
+        let result = limits::recurse(|| level(self));
+        self.depth -= 1;
+        result
     }
 
     fn has_quirk(&self, quirk: Quirk) -> bool {

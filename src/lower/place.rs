@@ -8,13 +8,13 @@ use spirv::StorageClass;
 
 use super::builder::Leaf;
 use super::{Lowerer, Value};
+use crate::Quirk;
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
 use crate::glsl::types::{Contents, Type};
 use crate::link::memory::Memory;
 use crate::link::{EsslForm, opaque_leaves};
 use crate::reflect::ScalarKind;
-use crate::{Quirk, limits};
 
 #[derive(Clone, Copy)]
 pub(super) enum Base {
@@ -74,18 +74,18 @@ impl Lowerer<'_> {
             ExpressionKind::Local(local) => self.local_place(local),
             ExpressionKind::Global(global) => self.global_place(global),
             ExpressionKind::Member(base, _) | ExpressionKind::Swizzle(base, _) => {
-                let base = limits::recurse(|| self.place(base));
+                let base = self.deeper(|lowerer| lowerer.place(base));
                 self.step_into(base, id)
             }
             ExpressionKind::Index(base, _) => {
-                let base = limits::recurse(|| self.indexable_place(base));
+                let base = self.deeper(|lowerer| lowerer.indexable_place(base));
                 self.step_into(base, id)
             }
             // A sampler or a block is no value, so it comes through a comma as a place. A vector must not: a place has
             // one swizzle, and the checker joins only those that stand side by side.
             ExpressionKind::Sequence(first, second) if !matches!(expression.ty, Type::Vector(..)) => {
                 self.discard(first);
-                limits::recurse(|| self.place(second))
+                self.deeper(|lowerer| lowerer.place(second))
             }
             _ => Place::new(Base::Value(self.value(id)), expression.ty),
         }

@@ -98,7 +98,7 @@ impl Lowerer<'_> {
 
     fn if_statement(&mut self, condition: Id<Expression>, accept: List<Statement>, reject: List<Statement>) -> Flow {
         if let Some(known) = self.module.scalar(condition) {
-            return crate::limits::recurse(|| self.statements(if known != 0 { accept } else { reject }));
+            return self.deeper(|lowerer| lowerer.statements(if known != 0 { accept } else { reject }));
         }
         let condition = self.value(condition);
         let ((accept, after_accept), (reject, after_reject)) = (self.nested(accept), self.nested(reject));

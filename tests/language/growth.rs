@@ -74,6 +74,18 @@ fn what_spirv_cannot_hold_is_refused() {
     }
 }
 
+/// A callee is lowered at its first call, on top of all that encloses the call.
+#[test]
+fn depths_do_not_add_up_over_calls_without_bound() {
+    let callers =
+        |count, terms| numbered(count, |n| format!("float f{}() {{ return f{n}(){}; }}", n + 1, "+u".repeat(terms)));
+    for (count, terms, reason) in [(100_000, 0, "more than 10000 functions"), (3, 50_000, "calls deep")] {
+        let declarations = format!("float f0() {{ return u; }} {}", callers(count, terms));
+        let refusal = program(&declarations, &format!("x = f{count}();")).to_spirv(&TranslateOptions::default());
+        assert_has(&refusal.expect_err(reason).to_string(), reason);
+    }
+}
+
 #[test]
 fn what_a_driver_would_make_too_much_of_is_refused() {
     let doubling = numbered(60, |n| format!("float f{}() {{ return f{n}() + f{n}(); }}", n + 1));

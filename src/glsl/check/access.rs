@@ -31,11 +31,11 @@ fn parse_swizzle(text: &str, size: u8) -> Option<Swizzle> {
 impl Checker<'_> {
     pub(super) fn index(
         &mut self,
-        base: Id<syntax::Expression>,
+        base: Id<Expression>,
         index: Id<syntax::Expression>,
         at: Position,
     ) -> Id<Expression> {
-        let (base, index) = (self.expression(base), self.expression(index));
+        let index = self.expression(index);
         self.inside_commas(base, |checker, base| checker.indexed(base, index, at))
     }
 
@@ -186,8 +186,7 @@ impl Checker<'_> {
         self.add(kind, ty, self.traits_of(&[base]))
     }
 
-    pub(super) fn field(&mut self, base: Id<syntax::Expression>, field: Name) -> Id<Expression> {
-        let base = self.expression(base);
+    pub(super) fn field(&mut self, base: Id<Expression>, field: Name) -> Id<Expression> {
         self.inside_commas(base, |checker, base| checker.field_of(base, field))
     }
 
@@ -246,8 +245,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn length(&mut self, base: Id<syntax::Expression>, at: Position) -> Id<Expression> {
-        let base = self.expression(base);
+    pub(super) fn length(&mut self, base: Id<Expression>, at: Position) -> Id<Expression> {
         self.inside_commas(base, |checker, base| checker.length_of(base, at))
     }
 

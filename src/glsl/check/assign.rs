@@ -64,8 +64,7 @@ impl Checker<'_> {
         self.add(ExpressionKind::Assign(operator, target, value), ty, Traits::all())
     }
 
-    pub(super) fn step(&mut self, step: Step, target: Id<syntax::Expression>, at: Position) -> Id<Expression> {
-        let target = self.expression(target);
+    pub(super) fn step(&mut self, step: Step, target: Id<Expression>, at: Position) -> Id<Expression> {
         let ty = self.type_of(target);
         if ty == Type::Error || !self.note_write(target, Write::Update, at) {
             return self.poison();

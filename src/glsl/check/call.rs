@@ -34,11 +34,6 @@ impl Checker<'_> {
         let syntax = self.syntax;
         let name = match syntax.expressions[callee].kind {
             syntax::ExpressionKind::Name(symbol) => Some(Name { symbol, at }),
-            syntax::ExpressionKind::Field(base, method)
-                if given.is_empty() && &self.module.names[method] == "length" =>
-            {
-                return self.length(base, at);
-            }
             _ => None,
         };
         let constructed = self.constructed_type(callee);
@@ -204,6 +199,9 @@ impl Checker<'_> {
         }
         if let Some(scalars) = self.operands(arguments).and_then(|operands| fold::builtin(function, result, &operands))
         {
+            // `inverse` and `determinant` combine each scalar with every other.
+            let width = arguments.first().map_or(0, |&first| self.module.types.components(self.type_of(first)));
+            self.spend(width.pow(2) as usize, at);
             return self.add_constant(result, &scalars, at);
         }
         let list = self.module.arguments.extend(arguments.iter().copied());

@@ -42,42 +42,24 @@ impl Checker<'_> {
                 self.add_constant(Type::Scalar(kind), &[bits], at)
             }
             _ if self.report.is_full() => self.poison(),
-            _ if self.expression_depth == limits::EXPRESSION_DEPTH => {
-                let most = limits::EXPRESSION_DEPTH;
-                self.report.last_error(at, format_args!("this expression has a chain of more than {most} operators"));
-                self.poison()
-            }
             _ => {
                 self.expression_depth += 1;
-                let value = limits::recurse(|| self.compound(kind, at));
+                let value = limits::recurse(|| self.chain(id).unwrap_or_else(|| self.compound(kind, at)));
                 self.expression_depth -= 1;
                 if self.report.is_full() { self.poison() } else { value }
             }
         }
     }
 
+    /// An operation that is no [chain](super::chain).
     fn compound(&mut self, kind: syntax::ExpressionKind, at: Position) -> Id<Expression> {
         use syntax::ExpressionKind as Kind;
         match kind {
             Kind::Unary(operator, operand) => self.unary(operator, operand, at),
-            Kind::Step(step, target) => self.step(step, target, at),
-            Kind::Binary(operator, left, right) => self.binary(operator, left, right, at),
             Kind::Assign(operator, target, value) => self.assign(operator, target, value, at),
             Kind::Conditional(condition, accept, reject) => self.conditional(condition, accept, reject, at),
-            Kind::Sequence(first, second) => {
-                let (first, second) = (self.expression(first), self.expression(second));
-                // Later versions say that a sequence is never a constant expression.
-                if self.operands(&[first, second]).is_some() && !self.language.version.at_least(430, 300) {
-                    return second;
-                }
-                self.sequence(first, second)
-            }
-            Kind::Index(base, Some(index)) => self.index(base, index, at),
-            Kind::Field(base, field) => self.field(base, Name { symbol: field, at }),
             Kind::Call(callee, arguments) => self.call(callee, arguments, at),
-            Kind::Index(_, None) | Kind::Braces(_) | Kind::Name(_) | Kind::Literal(..) => {
-                self.refuse(at, "expected an expression")
-            }
+            _ => self.refuse(at, "expected an expression"),
         }
     }
 

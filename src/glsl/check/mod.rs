@@ -5,6 +5,7 @@ mod assign;
 mod block;
 mod builtin;
 mod call;
+mod chain;
 mod construct;
 mod expression;
 mod function;

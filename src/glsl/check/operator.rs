@@ -74,11 +74,10 @@ impl Checker<'_> {
     pub(super) fn binary(
         &mut self,
         operator: BinaryOperator,
-        left: Id<syntax::Expression>,
+        left: Id<Expression>,
         right: Id<syntax::Expression>,
         at: Position,
     ) -> Id<Expression> {
-        let left = self.expression(left);
         let right = match operator {
             BinaryOperator::And | BinaryOperator::Or => self.branch(|checker| checker.expression(right)),
             _ => self.expression(right),

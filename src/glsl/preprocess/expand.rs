@@ -150,9 +150,10 @@ impl Preprocessor<'_> {
         };
         let parameters = self.macros[id].parameters;
         if parameters.is_none() && !pastes {
-            self.begin_expansion(id, self.weight(&self.bodies[body]), name.at);
-            let tokens = self.bodies[body].iter().rev();
-            self.pending.extend(tokens.map(|&token| Pending::Token(Token { at: name.at, ..token })));
+            if self.begin_expansion(id, self.weight(&self.bodies[body]), name.at) {
+                let tokens = self.bodies[body].iter().rev();
+                self.pending.extend(tokens.map(|&token| Pending::Token(Token { at: name.at, ..token })));
+            }
             return true;
         }
         let mut arguments = Arguments { tokens: Vec::new(), ranges: SmallVec::new() };
@@ -171,8 +172,9 @@ impl Preprocessor<'_> {
             return true;
         }
         let replacement = self.substitute(body, parameters, arguments, name.at);
-        self.begin_expansion(id, self.weight(&replacement).saturating_sub(body.len()), name.at);
-        self.pending.extend(replacement.into_iter().rev().map(Pending::Token));
+        if self.begin_expansion(id, self.weight(&replacement).saturating_sub(body.len()), name.at) {
+            self.pending.extend(replacement.into_iter().rev().map(Pending::Token));
+        }
         true
     }
 
@@ -185,17 +187,22 @@ impl Preprocessor<'_> {
         tokens.iter().map(|token| 1 + self.names[token.symbol].len() / BYTES_IN_TOKEN).sum()
     }
 
-    fn begin_expansion(&mut self, id: Id<Macro>, tokens: usize, at: Position) {
-        self.spend(tokens + 1, at);
+    /// False if the tokens are over the budget. They must be dropped, or each call around this one would copy them.
+    #[must_use]
+    fn begin_expansion(&mut self, id: Id<Macro>, tokens: usize, at: Position) -> bool {
         self.macros[id].expanding = true;
         self.pending.push(Pending::EndOf(id));
+        self.spend(tokens + 1, at)
     }
 
     /// False once the budget is gone.
     #[inline]
     pub(super) fn spend(&mut self, tokens: usize, at: Position) -> bool {
         if (1..=tokens).contains(&self.expansion_budget) {
-            self.report.error(at, format_args!("macros expand to more than {} tokens", limits::EXPANDED_TOKENS));
+            self.report.error(
+                at,
+                format_args!("macros and directives expand to more than {} tokens", limits::EXPANDED_TOKENS),
+            );
             self.stop();
         }
         self.expansion_budget = self.expansion_budget.saturating_sub(tokens);
