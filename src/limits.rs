@@ -14,7 +14,7 @@ pub(crate) const TOKEN_BYTES: usize = 32_768;
 pub(crate) const DECLARATIONS: usize = 500_000;
 /// Operators between an expression and its deepest operand, as in `a + b + c`, which does not nest.
 pub(crate) const EXPRESSION_DEPTH: u32 = 100_000;
-/// The checker's work that does not follow from a source's length: scalars folded, and overloads and variables compared.
+/// The checker's work that does not follow from a source's length: scalars folded, declarations compared, layouts read.
 pub(crate) const CHECK_STEPS: u64 = 16 << 20;
 /// About what a program's reflection may take, since an array of structs is listed member by member.
 pub(crate) const REFLECTION_BYTES: u64 = 128 << 20;
@@ -38,6 +38,8 @@ pub(crate) const CONSTANT_COMPONENTS: usize = 16 << 20;
 pub(crate) const COMPOSITE_PARTS: usize = 65_000;
 /// Functions in one translated stage. One that takes samplers counts once for each set that it is called with.
 pub(crate) const FUNCTION_INSTANCES: u32 = 10_000;
+/// Operands that lowering reads in those functions.
+pub(crate) const VISITS: usize = 8 << 20;
 /// Operators, blocks and calls between `main` and a call. Each takes some of our stack while the callee is lowered.
 pub(crate) const CALL_DEPTH: u32 = 120_000;
 /// Parameters of a function that is called. This and the next two are what SPIR-V promises that a driver takes.

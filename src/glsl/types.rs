@@ -148,8 +148,8 @@ pub(crate) struct Struct {
     contents: Contents,
     tally: Tally,
     depth: u32,
-    /// How many scalars come before each member.
-    offsets: Vec<u64>,
+    /// What comes before each member.
+    before: Vec<Tally>,
     positions: FxHashMap<Symbol, u32>,
 }
 
@@ -163,6 +163,8 @@ pub(crate) struct Tally {
     pub values: u64,
     /// The same, but a one-dimensional array of them counts once, as in GL's lists.
     pub entries: u64,
+    /// Member paths that end in a sampler, an image or a counter. Each is one resource: `s[2].maps[3]` is 2 by 3 samplers.
+    pub leaves: u64,
 }
 
 impl Tally {
@@ -172,6 +174,7 @@ impl Tally {
             vectors: operation(self.vectors, other.vectors),
             values: operation(self.values, other.values),
             entries: operation(self.entries, other.entries),
+            leaves: operation(self.leaves, other.leaves),
         }
     }
 }
@@ -239,14 +242,14 @@ impl Types {
         }
         let own = if is_block { Contents::BLOCK } else { Contents::STRUCT };
         let contents = members.iter().fold(own, |all, member| all | self.contents(member.ty));
-        let (mut tally, mut offsets) = (Tally::default(), Vec::with_capacity(members.len()));
+        let (mut tally, mut before) = (Tally::default(), Vec::with_capacity(members.len()));
         for member in &members {
-            offsets.push(tally.components);
+            before.push(tally);
             tally = tally.combine(self.tally(member.ty), u64::saturating_add);
         }
         let positions = members.iter().map(|member| member.name).zip(0..).collect();
         let depth = 1 + members.iter().map(|member| self.depth(member.ty)).max().unwrap_or(0);
-        let id = self.structs.push(Struct { name, members, is_block, contents, tally, depth, offsets, positions });
+        let id = self.structs.push(Struct { name, members, is_block, contents, tally, depth, before, positions });
         self.struct_ids.entry(hash).or_default().push(id);
         Type::Struct(id)
     }
@@ -316,9 +319,25 @@ impl Types {
     /// How many scalars come before a part.
     pub fn part_offset(&self, ty: Type, index: u32) -> usize {
         match ty {
-            Type::Struct(id) => self[id].offsets[index as usize] as usize,
+            Type::Struct(id) => self[id].before[index as usize].components as usize,
             _ => self.components(self.part(ty, index)) as usize * index as usize,
         }
+    }
+
+    /// How many [leaves](Tally::leaves) come before a part.
+    pub fn first_leaf(&self, ty: Type, index: u32) -> usize {
+        if let Type::Struct(id) = ty { self[id].before[index as usize].leaves as usize } else { 0 }
+    }
+
+    /// The lengths of all arrays on the way to one of a type's [leaves](Tally::leaves).
+    pub fn leaf_dimensions(&self, ty: Type, leaf: usize) -> Vec<u32> {
+        let mut dimensions: Vec<u32> = self.dimensions(ty).collect();
+        if let Type::Struct(id) = self.innermost(ty) {
+            let Struct { members, before, .. } = &self[id];
+            let index = before.partition_point(|earlier| earlier.leaves <= leaf as u64) - 1;
+            dimensions.extend(self.leaf_dimensions(members[index].ty, leaf - before[index].leaves as usize));
+        }
+        dimensions
     }
 
     /// How many scalars a value has.
@@ -332,8 +351,10 @@ impl Types {
             Type::Array(id) => {
                 let (element, len) = (self[id].element, self[id].len.unwrap_or(1).into());
                 let entries = if element.data_type().is_some() { 1 } else { len };
-                self.tally(element)
-                    .combine(Tally { components: len, vectors: len, values: len, entries }, u64::saturating_mul)
+                self.tally(element).combine(
+                    Tally { components: len, vectors: len, values: len, entries, leaves: 1 },
+                    u64::saturating_mul,
+                )
             }
             Type::Struct(id) => self[id].tally,
             _ => Tally {
@@ -341,6 +362,7 @@ impl Types {
                 vectors: ty.columns().into(),
                 values: 1,
                 entries: 1,
+                leaves: self.has(ty, Contents::OPAQUE).into(),
             },
         }
     }

@@ -17,7 +17,7 @@ use spirv::BuiltIn;
 
 pub(crate) use self::locations::count as location_count;
 pub(crate) use self::stage::{CapturePlan, EsslForm, LinkedStage, Slot};
-pub(crate) use self::uniform_list::{opaque_leaves, opaque_name};
+pub(crate) use self::uniform_list::opaque_name;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::builtins::variables::FixedVarying;
 use crate::glsl::leniency::Leniency;

@@ -3,7 +3,7 @@
 use super::LinkedStage;
 use super::memory::Memory;
 use crate::essl::names;
-use crate::glsl::types::{Contents, Type, Types};
+use crate::glsl::types::{Type, Types};
 use crate::reflect::{DataType, MemoryLayout};
 
 /// A scalar, vector, matrix or opaque value, or a one-dimensional array of them.
@@ -17,7 +17,7 @@ pub(super) struct Entry {
     pub layout: MemoryLayout,
     /// Where its scalars start among the variable's.
     pub first_scalar: usize,
-    /// Which of the variable's [`opaque_leaves`] it is, and at which element of that one's flattened array.
+    /// Which of the variable's opaque leaves it is, and at which element of that one's flattened array.
     pub leaf: usize,
     pub element: u32,
 }
@@ -31,25 +31,6 @@ struct Cursor {
     first_scalar: usize,
     leaf: usize,
     element: u32,
-}
-
-/// A sampler, image or counter in a uniform, with the dimensions of every array on the way to it.
-pub(crate) struct OpaqueLeaf {
-    pub dimensions: Vec<u32>,
-}
-
-/// Each is a resource of its own: `s[2].tex[3]` is one array of 2 by 3 samplers.
-pub(crate) fn opaque_leaves(types: &Types, ty: Type) -> Vec<OpaqueLeaf> {
-    let innermost = types.innermost(ty);
-    let mut leaves = match innermost {
-        _ if !types.has(innermost, Contents::OPAQUE) => return Vec::new(),
-        Type::Struct(id) => types[id].members.iter().flat_map(|member| opaque_leaves(types, member.ty)).collect(),
-        _ => vec![OpaqueLeaf { dimensions: Vec::new() }],
-    };
-    for leaf in &mut leaves {
-        leaf.dimensions.splice(..0, types.dimensions(ty));
-    }
-    leaves
 }
 
 /// The name in emitted code of one of a uniform's opaque leaves.
@@ -129,7 +110,7 @@ fn visit(stage: &LinkedStage, ty: Type, at: Cursor, found: &mut Vec<Entry>) {
             Cursor { suffix, essl_suffix, memory, offset: at.offset + offset, first_scalar, leaf, ..at },
             found,
         );
-        leaf += opaque_leaves(types, member.ty).len();
+        leaf += types.tally(member.ty).leaves as usize;
         first_scalar += types.components(member.ty) as usize;
     }
 }

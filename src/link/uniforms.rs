@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::locations::{Locations, WHOLE};
 use super::memory::Memory;
-use super::uniform_list::{self, ENTRY_BYTES, Entry, listing_bytes, opaque_leaves, opaque_name};
+use super::uniform_list::{self, ENTRY_BYTES, Entry, listing_bytes, opaque_name};
 use super::{LinkedStage, Linker};
 use crate::arena::Id;
 use crate::essl::names;
@@ -202,19 +202,19 @@ impl Linker<'_> {
             offset
         });
         let entries = uniform_list::entries(stage, ty, Memory::LOOSE, loose_offset.unwrap_or(0));
-        let leaves = opaque_leaves(&stage.types, ty);
-        let counter_buffer =
-            is_counter.then(|| self.counter_buffer(shared, entries.len(), leaves[0].dimensions.iter().product()));
+        let leaves = 0..stage.types.tally(ty).leaves as usize;
+        let leaves: Vec<_> = leaves.map(|leaf| stage.types.leaf_dimensions(ty, leaf)).collect();
+        let counter_buffer = is_counter.then(|| self.counter_buffer(shared, entries.len(), leaves[0].iter().product()));
         let bindings: SmallVec<[u32; 1]> = match counter_buffer {
             Some(buffer) => [self.reflection.counter_buffers[buffer as usize].descriptor.binding].into(),
-            None => leaves.iter().map(|leaf| self.take_bindings(leaf.dimensions.iter().product())).collect(),
+            None => leaves.iter().map(|dimensions| self.take_bindings(dimensions.iter().product())).collect(),
         };
         let root = names::identifier(name);
         for entry in entries {
             let storage = self.storage_of(shared, &entry, &bindings, counter_buffer);
             let essl_name = match leaves.get(entry.leaf).filter(|_| !matches!(storage, UniformStorage::Loose { .. })) {
                 None => format!("{root}{}", entry.essl_suffix),
-                Some(leaf) if leaf.dimensions.is_empty() => {
+                Some(dimensions) if dimensions.is_empty() => {
                     opaque_name(&self.stages[index].types, ty, name, entry.leaf)
                 }
                 Some(_) => {

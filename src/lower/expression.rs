@@ -19,11 +19,13 @@ impl Lowerer<'_> {
 
     /// None for a `void` expression.
     pub(super) fn evaluate(&mut self, id: Id<Expression>) -> Option<Value> {
+        self.visits += 1;
         let module = self.module;
         match module.expressions[id] {
             Expression { kind: ExpressionKind::Constant(value), ty, .. } => {
                 Some(self.constant(ty, &module.scalars[value]))
             }
+            Expression { ty, .. } if self.is_abandoned() => (ty != Type::Void).then(|| self.float(0.0)),
             _ => self.deeper(|lowerer| lowerer.compound(id)),
         }
     }

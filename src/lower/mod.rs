@@ -130,11 +130,13 @@ struct Lowerer<'a> {
     spent: [u32; Limit::ALL.len()],
     /// The operations made so far.
     size: usize,
+    /// The parts of the source that have been read so far, which need not have made any operation.
+    visits: usize,
     /// The levels of [`Lowerer::deeper`] that are open, in all functions.
     depth: u32,
     /// The scalars of its private and shared globals.
     private_scalars: u64,
-    /// The first thing met that the target lacks. Lowering finishes the statement at hand with stand-ins.
+    /// The first thing met that the target lacks. Lowering finishes the operations at hand with stand-ins.
     refusal: Option<TranslateError>,
 }
 
@@ -171,6 +173,7 @@ pub(crate) fn lower(
         polyfills: Vec::new(),
         spent: [0; _],
         size: 0,
+        visits: 0,
         depth: 0,
         private_scalars: 0,
         refusal: None,
@@ -233,6 +236,9 @@ impl Lowerer<'_> {
     fn is_abandoned(&mut self) -> bool {
         if self.size > limits::OPERATIONS {
             self.refuse(format_args!("it comes to more than {} operations", limits::OPERATIONS));
+        }
+        if self.visits > limits::VISITS {
+            self.refuse("its functions are too long, counting each once for every set of samplers");
         }
         self.refusal.is_some()
     }

@@ -15,7 +15,7 @@ use crate::glsl::tree::Global;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::limits;
-use crate::link::{opaque_leaves, opaque_name};
+use crate::link::opaque_name;
 use crate::reflect::{Dimension, ImageFormat, ScalarKind, TextureShape};
 
 use super::resources::{Variable, memory_decorations};
@@ -42,9 +42,9 @@ pub(super) struct Texture {
 impl Lowerer<'_> {
     /// `first`, plus a resource's position in its flattened array.
     pub(super) fn flat_index(&mut self, resource: &Resource, first: u32) -> Index {
-        let leaves = opaque_leaves(self.types, self.stage.variables[resource.global].ty);
+        let dimensions = self.types.leaf_dimensions(self.stage.variables[resource.global].ty, resource.leaf);
         let (mut known, mut computed, mut stride) = (first, None, 1);
-        for (&index, &len) in resource.indices.iter().zip(&leaves[resource.leaf].dimensions).rev() {
+        for (&index, &len) in resource.indices.iter().zip(&dimensions).rev() {
             match index {
                 Index::Constant(position) => known += position * stride,
                 Index::Computed(value, ty) => {
@@ -145,7 +145,7 @@ impl Lowerer<'_> {
         }
         let image = self.describe_image(shape, format);
         let (placeholder, placeholder_index) = self.image_type(shape.texel, image);
-        let dimensions = opaque_leaves(self.types, whole).swap_remove(leaf).dimensions;
+        let dimensions = self.types.leaf_dimensions(whole, leaf);
         self.facts.has_nested_resource_arrays |= dimensions.len() > 1;
         self.spend(if format.is_some() { Limit::Images } else { Limit::Samplers }, dimensions.iter().product(), id);
         let mut decorations = self.binding_decorations(id, leaf, format.is_some());

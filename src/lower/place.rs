@@ -12,8 +12,8 @@ use crate::Quirk;
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
 use crate::glsl::types::{Contents, Type};
+use crate::link::EsslForm;
 use crate::link::memory::Memory;
-use crate::link::{EsslForm, opaque_leaves};
 use crate::reflect::ScalarKind;
 
 #[derive(Clone, Copy)]
@@ -69,6 +69,7 @@ fn is_run(lanes: &[u8]) -> bool {
 
 impl Lowerer<'_> {
     pub(super) fn place(&mut self, id: Id<Expression>) -> Place {
+        self.visits += 1;
         let expression = self.module.expressions[id];
         match expression.kind {
             ExpressionKind::Local(local) => self.local_place(local),
@@ -196,10 +197,7 @@ impl Lowerer<'_> {
         let mut resource = whole.resource.filter(|_| self.types.has(ty, Contents::OPAQUE));
         match &mut resource {
             Some(resource) if members.is_empty() => resource.indices.push(index),
-            Some(resource) => {
-                let before = members[..position as usize].iter();
-                resource.leaf += before.map(|member| opaque_leaves(self.types, member.ty).len()).sum::<usize>();
-            }
+            Some(resource) => resource.leaf += self.types.first_leaf(whole.ty, position),
             None => {}
         }
         let base = match whole.base {

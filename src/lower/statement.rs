@@ -110,12 +110,14 @@ impl Lowerer<'_> {
     fn switch(&mut self, selector: Id<Expression>, labels: List<Case>) {
         let (selector, ty) = self.operand(selector);
         let mut cases = Vec::new();
+        self.size += labels.len();
         for label in &self.module.cases[labels] {
             let value = match label.value {
                 None => SwitchValue::Default,
                 Some(bits) if ty == Type::UINT => SwitchValue::U32(bits),
                 Some(bits) => SwitchValue::I32(bits as i32),
             };
+            self.visits += label.body.len();
             // These are in scope in the next case, which a value from this one would not reach.
             for statement in &self.module.statements[label.body] {
                 if let Statement::Declare(local, Some(_)) = *statement {
@@ -136,13 +138,15 @@ impl Lowerer<'_> {
         if cases.iter().all(|case| case.value != SwitchValue::Default) {
             cases.push(SwitchCase { value: SwitchValue::Default, body: Block::new(), fall_through: false });
         }
+        // Labels that share a body share a block.
+        self.facts.branches += 1 + cases.iter().filter(|case| !case.body.is_empty()).count() as u32;
         // naga miscounts where a case falls through to when an earlier one is empty.
         if cases.iter().any(|case| case.fall_through && !case.body.is_empty()) {
             for case in cases.iter_mut().filter(|case| case.body.is_empty()) {
+                self.facts.branches += 1;
                 case.body.push(Naga::Block(Block::new()), Span::UNDEFINED);
             }
         }
-        self.facts.branches += cases.len() as u32;
         self.push(Naga::Switch { selector, cases });
     }
 }

@@ -37,6 +37,8 @@ fn doubling_macros(text: &str, levels: usize) -> String {
 fn each_limit_of_a_compile_is_one_clear_error() {
     let overloads = repeat(5000, |size| format!("void f(float a[{}]) {{}}", size + 1)) + "void f(float a) {}";
     let parameters = repeat(MANY, |index| format!(", a{index}"));
+    let names = repeat(5000, |index| format!(", s{index}"));
+    let shared_layout = |more: &str| format!("layout(binding = 0{more}) uniform sampler2D s{names};");
     let cases = [
         (" ".repeat(65 << 20), "larger than 64 MiB"),
         (";".repeat(9 << 20), "more than 8388608 tokens"),
@@ -51,6 +53,8 @@ fn each_limit_of_a_compile_is_one_clear_error() {
         (shader("", &format!("n{};", ".xx[n]".repeat(MANY))), "takes more than"),
         (shader(&constant_tree(16), &"K16 == K16;".repeat(MANY)), "takes more than"),
         (shader("const mat4 m = mat4(2.0);", &"inverse(m);".repeat(70_000)), "takes more than"),
+        (shader(&shared_layout(&", binding = 0".repeat(5000)), ""), "takes more than"),
+        (shader(&shared_layout(&" + 0".repeat(5000)), ""), "takes more than"),
         (shader(&constant_tree(25), ""), "constants have more than"),
         (shader(&overloads, &"f(n);".repeat(MANY)), "takes more than"),
         (shader(&struct_tree(27), ""), "more than 67108864 components"),

@@ -61,6 +61,22 @@ fn whole_structs_cannot_multiply_code_without_bound() {
 }
 
 #[test]
+fn labels_count_as_operations() {
+    let switch = format!("switch (k) {{ {} x++; }}", numbered(16_000, |n| format!("case {n}:")));
+    let refusal = program("", &switch.repeat(64)).to_essl(&TranslateOptions::default()).expect_err("too many labels");
+    assert_has(&refusal.to_string(), "more than 1000000 operations");
+}
+
+#[test]
+fn a_long_function_cannot_be_lowered_for_many_sets_of_samplers() {
+    let table = format!("float f(sampler2D map) {{ return float[](u{})[k]; }}", ", 1.0".repeat(60_000));
+    let program =
+        program(&format!("uniform sampler2D maps[200]; {table}"), &numbered(200, |n| format!("x += f(maps[{n}]);")));
+    let refusal = program.to_spirv(&TranslateOptions::default()).expect_err("it has 12 million operands");
+    assert_has(&refusal.to_string(), "once for every set of samplers");
+}
+
+#[test]
 fn what_spirv_cannot_hold_is_refused() {
     let parameters = numbered(255, |n| format!("float p{n}, "));
     let cases = [

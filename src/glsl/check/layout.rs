@@ -12,6 +12,9 @@ use crate::glsl::types::{Layout, Packing};
 use crate::limits;
 use crate::reflect::{ImageFormat, Primitive, Spacing};
 
+/// What an item, or an operand of its value, costs of the checker's steps.
+const STEPS_A_READING: usize = 4;
+
 bitflags::bitflags! {
     /// The kinds of layout qualifier. Each place allows some.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -186,6 +189,10 @@ impl Checker<'_> {
     pub(super) fn layout(&mut self, items: List<LayoutItem>, allowed: Keys, what: &str) -> DeclaredLayout {
         let mut declared = DeclaredLayout::default();
         for item in &self.syntax.layouts[items] {
+            // Each name of a declaration has its layout read again.
+            if !self.spend(STEPS_A_READING, item.name.at) {
+                break;
+            }
             let (mut name, at) = (self.text(item.name.symbol), item.name.at);
             if !self.language.is_es() {
                 name.make_ascii_lowercase();
@@ -196,7 +203,9 @@ impl Checker<'_> {
                     if !matches!(self.syntax.expressions[expression].kind, ExpressionKind::Literal(..)) {
                         self.require(feature::ENHANCED_LAYOUTS, at, "an expression in a layout qualifier");
                     }
+                    let earlier = self.module.expressions.len();
                     let Some(value) = self.constant_count(expression, &format!("`{name}`")) else { continue };
+                    self.spend(STEPS_A_READING * (self.module.expressions.len() - earlier), at);
                     if !self.layout_value_fits(&name, value, at) {
                         continue;
                     }
