@@ -77,21 +77,6 @@ pub fn assemble(store: &Store, shader: &Path, defines: &[Define]) -> Result<Sour
     Ok(assembler.map)
 }
 
-/// Reads a shader and all that it includes into the store, which also remembers what cannot be read.
-pub fn read_all(store: &Store, shader: &Path) {
-    let mut wanted = vec![shader.to_owned()];
-    while let Some(path) = wanted.pop() {
-        if store.has_tried(&path) {
-            continue;
-        }
-        let Ok(file) = store.read(&path) else { continue };
-        wanted.extend(file.directives.iter().rev().filter_map(|directive| match &directive.kind {
-            DirectiveKind::Include(target) => resolve(&path, target),
-            _ => None,
-        }));
-    }
-}
-
 struct Assembler<'a> {
     store: &'a Store,
     defines: &'a [Define],

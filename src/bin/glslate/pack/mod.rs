@@ -123,7 +123,8 @@ impl Pack {
     /// Reads the files of some shaders. Done in a fixed order, it settles which of them the pack's size limit refuses.
     pub fn read_ahead(&self, shaders: &[(Stage, PathBuf)]) {
         for (_, shader) in shaders {
-            include::read_all(&self.store, shader);
+            // The store remembers what it could not read, so a fault is told when the shader is assembled again.
+            drop(self.assemble(shader, &[]));
         }
     }
 

@@ -97,10 +97,6 @@ impl Store {
         state.files[path].clone().map_err(anyhow::Error::msg)
     }
 
-    pub fn has_tried(&self, path: &Path) -> bool {
-        self.state().files.contains_key(path)
-    }
-
     pub fn shown_path(&self, path: &Path) -> PathBuf {
         self.shown_root.join(path)
     }
