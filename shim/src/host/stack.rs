@@ -1,5 +1,8 @@
 //! Stack for the host's compiler, which recurses over a shader on the thread that links it or draws with it.
 
+use glslate::Essl;
+use rustc_hash::FxHashMap;
+
 use crate::error;
 
 /// Enough for the most branches that a stage may have, all nested. Only the pages that are touched cost memory.
@@ -8,33 +11,66 @@ const AMPLE_BYTES: usize = 32 << 20;
 /// llvmpipe takes about 500 bytes for each level, and an application's thread may have as little as 256 KiB.
 const MOST_SHALLOW_LEVELS: usize = 200;
 
-/// Where to call the host.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stack {
-    #[default]
-    Callers,
-    /// A new one, at the price of a few system calls.
-    Ample,
+/// What Mesa may take for each operation, when all form one chain.
+const LINK_BYTES_AN_OPERATION: usize = 1 << 10;
+const DRAW_BYTES_AN_OPERATION: usize = 128;
+/// What a draw takes beside that.
+const DRAW_BYTES: usize = 64 << 10;
+
+/// A Java thread's stack. On Android the real size is not known.
+const USUAL_BYTES: usize = 1 << 20;
+
+/// What a program's code may ask of the stack, once its calls are inlined.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stack {
+    nesting: usize,
+    operations: usize,
 }
 
 impl Stack {
-    /// The stack to draw on with this code: drivers compile again at a draw, for the state that they find.
-    pub fn for_drawing<'s>(stages: impl IntoIterator<Item = &'s str>) -> Self {
-        if stages.into_iter().any(|essl| inlined_nesting(essl) > MOST_SHALLOW_LEVELS) {
-            Self::Ample
-        } else {
-            Self::Callers
-        }
+    pub fn for_code(essl: &Essl) -> Self {
+        let most = |measure: fn(&str) -> usize| essl.stages.iter().map(|(_, text)| measure(text)).max().unwrap_or(0);
+        Self { nesting: most(inlined_nesting), operations: most(inlined_operations) }
     }
 
+    /// Calls the host on a new stack, at the price of a few system calls.
+    pub fn run_on_ample<T>(self, host_calls: impl FnOnce() -> T) -> T {
+        let bytes = AMPLE_BYTES + self.operations * LINK_BYTES_AN_OPERATION;
+        // A debug callback into a virtual machine would take the strange stack for an overflow.
+        error::unheard(|| stacker::grow(bytes, host_calls))
+    }
+
+    /// For a draw or a dispatch, where drivers compile again for the state that they find.
     #[inline]
     pub fn run<T>(self, host_calls: impl FnOnce() -> T) -> T {
-        match self {
-            Self::Callers => host_calls(),
-            // A debug callback into a virtual machine would take the strange stack for an overflow.
-            Self::Ample => error::unheard(|| stacker::grow(AMPLE_BYTES, host_calls)),
+        let needed = DRAW_BYTES + self.operations * DRAW_BYTES_AN_OPERATION;
+        if self.nesting <= MOST_SHALLOW_LEVELS && needed <= stacker::remaining_stack().unwrap_or(USUAL_BYTES) {
+            return host_calls();
         }
+        self.run_on_ample(host_calls)
     }
+}
+
+/// The name before each `(` that has one.
+fn callees(line: &str) -> impl Iterator<Item = &str> {
+    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let names = line.match_indices('(').map(move |(end, _)| &line[line[..end].trim_end_matches(is_in_name).len()..end]);
+    names.filter(|name| !name.is_empty())
+}
+
+/// About how many operations the largest function has, with its callees' at each call. Only bodies are indented.
+fn inlined_operations(essl: &str) -> usize {
+    let (mut sizes, mut function) = (FxHashMap::<&str, usize>::default(), "");
+    for line in essl.lines() {
+        if !line.starts_with(' ') {
+            function = callees(line).next().unwrap_or(function);
+            continue;
+        }
+        let calls: usize = callees(line).map(|callee| sizes.get(callee).copied().unwrap_or(1)).sum();
+        let operators = line.bytes().filter(|byte| b"+-*/%&|^<>?~[".contains(byte)).count();
+        *sizes.entry(function).or_default() += calls + operators;
+    }
+    sizes.into_values().max().unwrap_or(0)
 }
 
 /// How deep blocks can nest once calls are inlined, which is at most as deep as all functions inside one another.
@@ -61,5 +97,11 @@ mod tests {
     #[test]
     fn only_the_deepest_block_of_each_function_counts() {
         assert_eq!(inlined_nesting("struct S { }; f() { { } { { } } { } } g() { } main() { { } }"), 3);
+    }
+
+    #[test]
+    fn each_call_counts_as_its_callee() {
+        let essl = "float f(float x)\n{\n    return (x + x) * sin(x);\n}\nvoid main()\n{\n    c = f(a) - f(b);\n}\n";
+        assert_eq!(inlined_operations(essl), 7);
     }
 }

@@ -26,6 +26,7 @@ pub struct HostLink {
     shaders: Vec<(Stage, GLuint)>,
     /// The code to keep the binary under.
     to_keep: Option<Essl>,
+    stack: Stack,
 }
 
 /// Programs whose ESSL is equal share a binary, whatever their sources.
@@ -35,14 +36,15 @@ fn binary_key(essl: &Essl) -> impl Hash {
 
 impl HostLink {
     pub fn start(essl: &Essl, reflection: &Reflection) -> Self {
-        Stack::Ample.run(|| Self::start_here(essl, reflection))
+        let stack = Stack::for_code(essl);
+        stack.run_on_ample(|| Self::start_here(essl, reflection, stack))
     }
 
-    fn start_here(essl: &Essl, reflection: &Reflection) -> Self {
+    fn start_here(essl: &Essl, reflection: &Reflection, stack: Stack) -> Self {
         // Captures are set outside the ESSL, and a driver's binary may lose them.
         let has_binary = DRIVER.is_some() && essl.captures.is_empty();
         if has_binary && let Some(program) = load_binary(essl) {
-            return Self { program, shaders: Vec::new(), to_keep: None };
+            return Self { program, shaders: Vec::new(), to_keep: None, stack };
         }
 
         let _span = tracing::debug_span!("host_compile").entered();
@@ -64,7 +66,7 @@ impl HostLink {
         }
         // Asking for no status before the link lets the host compile the stages in parallel.
         gles::LinkProgram(program);
-        Self { program, shaders, to_keep: has_binary.then(|| essl.clone()) }
+        Self { program, shaders, to_keep: has_binary.then(|| essl.clone()), stack }
     }
 
     /// Whether [`Self::finish`] need not wait, as far as the host tells.
@@ -76,7 +78,7 @@ impl HostLink {
     /// The host's program.
     pub fn finish(self) -> Logged<GLuint> {
         // A driver may leave its compile until it is asked for the result.
-        Stack::Ample.run(|| self.finish_here())
+        self.stack.run_on_ample(|| self.finish_here())
     }
 
     fn finish_here(self) -> Logged<GLuint> {

@@ -142,7 +142,7 @@ impl Variant {
             uniform_blocks: uniform_blocks(name, reflection, own),
             storage_blocks: storage.iter().map(|b| own.storage_blocks.iter().position(|o| o.name == b.name)).collect(),
             has_flat_varyings: fragment_text.contains("flat "),
-            stack: Stack::for_drawing(essl.stages.iter().map(|(_, text)| text.as_str())),
+            stack: Stack::for_code(essl),
         };
         variant.find_reflected_uniforms(reflection, own);
         variant.find_added_uniforms(pipeline);

@@ -68,3 +68,15 @@ fn a_long_chain_of_calls() {
 fn a_long_chain_of_statements() {
     check("", &format!("x = 42; {}", "x = (x ^ one) * one;".repeat(2000)));
 }
+
+/// The host's compiler follows each of these operations to the one before it, at the draw.
+#[test]
+fn a_long_chain_of_operations_on_a_varying_value() {
+    let chain = "x = (x + one) * one & one + 1;".repeat(1500);
+    check("uniform int table[3] = int[](42, 0, 42);", &format!("x = int(gl_FragCoord.x); {chain} x = table[x];"));
+}
+
+#[test]
+fn the_longest_expression() {
+    check("uniform float nought;", &format!("x = 42 + int(nought{});", " + nought".repeat(99_000)));
+}
