@@ -1,6 +1,6 @@
 //! Unary and binary operators.
 
-use naga::{BinaryOperator as Naga, Expression, RelationalFunction};
+use naga::{BinaryOperator as Naga, Expression, MathFunction, RelationalFunction};
 use spirv::Op;
 
 use super::stub::Stub;
@@ -38,10 +38,21 @@ impl Lowerer<'_> {
                 self.whole_comparison(operator, left.0, right.0, left.1)
             }
             BinaryOperator::Multiply if fold::is_linear_product(left.1, right.1) || is_real && left.1 != right.1 => {
-                self.naga_binary(Naga::Multiply, left.0, right.0)
+                self.linear_product(left, right)
             }
             _ => self.by_component(operator, left, right),
         }
+    }
+
+    fn linear_product(&mut self, mut left: Operand, right: Operand) -> Value {
+        let is_transpose = |(value, _): Operand| {
+            matches!(self.builder.function.expressions[value], Expression::Math { fun: MathFunction::Transpose, .. })
+        };
+        // Mesa's SPIR-V reader swaps two transposes, and then uses their old shapes.
+        if !self.is_essl() && left.1 != right.1 && is_transpose(left) && is_transpose(right) {
+            left.0 = self.through_variable(left);
+        }
+        self.naga_binary(Naga::Multiply, left.0, right.0)
     }
 
     /// Applies an operator to each pair of components. A scalar pairs with all.

@@ -142,3 +142,11 @@ fn varyings_are_refused_just_past_the_devices_limit() {
     let refusal = translate(limit - 1).unwrap_err().to_string();
     assert!(refusal.ends_with(&format!("take {} locations, and the device has {limit}", limit + 1)), "{refusal}");
 }
+
+/// Mesa 22.3 crashes on the plain instructions.
+#[test]
+fn transposes_of_different_shapes_multiply() {
+    let matrices = "uniform mat2x3 a = mat2x3(1, 2, 3, 4, 5, 6); uniform mat3 b = mat3(1, 0, 2, 0, 3, 0, 4, 0, 0);";
+    let product = "vec4((transpose(a) * transpose(b))[0], (transpose(a) * transpose(b))[2]) / 32.0";
+    fragment(matrices, product, "draw rect -1 -1 2 2\nprobe all rgba 0.40625 0.875 0.0625 0.25").check();
+}
