@@ -3,6 +3,7 @@
 pub(crate) mod names;
 pub(crate) mod polyfills;
 mod temporaries;
+mod versions;
 mod workload;
 
 use spirv::Capability;
@@ -35,16 +36,6 @@ fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'st
         _ => None,
     });
     extensions.collect()
-}
-
-/// The extensions that a stage needs before ESSL 3.20, and that SPIRV-Cross does not ask for.
-fn extensions_before_320(stage: Stage, words: &[u32]) -> impl Iterator<Item = &'static str> {
-    crate::spirv::declared_capabilities(words).filter_map(move |capability| match capability {
-        Capability::SampledCubeArray | Capability::ImageCubeArray => Some("GL_EXT_texture_cube_map_array"),
-        Capability::InterpolationFunction => Some("GL_OES_shader_multisample_interpolation"),
-        Capability::Geometry if stage == Stage::Fragment => Some("GL_EXT_geometry_shader"),
-        _ => None,
-    })
 }
 
 /// What the writer needs of the link. It sees no more than this, which the cache hashes.
@@ -83,21 +74,21 @@ pub(crate) fn write(
     }
     let declared = temporaries::declare(&lowered.words);
     workload::check(&declared).map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
-    let words = declared.words;
+    if let Some(feature) = versions::missing_feature(&declared, device.essl) {
+        return Err(unsupported(format!("the device lacks {feature}")));
+    }
     let mut extensions = per_vertex_extensions(stage, program);
     if device.essl < EsslVersion::V320 {
-        extensions.extend(extensions_before_320(stage, &words));
+        extensions.extend(versions::extensions_before_320(stage, &declared));
     }
     if has_second_source {
         extensions.push("GL_EXT_blend_func_extended");
     }
     let stack = stack_needed(facts);
-    let source =
-        stacker::maybe_grow(stack, stack, || cross_compile(&words, lowered, &extensions, device)).map_err(|error| {
-            match error {
-                SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
-                other => TranslateError::Internal { stage, reason: other.to_string() },
-            }
+    let source = stacker::maybe_grow(stack, stack, || cross_compile(&declared.words, lowered, &extensions, device))
+        .map_err(|error| match error {
+            SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
+            other => TranslateError::Internal { stage, reason: other.to_string() },
         })?;
     let header = source.lines().take_while(|line| line.starts_with('#'));
     let mut required = header.filter_map(|line| line.strip_prefix("#extension ")?.strip_suffix(" : require"));

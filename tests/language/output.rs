@@ -224,3 +224,24 @@ fn patch_inputs_do_not_count_among_a_vertexs() {
     let options = TranslateOptions::default().device(Device::named("mali").expect("it is built in"));
     assert_has(&program.to_essl(&options).expect("each kind fits").stages[2].1, "patch in vec4 p[16];");
 }
+
+#[test]
+fn what_a_version_of_essl_lacks_is_refused_by_name() {
+    let cases = [
+        ("es3.0", "uniform sampler2DMS s;", "c.xy = textureSize(s);", "multisampled textures"),
+        ("es3.0", "", "c = vec4(gl_HelperInvocation);", "`gl_HelperInvocation`"),
+        ("es3.0", "layout(early_fragment_tests) in;", "c = vec4(n);", "`early_fragment_tests`"),
+        (
+            "es3.1",
+            "uniform sampler2DMSArray s;",
+            "c.xyz = textureSize(s);",
+            "GL_OES_texture_storage_multisample_2d_array",
+        ),
+        ("es3.2", "layout(r32f) uniform image2DMS s;", "c.xy = imageSize(s);", "multisampled images"),
+    ];
+    for (device, declarations, body, feature) in cases {
+        let options = TranslateOptions::default().device(Device::named(device).expect("a profile"));
+        let refusal = link(VERTEX, &fragment(declarations, body)).to_essl(&options).expect_err(feature);
+        assert_has(&refusal.to_string(), &format!("the device lacks {feature}"));
+    }
+}
