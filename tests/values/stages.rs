@@ -152,6 +152,14 @@ fn several_outputs_of_several_types() {
 }
 
 #[test]
+fn frag_data_as_a_whole_keeps_its_length() {
+    let fragment = "#version 330 compatibility
+        void fill(out vec4 all[gl_MaxDrawBuffers]) { for (int i = 0; i < all.length(); i++) all[i] = gl_FragCoord + i; }
+        void main() { fill(gl_FragData); gl_FragData[0] = (gl_FragCoord, gl_FragData)[2] * 2.0; }";
+    Case::draw(PLAIN_VERTEX, fragment).targets(3).check();
+}
+
+#[test]
 fn an_output_array_indexed_at_run_time() {
     let fragment = "#version 330
         layout(location = 0) out vec4 layers[3]; uniform int three;

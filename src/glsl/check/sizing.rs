@@ -1,10 +1,10 @@
 //! Arrays whose size comes from elsewhere: a stage's layout, or the indices that the shader uses.
 
 use super::Checker;
-use crate::arena::Id;
+use crate::arena::{Arena, Id};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::source::Position;
-use crate::glsl::tree::{Global, Module, Storage, Usage};
+use crate::glsl::tree::{Expression, ExpressionKind, Global, Module, Storage, Usage};
 use crate::glsl::types::{Type, Types};
 use crate::{Stage, limits};
 
@@ -50,6 +50,15 @@ fn sized(types: &mut Types, ty: Type, extent: u32) -> Type {
     }
 }
 
+/// Whether an array is never used as a whole, which would fix its type.
+fn is_always_indexed(expressions: &Arena<Expression>, array: Id<Global>) -> bool {
+    let is_mention = |expression: &Expression| matches!(expression.kind, ExpressionKind::Global(id) if id == array);
+    let is_element = |expression: &Expression| matches!(expression.kind, ExpressionKind::Index(base, _) if is_mention(&expressions[base]));
+    let all = || expressions.iter().map(|(_, expression)| expression);
+    all().filter(|expression| is_mention(expression)).count()
+        == all().filter(|expression| is_element(expression)).count()
+}
+
 /// Sizes each array that is still without a size by its highest index, once all of a stage's shaders are in.
 pub(in crate::glsl) fn size_arrays(module: &mut Module) {
     let types = &mut module.types;
@@ -80,7 +89,10 @@ pub(in crate::glsl) fn size_arrays(module: &mut Module) {
         global.ty = sized(types, global.ty, global.extent);
         global.usage.set(Usage::IMPLICITLY_SIZED, global.ty != declared);
         // Outputs that nothing writes would only use up draw buffers.
-        if global.builtin == Some(BuiltinVariable::FragData) && !global.usage.contains(Usage::INDEXED_AT_RUN_TIME) {
+        if global.builtin == Some(BuiltinVariable::FragData)
+            && !global.usage.contains(Usage::INDEXED_AT_RUN_TIME)
+            && is_always_indexed(&module.expressions, id)
+        {
             global.ty = types.array(Type::VEC4, Some(global.extent.max(1)));
         }
     }
