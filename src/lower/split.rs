@@ -9,7 +9,7 @@ use super::interpolate::interpolates_block;
 use super::{Lowerer, Value};
 use crate::Quirk;
 use crate::arena::Id;
-use crate::device::EsExtensions;
+use crate::device::{EsExtensions, EsslVersion};
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::tree::Global;
 use crate::glsl::types::{Contents, Type};
@@ -32,8 +32,10 @@ impl Lowerer<'_> {
         let contents = self.types.contents(self.stage.variables[id].ty);
         let is_linear =
             slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own));
+        // For ESSL 3.00, SPIRV-Cross would split a struct itself, and lose its qualifiers.
+        let splits_structs = self.has_quirk(Quirk::SplitStructVaryings) || self.device.essl < EsslVersion::V310;
         let must_split = is_linear
-            || contents.contains(Contents::STRUCT) && self.has_quirk(Quirk::SplitStructVaryings)
+            || contents.contains(Contents::STRUCT) && splits_structs
             || contents.contains(Contents::BLOCK) && !self.can_rasterize_block(self.stage.variables[id].ty);
         if must_split && self.is_rasterized(id) { EsslForm::Split } else { slot.essl_form }
     }

@@ -245,3 +245,14 @@ fn what_a_version_of_essl_lacks_is_refused_by_name() {
         assert_has(&refusal.to_string(), &format!("the device lacks {feature}"));
     }
 }
+
+#[test]
+fn a_struct_that_leaves_the_program_stays_flat_in_essl_300() {
+    let source = "#version 330\nstruct S { int a; }; out S s; void main() { s.a = 1; gl_Position = vec4(0); }";
+    let shaders = [Shader::compile(Stage::Vertex, source, &CompileOptions::default()).expect("it compiles")];
+    let options = TranslateOptions::default().device(Device::named("es3.0").expect("a profile"));
+    let translate = |link_options| Program::link(&shaders, &link_options).expect("it links").to_essl(&options);
+    assert_has(&translate(LinkOptions::default()).expect("it is written").stages[0].1, "flat out int ");
+    let captured = translate(LinkOptions::default().capture(["s.a"], CaptureMode::Interleaved));
+    assert_has(&captured.expect_err("its name would be lost").to_string(), "can capture a struct only");
+}

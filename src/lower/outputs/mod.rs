@@ -10,11 +10,12 @@ use super::Lowerer;
 use super::resources::DriverUniform;
 use super::split::Part;
 use crate::arena::Id;
+use crate::device::EsslVersion;
 use crate::device::Limit;
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{Global, Storage, Usage};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::{CapturePlan, EsslForm, Slot, location_count};
@@ -136,6 +137,10 @@ impl<'a> Lowerer<'a> {
         }
         // Transform feedback was told the name of the whole, and wants its values as they were written.
         if slot.essl_form != EsslForm::Split && self.stage.captures.iter().any(|capture| capture.global == id) {
+            let contents = self.types.contents(self.stage.variables[id].ty) & (Contents::STRUCT | Contents::BLOCK);
+            if self.device.essl < EsslVersion::V310 && contents == Contents::STRUCT {
+                self.refuse("ESSL 3.00 can capture a struct only if the fragment shader reads it");
+            }
             let output = self.interface_variable(id, slot);
             self.publication.captured_wholes.push((id, output));
         }
