@@ -59,7 +59,7 @@ fn nesting_just_within_the_limits_translates() {
 fn absurd_sources_are_refused() {
     let doubling: String = (1..40).map(|level| format!("#define M{level} M{0} M{0}\n", level - 1)).collect();
     let cases = [
-        (format!("#define M0 ;\n{doubling}M39"), "expand to more than"),
+        (format!("#define M0 ;\n{doubling}M39"), "macros and directives expand to more than"),
         (format!("#define F(x) x\n{}1{}", "F(".repeat(300), ")".repeat(300)), "nest more than"),
         (format!("#if {}1\n#endif", "!".repeat(300)), "nests too deeply"),
         (format!("float x = {}1.0;", "(".repeat(100_000)), "nests more than"),
