@@ -98,8 +98,10 @@ fn visit(stage: &LinkedStage, ty: Type, at: Cursor, found: &mut Vec<Entry>) {
             visit(stage, array.element, element, found);
         }
     }
-    let (mut leaf, mut first_scalar) = (at.leaf, at.first_scalar);
-    for (member, offset) in types.members(ty).iter().zip(at.memory.member_offsets(types, types.members(ty))) {
+    let members = types.members(ty);
+    for ((member, offset), position) in members.iter().zip(at.memory.member_offsets(types, members)).zip(0..) {
+        let leaf = at.leaf + types.first_leaf(ty, position);
+        let first_scalar = at.first_scalar + types.part_offset(ty, position);
         let name = &stage.module.names[member.name];
         let (suffix, essl_suffix) =
             (format!("{}.{name}", at.suffix), format!("{}.{}", at.essl_suffix, names::identifier(name)));
@@ -110,7 +112,5 @@ fn visit(stage: &LinkedStage, ty: Type, at: Cursor, found: &mut Vec<Entry>) {
             Cursor { suffix, essl_suffix, memory, offset: at.offset + offset, first_scalar, leaf, ..at },
             found,
         );
-        leaf += types.tally(member.ty).leaves as usize;
-        first_scalar += types.components(member.ty) as usize;
     }
 }

@@ -52,11 +52,15 @@ fn sized(types: &mut Types, ty: Type, extent: u32) -> Type {
 
 /// Whether an array is never used as a whole, which would fix its type.
 fn is_always_indexed(expressions: &Arena<Expression>, array: Id<Global>) -> bool {
-    let is_mention = |expression: &Expression| matches!(expression.kind, ExpressionKind::Global(id) if id == array);
-    let is_element = |expression: &Expression| matches!(expression.kind, ExpressionKind::Index(base, _) if is_mention(&expressions[base]));
-    let all = || expressions.iter().map(|(_, expression)| expression);
-    all().filter(|expression| is_mention(expression)).count()
-        == all().filter(|expression| is_element(expression)).count()
+    let (mut mentions, mut elements) = (0, 0);
+    for (_, expression) in expressions.iter() {
+        let (named, count) = match expression.kind {
+            ExpressionKind::Index(base, _) => (&expressions[base], &mut elements),
+            _ => (expression, &mut mentions),
+        };
+        *count += usize::from(matches!(named.kind, ExpressionKind::Global(id) if id == array));
+    }
+    mentions == elements
 }
 
 /// Sizes each array that is still without a size by its highest index, once all of a stage's shaders are in.
