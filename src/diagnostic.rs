@@ -120,7 +120,10 @@ pub enum TranslateError {
         reason: String,
     },
     /// The program uses more of something than the device has.
-    #[error("{stage} shader: {}`{name}` goes past {limit}, which is {most} on this device", place(location.as_ref()))]
+    #[error(
+        "{stage} shader: {}`{name}` goes past {limit}, which is {most} on this device; the program uses {used}",
+        place(location.as_ref())
+    )]
     #[non_exhaustive]
     OverLimit {
         /// The stage that uses it.
@@ -129,6 +132,8 @@ pub enum TranslateError {
         limit: String,
         /// The device's value.
         most: u32,
+        /// The program's total.
+        used: u32,
         /// The first variable that does not fit.
         name: String,
         /// Where that is declared.

@@ -83,7 +83,12 @@ pub(crate) fn lower_for_essl<'a>(
     options: &'a TranslateOptions,
 ) -> Result<LoweredForEssl<'a>, TranslateError> {
     let mut captures = program.essl_captures.clone();
-    let stages = pipeline::for_essl(lower_all(program, Target::Essl, options)?, options, &mut captures)?;
+    let mut stages = lower_all(program, Target::Essl, options)?;
+    for (linked, (_, lowered)) in program.stages.iter().zip(&mut stages) {
+        // The ESSL does not depend on this, so it stays out of the cache's key.
+        std::mem::take(&mut lowered.spending).check(program, linked, &options.device)?;
+    }
+    let stages = pipeline::for_essl(stages, options, &mut captures)?;
     let linkages = program.stages.iter().map(essl::Linkage::of).collect();
     Ok(LoweredForEssl { stages, linkages, captures, device: &options.device, threads: options.threads })
 }

@@ -30,6 +30,7 @@ es_extensions! {
     GEOMETRY_POINT_SIZE = 12, "GL_EXT_geometry_point_size";
     TESSELLATION_POINT_SIZE = 13, "GL_EXT_tessellation_point_size";
     DUAL_SOURCE = 14, "GL_EXT_blend_func_extended";
+    FRAMEBUFFER_FETCH = 15, "GL_EXT_shader_framebuffer_fetch";
 }
 
 impl EsExtensions {

@@ -3,7 +3,7 @@
 use crate::Stage;
 
 /// Something that each stage has only so many of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Limit {
     Samplers,
     Images,
@@ -11,16 +11,18 @@ pub(crate) enum Limit {
     StorageBlocks,
     InputComponents,
     DrawBuffers,
+    TexelOffset,
 }
 
 impl Limit {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Samplers,
         Self::Images,
         Self::UniformBlocks,
         Self::StorageBlocks,
         Self::InputComponents,
         Self::DrawBuffers,
+        Self::TexelOffset,
     ];
 
     /// What to ask `glGetIntegerv` for; none if the stage has no such limit.
@@ -33,6 +35,7 @@ impl Limit {
             Self::StorageBlocks => [0x90D6, 0x90D8, 0x90D9, 0x90D7, 0x90DA, 0x90DB],
             Self::InputComponents => [0, 0x886C, 0x886D, 0x9123, 0x9125, 0],
             Self::DrawBuffers => [0, 0, 0, 0, 0x8824, 0],
+            Self::TexelOffset => [0x8905; 6],
         };
         Some(by_stage[stage as usize]).filter(|&value| value != 0)
     }
@@ -41,6 +44,7 @@ impl Limit {
         let suffix = match self {
             Self::Samplers if stage == Stage::Fragment => return "GL_MAX_TEXTURE_IMAGE_UNITS".to_owned(),
             Self::DrawBuffers => return "GL_MAX_DRAW_BUFFERS".to_owned(),
+            Self::TexelOffset => return "GL_MAX_PROGRAM_TEXEL_OFFSET".to_owned(),
             Self::Samplers => "TEXTURE_IMAGE_UNITS",
             Self::Images => "IMAGE_UNIFORMS",
             Self::UniformBlocks => "UNIFORM_BLOCKS",

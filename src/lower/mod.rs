@@ -27,6 +27,7 @@ mod outputs;
 mod patch;
 mod place;
 mod resources;
+mod spending;
 mod split;
 mod statement;
 mod stub;
@@ -43,6 +44,8 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
+pub(crate) use self::spending::Spending;
+
 use self::builder::Builder;
 use self::constants::Constants;
 use self::dispatch::Dispatches;
@@ -53,8 +56,7 @@ use self::patch::Patch;
 use self::resources::Resources;
 use self::stub::StubKey;
 use self::types::NagaTypes;
-use crate::arena::{Id, Table};
-use crate::device::Limit;
+use crate::arena::Table;
 use crate::glsl::tree::{Global, Module};
 use crate::glsl::types::{Type, Types};
 use crate::link::{Linked, LinkedStage};
@@ -78,6 +80,7 @@ pub(crate) struct Lowered {
     pub facts: Facts,
     /// ESSL definitions of the built-in functions that it calls and the device lacks.
     pub polyfills: Vec<String>,
+    pub spending: Spending,
 }
 
 #[derive(Clone, Copy, Debug, Default, Hash)]
@@ -126,8 +129,7 @@ struct Lowerer<'a> {
     interpolates_block: OnceCell<bool>,
     facts: Facts,
     polyfills: Vec<String>,
-    /// How much of each [`Limit`] is in use.
-    spent: [u32; Limit::ALL.len()],
+    spending: Spending,
     /// The operations made so far.
     size: usize,
     /// The parts of the source that have been read so far, which need not have made any operation.
@@ -171,7 +173,7 @@ pub(crate) fn lower(
         interpolates_block: OnceCell::new(),
         facts: Facts::default(),
         polyfills: Vec::new(),
-        spent: [0; _],
+        spending: Spending::default(),
         size: 0,
         visits: 0,
         depth: 0,
@@ -189,6 +191,7 @@ pub(crate) fn lower(
         }
     })?;
     Ok(Lowered {
+        spending: lowerer.finish_spending(),
         words: debug_span!("patch").in_scope(|| lowerer.patch.apply(&words)),
         facts: lowerer.facts,
         polyfills: lowerer.polyfills,
@@ -254,16 +257,5 @@ impl Lowerer<'_> {
 
     fn has_quirk(&self, quirk: Quirk) -> bool {
         self.is_essl() && self.device.has_quirk(quirk)
-    }
-
-    /// Counts what a global takes of one of OpenGL ES's limits.
-    fn spend(&mut self, limit: Limit, count: u32, id: Id<Global>) {
-        let (stage, most) = (self.module.stage, self.device.limit(limit, self.module.stage));
-        self.spent[limit as usize] = self.spent[limit as usize].saturating_add(count);
-        if self.spent[limit as usize] > most && self.is_essl() && self.refusal.is_none() {
-            let (name, location) =
-                (self.stage.name(id).to_owned(), self.program.locate(stage, self.module.globals[id].at));
-            self.refusal = Some(TranslateError::OverLimit { stage, limit: limit.gl_name(stage), most, name, location });
-        }
     }
 }

@@ -95,6 +95,7 @@ impl Lowerer<'_> {
             _ => Access::Either,
         };
         let resource = place.resource.expect("an opaque place has a resource");
+        self.spend_on_offset(call, resource.global);
         let mut lookup = Lookup {
             texture: self.texture_variable(&resource, place.ty, access),
             resource,

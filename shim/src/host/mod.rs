@@ -35,6 +35,8 @@ pub struct Limits {
     pub texture_3d_size: u32,
     pub cube_map_size: u32,
     pub array_layers: u32,
+    /// Of the host's own buffer textures.
+    pub buffer_texels: u32,
     pub lod_bias: f32,
     /// Also the number of colour attachments.
     pub draw_buffers: u32,
@@ -83,6 +85,7 @@ impl Limits {
     fn read(features: Features) -> Self {
         let limit = |pname: GLenum| gles::integer(pname) as u32;
         let since_3_1 = |pname: GLenum| if features.contains(Features::ES_3_1) { limit(pname) } else { 0 };
+        let has_buffer_textures = features.contains(Features::TEXTURE_BUFFER);
         Self {
             texture_units: limit(gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS),
             image_units: since_3_1(gl::MAX_IMAGE_UNITS),
@@ -90,6 +93,7 @@ impl Limits {
             texture_3d_size: limit(gl::MAX_3D_TEXTURE_SIZE),
             cube_map_size: limit(gl::MAX_CUBE_MAP_TEXTURE_SIZE),
             array_layers: limit(gl::MAX_ARRAY_TEXTURE_LAYERS),
+            buffer_texels: if has_buffer_textures { limit(gl::MAX_TEXTURE_BUFFER_SIZE) } else { 0 },
             lod_bias: limit(gl::MAX_TEXTURE_LOD_BIAS) as f32,
             draw_buffers: limit(gl::MAX_DRAW_BUFFERS).min(limit(gl::MAX_COLOR_ATTACHMENTS)).min(MAX_COLORS as u32),
 

@@ -28,6 +28,7 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
         gl::MAX_TEXTURE_BUFFER_SIZE if !host.has(Features::TEXTURE_BUFFER) => {
             buffer_copy::greatest_texel_count().into()
         }
+        gl::MAX_TEXTURE_BUFFER_SIZE => host.limits.buffer_texels.into(),
         gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT if !host.has(Features::TEXTURE_BUFFER) => {
             buffer_copy::OFFSET_ALIGNMENT.into()
         }

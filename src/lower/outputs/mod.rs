@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a> {
         for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
             if let Some(slot) = self.slot(id).filter(|_| self.module.stage == Stage::Fragment) {
                 let end = slot.location + location_count(self.types, stage.variables[id].ty);
-                self.spend(Limit::DrawBuffers, end.saturating_sub(self.spent[Limit::DrawBuffers as usize]), id);
+                self.spend_up_to(Limit::DrawBuffers, end, id);
             }
             let output = match (global.builtin, self.slot(id)) {
                 (Some(BuiltinVariable::System(BuiltIn::PointSize)), _) if overrides_point_size => continue,
