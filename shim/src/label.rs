@@ -35,6 +35,7 @@ impl Context {
 
     fn labelled_object(&mut self, kind: GLenum, name: GLuint) -> Result<GLuint> {
         let on_host = match kind {
+            gl::BUFFER => self.find_buffer(name).map(|buffer| buffer.host_name()),
             gl::TEXTURE => self.find_texture(name).map(|texture| texture.host_name()),
             gl::SAMPLER => self.host_sampler_name(name),
             gl::RENDERBUFFER => self.find_renderbuffer(name).map(|renderbuffer| renderbuffer.host_name()),

@@ -30,7 +30,7 @@
 //! | [`context`] | a context, which one thread owns while it is current, and its share group, which has locks |
 //! | [`extensions`] | what is advertised, and on which hosts |
 //! | [`state`] | `glGet*`, `glEnable`, strings, and the raster state that ES lacks |
-//! | [`buffer`], [`texture`], [`framebuffer`] | those objects; all but buffers have other names on the host |
+//! | [`buffer`], [`texture`], [`framebuffer`] | those objects, which have other names on the host |
 //! | [`format`], [`pixels`] | the host format that holds each internal format; pixel store state and conversion |
 //! | [`query`] | query objects and conditional rendering |
 //! | [`program`], [`draw`], [`compat`] | programs; vertex arrays, draws and transform feedback; fixed-function state |

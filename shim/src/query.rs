@@ -95,7 +95,7 @@ macro_rules! result_getters {
             }
 
             pub fn $into_buffer(&mut self, name: GLuint, buffer: GLuint, pname: GLenum, offset: GLintptr) -> Result {
-                ensure(self.is_buffer(buffer), Error::InvalidOperation)?;
+                let buffer = self.find_buffer(buffer).ok_or(Error::InvalidOperation)?.host_name();
                 let offset = client::size(offset)?;
                 let Some(value) = self.query_result(name, pname)? else { return Ok(()) };
                 let bytes = value.try_into().unwrap_or(<$ty>::MAX).to_ne_bytes();

@@ -20,20 +20,20 @@ both_forms! {
         = |context, which| context.with_buffer(which, |target| gles::BufferSubData(target, offset, size, data));
     fn glGetBufferSubData, fn glGetNamedBufferSubData(offset: GLintptr, size: GLsizeiptr, data: *mut c_void)
         = |context, which| {
-            let buffer = context.resolve_buffer(which)?;
+            let buffer = context.host_buffer(which)?;
             context.read_buffer(buffer, client::size(offset)?, client::output(data.cast(), size)?)
         };
     fn glClearBufferData, fn glClearNamedBufferData(internal: GLenum, format: GLenum, ty: GLenum, data: *const c_void)
         = |context, which| {
             let buffer = context.buffer_to_clear(which)?;
-let texel = context.clear_texel(internal, format, ty, data)?;
+            let texel = context.clear_texel(internal, format, ty, data)?;
             context.fill_buffer(buffer, 0, context.buffer_size(buffer)?, &texel)
         };
     fn glClearBufferSubData, fn glClearNamedBufferSubData(
         internal: GLenum, offset: GLintptr, size: GLsizeiptr, format: GLenum, ty: GLenum, data: *const c_void,
     ) = |context, which| {
         let buffer = context.buffer_to_clear(which)?;
-let texel = context.clear_texel(internal, format, ty, data)?;
+        let texel = context.clear_texel(internal, format, ty, data)?;
         context.fill_buffer(buffer, client::size(offset)?, client::size(size)?, &texel)
     };
 }
@@ -47,7 +47,7 @@ impl Context {
         to: GLintptr,
         size: GLsizeiptr,
     ) -> Result {
-        let (read, write) = (self.resolve_buffer(Which::Bound(read))?, self.resolve_buffer(Which::Bound(write))?);
+        let (read, write) = (self.host_buffer(Which::Bound(read))?, self.host_buffer(Which::Bound(write))?);
         self.copy_buffer(read, write, from, to, size);
         Ok(())
     }
@@ -60,19 +60,19 @@ impl Context {
         to: GLintptr,
         size: GLsizeiptr,
     ) -> Result {
-        ensure(self.is_buffer(read) && self.is_buffer(write), Error::InvalidOperation)?;
+        let (read, write) = (self.host_buffer(Which::Named(read))?, self.host_buffer(Which::Named(write))?);
         self.copy_buffer(read, write, from, to, size);
         Ok(())
     }
 
     /// Invalidation is a hint, which ES cannot be given.
     pub fn glInvalidateBufferSubData(&mut self, buffer: GLuint, offset: GLintptr, length: GLsizeiptr) -> Result {
-        ensure(self.is_buffer(buffer), Error::InvalidValue)?;
+        let buffer = self.find_buffer(buffer).ok_or(Error::InvalidValue)?.host_name();
         self.check_buffer_range(buffer, client::size(offset)?, client::size(length)?)
     }
 
     pub fn glInvalidateBufferData(&mut self, buffer: GLuint) -> Result {
-        ensure(self.is_buffer(buffer), Error::InvalidValue)?;
+        let buffer = self.find_buffer(buffer).ok_or(Error::InvalidValue)?.host_name();
         self.check_buffer_range(buffer, 0, self.buffer_size(buffer)?)
     }
 
@@ -143,9 +143,9 @@ impl Context {
 
     fn buffer_to_clear(&self, which: Which) -> Result<GLuint> {
         if let Which::Bound(target) = which {
-            ensure(self.buffer_at(target)? != 0, Error::InvalidValue)?;
+            ensure(!self.buffer_at(target)?.is_none(), Error::InvalidValue)?;
         }
-        self.resolve_buffer(which)
+        self.host_buffer(which)
     }
 
     /// One texel of a clear, in the buffer's format.

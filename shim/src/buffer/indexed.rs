@@ -1,6 +1,6 @@
 //! The indexed binding points: uniform, storage, atomic counter and transform feedback buffers.
 
-use super::slot;
+use super::{Buffer, BufferBinding, slot};
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -9,31 +9,31 @@ use crate::host::{self, gles};
 use crate::state::Value;
 
 /// What an indexed binding point holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct BufferRange {
-    pub buffer: GLuint,
+    pub buffer: BufferBinding,
     pub offset: GLintptr,
     /// None for the whole buffer, however it grows.
     pub size: Option<GLsizeiptr>,
 }
 
 impl BufferRange {
-    pub fn whole(buffer: GLuint) -> Self {
+    pub fn whole(buffer: BufferBinding) -> Self {
         Self { buffer, offset: 0, size: None }
     }
 
-    pub fn part(buffer: GLuint, offset: GLintptr, size: GLsizeiptr) -> Result<Self> {
-        if buffer == 0 {
+    pub fn part(buffer: BufferBinding, offset: GLintptr, size: GLsizeiptr) -> Result<Self> {
+        if buffer.is_none() {
             return Ok(Self::default());
         }
         ensure(offset >= 0 && size > 0, Error::InvalidValue)?;
         Ok(Self { buffer, offset, size: Some(size) })
     }
 
-    pub fn bind_on_host(self, target: GLenum, index: GLuint) {
+    pub fn bind_on_host(&self, target: GLenum, index: GLuint) {
         match self.size {
-            Some(size) => gles::BindBufferRange(target, index, self.buffer, self.offset, size),
-            None => gles::BindBufferBase(target, index, self.buffer),
+            Some(size) => gles::BindBufferRange(target, index, self.buffer.host_name(), self.offset, size),
+            None => gles::BindBufferBase(target, index, self.buffer.host_name()),
         }
     }
 }
@@ -45,6 +45,7 @@ struct Points {
     queries: [GLenum; 3],
     alignment: GLintptr,
     ranges: Vec<BufferRange>,
+    /// For storage buffers, which a draw may put at other points. The host has the others as `ranges` says.
     on_host: Vec<BufferRange>,
 }
 
@@ -52,7 +53,8 @@ impl Points {
     fn new(target: GLenum, queries: [GLenum; 3], count: u32, alignment: impl FnOnce() -> GLint) -> Self {
         let ranges = vec![BufferRange::default(); count as usize];
         let alignment = if count == 0 { 1 } else { alignment().max(1) as GLintptr };
-        Self { target, queries, alignment, on_host: ranges.clone(), ranges }
+        let on_host = if target == gl::SHADER_STORAGE_BUFFER { ranges.clone() } else { Vec::new() };
+        Self { target, queries, alignment, ranges, on_host }
     }
 }
 
@@ -81,16 +83,11 @@ impl IndexedBindings {
     fn points(&mut self, target: GLenum) -> Result<&mut Points> {
         self.0.iter_mut().find(|points| points.target == target).ok_or(Error::InvalidEnum)
     }
-
-    pub fn forget(&mut self, buffer: GLuint) {
-        let ranges = self.0.iter_mut().flat_map(|points| points.ranges.iter_mut().chain(&mut points.on_host));
-        ranges.filter(|range| range.buffer == buffer).for_each(|range| *range = BufferRange::default());
-    }
 }
 
 impl Context {
     pub fn glBindBufferBase(&mut self, target: GLenum, index: GLuint, buffer: GLuint) -> Result {
-        self.bind_indexed_and_general(target, index, BufferRange::whole(buffer))
+        self.bind_indexed_and_general(target, index, BufferRange::whole(self.buffer_to_bind(buffer)?))
     }
 
     pub fn glBindBufferRange(
@@ -101,7 +98,7 @@ impl Context {
         offset: GLintptr,
         size: GLsizeiptr,
     ) -> Result {
-        self.bind_indexed_and_general(target, index, BufferRange::part(buffer, offset, size)?)
+        self.bind_indexed_and_general(target, index, BufferRange::part(self.buffer_to_bind(buffer)?, offset, size)?)
     }
 
     pub unsafe fn glBindBuffersBase(
@@ -138,7 +135,7 @@ impl Context {
         first: GLuint,
         count: GLsizei,
         buffers: *const GLuint,
-        range: impl Fn(usize, GLuint) -> Result<BufferRange>,
+        range: impl Fn(usize, BufferBinding) -> Result<BufferRange>,
     ) -> Result {
         let limit = match target {
             gl::TRANSFORM_FEEDBACK_BUFFER => gles::integer(gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS) as u32,
@@ -150,7 +147,7 @@ impl Context {
                 if buffer == 0 {
                     return self.bind_indexed(target, index, BufferRange::default());
                 }
-                ensure(self.is_buffer(buffer), Error::InvalidOperation)?;
+                let buffer = self.buffer_to_attach(buffer)?;
                 self.bind_indexed(target, index, range((index - first) as usize, buffer)?)
             })
         };
@@ -160,9 +157,9 @@ impl Context {
 
     fn bind_indexed_and_general(&mut self, target: GLenum, index: GLuint, range: BufferRange) -> Result {
         let slot = slot(target)?;
-        self.check_buffer_name(range.buffer)?;
+        let general = range.buffer.clone();
         self.bind_indexed(target, index, range)?;
-        self.buffers.bound[slot] = range.buffer;
+        self.buffers.bound[slot] = general;
         Ok(())
     }
 
@@ -172,18 +169,42 @@ impl Context {
         }
         let points = self.buffers.indexed.points(target)?;
         ensure((index as usize) < points.ranges.len() && range.offset % points.alignment == 0, Error::InvalidValue)?;
-        points.ranges[index as usize] = range;
-        points.on_host[index as usize] = range;
         range.bind_on_host(target, index);
+        if let Some(on_host) = points.on_host.get_mut(index as usize) {
+            on_host.clone_from(&range);
+        }
+        points.ranges[index as usize] = range;
         Ok(())
+    }
+
+    /// Empties the points that hold a buffer.
+    pub(super) fn unbind_indexed(&mut self, buffer: &Buffer) {
+        for points in &mut self.buffers.indexed.0 {
+            let mut changed_host = false;
+            let on_host = if points.on_host.is_empty() { &points.ranges } else { &points.on_host };
+            for (index, _) in (0..).zip(on_host).filter(|(_, range)| range.buffer.holds(buffer)) {
+                gles::BindBufferBase(points.target, index, 0);
+                changed_host = true;
+            }
+            for range in points.ranges.iter_mut().chain(&mut points.on_host) {
+                if range.buffer.holds(buffer) {
+                    *range = BufferRange::default();
+                }
+            }
+            // An indexed binding changes the general one too.
+            if changed_host && let Ok(slot) = slot(points.target) {
+                gles::BindBuffer(points.target, self.buffers.bound[slot].host_name());
+            }
+        }
     }
 
     /// Puts the application's storage buffer `index` at the host's `host_index`.
     pub fn prepare_storage_buffer(&mut self, index: u32, host_index: u32) {
         let [_, points, _] = &mut self.buffers.indexed.0;
-        let range = points.ranges.get(index as usize).copied().unwrap_or_default();
-        if let Some(on_host) = points.on_host.get_mut(host_index as usize).filter(|on_host| **on_host != range) {
-            *on_host = range;
+        let unbound = BufferRange::default();
+        let range = points.ranges.get(index as usize).unwrap_or(&unbound);
+        if let Some(on_host) = points.on_host.get_mut(host_index as usize).filter(|on_host| *on_host != range) {
+            on_host.clone_from(range);
             range.bind_on_host(gl::SHADER_STORAGE_BUFFER, host_index);
         }
     }
@@ -202,7 +223,7 @@ impl Context {
         let points = self.buffers.indexed.0.iter().find(|points| points.queries.contains(&pname))?;
         let range = points.ranges.get(index as usize).ok_or(Error::InvalidValue);
         Some(range.map(|range| match points.queries {
-            [binding, ..] if pname == binding => range.buffer.into(),
+            [binding, ..] if pname == binding => range.buffer.name().into(),
             [_, start, _] if pname == start => (range.offset as i64).into(),
             _ => (range.size.unwrap_or(0) as i64).into(),
         }))

@@ -2,7 +2,7 @@
 //!
 //! Persistent maps are always coherent on the host, because some games never flush theirs.
 
-use super::{Buffer, Which};
+use super::Which;
 use crate::context::Context;
 use crate::error::{self, Error, Result};
 use crate::forms::both_forms;
@@ -15,7 +15,8 @@ both_forms! {
         = |context, which| {
             let allocate = |target| error::checked(|| gles::BufferStorage(target, size, data, coherent(flags)));
             context.with_buffer(which, allocate)??;
-            context.update_buffer(which, |buffer| buffer.storage_flags = Some(flags))
+            context.resolve_buffer(which)?.flags().storage = Some(flags);
+            Ok(())
         };
     fn glMapBuffer, fn glMapNamedBuffer(access: GLenum) -> *mut c_void
         = |context, which| context.map_whole_buffer(which, access);
@@ -38,12 +39,6 @@ fn coherent(flags: GLbitfield) -> GLbitfield {
 }
 
 impl Context {
-    fn update_buffer(&self, which: Which, update: impl FnOnce(&mut Buffer)) -> Result {
-        let name = self.resolve_buffer(which)?;
-        self.shared.buffers.0.lock().get_mut(&name).map(update);
-        Ok(())
-    }
-
     fn map_whole_buffer(&self, which: Which, access: GLenum) -> Result<*mut c_void> {
         let flags = match access {
             gl::READ_ONLY => gl::MAP_READ_BIT,
@@ -51,7 +46,7 @@ impl Context {
             gl::READ_WRITE => gl::MAP_READ_BIT | gl::MAP_WRITE_BIT,
             _ => return Err(Error::InvalidEnum),
         };
-        self.map_buffer(which, 0, self.buffer_size(self.resolve_buffer(which)?)? as GLsizeiptr, flags)
+        self.map_buffer(which, 0, self.buffer_size(self.host_buffer(which)?)? as GLsizeiptr, flags)
     }
 
     fn map_buffer(
@@ -63,15 +58,15 @@ impl Context {
     ) -> Result<*mut c_void> {
         let map = self.with_buffer(which, |target| gles::MapBufferRange(target, offset, length, coherent(access)))?;
         if !map.is_null() {
-            self.update_buffer(which, |buffer| buffer.access_flags = access)?;
+            self.resolve_buffer(which)?.flags().access = access;
         }
         Ok(map)
     }
 
     fn buffer_parameter(&self, which: Which, pname: GLenum) -> Result<Value> {
-        let name = self.resolve_buffer(which)?;
-        let buffer = self.shared.buffers.0.lock().get(&name).copied().unwrap_or_default();
-        let access = if self.host_buffer_parameter(name, gl::BUFFER_MAPPED) != 0 { buffer.access_flags } else { 0 };
+        let buffer = self.resolve_buffer(which)?;
+        let (name, flags) = (buffer.host_name(), *buffer.flags());
+        let access = if self.host_buffer_parameter(name, gl::BUFFER_MAPPED) != 0 { flags.access } else { 0 };
         let mutable_flags = gl::MAP_READ_BIT | gl::MAP_WRITE_BIT | gl::DYNAMIC_STORAGE_BIT;
         Ok(match pname {
             gl::BUFFER_ACCESS_FLAGS => access.into(),
@@ -80,8 +75,8 @@ impl Context {
                 gl::MAP_WRITE_BIT => gl::WRITE_ONLY.into(),
                 _ => gl::READ_WRITE.into(),
             },
-            gl::BUFFER_IMMUTABLE_STORAGE => buffer.storage_flags.is_some().into(),
-            gl::BUFFER_STORAGE_FLAGS => buffer.storage_flags.unwrap_or(mutable_flags).into(),
+            gl::BUFFER_IMMUTABLE_STORAGE => flags.storage.is_some().into(),
+            gl::BUFFER_STORAGE_FLAGS => flags.storage.unwrap_or(mutable_flags).into(),
             _ => error::checked(|| self.host_buffer_parameter(name, pname))?.into(),
         })
     }

@@ -1,19 +1,25 @@
-//! Buffer objects and their binding points. A buffer has the same name on the host.
+//! Buffer objects and their binding points. A buffer has another name on the host: see [`Buffer`].
+//!
+//! Outside the commands, a buffer that is given as a bare number is the host's, and may be one of our own.
 
 mod data;
 mod indexed;
 mod map;
+mod object;
+
+use std::borrow::Cow;
 
 pub use indexed::BufferRange;
 use indexed::IndexedBindings;
+pub use object::{Buffer, BufferBinding};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 
 use crate::client;
 use crate::context::Context;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
+use crate::names::Names;
 use crate::state::Value;
 
 /// Each target but the element array, the state that tells its binding, and what the host needs to have it.
@@ -41,28 +47,27 @@ fn host_has(target: GLenum) -> bool {
     target != gl::TEXTURE_BUFFER || host::get().has(Features::TEXTURE_BUFFER)
 }
 
+fn bind_on_host(target: GLenum, binding: &BufferBinding) {
+    if host_has(target) {
+        gles::BindBuffer(target, binding.host_name());
+    }
+}
+
 pub struct State {
     /// By place in [`TARGETS`].
-    bound: [GLuint; TARGETS.len()],
+    bound: [BufferBinding; TARGETS.len()],
     indexed: IndexedBindings,
 }
 
 impl State {
     pub fn new() -> Self {
-        Self { bound: [0; TARGETS.len()], indexed: IndexedBindings::new() }
+        Self { bound: Default::default(), indexed: IndexedBindings::new() }
     }
 }
 
 /// Every buffer name in use.
 #[derive(Default)]
-pub struct Shared(Mutex<FxHashMap<GLuint, Buffer>>);
-
-/// The flags that the application gave, where the host was given more.
-#[derive(Clone, Copy, Default)]
-struct Buffer {
-    storage_flags: Option<GLbitfield>,
-    access_flags: GLbitfield,
-}
+pub struct Shared(Mutex<Names<Buffer>>);
 
 /// How a command names its buffer.
 #[derive(Clone, Copy)]
@@ -74,88 +79,117 @@ enum Which {
 impl Context {
     pub unsafe fn glGenBuffers(&mut self, count: GLsizei, names: *mut GLuint) -> Result {
         // SAFETY: the application has room for the names.
-        let names = unsafe { client::output(names, count)? };
-        // SAFETY: the count is the slice's.
-        unsafe { gles::GenBuffers(count, names.as_mut_ptr()) };
-        self.shared.buffers.0.lock().extend(names.iter().map(|&name| (name, Buffer::default())));
-        Ok(())
+        unsafe { self.shared.buffers.0.lock().generate(count, names, |_| None) }
     }
 
     pub unsafe fn glCreateBuffers(&mut self, count: GLsizei, names: *mut GLuint) -> Result {
         // SAFETY: the application has room for the names.
-        let names = unsafe { self.glGenBuffers(count, names).and_then(|()| client::input(names, count))? };
-        names.iter().for_each(|&name| self.with_host_buffer(gl::COPY_WRITE_BUFFER, name, |_| ()));
-        Ok(())
+        unsafe { self.shared.buffers.0.lock().generate(count, names, |name| Some(self.make_buffer(name))) }
     }
 
     pub unsafe fn glDeleteBuffers(&mut self, count: GLsizei, names: *const GLuint) -> Result {
         // SAFETY: the application gives that many names.
         for &name in unsafe { client::input(names, count)? } {
-            // A name that is not the application's may be one of ours.
-            if self.shared.buffers.0.lock().remove(&name).is_some() {
-                self.buffers.bound.iter_mut().filter(|bound| **bound == name).for_each(|bound| *bound = 0);
-                self.buffers.indexed.forget(name);
-                self.forget_buffer(name);
-                self.finish_buffer_copies(name);
-                gles::delete(gles::DeleteBuffers, name);
+            let Some(buffer) = self.shared.buffers.0.lock().remove(name) else { continue };
+            buffer.mark_deleted();
+            self.unbind_buffer(&buffer);
+            // Deleting a buffer unmaps it, and the host will not hear of this deletion yet.
+            if buffer.has_other_holders() && self.host_buffer_parameter(buffer.host_name(), gl::BUFFER_MAPPED) != 0 {
+                self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer.host_name(), gles::UnmapBuffer);
             }
         }
+        self.shared.graveyard.collect();
         Ok(())
     }
 
-    pub fn glBindBuffer(&mut self, target: GLenum, buffer: GLuint) -> Result {
+    /// Takes a buffer from this context's binding points, and from the containers that are bound.
+    fn unbind_buffer(&mut self, buffer: &Buffer) {
+        for (bound, (target, ..)) in self.buffers.bound.iter_mut().zip(TARGETS) {
+            if bound.holds(buffer) {
+                *bound = BufferBinding::NONE;
+                bind_on_host(target, bound);
+            }
+        }
+        self.unbind_indexed(buffer);
+        self.forget_buffer(buffer);
+    }
+
+    pub fn glIsBuffer(&mut self, name: GLuint) -> Result<GLboolean> {
+        Ok(self.find_buffer(name).is_some().into())
+    }
+
+    pub fn glBindBuffer(&mut self, target: GLenum, name: GLuint) -> Result {
         if target == gl::ELEMENT_ARRAY_BUFFER {
-            self.check_buffer_name(buffer)?;
-            return self.bind_element_buffer(buffer);
-        }
-        let slot = slot(target)?;
-        self.check_buffer_name(buffer)?;
-        self.buffers.bound[slot] = buffer;
-        if host_has(target) {
-            gles::BindBuffer(target, buffer);
-        } else {
-            // The first binding makes the object.
-            self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, |_| ());
-        }
-        Ok(())
-    }
-
-    /// The application's buffer at a target. Whoever binds another on the host puts this one back.
-    pub fn bound_buffer(&self, target: GLenum) -> GLuint {
-        self.buffer_at(target).unwrap_or(0)
-    }
-
-    fn buffer_at(&self, target: GLenum) -> Result<GLuint> {
-        Ok(if target == gl::ELEMENT_ARRAY_BUFFER { self.element_buffer() } else { self.buffers.bound[slot(target)?] })
-    }
-
-    /// Checks a name that the application wants to attach to something: zero, or one that it has generated.
-    pub fn check_buffer_name(&mut self, buffer: GLuint) -> Result {
-        if buffer == 0 {
+            if !self.element_binding().answers_to(name) {
+                self.hold_element_buffer(self.buffer_to_bind(name)?);
+            }
+            bind_on_host(target, self.element_binding());
             return Ok(());
         }
-        let mut buffers = self.shared.buffers.0.lock();
-        ensure(!self.is_core() || buffers.contains_key(&buffer), Error::InvalidOperation)?;
-        buffers.entry(buffer).or_default();
+        let slot = slot(target)?;
+        if !self.buffers.bound[slot].answers_to(name) {
+            self.buffers.bound[slot] = self.buffer_to_bind(name)?;
+        }
+        // Binding the same buffer again is how a context comes to see what another has written.
+        bind_on_host(target, &self.buffers.bound[slot]);
         Ok(())
     }
 
-    /// Whether a name has a buffer, as the commands that take one without binding it require.
-    pub fn is_buffer(&self, buffer: GLuint) -> bool {
-        gles::IsBuffer(buffer) != 0
+    /// The host's name for the application's buffer at a target. Whoever binds another on the host puts this one back.
+    pub fn bound_buffer(&self, target: GLenum) -> GLuint {
+        self.buffer_at(target).map_or(0, BufferBinding::host_name)
     }
 
-    fn resolve_buffer(&self, which: Which) -> Result<GLuint> {
+    pub fn buffer_at(&self, target: GLenum) -> Result<&BufferBinding> {
+        Ok(if target == gl::ELEMENT_ARRAY_BUFFER { self.element_binding() } else { &self.buffers.bound[slot(target)?] })
+    }
+
+    /// What a binding command means by a name. The first binding makes the object.
+    pub fn buffer_to_bind(&self, name: GLuint) -> Result<BufferBinding> {
+        if name == 0 {
+            return Ok(BufferBinding::NONE);
+        }
+        let mut buffers = self.shared.buffers.0.lock();
+        let buffer = buffers.for_binding(name, !self.is_core(), || self.make_buffer(name));
+        buffer.map(|buffer| buffer.clone().into()).ok_or(Error::InvalidOperation)
+    }
+
+    /// What a name means to the commands that take zero or a buffer that exists.
+    pub fn buffer_to_attach(&self, name: GLuint) -> Result<BufferBinding> {
+        match name {
+            0 => Ok(BufferBinding::NONE),
+            _ => self.find_buffer(name).map(BufferBinding::from).ok_or(Error::InvalidOperation),
+        }
+    }
+
+    pub fn find_buffer(&self, name: GLuint) -> Option<Buffer> {
+        self.shared.buffers.0.lock().get(name).cloned()
+    }
+
+    fn make_buffer(&self, name: GLuint) -> Buffer {
+        // An application that replaces the buffers of its vertex arrays may never delete anything after them.
+        self.shared.graveyard.collect();
+        let buffer = Buffer::new(name, &self.shared.graveyard);
+        // The host's object, too, exists only once it has been bound.
+        self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer.host_name(), |_| ());
+        buffer
+    }
+
+    fn resolve_buffer(&self, which: Which) -> Result<Cow<'_, Buffer>> {
         let buffer = match which {
-            Which::Bound(target) => Some(self.buffer_at(target)?).filter(|&buffer| buffer != 0),
-            Which::Named(buffer) => Some(buffer).filter(|&buffer| self.is_buffer(buffer)),
+            Which::Bound(target) => self.buffer_at(target)?.get().map(Cow::Borrowed),
+            Which::Named(name) => self.find_buffer(name).map(Cow::Owned),
         };
         buffer.ok_or(Error::InvalidOperation)
     }
 
+    fn host_buffer(&self, which: Which) -> Result<GLuint> {
+        Ok(self.resolve_buffer(which)?.host_name())
+    }
+
     /// Runs host calls with a buffer bound, and gives them the target.
     fn with_buffer<T>(&self, which: Which, calls: impl FnOnce(GLenum) -> T) -> Result<T> {
-        let buffer = self.resolve_buffer(which)?;
+        let buffer = self.host_buffer(which)?;
         Ok(match which {
             Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER)) => calls(target),
             // Drivers place and synchronise a buffer by the target that it was filled through.
@@ -177,9 +211,9 @@ impl Context {
 
     pub fn buffer_state(&self, pname: GLenum) -> Option<Value> {
         if pname == gl::ELEMENT_ARRAY_BUFFER_BINDING {
-            return Some(self.element_buffer().into());
+            return Some(self.element_binding().name().into());
         }
         let slot = TARGETS.iter().position(|&(_, binding, _)| binding == pname)?;
-        Some(self.buffers.bound[slot].into())
+        Some(self.buffers.bound[slot].name().into())
     }
 }

@@ -1,7 +1,8 @@
 //! The commands that make and change vertex arrays.
 
-use super::arrays::{ATTRIBUTES, Slot, Storage, VertexArray, Which};
+use super::arrays::{ATTRIBUTES, Slot, Storage, Which};
 use super::format::{Format, Reading};
+use crate::buffer::BufferBinding;
 use crate::client;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
@@ -15,11 +16,6 @@ fn checked_stride(stride: GLsizei) -> Result<usize> {
     let fits =
         |&stride: &usize| stride <= SURE_STRIDE || stride <= gles::integer(gl::MAX_VERTEX_ATTRIB_STRIDE) as usize;
     Some(client::size(stride)?).filter(fits).ok_or(Error::InvalidValue)
-}
-
-fn set_element_buffer(array: &mut VertexArray, buffer: GLuint) {
-    array.element_buffer = buffer;
-    gles::BindBuffer(gl::ELEMENT_ARRAY_BUFFER, buffer);
 }
 
 /// Each row is a command on the bound array, its twin that names one, and the method that both call.
@@ -57,7 +53,11 @@ impl Context {
     pub unsafe fn glDeleteVertexArrays(&mut self, count: GLsizei, names: *const GLuint) -> Result {
         let array_buffer = self.bound_buffer(gl::ARRAY_BUFFER);
         // SAFETY: the application gives that many names.
-        unsafe { client::input(names, count)? }.iter().try_for_each(|&name| self.draw.arrays.delete(name, array_buffer))
+        for &name in unsafe { client::input(names, count)? } {
+            self.draw.arrays.delete(name, array_buffer)?;
+        }
+        self.shared.graveyard.collect();
+        Ok(())
     }
 
     pub fn glIsVertexArray(&mut self, name: GLuint) -> Result<GLboolean> {
@@ -68,36 +68,40 @@ impl Context {
         self.draw.arrays.bind(name, self.bound_buffer(gl::ARRAY_BUFFER))
     }
 
-    /// `glBindBuffer(GL_ELEMENT_ARRAY_BUFFER)`, which is vertex array state. The name is valid.
-    pub fn bind_element_buffer(&mut self, buffer: GLuint) -> Result {
-        set_element_buffer(self.draw.arrays.bound_mut(), buffer);
-        Ok(())
+    /// Records `glBindBuffer(GL_ELEMENT_ARRAY_BUFFER)`, which is vertex array state. The caller tells the host.
+    pub fn hold_element_buffer(&mut self, buffer: BufferBinding) {
+        self.draw.arrays.bound_mut().element_buffer = buffer;
     }
 
+    pub fn element_binding(&self) -> &BufferBinding {
+        &self.draw.arrays.bound().element_buffer
+    }
+
+    /// The host's name for the element buffer.
     pub fn element_buffer(&self) -> GLuint {
-        self.draw.arrays.bound().element_buffer
+        self.element_binding().host_name()
     }
 
     pub fn glVertexArrayElementBuffer(&mut self, array: GLuint, buffer: GLuint) -> Result {
-        ensure(buffer == 0 || gles::IsBuffer(buffer) != gl::FALSE, Error::InvalidOperation)?;
-        self.edit_vertex_array(Which::Named(array), |array| set_element_buffer(array, buffer))
+        let buffer = self.buffer_to_attach(buffer)?;
+        self.edit_vertex_array(Which::Named(array), |array| array.set_element_buffer(buffer))
     }
 
     /// `glVertexAttribPointer`, and `glColorPointer` and its kin.
     pub fn set_attribute_pointer(&mut self, slot: Slot, format: Format, stride: GLsizei, at: *const c_void) -> Result {
         let effective_stride = if stride == 0 { format.bytes() } else { checked_stride(stride)? };
-        let storage = match self.bound_buffer(gl::ARRAY_BUFFER) {
-            0 if at.is_null() => Storage::None,
-            0 if self.draw.arrays.bound_name() == 0 => Storage::Client,
-            0 => return Err(Error::InvalidOperation),
-            buffer => Storage::Buffer(buffer),
-        };
+        let buffer = self.buffer_at(gl::ARRAY_BUFFER)?.clone();
+        let is_client_array = buffer.is_none() && !at.is_null();
+        ensure(!is_client_array || self.draw.arrays.bound_name() == 0, Error::InvalidOperation)?;
         self.edit_vertex_array(Which::Bound, |array| {
             let attribute = array.attribute_mut(slot);
             (attribute.format, attribute.relative_offset, attribute.binding) = (format, 0, slot.index());
             (attribute.stated_stride, attribute.stated_pointer) = (stride, at as usize);
-            let binding = array.binding_mut(slot);
-            (binding.storage, binding.offset, binding.stride) = (storage, at as usize, effective_stride);
+            let binding = array.attach(slot, buffer);
+            (binding.offset, binding.stride) = (at as usize, effective_stride);
+            if is_client_array {
+                binding.storage = Storage::Client;
+            }
         })
     }
 
@@ -202,10 +206,10 @@ impl Context {
         stride: GLsizei,
     ) -> Result {
         let (slot, offset, stride) = (Slot::generic(index)?, client::size(offset)?, checked_stride(stride)?);
-        self.check_buffer_name(buffer)?;
+        let buffer = self.buffer_to_bind(buffer)?;
         self.edit_vertex_array(which, |array| {
-            let binding = array.binding_mut(slot);
-            (binding.storage, binding.offset, binding.stride) = (Storage::of_buffer(buffer), offset, stride);
+            let binding = array.attach(slot, buffer);
+            (binding.offset, binding.stride) = (offset, stride);
         })
     }
 
@@ -260,8 +264,8 @@ impl Context {
                     (buffer, client::input(offsets, count)?[entry], client::input(strides, count)?[entry])
                 },
             };
-            let exists = ensure(buffer == 0 || gles::IsBuffer(buffer) != gl::FALSE, Error::InvalidOperation);
-            outcome = outcome.and(exists.and_then(|()| self.set_vertex_buffer(which, binding, buffer, offset, stride)));
+            let exists = self.buffer_to_attach(buffer);
+            outcome = outcome.and(exists.and_then(|_| self.set_vertex_buffer(which, binding, buffer, offset, stride)));
         }
         outcome
     }

@@ -21,7 +21,7 @@ impl VertexArray {
             gl::VERTEX_ATTRIB_ARRAY_INTEGER => (attribute.format.reading == Reading::Integer).into(),
             gl::VERTEX_ATTRIB_ARRAY_LONG => false.into(),
             gl::VERTEX_ATTRIB_ARRAY_DIVISOR => binding.divisor.into(),
-            gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => binding.storage.buffer().into(),
+            gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => self.buffer_name(attribute.binding).into(),
             gl::VERTEX_ATTRIB_BINDING => (attribute.binding as u32).into(),
             gl::VERTEX_ATTRIB_RELATIVE_OFFSET => (attribute.relative_offset as u32).into(),
             _ => return Err(Error::InvalidEnum),
@@ -31,7 +31,7 @@ impl VertexArray {
     pub(super) fn binding_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
         let binding = Slot::generic(index).map(|slot| self.bindings[slot.index()]);
         Some(match pname {
-            gl::VERTEX_BINDING_BUFFER => binding.map(|binding| binding.storage.buffer().into()),
+            gl::VERTEX_BINDING_BUFFER => binding.map(|_| self.buffer_name(index as usize).into()),
             gl::VERTEX_BINDING_OFFSET => binding.map(|binding| (binding.offset as i64).into()),
             gl::VERTEX_BINDING_STRIDE => binding.map(|binding| (binding.stride as i64).into()),
             gl::VERTEX_BINDING_DIVISOR => binding.map(|binding| binding.divisor.into()),
@@ -87,7 +87,7 @@ impl Context {
         let array = self.vertex_array(Which::Named(array))?;
         ensure(pname == gl::ELEMENT_ARRAY_BUFFER_BINDING, Error::InvalidEnum)?;
         // SAFETY: the application has room for one value.
-        unsafe { client::store(out, array.element_buffer as GLint) };
+        unsafe { client::store(out, array.element_buffer.name() as GLint) };
         Ok(())
     }
 

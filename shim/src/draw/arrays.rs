@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::format::{Format, Reading};
+use crate::buffer::{Buffer, BufferBinding};
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
@@ -60,13 +61,14 @@ pub struct Attribute {
 pub enum Storage {
     #[default]
     None,
+    /// By the host's name.
     Buffer(GLuint),
     /// The offset is an address.
     Client,
 }
 
 impl Storage {
-    pub fn of_buffer(buffer: GLuint) -> Self {
+    fn of_buffer(buffer: GLuint) -> Self {
         if buffer == 0 { Self::None } else { Self::Buffer(buffer) }
     }
 
@@ -122,7 +124,9 @@ impl Source {
 pub struct VertexArray {
     pub attributes: [Attribute; SLOTS],
     pub bindings: [Binding; SLOTS],
-    pub element_buffer: GLuint,
+    /// Keeps alive the buffer that each of the bindings names.
+    buffers: [BufferBinding; SLOTS],
+    pub element_buffer: BufferBinding,
     /// A bit for each location where the host's object may differ from the generic attribute.
     pub stale: u16,
 }
@@ -134,7 +138,8 @@ impl Default for VertexArray {
         Self {
             attributes,
             bindings: [Binding { stride: 16, ..Binding::default() }; SLOTS],
-            element_buffer: 0,
+            buffers: Default::default(),
+            element_buffer: BufferBinding::NONE,
             stale: 0,
         }
     }
@@ -153,6 +158,20 @@ impl VertexArray {
         &mut self.bindings[binding.0]
     }
 
+    /// Gives a binding its buffer, or none. The caller sets the rest of it.
+    pub fn attach(&mut self, slot: Slot, buffer: BufferBinding) -> &mut Binding {
+        let storage = Storage::of_buffer(buffer.host_name());
+        self.buffers[slot.0] = buffer;
+        let binding = self.binding_mut(slot);
+        binding.storage = storage;
+        binding
+    }
+
+    /// The application's name for a binding's buffer.
+    pub fn buffer_name(&self, binding: usize) -> GLuint {
+        self.buffers[binding].name()
+    }
+
     /// Where an attribute's values come from, unless that is its current value.
     pub fn source(&self, slot: Slot) -> Option<Source> {
         let attribute = &self.attributes[slot.0];
@@ -161,14 +180,21 @@ impl VertexArray {
         (attribute.enabled && binding.storage != Storage::None).then_some(Source { format: attribute.format, binding })
     }
 
-    pub fn forget_buffer(&mut self, buffer: GLuint) {
+    /// The host's object is bound.
+    pub fn set_element_buffer(&mut self, buffer: BufferBinding) {
+        gles::BindBuffer(gl::ELEMENT_ARRAY_BUFFER, buffer.host_name());
+        self.element_buffer = buffer;
+    }
+
+    /// The host's object is bound.
+    pub fn forget_buffer(&mut self, buffer: &Buffer) {
         for binding in 0..SLOTS {
-            if self.bindings[binding].storage == Storage::Buffer(buffer) {
-                self.binding_mut(Slot(binding)).storage = Storage::None;
+            if self.buffers[binding].holds(buffer) {
+                self.attach(Slot(binding), BufferBinding::NONE);
             }
         }
-        if self.element_buffer == buffer {
-            self.element_buffer = 0;
+        if self.element_buffer.holds(buffer) {
+            self.set_element_buffer(BufferBinding::NONE);
         }
     }
 
@@ -234,7 +260,7 @@ impl VertexArrays {
         name
     }
 
-    /// The array that is left is flushed: its buffers may be deleted later, and only the host can then hold them.
+    /// The array that is left is flushed, so that the host lets go of the buffers that it no longer has.
     pub fn bind(&mut self, name: GLuint, array_buffer: GLuint) -> Result {
         if name != self.bound_name {
             let array = self.parked.remove(&name).ok_or(Error::InvalidOperation)?.unwrap_or_default();

@@ -221,7 +221,7 @@ impl Context {
         unsafe { self.point_host_at(&batch.arrays, &extent)? };
 
         self.draw.restart.set_on_host(indices.contains(&RESTART));
-        self.draw.scratch.bind_indices(&indices);
+        self.bind_scratch_indices(&indices);
         let vertices = Vertices::Indexed { ty: IndexType::Int, at: 0, base_vertex: 0 };
         batch.stack.run(|| draw_on_host(batch.mode, Draw { vertices, count: indices.len() as u32, ..draw }));
         gles::BindBuffer(gl::ELEMENT_ARRAY_BUFFER, self.element_buffer());

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::buffer::BufferRange;
+use crate::buffer::{Buffer, BufferRange};
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -17,7 +17,7 @@ pub const FEEDBACK_BUFFERS: usize = 4;
 #[derive(Default)]
 struct Feedback {
     buffers: [BufferRange; FEEDBACK_BUFFERS],
-    /// Whether the buffers changed while another object was bound.
+    /// Whether the buffers changed without the host being told.
     stale: bool,
     /// Between `glBeginTransformFeedback` and its end.
     program: Option<Pinned>,
@@ -28,7 +28,7 @@ impl Feedback {
     fn indexed_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
         let range = self.buffers.get(index as usize).ok_or(Error::InvalidValue);
         Some(match pname {
-            gl::TRANSFORM_FEEDBACK_BUFFER_BINDING => range.map(|range| range.buffer.into()),
+            gl::TRANSFORM_FEEDBACK_BUFFER_BINDING => range.map(|range| range.buffer.name().into()),
             gl::TRANSFORM_FEEDBACK_BUFFER_START => range.map(|range| (range.offset as i64).into()),
             gl::TRANSFORM_FEEDBACK_BUFFER_SIZE => range.map(|range| (range.size.unwrap_or(0) as i64).into()),
             _ => return None,
@@ -39,9 +39,9 @@ impl Feedback {
         ensure(self.program.is_none(), Error::InvalidOperation)?;
         let is_aligned = range.offset >= 0 && range.offset % 4 == 0;
         let has_size = range.size.is_none_or(|size| size > 0 && size % 4 == 0);
-        ensure(range.buffer == 0 || (is_aligned && has_size), Error::InvalidValue)?;
+        ensure(range.buffer.is_none() || (is_aligned && has_size), Error::InvalidValue)?;
         let slot = self.buffers.get_mut(index as usize).ok_or(Error::InvalidValue)?;
-        *slot = if range.buffer == 0 { BufferRange::default() } else { range };
+        *slot = if range.buffer.is_none() { BufferRange::default() } else { range };
         Ok(())
     }
 }
@@ -59,9 +59,11 @@ impl Feedbacks {
         self.bound.indexed_state(pname, index)
     }
 
-    pub fn forget_buffer(&mut self, buffer: GLuint) {
-        let ranges = self.bound.buffers.iter_mut().filter(|range| range.buffer == buffer);
-        ranges.for_each(|range| *range = BufferRange::default());
+    pub fn forget_buffer(&mut self, buffer: &Buffer) {
+        for range in self.bound.buffers.iter_mut().filter(|range| range.buffer.holds(buffer)) {
+            *range = BufferRange::default();
+            self.bound.stale = true;
+        }
     }
 
     fn get(&mut self, name: GLuint) -> Result<&mut Feedback> {
@@ -92,7 +94,7 @@ impl Context {
         all.any(|feedback| feedback.program.as_ref().is_some_and(|pinned| pinned.program == program))
     }
 
-    /// `glBindBufferBase` and `glBindBufferRange` for transform feedback. The name is valid.
+    /// `glBindBufferBase` and `glBindBufferRange` for transform feedback.
     pub fn bind_feedback_buffer(&mut self, index: GLuint, range: BufferRange) -> Result {
         let feedback = &mut self.draw.feedbacks.bound;
         feedback.set_buffer(index, range)?;
@@ -102,8 +104,7 @@ impl Context {
 
     pub fn glBindBufferOffsetEXT(&mut self, target: GLenum, index: GLuint, buffer: GLuint, offset: GLintptr) -> Result {
         ensure(target == gl::TRANSFORM_FEEDBACK_BUFFER, Error::InvalidEnum)?;
-        self.check_buffer_name(buffer)?;
-        self.bind_feedback_buffer(index, BufferRange { buffer, offset, size: None })?;
+        self.bind_feedback_buffer(index, BufferRange { buffer: self.buffer_to_bind(buffer)?, offset, size: None })?;
         self.glBindBuffer(target, buffer)
     }
 
@@ -134,6 +135,7 @@ impl Context {
             self.draw.feedbacks.parked.remove(&name);
             gles::delete(gles::DeleteTransformFeedbacks, name);
         }
+        self.shared.graveyard.collect();
         Ok(())
     }
 
@@ -159,11 +161,11 @@ impl Context {
         let feedback = &mut self.draw.feedbacks.bound;
         ensure(feedback.program.is_none(), Error::InvalidOperation)?;
         let stale = std::mem::take(&mut feedback.stale);
-        for (mut range, index) in feedback.buffers.into_iter().zip(0..) {
+        for (mut range, index) in feedback.buffers.clone().into_iter().zip(0..) {
             // ES has no range that runs from an offset to the end.
             let is_open = range.size.is_none() && range.offset != 0;
             if is_open {
-                range.size = Some((self.buffer_size(range.buffer)? as GLsizeiptr - range.offset) & !3);
+                range.size = Some((self.buffer_size(range.buffer.host_name())? as GLsizeiptr - range.offset) & !3);
             }
             if stale || is_open {
                 error::checked(|| range.bind_on_host(gl::TRANSFORM_FEEDBACK_BUFFER, index))?;
@@ -201,7 +203,7 @@ impl Context {
     }
 
     pub fn glTransformFeedbackBufferBase(&mut self, name: GLuint, index: GLuint, buffer: GLuint) -> Result {
-        self.set_feedback_buffer(name, index, BufferRange { buffer, offset: 0, size: None })
+        self.set_feedback_buffer(name, index, buffer, 0, None)
     }
 
     pub fn glTransformFeedbackBufferRange(
@@ -212,12 +214,20 @@ impl Context {
         offset: GLintptr,
         size: GLsizeiptr,
     ) -> Result {
-        self.set_feedback_buffer(name, index, BufferRange { buffer, offset, size: Some(size) })
+        self.set_feedback_buffer(name, index, buffer, offset, Some(size))
     }
 
-    fn set_feedback_buffer(&mut self, name: GLuint, index: GLuint, range: BufferRange) -> Result {
+    fn set_feedback_buffer(
+        &mut self,
+        name: GLuint,
+        index: GLuint,
+        buffer: GLuint,
+        offset: GLintptr,
+        size: Option<GLsizeiptr>,
+    ) -> Result {
+        let buffer = self.buffer_to_attach(buffer).map_err(|_| Error::InvalidValue);
         let feedback = self.draw.feedbacks.get(name)?;
-        ensure(range.buffer == 0 || gles::IsBuffer(range.buffer) != gl::FALSE, Error::InvalidValue)?;
+        let range = BufferRange { buffer: buffer?, offset, size };
         feedback.stale = true;
         feedback.set_buffer(index, range)
     }

@@ -2,6 +2,7 @@
 //! that need converting.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use glslate::reflect::Reflection;
 use smallvec::SmallVec;
@@ -12,6 +13,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::gl::{self, types::*};
 use crate::host::gles;
+use crate::names::{Graveyard, HostObject};
 
 /// The locations that a vertex shader reads, a bit for each.
 #[derive(Clone, Copy, Default)]
@@ -39,26 +41,14 @@ impl Inputs {
 /// The host buffers that hold one draw's data, made when first needed.
 #[derive(Default)]
 pub struct Scratch {
-    vertices: [GLuint; ATTRIBUTES],
-    indices: GLuint,
+    vertices: [Option<HostObject>; ATTRIBUTES],
+    indices: Option<HostObject>,
 }
 
-fn bind_scratch(name: &mut GLuint, target: GLenum) -> GLuint {
-    if *name == 0 {
-        *name = gles::generate(gles::GenBuffers);
-    }
-    gles::BindBuffer(target, *name);
-    *name
-}
-
-impl Scratch {
-    /// Makes these the host's element buffer.
-    pub fn bind_indices(&mut self, indices: &[u32]) {
-        bind_scratch(&mut self.indices, gl::ELEMENT_ARRAY_BUFFER);
-        let bytes = size_of_val(indices) as GLsizeiptr;
-        // SAFETY: the size is the slice's.
-        unsafe { gles::BufferData(gl::ELEMENT_ARRAY_BUFFER, bytes, indices.as_ptr().cast(), gl::STREAM_DRAW) };
-    }
+fn bind_scratch(buffer: &mut Option<HostObject>, target: GLenum, graveyard: &Arc<Graveyard>) -> GLuint {
+    let name = buffer.get_or_insert_with(|| HostObject::new(gles::GenBuffers, gles::DeleteBuffers, graveyard)).name();
+    gles::BindBuffer(target, name);
+    name
 }
 
 /// The arrays that are set again for each draw, with their locations.
@@ -75,6 +65,14 @@ pub struct Extent {
 }
 
 impl Context {
+    /// Makes these the host's element buffer.
+    pub(super) fn bind_scratch_indices(&mut self, indices: &[u32]) {
+        bind_scratch(&mut self.draw.scratch.indices, gl::ELEMENT_ARRAY_BUFFER, &self.shared.graveyard);
+        let bytes = size_of_val(indices) as GLsizeiptr;
+        // SAFETY: the size is the slice's.
+        unsafe { gles::BufferData(gl::ELEMENT_ARRAY_BUFFER, bytes, indices.as_ptr().cast(), gl::STREAM_DRAW) };
+    }
+
     /// Readies the host's vertex array for a program, and gives what is left for each draw to do.
     pub(super) fn prepare_inputs(&mut self, inputs: Inputs, rebases_instances: bool) -> PerDraw {
         let array_buffer = self.bound_buffer(gl::ARRAY_BUFFER);
@@ -165,7 +163,7 @@ impl Context {
         }
 
         let format = from.format.for_host();
-        let buffer = bind_scratch(&mut self.draw.scratch.vertices[location], gl::ARRAY_BUFFER);
+        let buffer = bind_scratch(&mut self.draw.scratch.vertices[location], gl::ARRAY_BUFFER, &self.shared.graveyard);
         let (skipped, size) = ((first * format.bytes()) as GLintptr, converted.len() as GLsizeiptr);
         // SAFETY: the size is the vector's.
         unsafe {

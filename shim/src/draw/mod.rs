@@ -25,6 +25,7 @@ use self::feedback::Feedbacks;
 pub use self::fetch::Inputs;
 use self::fetch::Scratch;
 pub use self::format::{Format, Reading};
+use crate::buffer::Buffer;
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -113,8 +114,8 @@ impl Context {
         self.draw.arrays.bound().binding_state(pname, index).or_else(|| self.draw.feedbacks.indexed_state(pname, index))
     }
 
-    /// Called just before the host deletes a buffer, which unbinds it from the current containers.
-    pub fn forget_buffer(&mut self, buffer: GLuint) {
+    /// Takes a deleted buffer from the containers that are bound. The others keep it.
+    pub fn forget_buffer(&mut self, buffer: &Buffer) {
         self.draw.arrays.bound_mut().forget_buffer(buffer);
         self.draw.feedbacks.forget_buffer(buffer);
     }

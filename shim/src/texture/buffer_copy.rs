@@ -2,7 +2,6 @@
 //! because a map, a shader or another context can change a buffer unseen.
 
 use std::ptr::{null, without_provenance};
-use std::sync::Arc;
 
 use super::sampling::Sampling;
 use super::{Image, Target, Texture};
@@ -31,39 +30,25 @@ pub(super) fn sampling() -> Sampling {
 }
 
 impl Context {
-    /// Stands in for the host's `glTexBufferRange`.
-    pub(super) fn start_buffer_copy(&self, texture: &Arc<Texture>, range: BufferRange) -> Result {
-        if let Some(size) = range.size.filter(|_| range.buffer != 0) {
+    /// The checks of the host's `glTexBufferRange`.
+    pub(super) fn check_buffer_copy(&self, range: &BufferRange) -> Result {
+        if let Some(size) = range.size {
             let (offset, size) = (client::size(range.offset)?, client::size(size)?);
-            let fits = size > 0 && offset + size <= self.buffer_size(range.buffer)?;
+            let fits = size > 0 && offset + size <= self.buffer_size(range.buffer.host_name())?;
             ensure(fits && offset.is_multiple_of(OFFSET_ALIGNMENT as usize), Error::InvalidValue)?;
         }
-        let mut copies = self.shared.textures.buffer_copies.lock();
-        copies.retain(|copy| copy.strong_count() > 0 && copy.as_ptr() != Arc::as_ptr(texture));
-        copies.push(Arc::downgrade(texture));
         Ok(())
-    }
-
-    /// A texture keeps the texels of a buffer that is deleted, whose name the host may then give to another.
-    pub fn finish_buffer_copies(&mut self, buffer: GLuint) {
-        let copies = self.shared.textures.buffer_copies.lock().clone();
-        for texture in copies.iter().filter_map(|copy| copy.upgrade()) {
-            if texture.contents.lock().buffer.buffer == buffer {
-                self.refresh_buffer_copy(&texture).unwrap_or_else(error::raise);
-                texture.contents.lock().buffer = BufferRange::default();
-            }
-        }
     }
 
     /// Copies the buffer's texels on the GPU, and records their count as the width of the texture's image.
     pub(super) fn refresh_buffer_copy(&mut self, texture: &Texture) -> Result {
-        let range = texture.contents.lock().buffer;
-        let Some(Image { size: [old_count, ..], format, .. }) = texture.image(0, 0).filter(|_| range.buffer != 0)
+        let range = texture.contents.lock().buffer.clone();
+        let Some(Image { size: [old_count, ..], format, .. }) = texture.image(0, 0).filter(|_| !range.buffer.is_none())
         else {
             return Ok(());
         };
         let (offset, texel_bytes) = (client::size(range.offset)?, format.natural.bytes());
-        let available = self.buffer_size(range.buffer)?.saturating_sub(offset);
+        let available = self.buffer_size(range.buffer.host_name())?.saturating_sub(offset);
         let bytes = range.size.map_or(available, |size| available.min(size as usize));
         let count = (bytes / texel_bytes).min(greatest_texel_count() as usize) as u32;
 
@@ -88,7 +73,9 @@ impl Context {
             if count != old_count {
                 context.edit_texture(texture, allocate);
             }
-            context.with_host_buffer(gl::PIXEL_UNPACK_BUFFER, range.buffer, |_| context.edit_texture(texture, fill));
+            context.with_host_buffer(gl::PIXEL_UNPACK_BUFFER, range.buffer.host_name(), |_| {
+                context.edit_texture(texture, fill)
+            });
         };
         error::checked(|| self.with_own_pixels(Direction::Unpack, copy))?;
         texture.contents.lock().set_image(Target::Buffer, 0, 0, Image::new([count, 1, 1], format));

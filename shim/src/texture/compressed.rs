@@ -111,11 +111,11 @@ impl Context {
                 return Ok(());
             }
             let source = match has_data {
-                true => Source::Pixels(compression.decode(
-                    &self.unpack_bytes(data, expected)?,
-                    region.size,
-                    format.natural,
-                )?),
+                true => {
+                    let blocks = self.unpack_bytes(data, expected)?;
+                    texture.contents.lock().blocks.store(compression, region, &blocks);
+                    Source::Pixels(compression.decode(&blocks, region.size, format.natural)?)
+                }
                 false => Source::Nothing,
             };
             self.upload(texture, region, format, source, kind)

@@ -28,9 +28,12 @@ both_forms! {
         samples: GLsizei, internal: GLenum, width: GLsizei, height: GLsizei, depth: GLsizei, fixed_locations: GLboolean,
     ) = |context, which| context.define_samples(which, samples, internal, [width, height, depth], fixed_locations, Some(1));
     fn glTexBuffer, fn glTextureBuffer(internal: GLenum, buffer: GLuint)
-        = |context, which| context.attach_buffer(which, internal, BufferRange::whole(buffer));
+        = |context, which| context.attach_buffer(which, internal, BufferRange::whole(context.buffer_to_attach(buffer)?));
     fn glTexBufferRange, fn glTextureBufferRange(internal: GLenum, buffer: GLuint, offset: GLintptr, size: GLsizeiptr)
-        = |context, which| context.attach_buffer(which, internal, BufferRange::part(buffer, offset, size)?);
+        = |context, which| {
+            let range = BufferRange::part(context.buffer_to_attach(buffer)?, offset, size)?;
+            context.attach_buffer(which, internal, range)
+        };
 }
 
 /// What a definition applies to.
@@ -233,7 +236,6 @@ impl Context {
     fn attach_buffer(&mut self, which: Which, internal: GLenum, range: BufferRange) -> Result {
         let texture = self.select_texture(which, |target| target == Target::Buffer)?;
         let format = self.buffer_texture_format(internal)?;
-        ensure(range.buffer == 0 || self.is_buffer(range.buffer), Error::InvalidOperation)?;
         // A swizzle does not apply to a buffer texture, and its texels cannot be converted.
         if format.base.is_legacy() || format.loses_bits() {
             return Err(error::unsupported(
@@ -241,11 +243,11 @@ impl Context {
             ));
         }
         let attach = |target| match range.size {
-            Some(size) => gles::TexBufferRange(target, internal, range.buffer, range.offset, size),
-            None => gles::TexBuffer(target, internal, range.buffer),
+            Some(size) => gles::TexBufferRange(target, internal, range.buffer.host_name(), range.offset, size),
+            None => gles::TexBuffer(target, internal, range.buffer.host_name()),
         };
         if texture.target.is_buffer_copy() {
-            self.start_buffer_copy(&texture, range)?;
+            self.check_buffer_copy(&range)?;
         } else {
             error::checked(|| self.edit_texture(&texture, attach))?;
         }

@@ -70,14 +70,14 @@ impl Context {
             Which::Named(_) => (self.select_texture(which, |_| true)?, 0),
         };
         let mut image = texture.image(texture.target.check_level(level)?, face);
-        let BufferRange { buffer, offset, size } = texture.contents.lock().buffer;
-        let size =
-            size.map_or_else(|| if self.is_buffer(buffer) { self.buffer_size(buffer) } else { Ok(0) }, client::size)?;
+        let BufferRange { buffer, offset, size } = texture.contents.lock().buffer.clone();
+        let size = size
+            .map_or_else(|| buffer.get().map_or(Ok(0), |buffer| self.buffer_size(buffer.host_name())), client::size)?;
         if let Some(image) = image.as_mut().filter(|_| texture.target == Target::Buffer) {
             image.size[0] = (size / image.format.natural.bytes()) as u32;
         }
         match pname {
-            gl::TEXTURE_BUFFER_DATA_STORE_BINDING => Ok(buffer.into()),
+            gl::TEXTURE_BUFFER_DATA_STORE_BINDING => Ok(buffer.name().into()),
             gl::TEXTURE_BUFFER_OFFSET => Ok((offset as i64).into()),
             gl::TEXTURE_BUFFER_SIZE => Ok((size as i64).into()),
             _ => image_parameter(texture.target, image, pname),

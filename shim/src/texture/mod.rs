@@ -2,12 +2,14 @@
 //!
 //! A texture's host object has another name, and is replaced when ES cannot change it in place: see [`storage`].
 
+mod block_read;
 pub mod buffer_copy;
 mod clear;
 mod compressed;
 mod copy;
 mod define;
 mod image_unit;
+mod kept_blocks;
 mod level_query;
 mod mipmap;
 mod parameters;
@@ -19,9 +21,10 @@ mod target;
 mod units;
 mod update;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Arc, Weak};
 
+use kept_blocks::KeptBlocks;
 use parameters::Parameters;
 use parking_lot::Mutex;
 use sampler::Sampler;
@@ -45,8 +48,6 @@ pub struct Shared {
     /// Counts the replacements of host objects. Bindings and attachments made before one are stale.
     replacements: AtomicU32,
     uses_lod_bias: AtomicBool,
-    /// The textures that hold a [`buffer_copy`].
-    buffer_copies: Mutex<Vec<Weak<Texture>>>,
 }
 
 impl Shared {
@@ -74,6 +75,7 @@ struct Contents {
     fixed_on_host: bool,
     view: ViewOrigin,
     buffer: BufferRange,
+    blocks: KeptBlocks,
     parameters: Parameters,
 }
 
@@ -143,6 +145,7 @@ impl Texture {
             fixed_on_host: false,
             view: ViewOrigin::default(),
             buffer: BufferRange::default(),
+            blocks: KeptBlocks::default(),
             parameters: Parameters::new(target, profile),
         };
         let host = HostObject::new(gles::GenTextures, gles::DeleteTextures, &shared.graveyard);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::compressed::is_aligned;
 use super::{Region, Target, Texture, Which};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -104,26 +103,6 @@ impl Context {
         unsafe { self.pack(&transfer, bytes) }
     }
 
-    unsafe fn get_blocks(
-        &mut self,
-        texture: &Texture,
-        region: Option<Region>,
-        (capacity, pixels): Destination,
-    ) -> Result {
-        let region = region.ok_or(Error::InvalidOperation)?;
-        let image = texture.image_under(region)?;
-        let compression =
-            image.format.compression.filter(|_| is_aligned(region, image)).ok_or(Error::InvalidOperation)?;
-        let fits = usize::try_from(capacity).is_ok_and(|capacity| compression.image_bytes(region.size) <= capacity);
-        ensure(fits || self.bound_buffer(gl::PIXEL_PACK_BUFFER) != 0, Error::InvalidOperation)?;
-        if image.format.host_compression().is_none() {
-            return Err(error::unsupported("reading the blocks of a texture that is held decoded"));
-        }
-        let blocks = self.download_bits(texture, region, image.format)?;
-        // SAFETY: the blocks are within the caller's capacity.
-        unsafe { self.pack_bytes(pixels, &blocks) }
-    }
-
     /// The texels of a region that is not empty.
     pub(super) fn download(&mut self, texture: &Texture, region: Region) -> Result<Pixels> {
         let image = texture.image_under(region)?;
@@ -167,7 +146,7 @@ impl Context {
     }
 
     /// The blocks or texels of a format that cannot be read as an attachment, through an integer texture of the same size.
-    fn download_bits(&mut self, texture: &Texture, region: Region, format: Format) -> Result<Vec<u8>> {
+    pub(super) fn download_bits(&mut self, texture: &Texture, region: Region, format: Format) -> Result<Vec<u8>> {
         if !host::get().has(Features::COPY_IMAGE) {
             return Err(error::unsupported("reading compressed or shared-exponent textures without GL_EXT_copy_image"));
         }

@@ -292,7 +292,7 @@ impl Context {
         let texture = self.textures.texture(self.textures.active, Target::Buffer);
         match pname {
             gl::TEXTURE_BUFFER_DATA_STORE_BINDING => {
-                Some(texture.map_or(0, |texture| texture.contents.lock().buffer.buffer).into())
+                Some(texture.map_or(0, |texture| texture.contents.lock().buffer.buffer.name()).into())
             }
             gl::TEXTURE_BUFFER_FORMAT_ARB => {
                 let image = texture.and_then(|texture| texture.image(0, 0));
