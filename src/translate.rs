@@ -84,10 +84,9 @@ pub(crate) fn lower_for_essl<'a>(
 ) -> Result<LoweredForEssl<'a>, TranslateError> {
     let mut captures = program.essl_captures.clone();
     let mut stages = lower_all(program, Target::Essl, options)?;
-    for (linked, (_, lowered)) in program.stages.iter().zip(&mut stages) {
-        // The ESSL does not depend on this, so it stays out of the cache's key.
-        std::mem::take(&mut lowered.spending).check(program, linked, &options.device)?;
-    }
+    // The ESSL does not depend on what it takes of the limits, so that stays out of the cache's key.
+    let spendings = stages.iter_mut().map(|(_, lowered)| std::mem::take(&mut lowered.spending)).collect();
+    options.device.check_limits(program, spendings)?;
     let stages = pipeline::for_essl(stages, options, &mut captures)?;
     let linkages = program.stages.iter().map(essl::Linkage::of).collect();
     Ok(LoweredForEssl { stages, linkages, captures, device: &options.device, threads: options.threads })

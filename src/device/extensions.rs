@@ -1,15 +1,14 @@
-//! The extensions of OpenGL ES that the emitted code can use.
+//! The extensions of OpenGL ES that the emitted code or the libGL can use.
 
 macro_rules! es_extensions {
     ($($flag:ident = $bit:literal, $name:literal;)*) => {
         bitflags::bitflags! {
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-            pub(crate) struct EsExtensions: u32 {
+            pub(crate) struct EsExtensions: u64 {
                 $(const $flag = 1 << $bit;)*
             }
         }
 
-        /// By the names that the emitted code asks for.
         pub(super) const NAMES: &[(&str, EsExtensions)] = &[$(($name, EsExtensions::$flag)),*];
     };
 }
@@ -31,6 +30,31 @@ es_extensions! {
     TESSELLATION_POINT_SIZE = 13, "GL_EXT_tessellation_point_size";
     DUAL_SOURCE = 14, "GL_EXT_blend_func_extended";
     FRAMEBUFFER_FETCH = 15, "GL_EXT_shader_framebuffer_fetch";
+    // No shader needs the rest. A profile has them so that the libGL can act as it would on that device.
+    ANISOTROPY = 16, "GL_EXT_texture_filter_anisotropic";
+    BASE_INSTANCE = 17, "GL_EXT_base_instance";
+    BPTC = 18, "GL_EXT_texture_compression_bptc";
+    BUFFER_STORAGE = 19, "GL_EXT_buffer_storage";
+    CLEAR_TEXTURE = 20, "GL_EXT_clear_texture";
+    CLIP_CONTROL = 21, "GL_EXT_clip_control";
+    DEPTH_CLAMP = 22, "GL_EXT_depth_clamp";
+    FLOAT_BLEND = 23, "GL_EXT_float_blend";
+    FLOAT_LINEAR = 24, "GL_OES_texture_float_linear";
+    MIRROR_CLAMP = 25, "GL_EXT_texture_mirror_clamp_to_edge";
+    NORM16 = 26, "GL_EXT_texture_norm16";
+    PARALLEL_COMPILE = 27, "GL_KHR_parallel_shader_compile";
+    POLYGON_MODE = 28, "GL_NV_polygon_mode";
+    POLYGON_OFFSET_CLAMP = 29, "GL_EXT_polygon_offset_clamp";
+    READ_DEPTH_STENCIL = 30, "GL_NV_read_depth_stencil";
+    RENDER_SNORM = 31, "GL_EXT_render_snorm";
+    RGTC = 32, "GL_EXT_texture_compression_rgtc";
+    S3TC = 33, "GL_EXT_texture_compression_s3tc";
+    S3TC_SRGB = 34, "GL_EXT_texture_compression_s3tc_srgb";
+    SRGB_DECODE = 35, "GL_EXT_texture_sRGB_decode";
+    SRGB_WRITE_CONTROL = 36, "GL_EXT_sRGB_write_control";
+    EXT_TEXTURE_VIEW = 37, "GL_EXT_texture_view";
+    OES_TEXTURE_VIEW = 38, "GL_OES_texture_view";
+    TIMER_QUERY = 39, "GL_EXT_disjoint_timer_query";
 }
 
 impl EsExtensions {

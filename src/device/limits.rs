@@ -1,83 +1,161 @@
-//! The limits of an OpenGL ES driver that a shader can pass.
+//! What a shader takes of a device, and which of the driver's limits holds it.
 
+use super::gl_limits::GlLimit::{self, *};
 use crate::Stage;
 
-/// Something that each stage has only so many of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Limit {
+macro_rules! limits {
+    ($($(#[$doc:meta])* $variant:ident,)*) => {
+        /// Something that a stage has only so much of. A program past several is refused for the first.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Limit { $($(#[$doc])* $variant,)* }
+
+        impl Limit {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+    };
+}
+
+limits! {
     Samplers,
     Images,
     UniformBlocks,
     StorageBlocks,
+    Counters,
+    CounterBuffers,
+    UniformComponents,
     InputComponents,
+    OutputComponents,
+    PatchComponents,
+    /// The outputs of all the vertices of a patch, or of all that a geometry shader may emit.
+    TotalOutputComponents,
+    /// A fragment shader's inputs, if they come straight from a vertex shader.
+    VaryingComponents,
+    /// One more than the highest location of a colour.
     DrawBuffers,
+    /// How many colours are written. Only [`COMBINED`] limits it.
+    Colors,
+    GroupWidth,
+    GroupHeight,
+    GroupDepth,
+    GroupInvocations,
+    SharedBytes,
+    UniformBlockBytes,
+    StorageBlockBytes,
+    CounterBufferBytes,
+    SamplerBindings,
+    ImageBindings,
+    UniformBlockBindings,
+    StorageBlockBindings,
+    CounterBindings,
+    InterleavedCaptureComponents,
+    SeparateCaptureComponents,
     TexelOffset,
+    NegativeTexelOffset,
 }
+
+/// The limits on what all stages take together. What two stages use counts twice.
+pub(super) const COMBINED: &[(GlLimit, &[Limit])] = &[
+    (CombinedTextureImageUnits, &[Limit::Samplers]),
+    (CombinedImageUniforms, &[Limit::Images]),
+    (CombinedUniformBlocks, &[Limit::UniformBlocks]),
+    (CombinedShaderStorageBlocks, &[Limit::StorageBlocks]),
+    (CombinedAtomicCounters, &[Limit::Counters]),
+    (CombinedAtomicCounterBuffers, &[Limit::CounterBuffers]),
+    (CombinedShaderOutputResources, &[Limit::Colors, Limit::Images, Limit::StorageBlocks]),
+];
 
 impl Limit {
-    pub const ALL: [Self; 7] = [
-        Self::Samplers,
-        Self::Images,
-        Self::UniformBlocks,
-        Self::StorageBlocks,
-        Self::InputComponents,
-        Self::DrawBuffers,
-        Self::TexelOffset,
-    ];
-
-    /// What to ask `glGetIntegerv` for; none if the stage has no such limit.
-    pub fn gl_enum(self, stage: Stage) -> Option<u32> {
-        // In pipeline order.
-        let by_stage = match self {
-            Self::Samplers => [0x8B4C, 0x8E81, 0x8E82, 0x8C29, 0x8872, 0x91BC],
-            Self::Images => [0x90CA, 0x90CB, 0x90CC, 0x90CD, 0x90CE, 0x91BD],
-            Self::UniformBlocks => [0x8A2B, 0x8E89, 0x8E8A, 0x8A2C, 0x8A2D, 0x91BB],
-            Self::StorageBlocks => [0x90D6, 0x90D8, 0x90D9, 0x90D7, 0x90DA, 0x90DB],
-            Self::InputComponents => [0, 0x886C, 0x886D, 0x9123, 0x9125, 0],
-            Self::DrawBuffers => [0, 0, 0, 0, 0x8824, 0],
-            Self::TexelOffset => [0x8905; 6],
-        };
-        Some(by_stage[stage as usize]).filter(|&value| value != 0)
-    }
-
-    pub fn gl_name(self, stage: Stage) -> String {
-        let suffix = match self {
-            Self::Samplers if stage == Stage::Fragment => return "GL_MAX_TEXTURE_IMAGE_UNITS".to_owned(),
-            Self::DrawBuffers => return "GL_MAX_DRAW_BUFFERS".to_owned(),
-            Self::TexelOffset => return "GL_MAX_PROGRAM_TEXEL_OFFSET".to_owned(),
-            Self::Samplers => "TEXTURE_IMAGE_UNITS",
-            Self::Images => "IMAGE_UNIFORMS",
-            Self::UniformBlocks => "UNIFORM_BLOCKS",
-            Self::StorageBlocks => "SHADER_STORAGE_BLOCKS",
-            Self::InputComponents => "INPUT_COMPONENTS",
-        };
-        let stage = match stage {
-            Stage::TessControl => "TESS_CONTROL".to_owned(),
-            Stage::TessEvaluation => "TESS_EVALUATION".to_owned(),
-            _ => stage.to_string().to_uppercase(),
-        };
-        format!("GL_MAX_{stage}_{suffix}")
-    }
-}
-
-/// A value for each limit in each stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Limits([[u32; Stage::ALL.len()]; Limit::ALL.len()]);
-
-impl Limits {
-    pub const NONE: Self = Self([[u32::MAX; Stage::ALL.len()]; Limit::ALL.len()]);
-
-    pub fn get(&self, limit: Limit, stage: Stage) -> u32 {
-        self.0[limit as usize][stage as usize]
-    }
-
-    /// Lowers each limit for which `value` has one.
-    pub fn lower(&mut self, value: impl Fn(Limit, Stage) -> Option<u32>) {
-        for limit in Limit::ALL {
-            for &stage in Stage::ALL.iter().filter(|&&stage| limit.gl_enum(stage).is_some()) {
-                let own = &mut self.0[limit as usize][stage as usize];
-                *own = value(limit, stage).unwrap_or(u32::MAX).min(*own);
-            }
+    /// None if the stage has no such limit.
+    pub(super) fn in_stage(self, stage: Stage) -> Option<GlLimit> {
+        let by_stage = |in_pipeline_order: [GlLimit; Stage::ALL.len()]| Some(in_pipeline_order[stage as usize]);
+        match (self, stage) {
+            (Self::Samplers, _) => by_stage([
+                VertexTextureImageUnits,
+                TessControlTextureImageUnits,
+                TessEvaluationTextureImageUnits,
+                GeometryTextureImageUnits,
+                TextureImageUnits,
+                ComputeTextureImageUnits,
+            ]),
+            (Self::Images, _) => by_stage([
+                VertexImageUniforms,
+                TessControlImageUniforms,
+                TessEvaluationImageUniforms,
+                GeometryImageUniforms,
+                FragmentImageUniforms,
+                ComputeImageUniforms,
+            ]),
+            (Self::UniformBlocks, _) => by_stage([
+                VertexUniformBlocks,
+                TessControlUniformBlocks,
+                TessEvaluationUniformBlocks,
+                GeometryUniformBlocks,
+                FragmentUniformBlocks,
+                ComputeUniformBlocks,
+            ]),
+            (Self::StorageBlocks, _) => by_stage([
+                VertexShaderStorageBlocks,
+                TessControlShaderStorageBlocks,
+                TessEvaluationShaderStorageBlocks,
+                GeometryShaderStorageBlocks,
+                FragmentShaderStorageBlocks,
+                ComputeShaderStorageBlocks,
+            ]),
+            (Self::Counters, _) => by_stage([
+                VertexAtomicCounters,
+                TessControlAtomicCounters,
+                TessEvaluationAtomicCounters,
+                GeometryAtomicCounters,
+                FragmentAtomicCounters,
+                ComputeAtomicCounters,
+            ]),
+            (Self::CounterBuffers, _) => by_stage([
+                VertexAtomicCounterBuffers,
+                TessControlAtomicCounterBuffers,
+                TessEvaluationAtomicCounterBuffers,
+                GeometryAtomicCounterBuffers,
+                FragmentAtomicCounterBuffers,
+                ComputeAtomicCounterBuffers,
+            ]),
+            (Self::UniformComponents, _) => by_stage([
+                VertexUniformComponents,
+                TessControlUniformComponents,
+                TessEvaluationUniformComponents,
+                GeometryUniformComponents,
+                FragmentUniformComponents,
+                ComputeUniformComponents,
+            ]),
+            (Self::InputComponents, Stage::TessControl) => Some(TessControlInputComponents),
+            (Self::InputComponents, Stage::TessEvaluation) => Some(TessEvaluationInputComponents),
+            (Self::InputComponents, Stage::Geometry) => Some(GeometryInputComponents),
+            (Self::InputComponents, Stage::Fragment) => Some(FragmentInputComponents),
+            (Self::OutputComponents, Stage::Vertex) => Some(VertexOutputComponents),
+            (Self::OutputComponents, Stage::TessControl) => Some(TessControlOutputComponents),
+            (Self::OutputComponents, Stage::TessEvaluation) => Some(TessEvaluationOutputComponents),
+            (Self::OutputComponents, Stage::Geometry) => Some(GeometryOutputComponents),
+            (Self::PatchComponents, Stage::TessControl) => Some(TessPatchComponents),
+            (Self::TotalOutputComponents, Stage::TessControl) => Some(TessControlTotalOutputComponents),
+            (Self::TotalOutputComponents, Stage::Geometry) => Some(GeometryTotalOutputComponents),
+            (Self::VaryingComponents, Stage::Fragment) => Some(VaryingComponents),
+            (Self::DrawBuffers, Stage::Fragment) => Some(DrawBuffers),
+            (Self::GroupWidth, Stage::Compute) => Some(ComputeWorkGroupSizeX),
+            (Self::GroupHeight, Stage::Compute) => Some(ComputeWorkGroupSizeY),
+            (Self::GroupDepth, Stage::Compute) => Some(ComputeWorkGroupSizeZ),
+            (Self::GroupInvocations, Stage::Compute) => Some(ComputeWorkGroupInvocations),
+            (Self::SharedBytes, Stage::Compute) => Some(ComputeSharedMemorySize),
+            (Self::UniformBlockBytes, _) => Some(UniformBlockSize),
+            (Self::StorageBlockBytes, _) => Some(ShaderStorageBlockSize),
+            (Self::CounterBufferBytes, _) => Some(AtomicCounterBufferSize),
+            (Self::SamplerBindings, _) => Some(CombinedTextureImageUnits),
+            (Self::ImageBindings, _) => Some(ImageUnits),
+            (Self::UniformBlockBindings, _) => Some(UniformBufferBindings),
+            (Self::StorageBlockBindings, _) => Some(ShaderStorageBufferBindings),
+            (Self::CounterBindings, _) => Some(AtomicCounterBufferBindings),
+            (Self::InterleavedCaptureComponents, _) => Some(TransformFeedbackInterleavedComponents),
+            (Self::SeparateCaptureComponents, _) => Some(TransformFeedbackSeparateComponents),
+            (Self::TexelOffset, _) => Some(ProgramTexelOffset),
+            (Self::NegativeTexelOffset, _) => Some(NegativeTexelOffset),
+            _ => None,
         }
     }
 }

@@ -1,19 +1,24 @@
 //! What the driver below us can do: its capabilities, its limits and its faults.
 
+mod budget;
+mod demands;
 mod extensions;
+mod gl_limits;
 mod limits;
+mod phones;
 mod profiles;
 mod quirks;
 mod vulkan;
 
 pub use quirks::Quirk;
 
+pub(crate) use budget::{Spender, Spending};
 pub(crate) use extensions::EsExtensions;
 pub(crate) use limits::Limit;
 pub(crate) use vulkan::VulkanFeatures;
 
-use self::limits::Limits;
-use self::profiles::PROFILES;
+use self::gl_limits::{GlLimit, Limits, Query};
+use self::profiles::{PROFILES, VENDORS};
 use crate::Stage;
 
 /// An ESSL version that glslate writes.
@@ -57,7 +62,7 @@ impl Device {
         let mut names = [""; PROFILES.len()];
         let mut index = 0;
         while index < names.len() {
-            names[index] = PROFILES[index].name;
+            names[index] = PROFILES[index].0;
             index += 1;
         }
         names
@@ -76,14 +81,7 @@ impl Device {
 
     /// A built-in profile.
     pub fn named(name: &str) -> Option<Self> {
-        let profile = PROFILES.iter().find(|profile| profile.name == name)?;
-        let mut device = Self { essl: profile.essl, extensions: profile.extensions, ..Self::default() };
-        for &(limited, only, value) in profile.limits.iter().copied().flatten() {
-            device
-                .limits
-                .lower(|limit, stage| (limit == limited && only.is_none_or(|only| only == stage)).then_some(value));
-        }
-        Some(device.with_quirks(profile.quirks))
+        PROFILES.iter().find(|row| row.0 == name).map(|row| row.1.device())
     }
 
     fn with_quirks(self, quirks: &[Quirk]) -> Self {
@@ -95,8 +93,8 @@ impl Device {
     pub fn with_quirks_of(self, renderer: &str) -> Self {
         // ANGLE names the GPU below it, but compiles shaders itself.
         let is_named = |word: &&str| renderer.contains(word) && !renderer.contains("ANGLE");
-        let profile = PROFILES.iter().find(|profile| profile.renderers.iter().any(is_named));
-        self.with_quirks(profile.map_or(&[], |profile| profile.quirks))
+        let vendor = VENDORS.iter().find(|vendor| vendor.renderers.iter().any(is_named));
+        self.with_quirks(vendor.map_or(&[], |vendor| vendor.quirks))
     }
 
     /// Turns one quirk on or off.
@@ -106,10 +104,25 @@ impl Device {
         self
     }
 
-    /// Takes the driver's limits. `query` is `glGetIntegerv`, and gives none for a name that the driver lacks.
+    /// Takes the driver's limits. `query` is `glGetIntegerv`, and gives none for a name that the driver lacks. It is
+    /// asked only for single values, and a negative one is cast with `as`.
     #[must_use]
     pub fn with_limits(mut self, query: impl Fn(u32) -> Option<u32>) -> Self {
-        self.limits.lower(|limit, stage| query(limit.gl_enum(stage)?));
+        self.limits.lower(|limit| match limit.query() {
+            Query::Plain(pname) => query(pname),
+            Query::Negated(pname) => query(pname).map(u32::wrapping_neg),
+            Query::Indexed(..) => None,
+        });
+        self
+    }
+
+    /// Takes the limits that have an index: the sides of a work group. `query` is `glGetIntegeri_v`.
+    #[must_use]
+    pub fn with_indexed_limits(mut self, query: impl Fn(u32, u32) -> Option<u32>) -> Self {
+        self.limits.lower(|limit| match limit.query() {
+            Query::Indexed(pname, index) => query(pname, index),
+            _ => None,
+        });
         self
     }
 
@@ -119,7 +132,7 @@ impl Device {
         self.extensions = self.all_extensions() & other.all_extensions();
         self.essl = self.essl.min(other.essl);
         self.quirks |= other.quirks;
-        self.limits.lower(|limit, stage| Some(other.limits.get(limit, stage)));
+        self.limits.lower(|limit| other.limits.get(limit));
         self
     }
 
@@ -128,12 +141,12 @@ impl Device {
         (3, self.essl as u32)
     }
 
-    /// Whether ESSL for this device may use an extension, or the version that took it in.
+    /// Whether the device has an extension that glslate looks at, or the version that took it in.
     pub fn has_extension(&self, name: &str) -> bool {
         EsExtensions::named(name).is_some_and(|extension| self.has(extension))
     }
 
-    /// The extensions that ESSL for this device may use, beyond its version.
+    /// The extensions that the device has beyond its version, of those that the translator or the libGL looks at.
     pub fn extensions(&self) -> impl Iterator<Item = &'static str> {
         let beyond = self.extensions - self.core_extensions();
         extensions::NAMES.iter().filter(move |row| beyond.contains(row.1)).map(|row| row.0)
@@ -144,16 +157,31 @@ impl Device {
         self.quirks & quirk.bit() != 0
     }
 
-    /// The limits that a stage is held to, by GL's names.
+    /// The limits that a stage is held to, alone or with the others of its program, by GL's names.
     pub fn limits(&self, stage: Stage) -> impl Iterator<Item = (String, u32)> {
-        let values = Limit::ALL.into_iter().map(move |limit| (limit, self.limit(limit, stage)));
-        values.filter(|row| row.1 != u32::MAX).map(move |(limit, value)| (limit.gl_name(stage), value))
+        let own = Limit::ALL.iter().filter_map(|&limit| limit.in_stage(stage).zip(self.limit(limit, stage)));
+        let combined = limits::COMBINED.iter().filter_map(|row| Some((row.0, self.limits.get(row.0)?)));
+        let mut all: Vec<(GlLimit, u32)> = own.chain(combined).collect();
+        all.sort_by_key(|row| row.0.name());
+        all.dedup();
+        all.into_iter().map(|(limit, value)| (limit.name().to_owned(), value))
     }
 
-    pub(crate) fn limit(&self, limit: Limit, stage: Stage) -> u32 {
+    /// What `glGetIntegerv` gives for one of the `GL_MAX_` names, if that is known of this device.
+    pub fn gl_limit(&self, pname: u32) -> Option<u32> {
+        self.limits.answer(Query::Plain(pname))
+    }
+
+    /// The same for `glGetIntegeri_v`.
+    pub fn indexed_gl_limit(&self, pname: u32, index: u32) -> Option<u32> {
+        self.limits.answer(Query::Indexed(pname, index))
+    }
+
+    /// None if a stage may take any amount.
+    pub(crate) fn limit(&self, limit: Limit, stage: Stage) -> Option<u32> {
         match limit {
-            Limit::Images | Limit::StorageBlocks if self.essl == EsslVersion::V300 => 0,
-            _ => self.limits.get(limit, stage),
+            Limit::Images | Limit::StorageBlocks if self.essl == EsslVersion::V300 => Some(0),
+            _ => self.limits.get(limit.in_stage(stage)?),
         }
     }
 

@@ -1,57 +1,85 @@
 //! The built-in profiles.
 
+use super::gl_limits::GlLimit;
 use super::limits::Limit;
-use super::{EsExtensions, EsslVersion, Quirk};
+use super::phones::Phone::{self, *};
+use super::{Device, EsslVersion, Quirk};
 use crate::Stage;
 
-pub(super) struct Profile {
-    pub name: &'static str,
-    pub essl: EsslVersion,
-    pub extensions: EsExtensions,
-    pub quirks: &'static [Quirk],
-    /// A limit, the stage that it holds for (or all), and its value.
-    pub limits: &'static [&'static [(Limit, Option<Stage>, u32)]],
-    /// Words by which `GL_RENDERER` gives such a driver away.
+pub(super) struct Vendor {
+    /// Words by which `GL_RENDERER` gives its drivers away.
     pub renderers: &'static [&'static str],
+    pub quirks: &'static [Quirk],
 }
 
-/// Assumed of every phone: the samplers that ES promises, and the varyings and draw buffers of desktop GL 4.
-const PHONE: &[(Limit, Option<Stage>, u32)] =
-    &[(Limit::Samplers, None, 16), (Limit::InputComponents, None, 128), (Limit::DrawBuffers, None, 8)];
+const QUALCOMM: Vendor = Vendor {
+    renderers: &["Adreno"],
+    quirks: &[
+        Quirk::FlattenCapturedBlocks,
+        Quirk::CopyConstantStructArrays,
+        Quirk::SplitStructVaryings,
+        Quirk::ConstantClipDistanceIndices,
+        Quirk::ZeroWithoutLoops,
+    ],
+};
+const ARM: Vendor = Vendor { renderers: &["Mali", "Immortalis"], quirks: &[Quirk::AssignMatrixColumns] };
+const IMAGINATION: Vendor =
+    Vendor { renderers: &["PowerVR"], quirks: &[Quirk::TransposeRowMajor, Quirk::SimpleStructArguments] };
 
-const fn plain(name: &'static str, essl: EsslVersion) -> Profile {
-    Profile { name, essl, extensions: EsExtensions::empty(), quirks: &[], limits: &[], renderers: &[] }
+pub(super) const VENDORS: [Vendor; 3] = [QUALCOMM, ARM, IMAGINATION];
+
+pub(super) enum Profile {
+    /// A version with no extensions and no limits.
+    Bare(EsslVersion),
+    /// What all of some phones have.
+    Phones(Vendor, &'static [Phone]),
+    Angle,
 }
 
-pub(super) const PROFILES: [Profile; 8] = [
-    plain("es3.0", EsslVersion::V300),
-    plain("es3.1", EsslVersion::V310),
-    plain("es3.2", EsslVersion::V320),
-    Profile {
-        extensions: EsExtensions::CLIP_DISTANCE,
-        quirks: &[
-            Quirk::FlattenCapturedBlocks,
-            Quirk::CopyConstantStructArrays,
-            Quirk::SplitStructVaryings,
-            Quirk::ConstantClipDistanceIndices,
-            Quirk::ZeroWithoutLoops,
-        ],
-        limits: &[PHONE],
-        renderers: &["Adreno"],
-        ..plain("adreno", EsslVersion::V320)
-    },
-    Profile {
-        quirks: &[Quirk::AssignMatrixColumns],
-        limits: &[PHONE, &[(Limit::StorageBlocks, Some(Stage::Vertex), 0)]],
-        renderers: &["Mali", "Immortalis"],
-        ..plain("mali", EsslVersion::V320)
-    },
-    Profile {
-        quirks: &[Quirk::TransposeRowMajor, Quirk::SimpleStructArguments],
-        limits: &[PHONE],
-        renderers: &["PowerVR"],
-        ..plain("powervr", EsslVersion::V320)
-    },
-    Profile { limits: &[PHONE], ..plain("angle", EsslVersion::V310) },
-    plain("vulkan1.1", EsslVersion::V320),
+pub(super) const PROFILES: [(&str, Profile); 14] = [
+    ("es3.0", Profile::Bare(EsslVersion::V300)),
+    ("es3.1", Profile::Bare(EsslVersion::V310)),
+    ("es3.2", Profile::Bare(EsslVersion::V320)),
+    ("adreno", Profile::Phones(QUALCOMM, &[Adreno610, Adreno740])),
+    ("mali", Profile::Phones(ARM, &[MaliG52, MaliG610, MaliG715])),
+    ("powervr", Profile::Phones(IMAGINATION, &[PowerVrGe8320])),
+    ("angle", Profile::Angle),
+    ("adreno-610", Profile::Phones(QUALCOMM, &[Adreno610])),
+    ("adreno-740", Profile::Phones(QUALCOMM, &[Adreno740])),
+    ("mali-g52", Profile::Phones(ARM, &[MaliG52])),
+    ("mali-g610", Profile::Phones(ARM, &[MaliG610])),
+    ("mali-g715", Profile::Phones(ARM, &[MaliG715])),
+    ("powervr-ge8320", Profile::Phones(IMAGINATION, &[PowerVrGe8320])),
+    ("vulkan1.1", Profile::Bare(EsslVersion::V320)),
 ];
+
+impl Profile {
+    pub fn device(&self) -> Device {
+        match self {
+            &Self::Bare(essl) => Device { essl, ..Device::default() },
+            Self::Phones(vendor, phones) => {
+                let device = |phone: &Phone| Device {
+                    extensions: phone.extensions(),
+                    limits: phone.limits(),
+                    ..Device::default()
+                };
+                let common = phones.iter().map(device).reduce(|common, other| common.narrowed_to(&other));
+                common.expect("a profile has a phone").with_quirks(vendor.quirks)
+            }
+            Self::Angle => angle(),
+        }
+    }
+}
+
+/// ANGLE's limits are those of the GPU below it. Assumed: the samplers that ES promises, and the varyings and draw
+/// buffers of desktop GL 4.
+fn angle() -> Device {
+    let mut device = Device { essl: EsslVersion::V310, ..Device::default() };
+    device.limits.lower_to(GlLimit::DrawBuffers, 8);
+    for (limit, value) in [(Limit::Samplers, 16), (Limit::InputComponents, 128)] {
+        for in_stage in Stage::ALL.iter().filter_map(|&stage| limit.in_stage(stage)) {
+            device.limits.lower_to(in_stage, value);
+        }
+    }
+    device
+}

@@ -62,6 +62,8 @@ pub(crate) struct StageLayout {
     pub clockwise: Option<bool>,
     pub point_mode: bool,
     pub local_size: Option<[u32; 3]>,
+    /// Where `local_size` or `max_vertices` is declared.
+    pub size_at: Option<Position>,
     pub early_fragment_tests: bool,
     /// `origin_upper_left` and `pixel_center_integer`, once `gl_FragCoord` is redeclared.
     pub frag_coord: Option<FragCoordLayout>,

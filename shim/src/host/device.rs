@@ -1,35 +1,21 @@
-//! The host as the translator sees it.
+//! The host as the translator sees it, and as `GLSLATE_DEVICE` narrows it.
 
-use glslate::{Device, Stage};
+use glslate::Device;
 
 use super::gles;
 use crate::gl::{self, Version, types::*};
 use crate::{error, settings};
 
-macro_rules! with_names {
-    ($($name:ident),* $(,)?) => { &[$((gl::$name, concat!("GL_", stringify!($name)))),*] };
-}
-
-/// The limits that a profile may put below the host's.
-const PROFILE_LIMITS: &[(GLenum, &str)] = with_names![
-    MAX_VERTEX_TEXTURE_IMAGE_UNITS,
-    MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS,
-    MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS,
-    MAX_GEOMETRY_TEXTURE_IMAGE_UNITS,
-    MAX_TEXTURE_IMAGE_UNITS,
-    MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
-    MAX_TESS_CONTROL_INPUT_COMPONENTS,
-    MAX_TESS_EVALUATION_INPUT_COMPONENTS,
-    MAX_GEOMETRY_INPUT_COMPONENTS,
-    MAX_FRAGMENT_INPUT_COMPONENTS,
-    MAX_VERTEX_SHADER_STORAGE_BLOCKS,
-];
+/// Some drivers link a program that goes past these, so the host itself is left to judge.
+const LOOSELY_HELD: [GLenum; 3] =
+    [gl::MIN_PROGRAM_TEXEL_OFFSET, gl::MAX_PROGRAM_TEXEL_OFFSET, gl::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS];
 
 /// The current context's driver, narrowed by `GLSLATE_DEVICE`, and with `GLSLATE_QUIRKS` applied last.
 pub(super) fn detect(Version(major, minor): Version, has_extension: impl Fn(&str) -> bool, renderer: &str) -> Device {
     let settings = settings::get();
     let mut device = Device::gles(major.into(), minor.into(), has_extension)
-        .with_limits(|pname| error::checked(|| gles::integer(pname) as u32).ok())
+        .with_limits(|pname| own_limit(pname).filter(|_| !LOOSELY_HELD.contains(&pname)))
+        .with_indexed_limits(own_indexed_limit)
         .with_quirks_of(renderer);
     if let Some(profile) = &settings.profile {
         device = device.narrowed_to(profile);
@@ -37,10 +23,25 @@ pub(super) fn detect(Version(major, minor): Version, has_extension: impl Fn(&str
     settings.quirks.iter().fold(device, |device, &(quirk, on)| device.with_quirk(quirk, on))
 }
 
-/// The value that links are held to, if `GLSLATE_DEVICE` may have made it other than the host's.
+fn own_limit(pname: GLenum) -> Option<u32> {
+    error::checked(|| gles::integer(pname) as u32).ok()
+}
+
+fn own_indexed_limit(pname: GLenum, index: GLuint) -> Option<u32> {
+    let mut value = 0;
+    // SAFETY: an indexed limit is one value.
+    error::checked(|| unsafe { gles::GetIntegeri_v(pname, index, &mut value) }).ok()?;
+    Some(value as u32)
+}
+
+/// The lower of the host's value and the profile's, if `GLSLATE_DEVICE` names one that has the limit.
 pub fn narrowed_limit(pname: GLenum) -> Option<u32> {
-    settings::get().profile.as_ref()?;
-    let &(_, name) = PROFILE_LIMITS.iter().find(|row| row.0 == pname)?;
-    let mut limits = Stage::ALL.iter().flat_map(|&stage| super::get().device.limits(stage));
-    limits.find(|row| row.0 == name).map(|row| row.1)
+    let of_profile = settings::get().profile.as_ref()?.gl_limit(pname)?;
+    Some(own_limit(pname)?.min(of_profile))
+}
+
+/// The same for a limit that has an index.
+pub fn narrowed_indexed_limit(pname: GLenum, index: GLuint) -> Option<u32> {
+    let of_profile = settings::get().profile.as_ref()?.indexed_gl_limit(pname, index)?;
+    Some(own_indexed_limit(pname, index)?.min(of_profile))
 }

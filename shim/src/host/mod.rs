@@ -10,7 +10,7 @@ mod stack;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use device::narrowed_limit;
+pub use device::{narrowed_indexed_limit, narrowed_limit};
 pub use features::Features;
 use glslate::Device;
 pub use scoped::{RawWrites, Temporary};
@@ -83,7 +83,7 @@ impl Host {
 
 impl Limits {
     fn read(features: Features) -> Self {
-        let limit = |pname: GLenum| gles::integer(pname) as u32;
+        let limit = |pname: GLenum| narrowed_limit(pname).unwrap_or_else(|| gles::integer(pname) as u32);
         let since_3_1 = |pname: GLenum| if features.contains(Features::ES_3_1) { limit(pname) } else { 0 };
         let has_buffer_textures = features.contains(Features::TEXTURE_BUFFER);
         Self {

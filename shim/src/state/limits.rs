@@ -9,9 +9,19 @@ use crate::texture::buffer_copy;
 const GENERAL_COMPRESSED_FORMATS: [GLenum; 3] =
     [gl::COMPRESSED_RGB_S3TC_DXT1_EXT, gl::COMPRESSED_RGBA_S3TC_DXT3_EXT, gl::COMPRESSED_RGBA_S3TC_DXT5_EXT];
 
+/// What desktop drivers report for each stage. Iris hands out units below it and keeps some back, so a program that fits
+/// the host needs more than the host's own number. A link still holds a stage to the samplers that the host has.
+const STAGE_TEXTURE_UNITS: u32 = 32;
+
 pub fn desktop_limit(pname: GLenum) -> Option<Value> {
     let host = host::get();
     Some(match pname {
+        gl::MAX_VERTEX_TEXTURE_IMAGE_UNITS
+        | gl::MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS
+        | gl::MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS
+        | gl::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS
+        | gl::MAX_TEXTURE_IMAGE_UNITS
+        | gl::MAX_COMPUTE_TEXTURE_IMAGE_UNITS => host.device.gl_limit(pname)?.max(STAGE_TEXTURE_UNITS).into(),
         gl::MAX_RECTANGLE_TEXTURE_SIZE => host.limits.texture_size.into(),
         gl::POINT_SIZE_RANGE => host_range(gl::ALIASED_POINT_SIZE_RANGE),
         gl::LINE_WIDTH_RANGE => host_range(gl::ALIASED_LINE_WIDTH_RANGE),
@@ -34,6 +44,10 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
         }
         _ => host::narrowed_limit(pname)?.into(),
     })
+}
+
+pub fn indexed_limit(pname: GLenum, index: GLuint) -> Option<Value> {
+    host::narrowed_indexed_limit(pname, index).map(Value::from)
 }
 
 fn host_range(pname: GLenum) -> Value {

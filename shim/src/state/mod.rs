@@ -85,6 +85,7 @@ impl Context {
             .or_else(|| self.buffer_indexed_state(pname, index))
             .or_else(|| self.texture_indexed_state(pname, index))
             .or_else(|| self.blend_indexed_state(pname, index))
+            .or_else(|| limits::indexed_limit(pname, index).map(Ok))
     }
 
     fn capability(&self, capability: GLenum) -> Option<bool> {

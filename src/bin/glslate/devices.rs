@@ -1,5 +1,6 @@
 //! `glslate devices`, and the table of `glslate check --device all`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use glslate::{Device, Quirk, Stage};
@@ -22,7 +23,8 @@ pub fn print_profiles() -> io::Result<()> {
         for extension in device.extensions() {
             writeln!(out, "    extension {extension}")?;
         }
-        for (limit, value) in [Stage::Vertex, Stage::Fragment].into_iter().flat_map(|stage| device.limits(stage)) {
+        let limits: BTreeMap<String, u32> = Stage::ALL.iter().flat_map(|&stage| device.limits(stage)).collect();
+        for (limit, value) in limits {
             writeln!(out, "    limit     {limit} = {value}")?;
         }
         for quirk in Quirk::ALL.iter().filter(|&&quirk| device.has_quirk(quirk)) {
@@ -42,7 +44,8 @@ pub fn print_comparison(columns: &[(&str, Vec<Outcome>)]) -> io::Result<()> {
     let programs: Vec<String> = columns[0].1.iter().map(|outcome| printable_path(&outcome.name)).collect();
     let width = programs.iter().map(|name| name.chars().count()).max().unwrap_or(0).max("program".len());
     let mut print_row = |title: &str, cells: Vec<String>| {
-        let cells: String = cells.iter().map(|cell| format!("  {cell:8}")).collect();
+        let widths = columns.iter().map(|column| column.0.len().max(8));
+        let cells: String = cells.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
         writeln!(out, "{title:width$}{}", cells.trim_end())
     };
     print_row("program", columns.iter().map(|column| column.0.to_owned()).collect())?;

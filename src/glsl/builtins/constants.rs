@@ -5,6 +5,9 @@ use crate::glsl::extension::Extension::*;
 use crate::glsl::language::{Availability, NEVER, feature, since};
 use crate::limits;
 
+/// What desktop drivers report, and the libGL with them.
+const STAGE_TEXTURE_UNITS: u32 = 32;
+
 /// The components of a built-in `int` or `ivec3` constant.
 pub(crate) fn constant(name: &str) -> Option<(&'static [u32], Availability)> {
     const MINUS_EIGHT: u32 = -8i32 as u32;
@@ -21,7 +24,7 @@ pub(crate) fn constant(name: &str) -> Option<(&'static [u32], Availability)> {
         "TextureUnits" | "TextureCoords" => (&[limits::TEXTURE_COORDINATES], feature::FIXED_FUNCTION),
         "VertexAttribs" => (&[limits::VERTEX_ATTRIBUTES], feature::ALWAYS),
         "DrawBuffers" => (&[limits::DRAW_BUFFERS], feature::ALWAYS),
-        "VertexTextureImageUnits" | "TextureImageUnits" => (&[16], feature::ALWAYS),
+        "VertexTextureImageUnits" | "TextureImageUnits" => (&[STAGE_TEXTURE_UNITS], feature::ALWAYS),
         "CombinedTextureImageUnits" => (&[96], feature::ALWAYS),
         "VertexUniformComponents" | "FragmentUniformComponents" => (&[1024], feature::DESKTOP),
         "VaryingFloats" => (&[60], feature::DESKTOP.until(420)),
@@ -38,7 +41,7 @@ pub(crate) fn constant(name: &str) -> Option<(&'static [u32], Availability)> {
         "FragmentInputComponents" => (&[128], interfaces),
         "GeometryInputComponents" => (&[64], feature::GEOMETRY),
         "GeometryOutputComponents" => (&[128], feature::GEOMETRY),
-        "GeometryTextureImageUnits" => (&[16], feature::GEOMETRY),
+        "GeometryTextureImageUnits" => (&[STAGE_TEXTURE_UNITS], feature::GEOMETRY),
         "GeometryOutputVertices" => (&[limits::GEOMETRY_VERTICES], feature::GEOMETRY),
         "GeometryTotalOutputComponents" | "GeometryUniformComponents" => (&[1024], feature::GEOMETRY),
         "PatchVertices" => (&[limits::PATCH_VERTICES], feature::TESSELLATION),
@@ -48,7 +51,9 @@ pub(crate) fn constant(name: &str) -> Option<(&'static [u32], Availability)> {
         | "TessControlOutputComponents"
         | "TessEvaluationInputComponents"
         | "TessEvaluationOutputComponents" => (&[128], feature::TESSELLATION),
-        "TessControlTextureImageUnits" | "TessEvaluationTextureImageUnits" => (&[16], feature::TESSELLATION),
+        "TessControlTextureImageUnits" | "TessEvaluationTextureImageUnits" => {
+            (&[STAGE_TEXTURE_UNITS], feature::TESSELLATION)
+        }
         "TessControlUniformComponents" | "TessEvaluationUniformComponents" => (&[1024], feature::TESSELLATION),
         "TessControlTotalOutputComponents" => (&[4096], feature::TESSELLATION),
         "Viewports" => (&[16], since(410, NEVER, &[ArbViewportArray])),
@@ -80,7 +85,7 @@ pub(crate) fn constant(name: &str) -> Option<(&'static [u32], Availability)> {
         "ComputeWorkGroupCount" => (&[65535; 3], feature::COMPUTE),
         "ComputeWorkGroupSize" => (&limits::LOCAL_SIZE, feature::COMPUTE),
         "ComputeUniformComponents" => (&[1024], feature::COMPUTE),
-        "ComputeTextureImageUnits" => (&[16], feature::COMPUTE),
+        "ComputeTextureImageUnits" => (&[STAGE_TEXTURE_UNITS], feature::COMPUTE),
         "ComputeImageUniforms" | "ComputeAtomicCounters" | "ComputeAtomicCounterBuffers" => (&[8], feature::COMPUTE),
         _ => return None,
     })

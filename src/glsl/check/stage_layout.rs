@@ -65,6 +65,9 @@ impl Checker<'_> {
         }
         let layout = &mut self.module.layout;
         let vertices_before = (layout.input, layout.patch_vertices);
+        if local_size.is_some() || declared.max_vertices.is_some() {
+            layout.size_at = Some(at);
+        }
         layout.point_mode |= declared.point_mode;
         layout.early_fragment_tests |= declared.keys.contains(Keys::EARLY_TESTS);
         let agreements = [
