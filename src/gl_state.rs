@@ -1,5 +1,6 @@
 //! The GL state that has to be compiled into a program.
 
+use crate::emulation::Emulation;
 use crate::reflect::ImageFormat;
 
 /// Desktop GL state that the driver below lacks, and that translated code therefore carries out.
@@ -40,6 +41,8 @@ pub struct GlState {
     pub image_formats: Vec<(u32, ImageFormat)>,
     /// In ESSL, for an image or a storage block: its descriptor's binding, and the GL unit or binding point to give it.
     pub bindings: Vec<(u32, u32)>,
+    /// The formats and the fixed function that the driver lacks, and that this draw needs.
+    pub emulation: Emulation,
 }
 
 /// `GL_DEPTH_TEXTURE_MODE`: where `shadow2D` and its kin put the result of the comparison, `r`.
@@ -74,6 +77,7 @@ impl Default for GlState {
             lod_bias: false,
             image_formats: Vec::new(),
             bindings: Vec::new(),
+            emulation: Emulation::default(),
         }
     }
 }

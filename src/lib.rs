@@ -33,6 +33,7 @@ mod arena;
 mod cache;
 mod device;
 mod diagnostic;
+pub mod emulation;
 mod essl;
 mod gl_state;
 mod glsl;

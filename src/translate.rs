@@ -2,6 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::emulation::Shortfall;
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
 use crate::passes::pipeline;
@@ -45,6 +46,8 @@ pub struct Essl {
     /// The names to give the driver's `glTransformFeedbackVaryings`. An array in a struct or in another array
     /// takes a name for each element.
     pub captures: Vec<String>,
+    /// What it cannot do exactly, of the [`Emulation`](crate::emulation::Emulation) that was asked for.
+    pub shortfall: Option<Shortfall>,
 }
 
 fn lower_all(
@@ -72,7 +75,6 @@ pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Es
 #[derive(Hash)]
 pub(crate) struct LoweredForEssl<'a> {
     stages: Vec<(Stage, Lowered)>,
-    linkages: Vec<essl::Linkage>,
     captures: Vec<String>,
     device: &'a Device,
     threads: Threads,
@@ -88,18 +90,20 @@ pub(crate) fn lower_for_essl<'a>(
     let spendings = stages.iter_mut().map(|(_, lowered)| std::mem::take(&mut lowered.spending)).collect();
     options.device.check_limits(program, spendings)?;
     let stages = pipeline::for_essl(stages, options, &mut captures)?;
-    let linkages = program.stages.iter().map(essl::Linkage::of).collect();
-    Ok(LoweredForEssl { stages, linkages, captures, device: &options.device, threads: options.threads })
+    Ok(LoweredForEssl { stages, captures, device: &options.device, threads: options.threads })
 }
 
 impl LoweredForEssl<'_> {
     pub(crate) fn write(&self) -> Result<Essl, TranslateError> {
-        let write = |&(linkage, (stage, lowered)): &(&essl::Linkage, &(Stage, Lowered))| {
-            Ok((*stage, essl::write(linkage, lowered, &self.stages, self.device)?))
+        let write = |(stage, lowered): &(Stage, Lowered)| {
+            Ok((*stage, essl::write(*stage, lowered, &self.stages, self.device)?))
         };
-        let stages: Vec<_> = self.linkages.iter().zip(&self.stages).collect();
         // An instruction is about four words.
-        let stages = self.threads.map(&stages, |(_, (_, lowered))| Size(lowered.words.len() / 4), write)?;
-        Ok(Essl { stages, captures: self.captures.clone() })
+        let mut stages = self.threads.map(&self.stages, |(_, lowered)| Size(lowered.words.len() / 4), write)?;
+        if let Some(clipper) = self.stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref()) {
+            stages.insert(stages.len() - 1, (Stage::Geometry, clipper.source(self.device.essl)));
+        }
+        let shortfall = self.stages.iter().find_map(|(_, lowered)| lowered.facts.shortfall);
+        Ok(Essl { stages, captures: self.captures.clone(), shortfall })
     }
 }

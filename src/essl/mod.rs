@@ -1,5 +1,6 @@
 //! The ESSL back end: SPIRV-Cross, within bounds that keep it from hanging or overflowing its stack.
 
+pub(crate) mod clipper;
 pub(crate) mod names;
 pub(crate) mod polyfills;
 mod temporaries;
@@ -13,7 +14,6 @@ use spirv_cross2::targets::Glsl;
 use spirv_cross2::{Compiler, Module, SpirvCrossError};
 
 use crate::device::{EsExtensions, EsslVersion};
-use crate::link::LinkedStage;
 use crate::lower::{Facts, Lowered};
 use crate::{Device, Stage, TranslateError};
 
@@ -38,23 +38,8 @@ fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'st
     extensions.collect()
 }
 
-/// What the writer needs of the link. It sees no more than this, which the cache hashes.
-#[derive(Hash)]
-pub(crate) struct Linkage {
-    stage: Stage,
-    has_second_source: bool,
-}
-
-impl Linkage {
-    pub fn of(stage: &LinkedStage) -> Self {
-        let mut slots = stage.live_globals().filter_map(|(id, _)| stage.variables[id].slot.as_ref());
-        let has_second_source = slots.any(|slot| slot.index != 0);
-        Self { stage: stage.module.stage, has_second_source }
-    }
-}
-
 pub(crate) fn write(
-    &Linkage { stage, has_second_source }: &Linkage,
+    stage: Stage,
     lowered: &Lowered,
     program: &[(Stage, Lowered)],
     device: &Device,
@@ -81,8 +66,11 @@ pub(crate) fn write(
     if device.essl < EsslVersion::V320 {
         extensions.extend(versions::extensions_before_320(stage, &declared));
     }
-    if has_second_source {
+    if facts.has_second_source {
         extensions.push("GL_EXT_blend_func_extended");
+    }
+    if facts.fetches_framebuffer {
+        extensions.push("GL_EXT_shader_framebuffer_fetch");
     }
     let stack = stack_needed(facts);
     let source = stacker::maybe_grow(stack, stack, || cross_compile(&declared.words, lowered, &extensions, device))
@@ -124,6 +112,10 @@ fn cross_compile(
     }
     if lowered.facts.reads_counters {
         compiler.add_header_line("#define round atomicCounter")?;
+    }
+    if lowered.facts.fetches_framebuffer {
+        // SPIRV-Cross's C interface cannot ask for this. Nothing else that it writes for us has the word `out`.
+        compiler.add_header_line("#define out inout")?;
     }
     Ok(compiler.compile(&options)?.to_string())
 }

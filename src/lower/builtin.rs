@@ -153,7 +153,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn pure_builtin(&mut self, function: F, result: Type, mut operands: Operands) -> Value {
+    pub(super) fn pure_builtin(&mut self, function: F, result: Type, mut operands: Operands) -> Value {
         if matches!(function, F::Mod | F::Min | F::Max | F::Clamp | F::Mix | F::Step | F::SmoothStep) {
             operands.iter_mut().for_each(|operand| *operand = self.widened(*operand, result.rows()));
         }

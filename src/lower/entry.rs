@@ -46,6 +46,8 @@ impl Lowerer<'_> {
             self.refuse("attributes of different types share a location");
         }
         self.declare_outputs();
+        self.declare_distances();
+        self.begin_emulation();
         if module.stage == Stage::Fragment {
             self.discard_clipped();
         }
@@ -163,7 +165,7 @@ impl Lowerer<'_> {
         };
         let modes = [
             Some(ExecutionMode::OriginUpperLeft),
-            layout.early_fragment_tests.then_some(ExecutionMode::EarlyFragmentTests),
+            self.plan.early_tests.then_some(ExecutionMode::EarlyFragmentTests),
             writes_depth.then_some(ExecutionMode::DepthReplacing),
             promise,
         ];

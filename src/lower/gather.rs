@@ -2,7 +2,7 @@
 
 use naga::MathFunction;
 
-use super::texture::Lookup;
+use super::lookup::Lookup;
 use super::{Lowerer, Value};
 use crate::device::EsslVersion;
 use crate::glsl::builtins::textures::{Role, TextureOperation};

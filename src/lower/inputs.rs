@@ -4,6 +4,7 @@ use naga::{BinaryOperator, Handle};
 use spirv::{BuiltIn, StorageClass};
 
 use super::builder::Leaf;
+use super::emulate::plan::Cut;
 use super::place::{Base, Place};
 use super::resources::DriverUniform;
 use super::{Lowerer, Value};
@@ -23,7 +24,7 @@ impl Lowerer<'_> {
         let id = self.stage.variables[id].alias_of.unwrap_or(id);
         let variable = &self.stage.variables[id];
         let front = match (self.module.globals[id].builtin, self.slot(id)) {
-            (Some(BuiltinVariable::System(BuiltIn::ClipDistance)), None) if self.lacks_clip_distances() => {
+            (Some(BuiltinVariable::System(builtin)), None) if self.lacks_distances(builtin) => {
                 return self.variable_place(id, Self::private_variable);
             }
             (Some(BuiltinVariable::System(builtin)), None) => return self.system_input(builtin, variable.ty),
@@ -43,9 +44,11 @@ impl Lowerer<'_> {
         Place::new(Base::Value(self.select(facing, front, back)), variable.ty)
     }
 
-    /// Whether clip distances are a varying that the stage before does not write.
-    fn lacks_clip_distances(&self) -> bool {
-        self.emulates_clip_distances() && !self.resources.system_inputs.contains_key(&BuiltIn::ClipDistance)
+    /// Whether these are clip or cull distances, as a varying that the stage before does not write.
+    fn lacks_distances(&self, builtin: BuiltIn) -> bool {
+        matches!(builtin, BuiltIn::ClipDistance | BuiltIn::CullDistance)
+            && self.emulates_clip_distances()
+            && !self.resources.system_inputs.contains_key(&builtin)
     }
 
     /// An input that the stage before does not write reads zero.
@@ -73,6 +76,7 @@ impl Lowerer<'_> {
 
     fn system_input(&mut self, builtin: BuiltIn, ty: Type) -> Place {
         let layout = self.module.layout.frag_coord.unwrap_or_default();
+        let clamps_depth = self.plan.depth_clamp == Cut::InFragments;
         let from_driver = |lowerer: &mut Self, uniform| {
             let pointer = lowerer.driver_uniform(uniform);
             lowerer.load_pointer(pointer)
@@ -92,7 +96,7 @@ impl Lowerer<'_> {
                     lowerer.naga_binary(BinaryOperator::Subtract, one, t)
                 })
             }
-            BuiltIn::FragCoord if layout.origin_upper_left || layout.pixel_center_integer => {
+            BuiltIn::FragCoord if layout.origin_upper_left || layout.pixel_center_integer || clamps_depth => {
                 self.converted_frag_coord()
             }
             _ => return Place::new(Base::Pointer(self.system_pointer(builtin, StorageClass::Input, ty)), ty),
@@ -102,6 +106,9 @@ impl Lowerer<'_> {
 
     fn converted_frag_coord(&mut self) -> Value {
         let mut position = self.load_system(BuiltIn::FragCoord, Type::VEC4);
+        if let Some(depth) = self.emulated_window_depth() {
+            position = self.with_component(position, Type::VEC4, 2, |_, _| depth.0);
+        }
         if let Some(height) = self.module.framebuffer_height {
             let height = self.global_place(height);
             let height = self.load(&height);

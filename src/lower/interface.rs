@@ -7,6 +7,7 @@ use super::Lowerer;
 use super::patch::{Decorations, MemberPatch};
 use crate::Stage;
 use crate::arena::Id;
+use crate::essl::clipper::{self, Varying};
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{Global, Storage};
@@ -31,15 +32,8 @@ impl<'a> Lowerer<'a> {
         mut qualifiers: Qualifiers,
     ) -> Variable {
         let stage = self.module.stage;
-        if builtin == BuiltIn::ClipDistance && self.emulates_clip_distances() {
-            let class =
-                if self.stage.feeds_rasterizer || stage == Stage::Fragment { class } else { StorageClass::Private };
-            return self.add_global(
-                ty,
-                class,
-                Some(format!("{}RasterizedDistances", names::PREFIX)),
-                Decorations::new(),
-            );
+        if matches!(builtin, BuiltIn::ClipDistance | BuiltIn::CullDistance) && self.emulates_clip_distances() {
+            return self.distance_variable(builtin, class, ty);
         }
         if builtin == BuiltIn::ViewportIndex && self.is_essl() {
             self.refuse("ESSL has no `gl_ViewportIndex`");
@@ -85,7 +79,7 @@ impl<'a> Lowerer<'a> {
         all.into_iter().filter(|row| qualifiers.contains(row.0)).map(|row| (row.1, None)).collect()
     }
 
-    fn slot_decorations(&mut self, slot: &Slot, class: StorageClass) -> Decorations {
+    pub(super) fn slot_decorations(&mut self, slot: &Slot, class: StorageClass) -> Decorations {
         let mut decorations = self.qualifier_decorations(slot.qualifiers, class);
         if slot.is_public || !self.is_essl() {
             let optional = [(Decoration::Component, slot.component), (Decoration::Index, slot.index)];
@@ -96,8 +90,19 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn located_variable(&mut self, class: StorageClass, slot: &Slot, ty: Type) -> Variable {
+        let mut name = slot.name.clone();
+        self.facts.has_second_source |= slot.index != 0;
+        if class == StorageClass::Output && self.stage.feeds_rasterizer && self.plan.has_clipper() {
+            let mut qualifiers = slot.qualifiers;
+            if self.emulates_noperspective(qualifiers) {
+                qualifiers -= Qualifiers::NOPERSPECTIVE;
+            }
+            let ty = ty.data_type().expect("what a clipper takes has been split");
+            self.unclipped.push(Varying { name: slot.name.clone(), ty, qualifiers });
+            name = clipper::unclipped_name(&name);
+        }
         let (ty, decorations) = (self.naga_type(ty), self.slot_decorations(slot, class));
-        self.add_global(ty, class, Some(slot.name.clone()), decorations)
+        self.add_global(ty, class, Some(name), decorations)
     }
 
     /// Declares one of the shader's own inputs or outputs, which may be a block.

@@ -10,8 +10,10 @@ mod clipping;
 mod constants;
 mod construct;
 mod dispatch;
+mod emulate;
 mod entry;
 mod expression;
+mod formula;
 mod function;
 mod gather;
 mod inlining;
@@ -19,6 +21,7 @@ mod inputs;
 mod interface;
 mod interpolate;
 mod long_arrays;
+mod lookup;
 mod loops;
 mod opaque;
 mod operator;
@@ -47,8 +50,10 @@ use tracing::debug_span;
 pub(crate) use self::spending::Spending;
 
 use self::builder::Builder;
+use self::clipping::Distances;
 use self::constants::Constants;
 use self::dispatch::Dispatches;
+use self::emulate::plan::Plan;
 use self::function::{Callee, Instance};
 use self::out_parameters::Carrier;
 use self::outputs::Publication;
@@ -57,6 +62,8 @@ use self::resources::Resources;
 use self::stub::StubKey;
 use self::types::NagaTypes;
 use crate::arena::Table;
+use crate::emulation::Shortfall;
+use crate::essl::clipper::{Clipper, Varying};
 use crate::glsl::tree::{Global, Module};
 use crate::glsl::types::{Type, Types};
 use crate::link::{Linked, LinkedStage};
@@ -80,6 +87,8 @@ pub(crate) struct Lowered {
     pub facts: Facts,
     /// ESSL definitions of the built-in functions that it calls and the device lacks.
     pub polyfills: Vec<String>,
+    /// The geometry stage to add after it.
+    pub clipper: Option<Clipper>,
     pub spending: Spending,
 }
 
@@ -91,6 +100,12 @@ pub(crate) struct Facts {
     pub indexes_loose_block_at_run_time: bool,
     pub reads_base_vertex: bool,
     pub reads_counters: bool,
+    /// It reads its own colour outputs, for what the draw buffers hold.
+    pub fetches_framebuffer: bool,
+    pub has_second_source: bool,
+    /// It declares an array of samplers or images element by element.
+    pub splits_resource_array: bool,
+    pub shortfall: Option<Shortfall>,
     /// How deep its branches and loops nest, `else if` included.
     pub nesting: u32,
     /// How many branches and loops it has.
@@ -109,6 +124,7 @@ struct Lowerer<'a> {
     target: Target,
     device: &'a Device,
     state: &'a GlState,
+    plan: Plan,
     ir: naga::Module,
     patch: Patch,
     /// The function being built. Lowering a callee sets it aside.
@@ -121,6 +137,10 @@ struct Lowerer<'a> {
     /// The private globals that are too large for a zero initializer.
     large_globals: Vec<(Handle<naga::GlobalVariable>, Type)>,
     publication: Publication,
+    distances: Distances,
+    /// The outputs that a clipper takes.
+    unclipped: Vec<Varying>,
+    emulated: emulate::Declared,
     functions: FxHashMap<Instance, Callee>,
     carriers: FxHashMap<Carrier, Handle<naga::GlobalVariable>>,
     stubs: FxHashMap<StubKey, Handle<naga::Function>>,
@@ -149,6 +169,7 @@ pub(crate) fn lower(
     options: &TranslateOptions,
 ) -> Result<Lowered, TranslateError> {
     let module = &*stage.module;
+    let plan = Plan::new(program, target, &options.device, &options.gl_state);
     let mut lowerer = Lowerer {
         program,
         stage,
@@ -157,6 +178,7 @@ pub(crate) fn lower(
         target,
         device: &options.device,
         state: &options.gl_state,
+        plan,
         ir: naga::Module::default(),
         patch: Patch::default(),
         builder: Builder::default(),
@@ -166,12 +188,15 @@ pub(crate) fn lower(
         variables: Table::new(&module.globals, |_| None),
         large_globals: Vec::new(),
         publication: Publication::default(),
+        distances: Distances::default(),
+        unclipped: Vec::new(),
+        emulated: emulate::Declared::default(),
         functions: FxHashMap::default(),
         carriers: FxHashMap::default(),
         stubs: FxHashMap::default(),
         dispatches: Dispatches::default(),
         interpolates_block: OnceCell::new(),
-        facts: Facts::default(),
+        facts: Facts { shortfall: plan.shortfall, ..Facts::default() },
         polyfills: Vec::new(),
         spending: Spending::default(),
         size: 0,
@@ -193,6 +218,7 @@ pub(crate) fn lower(
     Ok(Lowered {
         spending: lowerer.finish_spending(),
         words: debug_span!("patch").in_scope(|| lowerer.patch.apply(&words)),
+        clipper: lowerer.finish_clipper(),
         facts: lowerer.facts,
         polyfills: lowerer.polyfills,
     })

@@ -5,11 +5,13 @@ use smallvec::smallvec;
 use spirv::{Capability, Decoration, Dim, StorageClass};
 
 use super::builder::Leaf;
+use super::emulate::images::Conversion;
 use super::patch::{ArrayPatch, ImageType, MemberPatch};
 use super::place::{Base, Index, Resource};
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::{EsExtensions, Limit};
+use crate::emulation::{ImageEmulation, SamplerEmulation, TexelFormat};
 use crate::essl::names;
 use crate::glsl::tree::Global;
 use crate::glsl::types::Type;
@@ -37,6 +39,9 @@ pub(super) struct Texture {
     pub placeholder_index: usize,
     pub has_format: bool,
     pub is_atomic: bool,
+    /// What the driver gives for a texel.
+    pub held_kind: ScalarKind,
+    pub conversion: Option<Conversion>,
 }
 
 impl Lowerer<'_> {
@@ -112,62 +117,100 @@ impl Lowerer<'_> {
             ScalarKind::Uint => ImageFormat::Rgba32ui,
             _ => ImageFormat::Rgba16f,
         });
-        let format = self.module.globals[id].layout.format.or(bound).or(provisional)?;
-        Some(if self.is_essl() { format.for_essl() } else { format })
+        self.module.globals[id].layout.format.or(bound).or(provisional)
     }
 
-    pub(super) fn texture_variable(&mut self, resource: &Resource, ty: Type, access: Access) -> Texture {
+    /// The format to declare for an image, and what its texels go through on the way there.
+    fn held_image(&self, slot: u32, shape: TextureShape, seen: ImageFormat) -> (ImageFormat, Option<Conversion>) {
+        let (asked, held_as) = (self.state.emulation.image(slot), if self.is_essl() { seen.for_essl() } else { seen });
+        let emulation = asked.unwrap_or(ImageEmulation { texture: seen, held_as });
+        let is_packed = asked.is_some() && shape.dimension == Dimension::Buffer;
+        let converts = emulation != ImageEmulation { texture: seen, held_as: seen };
+        (emulation.held_as, converts.then(|| Conversion::new(seen, emulation, is_packed)))
+    }
+
+    /// A sampler's emulation, less what cannot apply to its type.
+    pub(super) fn sampling(&self, slot: u32, shape: TextureShape) -> SamplerEmulation {
+        let mut sampling = self.state.emulation.sampler(slot);
+        sampling.integers.take_if(|_| shape.shadow || shape.texel != ScalarKind::Float);
+        sampling.filters.take_if(|_| shape.texel != ScalarKind::Float || self.takes_no_level(shape));
+        if shape.dimension == Dimension::Cube {
+            sampling.clamped_axes = [false; 3];
+        }
+        sampling
+    }
+
+    /// `element` is given if the array is declared element by element.
+    pub(super) fn texture_variable(
+        &mut self,
+        resource: &Resource,
+        ty: Type,
+        access: Access,
+        element: Option<u32>,
+    ) -> Texture {
         let (id, leaf) = (resource.global, resource.leaf);
+        let slot = self.stage.variables[id].bindings[leaf] + element.unwrap_or(0);
         let mut qualifiers = self.module.globals[id].qualifiers;
-        let (shape, format) = match ty {
-            Type::Image(shape) => (shape, Some(self.image_format(id, leaf, shape.texel))),
-            Type::Sampler(shape) => (shape, None),
-            _ => unreachable!("texture functions take samplers and images"),
+        let (Type::Sampler(shape) | Type::Image(shape)) = ty else { unreachable!("textures are samplers and images") };
+        let seen = matches!(ty, Type::Image(_)).then(|| self.image_format(id, leaf, shape.texel));
+        let held = seen.flatten().map(|seen| self.held_image(slot, shape, seen));
+        let (format, conversion) = (seen.map(|_| held.map(|held| held.0)), held.and_then(|held| held.1));
+        let held_kind = match (held, self.sampling(slot, shape).integers) {
+            (Some((format, _)), _) => format.texel(),
+            (None, integers) => integers.map_or(shape.texel, TexelFormat::integer_kind),
         };
+        if conversion.is_some_and(|conversion| conversion.texels_each() > 1) {
+            // Storing part of a word reads it too.
+            qualifiers -= Qualifiers::WRITEONLY;
+        }
         // ESSL reads and writes one image only in the 32-bit single-channel formats. Others are declared twice.
         let is_single = matches!(format, None | Some(Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)));
-        let is_split =
+        let is_doubled =
             self.is_essl() && !is_single && !qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY);
         let access = match access {
-            _ if !is_split => Access::Either,
+            _ if !is_doubled => Access::Either,
             Access::Write => Access::Write,
             _ => Access::Read,
         };
-        if let Some(&known) = self.resources.textures.get(&(id, leaf, access)) {
+        if let Some(&known) = self.resources.textures.get(&(slot, access)) {
             return known;
         }
+
         let whole = self.stage.variables[id].ty;
-        let mut name = opaque_name(self.types, whole, self.stage.name(id), leaf);
-        if is_split {
+        let mut name = match element {
+            Some(_) => format!("{}Element{slot}", names::PREFIX),
+            None => opaque_name(self.types, whole, self.stage.name(id), leaf),
+        };
+        if is_doubled {
             let side = if access == Access::Write { Qualifiers::WRITEONLY } else { Qualifiers::READONLY };
             qualifiers = (qualifiers - Qualifiers::RESTRICT) | Qualifiers::COHERENT | side;
             name = if access == Access::Write { names::derived("written", &name) } else { name };
         }
-        let image = self.describe_image(shape, format);
-        let (placeholder, placeholder_index) = self.image_type(shape.texel, image);
-        let dimensions = self.types.leaf_dimensions(whole, leaf);
+        let image = self.describe_image(slot, shape, format);
+        let (placeholder, placeholder_index) = self.image_type(held_kind, image);
+        let dimensions = if element.is_some() { Vec::new() } else { self.types.leaf_dimensions(whole, leaf) };
         self.facts.has_nested_resource_arrays |= dimensions.len() > 1;
+        self.facts.splits_resource_array |= element.is_some();
         self.spend(if format.is_some() { Limit::Images } else { Limit::Samplers }, dimensions.iter().product(), id);
         let mut decorations = self.binding_decorations(id, leaf, format.is_some());
+        for (_, binding) in decorations.iter_mut().filter(|row| row.0 == Decoration::Binding) {
+            *binding = binding.map(|first| first + element.unwrap_or(0));
+        }
         decorations.extend(memory_decorations(qualifiers).filter(|_| format.is_some()));
         let ty = self.nested_arrays(placeholder, &dimensions);
         let variable = self.add_global(ty, StorageClass::UniformConstant, Some(name), decorations);
-        let texture = Texture {
-            variable,
-            placeholder,
-            placeholder_index,
-            has_format: format != Some(None),
-            is_atomic: is_single,
-        };
-        self.resources.textures.insert((id, leaf, access), texture);
+        let (has_format, is_atomic) = (format != Some(None), is_single);
+        let texture =
+            Texture { variable, placeholder, placeholder_index, has_format, is_atomic, held_kind, conversion };
+        self.resources.textures.insert((slot, access), texture);
         texture
     }
 
     /// `format` is none for a sampler, and holds none for an image without one.
-    fn describe_image(&mut self, shape: TextureShape, format: Option<Option<ImageFormat>>) -> ImageType {
+    fn describe_image(&mut self, slot: u32, shape: TextureShape, format: Option<Option<ImageFormat>>) -> ImageType {
         let dim = match shape.dimension {
             Dimension::D1 if !self.is_essl() => Dim::Dim1D,
-            _ if self.is_folded_buffer(shape) => Dim::Dim2D,
+            _ if self.is_folded_buffer(slot, shape) => Dim::Dim2D,
             Dimension::D1 | Dimension::D2 | Dimension::Rect => Dim::Dim2D,
             Dimension::D3 => Dim::Dim3D,
             Dimension::Cube => Dim::DimCube,
@@ -191,7 +234,10 @@ impl Lowerer<'_> {
         ImageType { dim, shadow: shape.shadow, arrayed: shape.arrayed, multisampled: shape.multisampled, format }
     }
 
-    pub(super) fn is_folded_buffer(&self, shape: TextureShape) -> bool {
-        shape.dimension == Dimension::Buffer && self.is_essl() && !self.device.has(EsExtensions::TEXTURE_BUFFER)
+    pub(super) fn is_folded_buffer(&self, slot: u32, shape: TextureShape) -> bool {
+        let is_asked = || self.state.emulation.sampler(slot).is_folded;
+        shape.dimension == Dimension::Buffer
+            && self.is_essl()
+            && (!self.device.has(EsExtensions::TEXTURE_BUFFER) || is_asked())
     }
 }

@@ -17,6 +17,7 @@ use crate::glsl::types::{Contents, Layout, Member, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::memory::Memory;
+use crate::reflect::ScalarKind;
 
 pub(super) type Variable = Handle<naga::GlobalVariable>;
 
@@ -30,11 +31,18 @@ pub(super) enum DriverUniform {
     PointSize,
     LodBias,
     TextureLevels,
+    LevelRange,
+    NearestLevel,
+    BlendColor,
+    DepthClamp,
+    Numbering,
+    Planes,
 }
 
 #[derive(Default)]
 pub(super) struct Resources {
-    pub textures: FxHashMap<(Id<Global>, usize, Access), Texture>,
+    /// By slot.
+    pub textures: FxHashMap<(u32, Access), Texture>,
     /// On Vulkan, by binding.
     pub counter_buffers: FxHashMap<u32, Variable>,
     pub block_types: FxHashMap<Id<Global>, Handle<naga::Type>>,
@@ -147,7 +155,14 @@ impl Lowerer<'_> {
     /// Where Vulkan's block keeps the driver's uniforms: after the application's.
     fn driver_offset(&self, uniform: DriverUniform) -> u32 {
         let layout = self.program.reflection.loose_block_layout();
-        if uniform == DriverUniform::UserClipPlanes { layout.clip_planes } else { layout.point_size }
+        match uniform {
+            DriverUniform::UserClipPlanes => layout.clip_planes,
+            DriverUniform::PointSize => layout.point_size,
+            DriverUniform::BlendColor => layout.blend_color,
+            DriverUniform::DepthClamp => layout.depth_clamp,
+            DriverUniform::LevelRange => layout.level_ranges,
+            _ => unreachable!("only ESSL needs {uniform:?}"),
+        }
     }
 
     fn loose_member(&mut self, offset: u32) -> Value {
@@ -173,7 +188,7 @@ impl Lowerer<'_> {
                 members.push((offset, self.stored_member(&member, Memory::LOOSE, offset)));
             }
         }
-        for uniform in self.publication.driver_uniforms() {
+        for uniform in self.publication.driver_uniforms().chain(self.emulation_uniforms()) {
             let (offset, ty) = (self.driver_offset(uniform), self.driver_type(uniform, Some(16)));
             members.push((
                 offset,
@@ -194,7 +209,11 @@ impl Lowerer<'_> {
             DriverUniform::PointSize => (Type::FLOAT, None),
             DriverUniform::UserClipPlanes => (Type::VEC4, Some(limits::CLIP_DISTANCES)),
             DriverUniform::LodBias => (Type::FLOAT, Some(self.program.binding_count)),
-            DriverUniform::TextureLevels => (Type::INT, Some(self.program.binding_count)),
+            DriverUniform::TextureLevels | DriverUniform::NearestLevel => (Type::INT, Some(self.program.binding_count)),
+            DriverUniform::LevelRange => (Type::VEC4, Some(self.program.reflection.texture_slots())),
+            DriverUniform::BlendColor => (Type::VEC4, None),
+            DriverUniform::DepthClamp => (Type::VEC4, Some(2)),
+            DriverUniform::Numbering | DriverUniform::Planes => (Type::Vector(ScalarKind::Int, 4), None),
         };
         let element = self.naga_type(ty);
         len.map_or(element, |len| self.array_type(element, len, ArrayPatch { stride, is_runtime_sized: false }))

@@ -35,6 +35,7 @@ impl Lowerer<'_> {
         // For ESSL 3.00, SPIRV-Cross would split a struct itself, and lose its qualifiers.
         let splits_structs = self.has_quirk(Quirk::SplitStructVaryings) || self.device.essl < EsslVersion::V310;
         let must_split = is_linear
+            || self.plan.has_clipper() && self.stage.variables[id].ty.kind().is_none()
             || contents.contains(Contents::STRUCT) && splits_structs
             || contents.contains(Contents::BLOCK) && !self.can_rasterize_block(self.stage.variables[id].ty);
         if must_split && self.is_rasterized(id) { EsslForm::Split } else { slot.essl_form }

@@ -2,14 +2,13 @@
 //!
 //! Neither target has rectangle textures, and ESSL has no 1D ones: both become 2D, with their coordinates adjusted.
 
-use naga::{DerivativeAxis, DerivativeControl, MathFunction};
+use naga::MathFunction;
 use smallvec::SmallVec;
 use spirv::{Capability, ImageOperands, Op};
 
-use super::builder::Leaf;
 use super::builtin::atomic_op;
-use super::opaque::{Access, Texture};
-use super::place::Resource;
+use super::formula::*;
+use super::lookup::Lookup;
 use super::resources::DriverUniform;
 use super::stub::{FirstOperand, Literal, Stub, Typed};
 use super::{Lowerer, Value};
@@ -26,50 +25,20 @@ type Operand = (Value, Type);
 /// Where there are no buffer textures, one is folded into a 2D texture 2,048 texels wide.
 const FOLDED_WIDTH_BITS: u32 = 11;
 
-/// A call's texture and arguments, which are rewritten until SPIR-V can take them.
-pub(super) struct Lookup {
-    pub resource: Box<Resource>,
-    pub texture: Texture,
-    pub shape: TextureShape,
-    pub is_image: bool,
-    /// A 1D texture that is a 2D one in this target.
-    pub is_widened: bool,
-
-    pub has_constant_offset: bool,
-    arguments: SmallVec<[(Role, Operand); 6]>,
-}
-
-impl Lookup {
-    pub fn get(&self, role: Role) -> Option<Operand> {
-        self.arguments.iter().find(|argument| argument.0 == role).map(|argument| argument.1)
-    }
-
-    pub fn coordinate(&self) -> Operand {
-        self.get(Role::Coordinate).expect("every lookup has a coordinate")
-    }
-
-    pub(super) fn take(&mut self, role: Role) -> Option<Operand> {
-        let position = self.arguments.iter().position(|argument| argument.0 == role)?;
-        Some(self.arguments.swap_remove(position).1)
-    }
-
-    pub(super) fn set(&mut self, role: Role, operand: Operand) {
-        self.take(role);
-        self.arguments.push((role, operand));
-    }
-}
-
 impl Lowerer<'_> {
-    pub(super) fn texture(&mut self, call: &TextureCall, result: Type) -> Option<Value> {
-        let mut lookup = self.lookup(call);
+    pub(super) fn perform(&mut self, call: &TextureCall, mut lookup: Lookup, result: Type) -> Option<Value> {
         match call.operation {
             TextureOperation::Size => Some(self.texture_size(&lookup, lookup.get(Role::Level))),
             TextureOperation::Levels => Some(self.texture_levels(&lookup)),
             TextureOperation::Samples => Some(self.texture_samples(&lookup)),
             TextureOperation::Lod => Some(self.texture_lod(&lookup)),
-            TextureOperation::Sample | TextureOperation::Gather => {
-                self.prepare_sample(&mut lookup, call);
-                if call.operation == TextureOperation::Gather && self.emulates_gather(&lookup) {
+            TextureOperation::Sample => {
+                let value = self.sampled(&mut lookup, call);
+                Some(if lookup.shape.shadow && result != Type::FLOAT { self.as_color(&lookup, value) } else { value })
+            }
+            TextureOperation::Gather => {
+                self.normalize_coordinate(&mut lookup, call);
+                if self.emulates_gather(&lookup) {
                     return Some(self.emulated_gather(&mut lookup, result));
                 }
                 Some(self.sample(&mut lookup, call.operation, result))
@@ -77,52 +46,46 @@ impl Lowerer<'_> {
             TextureOperation::Fetch
             | TextureOperation::Load
             | TextureOperation::Store
-            | TextureOperation::Atomic(_) => {
-                self.prepare_texel(&mut lookup);
-                self.texel(&lookup, call.operation, result)
+            | TextureOperation::Atomic(_) => self.access_texel(&mut lookup, call.operation, result),
+        }
+    }
+
+    /// One float for a shadow sampler, and otherwise four components.
+    fn sampled(&mut self, lookup: &mut Lookup, call: &TextureCall) -> Value {
+        self.normalize_coordinate(lookup, call);
+        if let Some(filters) = lookup.sampling.filters {
+            return self.filtered(lookup, filters);
+        }
+        self.choose_level(lookup);
+        let shape = lookup.shape;
+        if let Some(bias) = lookup.get(Role::Bias).filter(|_| self.takes_no_level(shape)) {
+            lookup.take(Role::Bias);
+            return self.biased_by_neighbours(lookup, bias.into());
+        }
+        self.fit_to_target(lookup);
+        let result = if shape.shadow { Type::FLOAT } else { Type::Vector(shape.texel, 4) };
+        self.sample(lookup, TextureOperation::Sample, result)
+    }
+
+    fn access_texel(&mut self, lookup: &mut Lookup, operation: TextureOperation, result: Type) -> Option<Value> {
+        self.prepare_texel(lookup);
+        match (operation, lookup.texture.conversion) {
+            (TextureOperation::Load, Some(conversion)) => Some(self.converted_load(lookup, conversion).0),
+            (TextureOperation::Store, Some(conversion)) => {
+                self.converted_store(lookup, conversion);
+                None
             }
+            (TextureOperation::Atomic(_), Some(conversion)) if conversion.reinterprets() => {
+                self.refuse("an atomic function needs a texture that is held in 32 bits");
+                Some(self.zero(result))
+            }
+            (TextureOperation::Fetch, _) => {
+                let held = result.with_kind(lookup.texture.held_kind);
+                let value = self.texel(lookup, operation, held)?;
+                Some(self.delivered(lookup, operation, Term(value, held)).0)
+            }
+            _ => self.texel(lookup, operation, result),
         }
-    }
-
-    fn lookup(&mut self, call: &TextureCall) -> Lookup {
-        let place = self.place(call.texture);
-        let (Type::Sampler(shape) | Type::Image(shape)) = place.ty else {
-            unreachable!("the checker chose the overload")
-        };
-        let access = match call.operation {
-            TextureOperation::Load => Access::Read,
-            TextureOperation::Store => Access::Write,
-            _ => Access::Either,
-        };
-        let resource = place.resource.expect("an opaque place has a resource");
-        self.spend_on_offset(call, resource.global);
-        let mut lookup = Lookup {
-            texture: self.texture_variable(&resource, place.ty, access),
-            resource,
-            shape,
-            is_image: matches!(place.ty, Type::Image(_)),
-            is_widened: shape.dimension == Dimension::D1 && self.is_essl(),
-            has_constant_offset: false,
-            arguments: SmallVec::new(),
-        };
-        for &(role, argument) in &call.arguments {
-            let constant = self.module.scalar(argument).filter(|_| role == Role::Offset);
-            lookup.has_constant_offset |= constant.is_some();
-            let pair = Type::Vector(ScalarKind::Int, 2);
-            let operand = match constant {
-                Some(offset) if lookup.is_widened => (self.constant(pair, &[offset, 0]), pair),
-                _ => self.operand(argument),
-            };
-            lookup.arguments.push((role, operand));
-        }
-        lookup
-    }
-
-    /// Loads the sampler or image. A stub that wants its pointer must be called next.
-    pub(super) fn load_texture(&mut self, lookup: &Lookup) -> Typed {
-        let variable = self.leaf(Leaf::Global(lookup.texture.variable));
-        let pointer = lookup.resource.indices.iter().fold(variable, |array, &index| self.access(array, index));
-        (self.load_pointer(pointer), lookup.texture.placeholder)
     }
 
     /// A 1D coordinate, with `y` after its first component.
@@ -139,7 +102,7 @@ impl Lowerer<'_> {
     }
 
     /// Leaves a normalised coordinate with its layer, and any reference beside it.
-    fn prepare_sample(&mut self, lookup: &mut Lookup, call: &TextureCall) {
+    fn normalize_coordinate(&mut self, lookup: &mut Lookup, call: &TextureCall) {
         let (shape, given) = (lookup.shape, lookup.coordinate());
         let mut coordinate = self.slice(given, 0, shape.axes() + u8::from(shape.arrayed));
         if shape.shadow && lookup.get(Role::Reference).is_none() {
@@ -172,20 +135,55 @@ impl Lowerer<'_> {
             let shift = self.divided(texels, size);
             coordinate = self.shifted(coordinate, shift);
         }
+        lookup.set(Role::Coordinate, coordinate);
+        if let Some(reference) = lookup.get(Role::Reference).filter(|_| lookup.sampling.clamps_reference) {
+            lookup.set(Role::Reference, self.term(clamp(Term::from(reference), 0.0, 1.0)).operand());
+        }
+        if lookup.sampling.clamped_axes.contains(&true) {
+            self.clamp_coordinate(lookup, call.operation);
+        }
+    }
+
+    /// `GL_CLAMP`, given a sampler that clamps to the border.
+    fn clamp_coordinate(&mut self, lookup: &mut Lookup, operation: TextureOperation) {
+        // The level follows the coordinate as it was.
+        let is_implicit = lookup.get(Role::Level).is_none() && self.module.stage == Stage::Fragment;
+        if operation == TextureOperation::Sample && is_implicit {
+            self.level_as_gradients(lookup);
+        }
+        let (coordinate, axes) = (Term::from(lookup.coordinate()), lookup.shape.axes());
+        let lane = |lane: u8| match lane < axes && lookup.sampling.clamped_axes[usize::from(lane)] {
+            true => clamp(coordinate.lane(lane), 0.0, 1.0),
+            false => coordinate.lane(lane),
+        };
+        let clamped = self.term(join((0..coordinate.1.rows()).map(lane)));
+        lookup.set(Role::Coordinate, clamped.operand());
+    }
+
+    /// Rewrites what the target has no lookup for.
+    pub(super) fn fit_to_target(&mut self, lookup: &mut Lookup) {
+        let shape = lookup.shape;
+        // In ESSL, shadow arrays take a level, a bias or an offset only by way of gradients, and shadow cubes a level.
+        let needs_gradients: &[Role] = match shape.dimension {
+            _ if !shape.shadow || !self.is_essl() || self.takes_no_level(shape) => &[],
+            Dimension::Cube => &[Role::Level],
+            _ if shape.arrayed => &[Role::Level, Role::Bias, Role::Offset],
+            _ => &[],
+        };
+        if needs_gradients.iter().any(|&role| lookup.get(role).is_some()) {
+            self.level_as_gradients(lookup);
+        }
         if lookup.is_widened {
             let (middle, zero) = (self.float(0.5), self.float(0.0));
-            coordinate = self.with_row(coordinate, middle);
-            for role in [Role::GradientX, Role::GradientY] {
-                lookup.get(role).into_iter().for_each(|gradient| lookup.set(role, self.with_row(gradient, zero)));
+            for (role, row) in [(Role::Coordinate, middle), (Role::GradientX, zero), (Role::GradientY, zero)] {
+                lookup.get(role).into_iter().for_each(|operand| lookup.set(role, self.with_row(operand, row)));
             }
         }
-        lookup.set(Role::Coordinate, coordinate);
-        if call.operation == TextureOperation::Sample {
-            self.choose_level(lookup);
-            if shape.shadow && shape.arrayed && shape.dimension != Dimension::Cube && self.is_essl() {
-                self.level_as_gradients(lookup);
-            }
-        }
+    }
+
+    /// ESSL gives no level, bias or gradient to a cube map array with a comparison.
+    pub(super) fn takes_no_level(&self, shape: TextureShape) -> bool {
+        self.is_essl() && shape.shadow && shape.arrayed && shape.dimension == Dimension::Cube
     }
 
     /// Adds to a coordinate's position, but not to its layer.
@@ -200,8 +198,7 @@ impl Lowerer<'_> {
     fn choose_level(&mut self, lookup: &mut Lookup) {
         let shape = lookup.shape;
         let is_explicit = lookup.get(Role::Level).or(lookup.get(Role::GradientX)).is_some();
-        // ESSL gives no level or bias to the shadow lookups whose coordinates fill a `vec4`.
-        let takes_level = !(shape.shadow && (shape.arrayed || shape.dimension == Dimension::Cube) && self.is_essl());
+        let takes_level = !self.takes_no_level(shape) || self.module.stage == Stage::Fragment;
         let adds_bias = self.state.lod_bias && self.is_essl() && shape.has_levels() && takes_level;
         if !is_explicit && self.module.stage != Stage::Fragment && (!self.is_essl() || adds_bias) {
             lookup.set(Role::Level, (self.float(0.0), Type::FLOAT));
@@ -223,31 +220,6 @@ impl Lowerer<'_> {
         lookup.set(role, (sum, Type::FLOAT));
     }
 
-    /// ESSL's 2D shadow arrays take a level, a bias or an offset only by way of gradients.
-    fn level_as_gradients(&mut self, lookup: &mut Lookup) {
-        let (level, bias) = (lookup.take(Role::Level), lookup.take(Role::Bias));
-        if level.or(bias).or(lookup.get(Role::Offset)).is_none() || lookup.get(Role::GradientX).is_some() {
-            return;
-        }
-        let scale = level.or(bias).map(|exponent| (self.math(MathFunction::Exp2, &[exponent.0]), Type::FLOAT));
-        for (role, axis) in [(Role::GradientX, DerivativeAxis::X), (Role::GradientY, DerivativeAxis::Y)] {
-            let (expr, ty) = self.slice(lookup.coordinate(), 0, 2);
-            let gradient = if level.is_some() {
-                // Only a 1D array has a level here. One texel along it is level 0.
-                let (width, texel) = (self.real_size(lookup), self.constant(ty, &[1f32.to_bits(), 0]));
-                self.divided((texel, ty), width).0
-            } else if self.module.stage == Stage::Fragment {
-                self.add(naga::Expression::Derivative { axis, ctrl: DerivativeControl::None, expr })
-            } else {
-                self.zero(ty)
-            };
-            lookup.set(
-                role,
-                (scale.map_or(gradient, |scale| self.binary(BinaryOperator::Multiply, (gradient, ty), scale)), ty),
-            );
-        }
-    }
-
     fn prepare_texel(&mut self, lookup: &mut Lookup) {
         let (mut coordinate, zero) = (lookup.coordinate(), self.zero(Type::INT));
         if !lookup.has_constant_offset
@@ -258,7 +230,7 @@ impl Lowerer<'_> {
         if lookup.is_widened {
             coordinate = self.with_row(coordinate, zero);
         }
-        let is_folded = self.is_folded_buffer(lookup.shape);
+        let is_folded = self.is_folded_buffer(lookup.slot, lookup.shape);
         if is_folded {
             let [mask, shift] = [(1 << FOLDED_WIDTH_BITS) - 1, FOLDED_WIDTH_BITS]
                 .map(|value| (self.small(Type::INT, value), Type::INT));
@@ -311,23 +283,25 @@ impl Lowerer<'_> {
 
     pub(super) fn sample(&mut self, lookup: &mut Lookup, operation: TextureOperation, result: Type) -> Value {
         let is_explicit = lookup.get(Role::Level).or(lookup.get(Role::GradientX)).is_some();
-        let (op, ty) = match (operation, lookup.shape.shadow, is_explicit) {
-            (TextureOperation::Gather, true, _) => (Op::ImageDrefGather, result),
-            (TextureOperation::Gather, false, _) => (Op::ImageGather, result),
-            (_, true, true) => (Op::ImageSampleDrefExplicitLod, Type::FLOAT),
-            (_, true, false) => (Op::ImageSampleDrefImplicitLod, Type::FLOAT),
-            (_, false, true) => (Op::ImageSampleExplicitLod, result),
-            (_, false, false) => (Op::ImageSampleImplicitLod, result),
+        let op = match (operation, lookup.shape.shadow, is_explicit) {
+            (TextureOperation::Gather, true, _) => Op::ImageDrefGather,
+            (TextureOperation::Gather, false, _) => Op::ImageGather,
+            (_, true, true) => Op::ImageSampleDrefExplicitLod,
+            (_, true, false) => Op::ImageSampleDrefImplicitLod,
+            (_, false, true) => Op::ImageSampleExplicitLod,
+            (_, false, false) => Op::ImageSampleImplicitLod,
         };
         if op == Op::ImageGather && lookup.get(Role::Component).is_none() {
             lookup.set(Role::Component, (self.zero(Type::INT), Type::INT));
         }
-        let fixed = [Role::Coordinate, Role::Reference, Role::Component];
+        let (fixed, ty) =
+            ([Role::Coordinate, Role::Reference, Role::Component], result.with_kind(lookup.texture.held_kind));
         let value = self.image_instruction(op, FirstOperand::Value, ty, lookup, &fixed).expect("a lookup has a result");
-        if ty == result {
-            return value;
-        }
-        // `shadow2D` gives the comparison as a colour.
+        self.delivered(lookup, operation, Term(value, ty)).0
+    }
+
+    /// `shadow2D` gives the comparison as a colour.
+    fn as_color(&mut self, lookup: &Lookup, value: Value) -> Value {
         let binding = self.stage.variables[lookup.resource.global].bindings[lookup.resource.leaf];
         let mode = self.state.depth_modes.iter().find(|row| row.0 == binding).map(|row| row.1);
         let (zero, one) = (self.float(0.0), self.float(1.0));
@@ -337,10 +311,10 @@ impl Lowerer<'_> {
             DepthMode::Alpha => [zero, zero, zero, value],
             DepthMode::Red => [value, zero, zero, one],
         };
-        self.compose(result, channels.to_vec())
+        self.compose(Type::VEC4, channels.to_vec())
     }
 
-    fn texel(&mut self, lookup: &Lookup, operation: TextureOperation, result: Type) -> Option<Value> {
+    pub(super) fn texel(&mut self, lookup: &Lookup, operation: TextureOperation, result: Type) -> Option<Value> {
         let (op, first, without_format) = match operation {
             TextureOperation::Atomic(operation) => return Some(self.image_atomic(lookup, operation, result)),
             TextureOperation::Load => (Op::ImageRead, FirstOperand::Value, Capability::StorageImageReadWithoutFormat),

@@ -23,7 +23,8 @@ pub(crate) fn for_vulkan(
 
     // After arrays have become flat, so that an element's binding is the array's plus its flat index. Lowering has
     // taken structs of resources apart already.
-    let arrays_are_split = options.split_descriptors.is_some_and(|split| split != Split::Composites);
+    let arrays_are_split = options.split_descriptors.is_some_and(|split| split != Split::Composites)
+        || program.0.iter().any(|code| code.lowered.facts.splits_resource_array);
     if arrays_are_split {
         program.require("split-descriptors", reflection.stages, |stages| {
             super::split_descriptors(stages, Split::Arrays)

@@ -1,6 +1,6 @@
 //! The end of Vulkan's block of loose uniforms, where [`GlState`] puts uniforms of its own.
 
-use super::Reflection;
+use super::{Reflection, UniformStorage};
 use crate::{GlState, limits};
 
 /// Offsets in bytes.
@@ -11,24 +11,50 @@ pub(crate) struct LooseBlockLayout {
     pub(crate) clip_planes: u32,
     /// A `float`.
     pub(crate) point_size: u32,
+    /// A `vec4`.
+    pub(crate) blend_color: u32,
+    /// Two `vec4`.
+    pub(crate) depth_clamp: u32,
+    /// A `vec4` for each slot.
+    pub(crate) level_ranges: u32,
+    end: u32,
 }
 
 impl Reflection {
     pub(crate) fn loose_block_layout(&self) -> LooseBlockLayout {
         let clip_planes = self.loose_uniform_bytes.next_multiple_of(16);
         let point_size = clip_planes + 16 * limits::CLIP_DISTANCES;
-        LooseBlockLayout { application_end: self.loose_uniform_bytes, clip_planes, point_size }
+        let (blend_color, depth_clamp, level_ranges) = (point_size + 16, point_size + 32, point_size + 64);
+        let (application_end, end) = (self.loose_uniform_bytes, level_ranges + 16 * self.texture_slots());
+        LooseBlockLayout { application_end, clip_planes, point_size, blend_color, depth_clamp, level_ranges, end }
+    }
+
+    /// One more than the highest slot of a sampler or an image.
+    pub(crate) fn texture_slots(&self) -> u32 {
+        let ends = self.uniforms.iter().filter_map(|uniform| match uniform.storage {
+            UniformStorage::Texture { descriptor, .. } => {
+                Some(descriptor.binding + descriptor.element + uniform.array_len.unwrap_or(1))
+            }
+            _ => None,
+        });
+        ends.max().unwrap_or(1)
     }
 }
 
 impl LooseBlockLayout {
     pub(crate) fn most_bytes(self) -> u32 {
-        self.point_size + 4
+        self.end
     }
 
     pub(crate) fn bytes_under(self, state: &GlState) -> u32 {
-        if state.point_size_uniform {
-            self.most_bytes()
+        if state.emulation.filters() {
+            self.end
+        } else if state.emulation.depth_clamp {
+            self.level_ranges
+        } else if state.emulation.blends() {
+            self.depth_clamp
+        } else if state.point_size_uniform {
+            self.point_size + 4
         } else if state.clip_planes != 0 {
             self.point_size
         } else {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::Program;
+use crate::emulation::{DepthClamp, LevelRange};
 use crate::reflect::{DataType, MemoryLayout, ScalarKind, Uniform, UniformStorage};
 
 /// One component given to [`Uniforms::set`]. It converts from `f32`, `f64`, `i32` and `u32`.
@@ -123,6 +124,24 @@ impl Uniforms {
     /// `glPointSize`, for [`GlState::point_size_uniform`](crate::GlState::point_size_uniform).
     pub fn set_point_size(&mut self, size: f32) {
         self.store_floats(self.program.reflection().loose_block_layout().point_size, &[size]);
+    }
+
+    /// `glBlendColor`, for a [`Combination::Blend`](crate::emulation::Combination::Blend).
+    pub fn set_blend_color(&mut self, color: [f32; 4]) {
+        self.store_floats(self.program.reflection().loose_block_layout().blend_color, &color);
+    }
+
+    /// For [`Emulation::depth_clamp`](crate::emulation::Emulation::depth_clamp).
+    pub fn set_depth_clamp(&mut self, clamp: DepthClamp) {
+        self.store_floats(self.program.reflection().loose_block_layout().depth_clamp, clamp.floats().as_flattened());
+    }
+
+    /// For the sampler in a slot, if it has [`filters`](crate::emulation::SamplerEmulation::filters).
+    pub fn set_level_range(&mut self, slot: u32, range: LevelRange) {
+        let reflection = self.program.reflection();
+        if slot < reflection.texture_slots() {
+            self.store_floats(reflection.loose_block_layout().level_ranges + 16 * slot, &range.floats());
+        }
     }
 
     fn store_floats(&mut self, offset: u32, values: &[f32]) {

@@ -1,12 +1,13 @@
 //! Outputs. Most are written directly. One that must be adjusted is written to a private shadow, and [`publish`]ed.
 
+mod colors;
 mod publish;
 
 use naga::Handle;
-use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, Decoration, StorageClass};
 
 use super::Lowerer;
+use super::emulate::plan::Cut;
 use super::resources::DriverUniform;
 use super::split::Part;
 use crate::arena::Id;
@@ -22,9 +23,6 @@ use crate::reflect::{Primitive, ScalarKind};
 use crate::{Quirk, Stage};
 
 type Variable = Handle<naga::GlobalVariable>;
-
-/// The output at each location and index, and its type.
-type PackedColors = FxHashMap<(u32, u32), (Variable, Type)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Adjustment {
@@ -43,14 +41,12 @@ struct Shadow {
     outputs: Vec<Variable>,
 }
 
-/// An output that repeats part of a variable: for transform feedback, or because ESSL splits or packs it.
+/// An output that repeats part of a variable: for transform feedback, or because ESSL splits it.
 #[derive(Clone)]
 struct PartCopy {
     global: Id<Global>,
     path: Vec<u32>,
     output: Variable,
-    /// Where it starts, if it fills only some of the output's components.
-    component: Option<u32>,
     is_clamped: bool,
     /// It is `noperspective`, and the device is not.
     times_w: bool,
@@ -61,6 +57,10 @@ struct PartCopy {
 pub(super) struct Publication {
     shadows: Vec<Shadow>,
     copies: Vec<PartCopy>,
+    colors: Vec<colors::Color>,
+    /// A `gl_SampleMask` that the shader does not write.
+    sample_mask: Option<Variable>,
+    position: Option<Variable>,
     /// Split variables that are recorded too, each with its whole output.
     captured_wholes: Vec<(Id<Global>, Variable)>,
     /// The `gl_ClipDistance` that clip planes fill, and the vertex that they are applied to.
@@ -90,22 +90,21 @@ impl<'a> Lowerer<'a> {
     /// Declares every output before any code, since a `return` must publish those that only later code writes.
     pub(super) fn declare_outputs(&mut self) {
         let stage = self.stage;
-        let (packs_colors, mut packed) = (self.packs_colors(), FxHashMap::default());
+        let gathers_colors = self.gathers_colors();
         let overrides_point_size = stage.feeds_rasterizer && self.state.point_size_uniform;
         for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
             if let Some(slot) = self.slot(id).filter(|_| self.module.stage == Stage::Fragment) {
+                if gathers_colors {
+                    continue;
+                }
                 let end = slot.location + location_count(self.types, stage.variables[id].ty);
                 self.spend_up_to(Limit::DrawBuffers, end, id);
             }
             let output = match (global.builtin, self.slot(id)) {
                 (Some(BuiltinVariable::System(BuiltIn::PointSize)), _) if overrides_point_size => continue,
                 (Some(BuiltinVariable::System(builtin)), None) => self.system_output(id, builtin),
-                (_, Some(slot)) if packs_colors || self.form(id, slot) == EsslForm::Split => {
-                    if packs_colors {
-                        self.declare_packed_parts(id, slot, &mut packed);
-                    } else {
-                        self.declare_parts(id, slot);
-                    }
+                (_, Some(slot)) if self.form(id, slot) == EsslForm::Split => {
+                    self.declare_parts(id, slot);
                     self.variables[id] = Some(self.private_variable(id));
                     continue;
                 }
@@ -120,6 +119,9 @@ impl<'a> Lowerer<'a> {
                 self.variables[id] = Some(self.private_variable(id));
             }
         }
+        if gathers_colors {
+            self.declare_gathered_colors();
+        }
         if stage.feeds_rasterizer {
             self.declare_capture_copies();
             self.declare_clip_planes();
@@ -132,7 +134,7 @@ impl<'a> Lowerer<'a> {
         for Part { path, slot, ty } in self.parts(slot, self.stage.variables[id].ty) {
             let (output, times_w) =
                 (self.located_variable(StorageClass::Output, &slot, ty), self.emulates_noperspective(slot.qualifiers));
-            self.publication.copies.push(PartCopy { global: id, path, output, component: None, is_clamped, times_w });
+            self.publication.copies.push(PartCopy { global: id, path, output, is_clamped, times_w });
         }
         // Transform feedback was told the name of the whole, and wants its values as they were written.
         if slot.essl_form != EsslForm::Split && self.stage.captures.iter().any(|capture| capture.global == id) {
@@ -145,41 +147,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// ESSL has no `component`, so if one colour has it, each location gets a whole vector.
-    fn packs_colors(&self) -> bool {
-        let mut outputs = self.stage.live_globals().filter(|(_, global)| global.storage == Storage::Out);
-        self.is_essl()
-            && self.module.stage == Stage::Fragment
-            && outputs.any(|(id, _)| self.slot(id).is_some_and(|slot| slot.component != 0))
-    }
-
-    fn declare_packed_parts(&mut self, id: Id<Global>, slot: &Slot, packed: &mut PackedColors) {
-        let is_clamped = self.adjustment(id) == Some(Adjustment::Clamp);
-        for Part { path, slot, ty } in self.parts(slot, self.stage.variables[id].ty) {
-            let whole = Type::Vector(ty.kind().expect("a part is a number"), 4);
-            let (output, declared) = *packed.entry((slot.location, slot.index)).or_insert_with(|| {
-                let name = format!("{}Color{}_{}", names::PREFIX, slot.location, slot.index);
-                (
-                    self.located_variable(StorageClass::Output, &Slot { name, component: 0, ..slot.clone() }, whole),
-                    whole,
-                )
-            });
-            if declared != whole {
-                self.refuse(format_args!("colours of different types share location {}", slot.location));
-            }
-            let component = Some(slot.component);
-            self.publication.copies.push(PartCopy { global: id, path, output, component, is_clamped, times_w: false });
-        }
-    }
-
     fn system_output(&mut self, id: Id<Global>, builtin: BuiltIn) -> Variable {
         let mut qualifiers = self.module.globals[id].qualifiers & Qualifiers::INVARIANT;
-        // GL's passes agree on depth without asking, and Vulkan's only when asked.
-        if builtin == BuiltIn::Position && !self.is_essl() {
+        // Desktop GL's passes agree on depth without asking, and those of phones' drivers only when asked.
+        if builtin == BuiltIn::Position && (self.module.stage != Stage::TessControl || !self.is_essl()) {
             qualifiers = Qualifiers::INVARIANT;
         }
         let ty = self.naga_type(self.stage.variables[id].ty);
-        self.system_variable(builtin, StorageClass::Output, ty, qualifiers)
+        let output = self.system_variable(builtin, StorageClass::Output, ty, qualifiers);
+        if builtin == BuiltIn::Position {
+            self.publication.position = Some(output);
+        }
+        output
     }
 
     fn adjustment(&self, id: Id<Global>) -> Option<Adjustment> {
@@ -188,7 +167,9 @@ impl<'a> Lowerer<'a> {
         let is_real = self.types.innermost(global.ty).kind().is_some_and(ScalarKind::is_real);
         match global.builtin {
             Some(BuiltinVariable::System(BuiltIn::Position)) if self.stage.feeds_rasterizer => {
-                (state.depth_zero_to_one == self.is_essl() || state.upper_left_origin).then_some(Adjustment::ClipSpace)
+                let clamps_depth = matches!(self.plan.depth_clamp, Cut::InFragments | Cut::AtVertices);
+                (state.depth_zero_to_one == self.is_essl() || state.upper_left_origin || clamps_depth)
+                    .then_some(Adjustment::ClipSpace)
             }
             Some(BuiltinVariable::System(BuiltIn::ClipDistance)) if self.stage.feeds_rasterizer => {
                 let avoids_index = self.has_quirk(Quirk::ConstantClipDistanceIndices)
@@ -254,7 +235,6 @@ impl<'a> Lowerer<'a> {
                 global: capture.global,
                 path: capture.path.clone(),
                 output,
-                component: None,
                 is_clamped: false,
                 times_w: false,
             });

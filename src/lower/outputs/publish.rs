@@ -11,6 +11,7 @@ use crate::glsl::operator::BinaryOperator as Operator;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::{Contents, Type};
 use crate::lower::builder::Leaf;
+use crate::lower::formula::Term;
 use crate::lower::place::{Base, Index, Place};
 use crate::lower::resources::DriverUniform;
 use crate::lower::{Lowerer, Value};
@@ -38,6 +39,9 @@ impl Lowerer<'_> {
             let size = if let Some(uniform) = uniform { self.load_pointer(uniform) } else { self.float(1.0) };
             self.store_output(output, None, size);
         }
+        self.publish_distances(publication.position);
+        self.publish_colors(&publication.colors);
+        self.finish_emulation();
     }
 
     fn publish_copy(&mut self, copy: &PartCopy) {
@@ -55,11 +59,7 @@ impl Lowerer<'_> {
             let w = (self.load(&w), Type::FLOAT);
             value = self.binary(Operator::Multiply, (value, part.ty), w);
         }
-        let Some(first) = copy.component else { return self.store_output(copy.output, None, value) };
-        for lane in 0..part.ty.rows() {
-            let (scalar, _) = self.slice((value, part.ty), lane, 1);
-            self.store_output(copy.output, Some(first + u32::from(lane)), scalar);
-        }
+        self.store_output(copy.output, None, value);
     }
 
     /// A block is no value, so it is copied member by member.
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn store_output(&mut self, output: Variable, element: Option<u32>, value: Value) {
+    pub(in crate::lower) fn store_output(&mut self, output: Variable, element: Option<u32>, value: Value) {
         let whole = self.leaf(Leaf::Global(output));
         let pointer = element.map_or(whole, |element| self.part(whole, element));
         self.store_pointer(pointer, value);
@@ -118,6 +118,7 @@ impl Lowerer<'_> {
             let (sum, half) = (self.naga_binary(BinaryOperator::Add, z, w), self.float(0.5));
             z = self.naga_binary(BinaryOperator::Multiply, sum, half);
         }
+        z = self.unclipped_depth(Term(z, Type::FLOAT), Term(w, Type::FLOAT)).0;
         self.compose(Type::VEC4, vec![x, y, z, w])
     }
 

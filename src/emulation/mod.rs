@@ -1,0 +1,117 @@
+//! What a shader does in place of a driver that lacks a format or a piece of fixed function.
+//!
+//! Each value here goes into [`GlState::emulation`](crate::GlState::emulation), and makes a variant of the program for
+//! either target, unless it says otherwise. `docs/emulation.md` tells a driver when to ask for which.
+
+mod color;
+mod sampler;
+mod texels;
+mod uniforms;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, LogicOp};
+pub use sampler::{FaceEdge, Filter, Filters, SamplerEmulation};
+pub use texels::{Holder, ImageEmulation, Number, TexelFormat, Texels};
+pub use uniforms::{DepthClamp, LevelRange};
+
+/// All that one variant of a program emulates. The default is nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Emulation {
+    /// By slot, which is a descriptor's binding plus its element.
+    pub samplers: Vec<(u32, SamplerEmulation)>,
+    /// By slot.
+    pub images: Vec<(u32, ImageEmulation)>,
+    /// By draw buffer.
+    pub colors: Vec<(u32, ColorEmulation)>,
+    /// The framebuffer has several samples, so what is emulated for each has to run for each.
+    pub multisampled: bool,
+    /// `GL_SAMPLE_ALPHA_TO_ONE`
+    pub alpha_to_one: bool,
+    /// `GL_SAMPLE_ALPHA_TO_COVERAGE` for this many samples, where the driver would not see the shader's own alpha.
+    pub alpha_to_coverage: Option<u8>,
+    /// `GL_DEPTH_CLAMP`
+    pub depth_clamp: bool,
+    /// In ESSL, what is drawn. If a fragment shader needs its early tests, an added geometry stage then clips and
+    /// clamps these, since a fragment that is tested early cannot be discarded or given another depth.
+    pub primitives: Option<Primitives>,
+    /// In ESSL, one draw is repeated in rounds, and each round lets the next primitive through at each pixel. So
+    /// primitives that overlap blend in order, though the shader reads a copy of the framebuffer.
+    pub takes_turns: bool,
+    /// In ESSL, fragments add the samples that they cover to a counter, for `GL_SAMPLES_PASSED`.
+    pub counting: Option<Counting>,
+    /// The binding point of the storage block that turns and counting use.
+    pub storage_binding: u32,
+}
+
+/// What reaches the rasterizer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the variants are GL's primitives")]
+pub enum Primitives {
+    Points,
+    Lines,
+    Triangles,
+}
+
+/// How samples are counted. The depth and stencil tests have to come before the shader that counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Counting {
+    /// In the draw itself, unless early tests would change its result: see [`Shortfall::Uncounted`].
+    WhileDrawing,
+    /// In a draw that writes no depth or stencil.
+    WithoutWrites,
+}
+
+/// Something that was asked for, and that a program's ESSL cannot do exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
+#[non_exhaustive]
+pub enum Shortfall {
+    /// The code counts no samples, because it discards some. [`Counting::WithoutWrites`] can count them first.
+    Uncounted,
+    /// The code counts samples that may yet fail the depth or stencil test.
+    CountsUntested,
+    /// A fragment shader needs early tests, and its primitives cannot be cut before it.
+    EarlyTests,
+    /// The triangles of one tessellated patch take their turn together.
+    PatchTurns,
+}
+
+impl Shortfall {
+    /// What is not done, for a log.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Uncounted => "counting the samples of overlapping primitives that discard and write depth or stencil",
+            Self::CountsUntested => "counting the samples of a shader that writes its own depth, or to memory",
+            Self::EarlyTests => {
+                "early fragment tests with emulated clipping, depth clamping or blending, in this kind of program"
+            }
+            Self::PatchTurns => "blending a tessellated patch over itself, in this format",
+        }
+    }
+}
+
+impl Emulation {
+    pub(crate) fn sampler(&self, slot: u32) -> SamplerEmulation {
+        find(&self.samplers, slot).unwrap_or_default()
+    }
+
+    pub(crate) fn image(&self, slot: u32) -> Option<ImageEmulation> {
+        find(&self.images, slot)
+    }
+
+    pub(crate) fn color(&self, draw_buffer: u32) -> Option<ColorEmulation> {
+        find(&self.colors, draw_buffer)
+    }
+
+    pub(crate) fn filters(&self) -> bool {
+        self.samplers.iter().any(|(_, sampler)| sampler.filters.is_some())
+    }
+
+    pub(crate) fn blends(&self) -> bool {
+        self.colors.iter().any(|(_, color)| matches!(color.combination, Combination::Blend(_)))
+    }
+}
+
+fn find<T: Copy>(rows: &[(u32, T)], key: u32) -> Option<T> {
+    rows.iter().find(|row| row.0 == key).map(|row| row.1)
+}

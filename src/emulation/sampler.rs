@@ -1,0 +1,52 @@
+//! What a lookup does for its sampler.
+
+use super::TexelFormat;
+
+/// How texels, or levels, are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The nearest one is taken.
+    Nearest,
+    /// The neighbours are mixed.
+    Linear,
+}
+
+/// A sampler's filters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Filters {
+    /// `GL_TEXTURE_MAG_FILTER`
+    pub magnify: Filter,
+    /// The first half of `GL_TEXTURE_MIN_FILTER`.
+    pub minify: Filter,
+    /// Its second half, if it has one.
+    pub mipmap: Option<Filter>,
+}
+
+/// What lies past the edge of a cube map's face, without `GL_TEXTURE_CUBE_MAP_SEAMLESS`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FaceEdge {
+    /// The edge again.
+    Clamp,
+    /// The face's opposite edge.
+    Repeat,
+}
+
+/// The part of sampling that the shader does. The default is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SamplerEmulation {
+    /// The driver gives integers that stand for this normalised format. Its channels are those after the texture's
+    /// swizzle, and one that the swizzle fills with a constant has no bits.
+    pub integers: Option<TexelFormat>,
+    /// The shader filters. The driver's sampler still wraps, but takes the nearest texel of the nearest level, with
+    /// no bias and no limits to the level.
+    pub filters: Option<Filters>,
+    /// With `filters`, keeps a cube map's faces apart along s and t.
+    pub face_edges: Option<[FaceEdge; 2]>,
+    /// The axes that wrap by `GL_CLAMP`. The driver's sampler clamps them to the border.
+    pub clamped_axes: [bool; 3],
+    /// The depth to compare with is clamped, as for a fixed-point texture.
+    pub clamps_reference: bool,
+    /// A buffer texture is folded into a 2D texture 2,048 texels wide. ESSL only.
+    pub is_folded: bool,
+}

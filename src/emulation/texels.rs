@@ -1,0 +1,113 @@
+//! Formats of texels, and the ways in which a driver may hold one that it lacks.
+
+use crate::reflect::{ImageFormat, ScalarKind};
+
+/// What a channel's bits mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Number {
+    /// A fraction from 0 to 1.
+    Unorm,
+    /// A fraction from -1 to 1.
+    Snorm,
+    /// A float of 32 or 16 bits, or one of 11 or 10 with no sign.
+    Float,
+    /// A signed integer.
+    Int,
+    /// An unsigned integer.
+    Uint,
+}
+
+/// A colour format, as the application sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TexelFormat {
+    /// What its channels hold.
+    pub number: Number,
+    /// The bits of red, green, blue and alpha; 0 for a channel that it lacks.
+    pub bits: [u8; 4],
+}
+
+/// What a driver keeps texels in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Holder {
+    /// A format with the same range and precision, which the driver rounds to by itself.
+    Own,
+    /// A format with more range or precision. The shader clamps and rounds.
+    Wider,
+    /// Integers, which stand for a normalised format's fractions. The shader converts, filters and blends.
+    Integers,
+}
+
+/// A format, and how it is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texels {
+    /// As the application sees it.
+    pub format: TexelFormat,
+    /// As the driver has it.
+    pub holder: Holder,
+}
+
+/// An image whose texture the driver holds in another format than that of its unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ImageEmulation {
+    /// The texture's own format. If that is not the image's, it has the same size, and its bits are reinterpreted.
+    pub texture: ImageFormat,
+    /// The format that the code declares. A buffer of 8-bit or 16-bit texels is packed in `r32ui`.
+    pub held_as: ImageFormat,
+}
+
+impl Number {
+    /// The type that a shader reads it as.
+    pub(crate) fn scalar(self) -> ScalarKind {
+        match self {
+            Self::Int => ScalarKind::Int,
+            Self::Uint => ScalarKind::Uint,
+            Self::Unorm | Self::Snorm | Self::Float => ScalarKind::Float,
+        }
+    }
+
+    pub(crate) fn is_normalized(self) -> bool {
+        matches!(self, Self::Unorm | Self::Snorm)
+    }
+
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::Snorm | Self::Int)
+    }
+}
+
+impl TexelFormat {
+    /// The size of a texel.
+    pub fn bytes(self) -> u32 {
+        self.bits.iter().map(|&bits| u32::from(bits)).sum::<u32>() / 8
+    }
+
+    /// The greatest integer in each channel, which stands for 1.0 in a normalised format. A missing channel has 1.
+    pub fn greatest(self) -> [u32; 4] {
+        let sign = u8::from(self.number.is_signed());
+        self.bits.map(|bits| if bits > sign { u32::MAX >> (32 - (bits - sign).min(32)) } else { 1 })
+    }
+
+    /// The type of the integers behind it.
+    pub(crate) fn integer_kind(self) -> ScalarKind {
+        if self.number.is_signed() { ScalarKind::Int } else { ScalarKind::Uint }
+    }
+}
+
+impl Texels {
+    /// A format in the image format that holds it.
+    pub fn held_in(format: TexelFormat, held: TexelFormat) -> Self {
+        let is_as_precise = format.bits.iter().zip(held.bits).all(|(&own, held)| own == 0 || own == held);
+        let holder = if format.number.scalar() != held.number.scalar() {
+            Holder::Integers
+        } else if format.number == held.number && is_as_precise {
+            Holder::Own
+        } else {
+            Holder::Wider
+        };
+        Self { format, holder }
+    }
+
+    /// The type that a shader exchanges with the driver.
+    pub(crate) fn held_kind(self) -> ScalarKind {
+        if self.holder == Holder::Integers { self.format.integer_kind() } else { self.format.number.scalar() }
+    }
+}

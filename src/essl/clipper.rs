@@ -1,0 +1,189 @@
+//! A geometry stage that clips lines or triangles, and clamps their depth, for a fragment shader with early tests.
+//!
+//! A corner is held as its weights for the primitive's own vertices, so any varying follows from it.
+
+use std::fmt::{self, Write};
+
+use crate::device::EsslVersion;
+use crate::emulation::Primitives;
+use crate::glsl::words::Qualifiers;
+use crate::reflect::DataType;
+
+pub(crate) const CLIP_DISTANCES: &str = "glslate_RasterizedDistances";
+pub(crate) const CULL_DISTANCES: &str = "glslate_RasterizedCullDistances";
+
+/// What the stage before calls a varying, since one stage cannot have an input and an output of one name.
+pub(crate) fn unclipped_name(name: &str) -> String {
+    format!("glslate_Unclipped_{name}")
+}
+
+/// The output of the stage before for a clip distance or, counting on, a cull distance.
+pub(crate) fn distance_name(index: u32) -> String {
+    format!("glslate_UnclippedDistance{index}")
+}
+
+/// A scalar, vector or matrix that the fragment shader may read.
+#[derive(Clone, Hash)]
+pub(crate) struct Varying {
+    pub name: String,
+    pub ty: DataType,
+    pub qualifiers: Qualifiers,
+}
+
+#[derive(Clone, Hash)]
+pub(crate) struct Clipper {
+    pub primitives: Primitives,
+    pub varyings: Vec<Varying>,
+    pub clip_distances: u32,
+    /// Those of them that clip.
+    pub enabled: Vec<u32>,
+    pub cull_distances: u32,
+    pub clamps_depth: bool,
+}
+
+/// Keeps the part of the polygon, or of the line, where the distance is not negative.
+const CUT: &str = "
+void cut(vec3 distances) {
+    vec3 kept[MOST];
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        vec3 here = corners[i], next = corners[i + 1 == count ? 0 : i + 1];
+        float from = dot(here, distances), to = dot(next, distances);
+        if (from >= 0.0 && total < MOST) kept[total++] = here;
+        if ((from >= 0.0) != (to >= 0.0) && (VERTICES == 3 || i == 0) && total < MOST) {
+            kept[total++] = from >= 0.0 ? mix(here, next, from / (from - to)) : mix(next, here, to / (to - from));
+        }
+    }
+    for (int i = 0; i < total; i++) corners[i] = kept[i];
+    count = total;
+}
+
+void emitAll() {
+    if (count < VERTICES) return;
+    // A strip takes a convex polygon's corners from both ends in turn.
+    for (int i = 0; i < count; i++) emit(corners[i == 0 ? 0 : (i & 1) == 1 ? (i + 1) / 2 : count - i / 2]);
+    EndPrimitive();
+}
+";
+
+/// Draws what lies before the near plane, between the planes, and past the far one, each with its own depths.
+const CLAMP_DEPTH: &str = "
+    vec3 z = EACH(gl_Position.z), w = EACH(gl_Position.w);
+    vec3 pastNear = z - glslate_DepthClamp[1].w * w, beforeFar = w - z;
+    if (any(lessThan(pastNear, vec3(0.0)))) { start(); cut(-pastNear); emitAll(); }
+    if (any(lessThan(beforeFar, vec3(0.0)))) { start(); cut(-beforeFar); emitAll(); }
+    start(); cut(pastNear); cut(beforeFar); emitAll();
+";
+
+fn qualifier_words(qualifiers: Qualifiers) -> String {
+    let all = [
+        (Qualifiers::FLAT, "flat "),
+        (Qualifiers::NOPERSPECTIVE, "noperspective "),
+        (Qualifiers::CENTROID, "centroid "),
+        (Qualifiers::SAMPLE, "sample "),
+    ];
+    all.into_iter().filter(|row| qualifiers.contains(row.0)).map(|row| row.1).collect()
+}
+
+impl Clipper {
+    pub fn source(&self, version: EsslVersion) -> String {
+        let mut source = String::new();
+        self.write(&mut source, version).expect("a string takes all that is written");
+        source
+    }
+
+    fn vertices(&self) -> usize {
+        if self.primitives == Primitives::Lines { 2 } else { 3 }
+    }
+
+    /// A line's last vertex stands for a triangle's third too, with no weight.
+    fn at_each_vertex(&self, array: &str) -> [String; 3] {
+        [0, 1, self.vertices() - 1].map(|vertex| format!("{array}[{vertex}]"))
+    }
+
+    fn weighed(&self, array: &str, weights: &str) -> String {
+        let [first, second, third] = self.at_each_vertex(array);
+        format!("{first} * {weights}.x + {second} * {weights}.y + {third} * {weights}.z")
+    }
+
+    fn distances(&self, index: u32) -> String {
+        format!("vec3({})", self.at_each_vertex(&distance_name(index)).join(", "))
+    }
+
+    fn write(&self, out: &mut String, version: EsslVersion) -> fmt::Result {
+        self.write_declarations(out, version)?;
+        self.write_emit(out)?;
+        out.push_str(CUT);
+        writeln!(out, "\nvoid start() {{")?;
+        writeln!(out, "    count = VERTICES;")?;
+        writeln!(out, "    for (int i = 0; i < VERTICES; i++) corners[i] = vec3(equal(ivec3(i), ivec3(0, 1, 2)));")?;
+        self.enabled.iter().try_for_each(|&index| writeln!(out, "    cut({});", self.distances(index)))?;
+        writeln!(out, "}}\n\nvoid main() {{")?;
+        for index in self.clip_distances..self.clip_distances + self.cull_distances {
+            writeln!(out, "    if (all(lessThan({}, vec3(0.0)))) return;", self.distances(index))?;
+        }
+        out.push_str(if self.clamps_depth { CLAMP_DEPTH } else { "    start();\n    emitAll();\n" });
+        writeln!(out, "}}")
+    }
+
+    fn write_declarations(&self, out: &mut String, version: EsslVersion) -> fmt::Result {
+        let vertices = self.vertices();
+        // Each plane can add a corner to a triangle, and clamping makes up to three pieces.
+        let gained = |planes: usize| if vertices == 3 { self.enabled.len() + planes } else { 0 };
+        let most = vertices + gained(2);
+        let emitted = if self.clamps_depth { most + 2 * (vertices + gained(1)) } else { vertices + gained(0) };
+        let (input, output) = if vertices == 3 { ("triangles", "triangle_strip") } else { ("lines", "line_strip") };
+        match version {
+            EsslVersion::V320 => writeln!(out, "#version 320 es")?,
+            _ => writeln!(out, "#version 310 es\n#extension GL_EXT_geometry_shader : require")?,
+        }
+        if self.varyings.iter().any(|varying| varying.qualifiers.contains(Qualifiers::NOPERSPECTIVE)) {
+            writeln!(out, "#extension GL_NV_shader_noperspective_interpolation : require")?;
+        }
+        writeln!(out, "#define VERTICES {vertices}\n#define MOST {most}")?;
+        writeln!(out, "#define EACH(x) vec3(gl_in[0].x, gl_in[1].x, gl_in[VERTICES - 1].x)")?;
+        writeln!(out, "precision highp float;\nprecision highp int;")?;
+        writeln!(out, "layout({input}) in;\nlayout({output}, max_vertices = {emitted}) out;")?;
+        writeln!(out, "invariant gl_Position;\nuniform vec4 glslate_DepthClamp[2];")?;
+        for Varying { name, ty, qualifiers } in &self.varyings {
+            let words = qualifier_words(*qualifiers);
+            writeln!(out, "{words}in {ty} {}[];\n{words}out {ty} {name};", unclipped_name(name))?;
+        }
+        for index in 0..self.clip_distances + self.cull_distances {
+            writeln!(out, "in float {}[];", distance_name(index))?;
+        }
+        for (name, len) in [(CLIP_DISTANCES, self.clip_distances), (CULL_DISTANCES, self.cull_distances)] {
+            if len > 0 {
+                writeln!(out, "out float {name}[{len}];")?;
+            }
+        }
+        writeln!(out, "vec3 corners[MOST];\nint count;")
+    }
+
+    fn write_emit(&self, out: &mut String) -> fmt::Result {
+        writeln!(out, "\nvoid emit(vec3 at) {{")?;
+        writeln!(
+            out,
+            "    vec4 position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[VERTICES - 1].gl_Position) * at;"
+        )?;
+        if self.clamps_depth {
+            writeln!(out, "    position.z = min(max(position.z, glslate_DepthClamp[1].w * position.w), position.w);")?;
+        }
+        writeln!(out, "    vec3 onScreen = at * EACH(gl_Position.w) / position.w;")?;
+        for Varying { name, qualifiers, .. } in &self.varyings {
+            let input = unclipped_name(name);
+            let value = match qualifiers {
+                _ if qualifiers.contains(Qualifiers::FLAT) => format!("{input}[VERTICES - 1]"),
+                _ if qualifiers.contains(Qualifiers::NOPERSPECTIVE) => self.weighed(&input, "onScreen"),
+                _ => self.weighed(&input, "at"),
+            };
+            writeln!(out, "    {name} = {value};")?;
+        }
+        let clips = (0..self.clip_distances).map(|index| (CLIP_DISTANCES, index));
+        let culls = (0..self.cull_distances).map(|index| (CULL_DISTANCES, index));
+        for ((name, element), index) in clips.chain(culls).zip(0..) {
+            writeln!(out, "    {name}[{element}] = dot({}, at);", self.distances(index))?;
+        }
+        writeln!(out, "    gl_Position = position;\n    gl_PrimitiveID = gl_PrimitiveIDIn;\n    EmitVertex();\n}}")
+    }
+}
