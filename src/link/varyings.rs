@@ -118,7 +118,10 @@ impl Boundary<'_> {
         let name = match first.module.globals[first_id].builtin {
             Some(BuiltinVariable::Varying(varying)) => format!("{}{varying:?}", names::PREFIX),
             Some(BuiltinVariable::System(builtin)) => format!("{}{builtin:?}", names::PREFIX),
-            _ if first.name(first_id) != last.name(last_id) => names::derived("located", first.name(first_id)),
+            // Matched by location. The stage that reads it may have an output of the same name, which is renamed too.
+            _ if first.name(first_id) != last.name(last_id) => {
+                names::derived(format_args!("to{}", last.module.stage.extension()), first.name(first_id))
+            }
             _ => names::identifier(first.name(first_id)).into_owned(),
         };
         // A stage's inputs may share names with its outputs.
@@ -239,6 +242,10 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
     for (place, id) in varyings(producer, Storage::Out).filter_map(|(id, _)| Some((place(producer, id)?, id))) {
         by_place.entry(place).or_insert(id);
     }
+    let at_same_place = |consumer: &LinkedStage, input| by_place.get(&place(consumer, input)?).copied();
+    // A location decides before a name does.
+    let live_inputs = varyings(consumer, Storage::In).filter(|&(input, _)| consumer.is_live(input));
+    let located: FxHashSet<_> = live_inputs.filter_map(|(input, _)| at_same_place(consumer, input)).collect();
     let mut crossings = Vec::new();
     for (input, global) in reader.globals.iter().filter(|(_, global)| global.storage == Storage::In) {
         let output = match global.builtin {
@@ -246,9 +253,10 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
                 BuiltinVariable::Varying(_) | BuiltinVariable::System(BuiltIn::ClipDistance | BuiltIn::CullDistance),
             ) => fixed(global.builtin),
             Some(_) => continue,
-            None => place(consumer, input)
-                .and_then(|place| by_place.get(&place).copied())
-                .or_else(|| by_name.get(&(reader.link_name(global), key(&reader, global))).copied()),
+            None => at_same_place(consumer, input).or_else(|| {
+                let named = by_name.get(&(reader.link_name(global), key(&reader, global)));
+                named.copied().filter(|output| !located.contains(output))
+            }),
         };
         if let (Some(BuiltinVariable::Varying(color)), Stage::Fragment) = (global.builtin, reader.stage) {
             let back = color.back().and_then(|back| fixed(Some(BuiltinVariable::Varying(back))));

@@ -14,6 +14,7 @@ mod essl_sources;
 mod fixed_function;
 mod functions;
 mod lenient;
+mod locations;
 mod memory;
 mod operators;
 mod precision;
