@@ -41,6 +41,10 @@ leniencies! {
     HiddenBuiltin = "hidden-builtin",
     /// A call that several overloads match equally well: the first is taken.
     AmbiguousCall = "ambiguous-call",
+    /// One `bool` as the selector of a `mix` of vectors.
+    ScalarSelector = "scalar-selector",
+    /// A struct defined again in its scope, with the same members.
+    RepeatedStruct = "repeated-struct",
     /// A `const`, or in ESSL any global, whose initializer is not a constant expression.
     NonConstantInitializer = "non-constant-initializer",
     /// A constant index past the end, which is clamped.

@@ -54,6 +54,8 @@ fn leniencies_of_one_shader() {
             "ambiguous-call",
             "#version 130\nvoid f(int a, float b) {} void f(float a, int b) {} void main() { f(1, 1); }",
         ),
+        ("scalar-selector", "#version 130\nuniform bool b; void main() { gl_FragColor = mix(vec4(0), vec4(1), b); }"),
+        ("repeated-struct", "struct S { int n; }; struct S { int n; }; void main() {}"),
         ("non-constant-initializer", "#version 330\nuniform float u; const float k = u * 2.0; void main() {}"),
         ("index-out-of-range", "uniform vec4 a[2]; void main() { gl_FragColor = a[2]; }"),
         ("write-to-read-only", "uniform float u; varying vec4 v; void main() { u = 1.0; v.x += u; gl_FragColor = v; }"),
@@ -100,4 +102,12 @@ fn a_valid_call_means_the_same_in_both_dialects() {
     assert_eq!(lenient, strict);
     assert_has(&lenient, "return 2.0;");
     assert_has(&lenient, "return 3.0;");
+}
+
+#[test]
+fn a_struct_defined_again_with_other_members_is_refused() {
+    for second in ["int a;", "float b;", "float a[1];", "float a, b;"] {
+        let source = format!("struct S {{ float a; }}; struct S {{ {second} }}; void main() {{}}");
+        assert_has(&crate::refusal(source), "`S` is already declared");
+    }
 }

@@ -148,3 +148,36 @@ fn variables_read_before_they_are_written_are_zero() {
         }";
     with_fragment("#version 330", fragment).expect_colour(COLOUR).check();
 }
+
+#[test]
+fn one_bool_selects_between_vectors() {
+    for version in ["#version 130", "#version 330", "#version 300 es"] {
+        check_liberty(with_fragment(
+            version,
+            "precision highp float; out vec4 colour;
+             const vec2 FOLDED = mix(vec2(9), vec2(0.25, 0.5), true);
+             void main() {
+                 bool yes = gl_FragCoord.x > 0.0;
+                 ivec3 whole = mix(ivec3(1, 3, 1), ivec3(7), !yes);
+                 bvec2 flags = mix(bvec2(false), bvec2(false, true), yes);
+                 colour = mix(vec4(0), vec4(FOLDED, float(whole.y) / 4.0, flags.y), yes);
+             }",
+        ));
+    }
+}
+
+#[test]
+fn structs_defined_twice() {
+    check_liberty(with_fragment(
+        "#version 330",
+        "struct Inner { float f[2]; }; struct Outer { Inner inner; vec2 v; };
+         Outer make() { return Outer(Inner(float[](0.25, 0.5)), vec2(0.75, 1)); }
+         struct Inner { float f[1 + 1]; }; struct Outer { Inner inner; vec2 v; } kept;
+         out vec4 colour;
+         void main() {
+             struct Local { Outer outer; }; Local first = Local(make());
+             struct Local { Outer outer; }; Local second = first;
+             kept = second.outer; colour = vec4(kept.inner.f[0], kept.inner.f[1], kept.v);
+         }",
+    ));
+}

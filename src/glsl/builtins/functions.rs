@@ -147,6 +147,7 @@ const V4: Slot = Slot::new(Shape::Fixed(4), None);
 const BOOLS: Slot = Slot::new(Shape::Generic, Some(Bool));
 const INTS: Slot = Slot::new(Shape::Generic, Some(Int));
 const UINTS: Slot = Slot::new(Shape::Generic, Some(Uint));
+const ONE_BOOL: Slot = Slot::new(Shape::Fixed(1), Some(Bool));
 const ONE_INT: Slot = Slot::new(Shape::Fixed(1), Some(Int));
 const ONE_UINT: Slot = Slot::new(Shape::Fixed(1), Some(Uint));
 const UVEC2: Slot = Slot::new(Shape::Fixed(2), Some(Uint));
@@ -178,6 +179,7 @@ const GPU_SHADER4: Availability = since(NEVER, NEVER, &[ExtGpuShader4]);
 /// GLSL 1.30 added `min(int, int)` and its kin, but desktop drivers offer them in every version, and shaders rely on it.
 const INTEGER_FORMS: Availability = since(110, 300, &[]);
 const INTEGER_MIX: Availability = since(450, 310, &[ExtShaderIntegerMix]);
+const LENIENT_ONLY: Availability = since(NEVER, NEVER, &[]);
 const BIT_ENCODING: Availability = since(330, 300, &[ArbShaderBitEncoding, ArbGpuShader5]);
 const PACK_UNORM: Availability = since(400, 300, &[ArbShadingLanguagePacking, ArbGpuShader5]);
 const PACK_HALF: Availability = since(420, 300, &[ArbShadingLanguagePacking]);
@@ -294,6 +296,7 @@ signatures! {
         Mix(V, V, S) -> V for REAL, ALWAYS;
         Select(T, T, BOOLS) -> T for REAL, GLSL_130;
         Select(T, T, BOOLS) -> T for DISCRETE, INTEGER_MIX;
+        Select(V, V, ONE_BOOL) -> V for ANY, LENIENT_ONLY;
     }
     "step" => {
         Step(T, T) -> T for REAL, ALWAYS;

@@ -168,12 +168,12 @@ impl Checker<'_> {
     ) -> Id<Expression> {
         use BuiltinFunction as F;
         let (function, at) = (signature.function, name.at);
-        self.report.require(
-            &self.language,
-            signature.needs,
-            at,
-            format_args!("this `{}`", &self.module.names[name.symbol]),
-        );
+        if function == F::Select && parameters[2].rows() < result.rows() {
+            self.lenient(Leniency::ScalarSelector, at, "a `mix` of vectors needs a `bool` for each component");
+        } else {
+            let what = format_args!("this `{}`", &self.module.names[name.symbol]);
+            self.report.require(&self.language, signature.needs, at, what);
+        }
         let mut traits = Traits::empty();
         for ((argument, slot), &ty) in arguments.iter_mut().zip(signature.parameters).zip(parameters) {
             match slot.passing {

@@ -132,7 +132,11 @@ impl Checker<'_> {
         }
         let ty = self.module.types.structure(name.symbol, members.list, false);
         let ty = self.within_limits(ty, name.at);
-        self.declare(name, Entity::Struct(ty));
+        if self.scopes.find_here(name.symbol) == Some(Entity::Struct(ty)) {
+            self.lenient(Leniency::RepeatedStruct, name.at, format!("`{}` is already defined", self.text(name.symbol)));
+        } else {
+            self.declare(name, Entity::Struct(ty));
+        }
         ty
     }
 
