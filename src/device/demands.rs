@@ -11,15 +11,18 @@ use crate::Stage;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::Storage;
 use crate::glsl::words::Qualifiers;
-use crate::link::{Linked, LinkedStage};
+use crate::link::{Linked, LinkedStage, Slot};
 
 /// Adds to what lowering counted in each stage.
 pub(super) fn add(program: &Linked, spendings: &mut [Spending]) {
     for (index, stage) in program.stages.iter().enumerate() {
         let (spending, later) = spendings[index..].split_first_mut().expect("each stage has one");
         let mut next = program.stages.get(index + 1).zip(later.first_mut());
-        let read = next.as_ref().map(|(next, spending)| read_inputs(next, spending)).unwrap_or_default();
-        outputs(stage, &read, spending);
+        let read = next.as_ref().map(|(next, spending)| read_inputs(next, spending));
+        // Another program may read any output of a separable one's last stage.
+        let is_read =
+            |slot: &Slot| read.as_ref().map_or(program.is_separable, |read| read.contains(slot.name.as_str()));
+        outputs(stage, is_read, spending);
         captures(program, stage, spending);
         work_group(stage, spending);
         if let Some((next, spending)) = &mut next
@@ -40,7 +43,7 @@ fn read_inputs<'a>(stage: &'a LinkedStage, spending: &Spending) -> FxHashSet<&'a
     per_vertex.chain(per_patch).filter_map(|id| Some(stage.variables[id].slot.as_ref()?.name.as_str())).collect()
 }
 
-fn outputs(stage: &LinkedStage, read: &FxHashSet<&str>, spending: &mut Spending) {
+fn outputs(stage: &LinkedStage, is_read: impl Fn(&Slot) -> bool, spending: &mut Spending) {
     let layout = &stage.module.layout;
     let vertices = u64::from(layout.max_vertices.or(layout.patch_vertices).unwrap_or(1));
     let position = stage.builtin(BuiltinVariable::System(BuiltIn::Position), Storage::Out);
@@ -49,7 +52,7 @@ fn outputs(stage: &LinkedStage, read: &FxHashSet<&str>, spending: &mut Spending)
     }
     for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
         let (components, spender) = (stage.types.components(stage.vertex_type(id)), Spender::Variable(id));
-        if !stage.variables[id].slot.as_ref().is_some_and(|slot| read.contains(slot.name.as_str())) {
+        if !stage.variables[id].slot.as_ref().is_some_and(&is_read) {
             continue;
         }
         if global.qualifiers.contains(Qualifiers::PATCH) {

@@ -35,6 +35,7 @@ pub(crate) struct Linked {
     pub essl_captures: Vec<String>,
     /// One more than the highest Vulkan binding.
     pub binding_count: u32,
+    pub is_separable: bool,
     /// Kept to say where a variable is declared.
     shaders: Vec<Shader>,
     pub log: Log,
@@ -85,6 +86,7 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
         reflection: linker.reflection,
         essl_captures: linker.essl_captures,
         binding_count: linker.next_binding,
+        is_separable: options.separable,
         shaders: shaders.to_vec(),
         log,
     })

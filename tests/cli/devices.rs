@@ -10,6 +10,8 @@ fn devices_lists_profiles_and_quirks() {
     let listing = Sandbox::with(&[]).run("devices").exits(0);
     listing
         .says("mali       OpenGL ES 3.2")
+        .says("powervr-ge8320 OpenGL ES 3.2")
+        .says("GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS = 128")
         .says("GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS = 0")
         .says("Source: SPIRV-Cross");
 }
@@ -19,7 +21,8 @@ fn a_limit_is_reported_with_its_value_and_the_source_line() {
     let sandbox = Sandbox::with(&[("a.frag", MANY_SAMPLERS)]);
     sandbox.run("check a.frag").exits(0);
     let refused = sandbox.run("check a.frag --device mali").exits(1);
-    refused.says("a.frag:3:19").says("`last` goes past GL_MAX_TEXTURE_IMAGE_UNITS, which is 16 on this device");
+    let message = "`last` goes past GL_MAX_TEXTURE_IMAGE_UNITS, which is 16 on this device; the program uses 17";
+    refused.says("a.frag:3:19").says(message);
 }
 
 #[test]
@@ -33,11 +36,11 @@ fn all_devices_make_one_table() {
     let ran = sandbox.run("check . --device all").exits(1);
     let rows: Vec<String> = ran.out.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let expected = [
-        "program es3.0 es3.1 es3.2 adreno mali powervr angle",
-        "fine ok ok ok ok ok ok ok",
-        "sum no (1) ok ok ok ok ok ok",
-        "wide ok ok ok no (2) no (2) no (2) no (2)",
-        "work 2/3 3/3 3/3 2/3 2/3 2/3 2/3",
+        "program es3.0 es3.1 es3.2 adreno mali powervr angle adreno-610 adreno-740 mali-g52 mali-g610 mali-g715 powervr-ge8320",
+        "fine ok ok ok ok ok ok ok ok ok ok ok ok ok",
+        "sum no (1) ok ok ok ok ok ok ok ok ok ok ok ok",
+        "wide ok ok ok no (2) no (2) no (2) no (2) no (2) no (2) no (2) no (2) ok no (2)",
+        "work 2/3 3/3 3/3 2/3 2/3 2/3 2/3 2/3 2/3 2/3 2/3 3/3 2/3",
     ];
     assert_eq!(rows[..5], expected);
     ran.says("(2) ./wide.frag:3:19");

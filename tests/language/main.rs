@@ -1,6 +1,7 @@
 //! The front end and the linker, through the public API. What shaders compute is tested in `tests/values`.
 
 mod bounds;
+mod devices;
 mod diagnostics;
 mod dialects;
 mod growth;

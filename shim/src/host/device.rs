@@ -45,3 +45,16 @@ pub fn narrowed_indexed_limit(pname: GLenum, index: GLuint) -> Option<u32> {
     let of_profile = settings::get().profile.as_ref()?.indexed_gl_limit(pname, index)?;
     Some(own_indexed_limit(pname, index)?.min(of_profile))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::Features;
+
+    /// Otherwise no profile could have the feature, whatever its phone has.
+    #[test]
+    fn a_profile_can_hold_an_extension_for_every_feature() {
+        let everything = Device::gles(3, 2, |_| true);
+        assert_eq!(Features::of(Version(3, 2), |name| everything.has_extension(name)), Features::all());
+    }
+}
