@@ -1,0 +1,67 @@
+//! Scenarios of plain desktop GL, run on Mesa's desktop GL and on the libGL as each of six phones.
+//!
+//! There is a test for each host and topic, such as `mali_g52::matrix`. `docs/testing.md` says how to run one scenario.
+
+#![cfg(target_os = "linux")]
+#![allow(unsafe_code, reason = "these tests call a driver")]
+
+#[macro_use]
+mod driver;
+#[macro_use]
+mod scenario;
+
+mod blend;
+mod compare;
+mod formats;
+mod framebuffers;
+mod hosts;
+mod pixels;
+mod probe;
+mod programs;
+mod runner;
+mod textures;
+
+// The topics.
+mod matrix;
+
+use hosts::{Host, Phone};
+use runner::Topic;
+
+/// A module for each host, with a test for each topic.
+macro_rules! tests {
+    (topics: $topics:tt, hosts: { $($module:ident: $host:expr,)* }) => {
+        tests!(@topics $topics);
+        $(tests!(@host $module, $host, $topics);)*
+    };
+    (@topics [$($topic:ident),* $(,)?]) => {
+        struct Topics {
+            $($topic: Topic,)*
+        }
+        static TOPICS: Topics = Topics { $($topic: Topic::new(stringify!($topic), $topic::scenarios),)* };
+    };
+    (@host $module:ident, $host:expr, [$($topic:ident),* $(,)?]) => {
+        mod $module {
+            use super::*;
+            $(#[test]
+            fn $topic() {
+                TOPICS.$topic.test($host, stringify!($module));
+            })*
+        }
+    };
+}
+
+tests! {
+    topics: [
+        matrix,
+    ],
+    hosts: {
+        desktop: Host::Desktop,
+        plain: Host::Plain,
+        adreno_610: Host::Phone(Phone::Adreno610),
+        adreno_740: Host::Phone(Phone::Adreno740),
+        mali_g52: Host::Phone(Phone::MaliG52),
+        mali_g610: Host::Phone(Phone::MaliG610),
+        mali_g715: Host::Phone(Phone::MaliG715),
+        powervr_ge8320: Host::Phone(Phone::PowerVrGe8320),
+    }
+}
