@@ -5,6 +5,8 @@ use std::process::Command;
 
 use rayon::prelude::*;
 
+use crate::devices::PHONES;
+
 fn shader_runner() -> PathBuf {
     format!("/usr/lib/{}-linux-gnu/piglit/bin/shader_runner", std::env::consts::ARCH).into()
 }
@@ -53,13 +55,13 @@ fn fixed_function_state_and_stages_give_the_right_values() {
 
 #[test]
 fn each_phone_profile_gives_the_right_values_or_names_what_it_lacks() {
-    for profile in ["es3.2", "adreno", "mali", "powervr"] {
+    for profile in ["es3.2"].into_iter().chain(PHONES) {
         let environment = [("GLSLATE_DEVICE", profile)];
         all_pass("tests/cases", &environment);
         all_pass("tests/cases/lenient", &environment);
         for case in cases_in("tests/cases/state") {
             let said = failure(&case, &environment);
-            if case.ends_with("tessellated-points.shader_test") {
+            if case.ends_with("tessellated-points.shader_test") && profile != "powervr-ge8320" {
                 assert!(said.unwrap().contains("the device lacks GL_EXT_tessellation_point_size"));
             } else {
                 assert_eq!(said, None, "on {profile}");

@@ -4,8 +4,11 @@
 use std::ffi::c_void;
 
 use glow::{HasContext, PixelPackData, PixelUnpackData};
+use glslate::Device;
 
 use crate::harness::*;
+
+pub const PHONES: [&str; 6] = ["adreno-610", "adreno-740", "mali-g52", "mali-g610", "mali-g715", "powervr-ge8320"];
 
 /// One triangle over every pixel.
 const COVER: &str = "#version 330
@@ -207,9 +210,9 @@ gl_tests! {
         assert_eq!(texels, [[255, 255, 0, 255]; 2]);
     }
 
-    fn a_link_is_held_to_the_limit_that_is_reported(gl) {
-        let limit = gl.get_parameter_i32(glow::MAX_TEXTURE_IMAGE_UNITS);
-        assert_eq!(limit == 16, std::env::var("GLSLATE_DEVICE").is_ok_and(|name| name == "mali"));
+    fn a_link_is_held_to_the_samplers_that_the_host_has(gl) {
+        let of_profile = profile().and_then(|profile| profile.gl_limit(glow::MAX_TEXTURE_IMAGE_UNITS));
+        let limit = of_profile.unwrap_or(u32::MAX).min(gl.get_parameter_i32(glow::MAX_TEXTURE_IMAGE_UNITS) as u32);
         let lookups: String = (0..=limit).map(|index| format!("+ texture(maps[{index}], vec2(0))")).collect();
         let fragment = format!(
             "#version 330\nuniform sampler2D maps[{limit} + 1]; out vec4 colour; void main() {{ colour = {lookups}; }}"
@@ -218,13 +221,71 @@ gl_tests! {
         gl.link_program(program);
         let log = gl.get_program_info_log(program);
         assert!(!gl.get_program_link_status(program));
-        assert!(log.contains("GL_MAX_TEXTURE_IMAGE_UNITS") && log.contains(&limit.to_string()), "{log}");
+        let message = format!("GL_MAX_TEXTURE_IMAGE_UNITS, which is {limit} on this device; the program uses {}", limit + 1);
+        assert!(log.contains(&message), "{log}");
+    }
+
+    fn each_stage_may_use_any_of_32_texture_units(gl) {
+        for pname in [
+            glow::MAX_VERTEX_TEXTURE_IMAGE_UNITS,
+            glow::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS,
+            glow::MAX_TEXTURE_IMAGE_UNITS,
+            glow::MAX_COMPUTE_TEXTURE_IMAGE_UNITS,
+        ] {
+            assert_eq!(gl.get_parameter_i32(pname), 32, "{pname:#x}");
+        }
+        let fragment = "#version 430
+            layout(binding = gl_MaxTextureImageUnits - 1) uniform sampler2D last; out vec4 colour;
+            void main() {
+                vec3 units = vec3(gl_MaxVertexTextureImageUnits, gl_MaxGeometryTextureImageUnits, gl_MaxComputeTextureImageUnits);
+                colour = vec4(texelFetch(last, ivec2(0), 0).x, units / 255.0);
+            }";
+        let program = gl.unlinked(&[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, fragment)]);
+        gl.link_program(program);
+        gl.use_program(Some(program));
+        gl.active_texture(glow::TEXTURE31);
+        texture(gl, glow::TEXTURE_2D);
+        gl.tex_storage_2d(glow::TEXTURE_2D, 1, glow::R8, 1, 1);
+        let texel = PixelUnpackData::Slice(Some(&[77]));
+        gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, 0, 1, 1, glow::RED, glow::UNSIGNED_BYTE, texel);
+        assert_eq!(draw(gl), [[77, 32, 32, 32]; WIDTH]);
+    }
+
+    fn limits_are_no_higher_than_the_profiles(gl) {
+        let profile = profile().unwrap_or_default();
+        for (pname, least) in [
+            (glow::MAX_DRAW_BUFFERS, 4),
+            (glow::MAX_COLOR_ATTACHMENTS, 4),
+            (glow::MAX_TEXTURE_SIZE, 8192),
+            (glow::MAX_CUBE_MAP_TEXTURE_SIZE, 4096),
+            (glow::MAX_RENDERBUFFER_SIZE, 8192),
+            (glow::MAX_ARRAY_TEXTURE_LAYERS, 256),
+            (glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS, 96),
+            (glow::MAX_FRAGMENT_INPUT_COMPONENTS, 60),
+            (glow::MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 128),
+            (glow::MAX_COMPUTE_SHARED_MEMORY_SIZE, 16384),
+        ] {
+            let allowed = least..=profile.gl_limit(pname).unwrap_or(u32::MAX);
+            assert!(allowed.contains(&(gl.get_parameter_i32(pname) as u32)), "{pname:#x}");
+        }
+        let width = profile.indexed_gl_limit(glow::MAX_COMPUTE_WORK_GROUP_SIZE, 0).unwrap_or(1024);
+        assert_eq!(gl.get_parameter_indexed_i32(glow::MAX_COMPUTE_WORK_GROUP_SIZE, 0) as u32, width);
+
+        texture(gl, glow::TEXTURE_2D_ARRAY);
+        gl.tex_storage_3d(glow::TEXTURE_2D_ARRAY, 1, glow::R8, 1, 1, gl.get_parameter_i32(glow::MAX_ARRAY_TEXTURE_LAYERS) + 1);
+        assert_eq!(gl.get_error(), glow::INVALID_VALUE);
     }
 }
 
+fn profile() -> Option<Device> {
+    Device::named(&std::env::var("GLSLATE_DEVICE").ok()?)
+}
+
 #[test]
-fn rerun_on_mali() {
-    rerun("devices::", &[("GLSLATE_DEVICE", "mali")]);
+fn rerun_on_each_phone() {
+    for phone in PHONES {
+        rerun("devices::", &[("GLSLATE_DEVICE", phone)]);
+    }
 }
 
 #[test]

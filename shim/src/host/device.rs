@@ -40,12 +40,6 @@ pub fn narrowed_limit(pname: GLenum) -> Option<u32> {
     Some(own_limit(pname)?.min(of_profile))
 }
 
-/// The same for a limit that has an index.
-pub fn narrowed_indexed_limit(pname: GLenum, index: GLuint) -> Option<u32> {
-    let of_profile = settings::get().profile.as_ref()?.indexed_gl_limit(pname, index)?;
-    Some(own_indexed_limit(pname, index)?.min(of_profile))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -10,7 +10,7 @@ mod stack;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-pub use device::{narrowed_indexed_limit, narrowed_limit};
+pub use device::narrowed_limit;
 pub use features::Features;
 use glslate::Device;
 pub use scoped::{RawWrites, Temporary};

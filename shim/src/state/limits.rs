@@ -13,6 +13,9 @@ const GENERAL_COMPRESSED_FORMATS: [GLenum; 3] =
 /// the host needs more than the host's own number. A link still holds a stage to the samplers that the host has.
 const STAGE_TEXTURE_UNITS: u32 = 32;
 
+/// The most that the translator takes: `gl_MaxComputeWorkGroupSize`.
+const WORK_GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
+
 pub fn desktop_limit(pname: GLenum) -> Option<Value> {
     let host = host::get();
     Some(match pname {
@@ -47,7 +50,8 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
 }
 
 pub fn indexed_limit(pname: GLenum, index: GLuint) -> Option<Value> {
-    host::narrowed_indexed_limit(pname, index).map(Value::from)
+    let own = WORK_GROUP_SIZE.get(index as usize).filter(|_| pname == gl::MAX_COMPUTE_WORK_GROUP_SIZE)?;
+    Some(host::get().device.indexed_gl_limit(pname, index)?.min(*own).into())
 }
 
 fn host_range(pname: GLenum) -> Value {

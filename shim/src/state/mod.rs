@@ -81,11 +81,12 @@ impl Context {
     }
 
     fn indexed_state(&mut self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
-        self.draw_indexed_state(pname, index)
+        limits::indexed_limit(pname, index)
+            .map(Ok)
+            .or_else(|| self.draw_indexed_state(pname, index))
             .or_else(|| self.buffer_indexed_state(pname, index))
             .or_else(|| self.texture_indexed_state(pname, index))
             .or_else(|| self.blend_indexed_state(pname, index))
-            .or_else(|| limits::indexed_limit(pname, index).map(Ok))
     }
 
     fn capability(&self, capability: GLenum) -> Option<bool> {
