@@ -103,7 +103,7 @@ fn factor(name: u32, channel: usize, source: Texel, destination: Texel, constant
 
 /// Colours to blend, some of them out of range.
 ///
-/// No alpha is negative: GL clamps the factor "one minus alpha" of a signed normalised target, and Mesa does not.
+/// No alpha is negative: "one minus alpha" would then pass one, and drivers differ on whether to clamp that factor.
 pub fn sources(count: usize, seed: u64) -> Vec<Texel> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut between = |least: f32, greatest: f32| f64::from(least + random.f32() * (greatest - least));

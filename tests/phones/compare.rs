@@ -1,6 +1,6 @@
 //! Judges a scenario's readings against the stated values and the reference.
 
-use crate::scenario::{Mesa, Number, Reading, Readings, Tolerance};
+use crate::scenario::{Number, Reading, Readings, Tolerance};
 
 /// What is wrong with the reference's own readings, or makes them prove nothing.
 pub fn faults_of_reference(reference: &Readings) -> Vec<String> {
@@ -9,11 +9,10 @@ pub fn faults_of_reference(reference: &Readings) -> Vec<String> {
         faults.push("it reads only zeros".into());
     }
     for reading in &reference.taken {
-        let fault = match (&reading.stated, reading.mesa) {
-            (Some(_), Mesa::Differs | Mesa::DiffersBelowToo) => None,
-            (Some(stated), Mesa::Agrees) => gl_error(reading).or_else(|| difference(reading, stated)),
-            (None, _) => gl_error(reading).or_else(|| is_blank(&reading.found).then(|| "only zeros".into())),
-        };
+        let fault = gl_error(reading).or_else(|| match &reading.stated {
+            Some(stated) => difference(reading, stated),
+            None => is_blank(&reading.found).then(|| "only zeros".into()),
+        });
         faults.extend(fault.map(|fault| format!("{}: {fault}", reading.label)));
     }
     faults
@@ -26,8 +25,7 @@ pub fn faults(found: &Readings, reference: &Readings) -> Vec<String> {
         faults.push(format!("{} readings, where desktop GL has {}", found.taken.len(), reference.taken.len()));
     }
     for (reading, reference) in found.taken.iter().zip(&reference.taken) {
-        let excused = reading.mesa == Mesa::DiffersBelowToo && is_either(reading, reference);
-        let fault = gl_error(reading).or_else(|| difference(reading, right_values(reference)).filter(|_| !excused));
+        let fault = gl_error(reading).or_else(|| difference(reading, right_values(reference)));
         faults.extend(fault.map(|fault| format!("{}: {fault}", reading.label)));
     }
     faults
@@ -51,12 +49,6 @@ fn is_near(found: &[Number], right: &[Number], index: usize, tolerance: Toleranc
         return found == right || (found.is_nan() && right.is_nan());
     }
     (found - right).abs() <= f64::from(tolerance.0[index % 4]) * right.abs().max(1.0)
-}
-
-/// Whether each value is the stated one or Mesa's.
-fn is_either(reading: &Reading, reference: &Reading) -> bool {
-    let near = |right, index| is_near(&reading.found, right, index, reading.tolerance);
-    (0..reading.found.len()).all(|index| near(right_values(reference), index) || near(&reference.found, index))
 }
 
 /// Describes the first group of four values, which is a texel in most readings, that has a wrong one.

@@ -121,3 +121,14 @@ pub fn enabled<T>(capability: u32, work: impl FnOnce() -> T) -> T {
     call!(glDisable(capability));
     result
 }
+
+/// What a query of this target gives for `work`.
+pub fn counted(target: u32, work: impl FnOnce()) -> f64 {
+    let query = generate!(glGenQueries);
+    call!(glBeginQuery(target, query));
+    work();
+    call!(glEndQuery(target));
+    let mut count = u32::MAX;
+    call!(glGetQueryObjectuiv(query, glow::QUERY_RESULT, &raw mut count));
+    count.into()
+}

@@ -36,6 +36,17 @@ impl Framebuffer {
         framebuffer
     }
 
+    /// With a new colour renderbuffer, whose name is given too. It is left bound.
+    pub fn of_renderbuffer(format: Format, side: i32, samples: i32) -> (Self, u32) {
+        let renderbuffer = generate!(glGenRenderbuffers);
+        call!(glBindRenderbuffer(gl::RENDERBUFFER, renderbuffer));
+        call!(glRenderbufferStorageMultisample(gl::RENDERBUFFER, samples, format.internal, side, side));
+        let framebuffer = Self { name: generate!(glGenFramebuffers), side };
+        framebuffer.bind();
+        call!(glFramebufferRenderbuffer(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::RENDERBUFFER, renderbuffer));
+        (framebuffer, renderbuffer)
+    }
+
     pub fn bind(self) {
         call!(glBindFramebuffer(gl::FRAMEBUFFER, self.name));
         call!(glViewport(0, 0, self.side, self.side));
@@ -49,6 +60,18 @@ impl Framebuffer {
             call!(glClampColor(gl::CLAMP_READ_COLOR, u32::from(gl::FALSE)));
         }
         Transfer::wide(format).read_pixels([self.side; 2])
+    }
+
+    /// The first channel of [`Self::pixels`].
+    pub fn reds(self, format: Format) -> Vec<f64> {
+        self.pixels(format).iter().map(|texel| texel[0]).collect()
+    }
+
+    pub fn stencil(self) -> Vec<f64> {
+        self.bind();
+        let mut values = vec![0u8; self.side.pow(2) as usize];
+        call!(glReadPixels(0, 0, self.side, self.side, gl::STENCIL_INDEX, gl::UNSIGNED_BYTE, values.as_mut_ptr()));
+        values.into_iter().map(f64::from).collect()
     }
 
     /// Blits all of it onto all of another.

@@ -26,7 +26,8 @@ pub enum Phone {
 
 use Phone::*;
 
-/// The extensions that Mesa can refuse without lowering its version, and the phones whose drivers report each.
+/// The extensions that Mesa can refuse without lowering its version, and the phones that have each, by their reports
+/// on gpuinfo.org (CC BY 4.0).
 const OPTIONAL_EXTENSIONS: &[(&str, &[Phone])] = &[
     ("GL_EXT_base_instance", &[]),
     ("GL_EXT_blend_func_extended", &[Adreno610, Adreno740]),

@@ -11,6 +11,7 @@ mod driver;
 mod scenario;
 
 mod blend;
+mod buffers;
 mod compare;
 mod formats;
 mod framebuffers;
@@ -22,7 +23,22 @@ mod runner;
 mod textures;
 
 // The topics.
+mod blending;
+mod buffer_textures;
+mod clipping;
+mod copies;
+mod depth_clamp;
+mod depth_textures;
+mod draw_buffers;
+mod images;
+mod lod;
+mod logic_ops;
 mod matrix;
+mod multisampling;
+mod queries;
+mod rasterising;
+mod sampling;
+mod wrapping;
 
 use hosts::{Host, Phone};
 use runner::Topic;
@@ -52,7 +68,22 @@ macro_rules! tests {
 
 tests! {
     topics: [
+        blending,
+        buffer_textures,
+        clipping,
+        copies,
+        depth_clamp,
+        depth_textures,
+        draw_buffers,
+        images,
+        lod,
+        logic_ops,
         matrix,
+        multisampling,
+        queries,
+        rasterising,
+        sampling,
+        wrapping,
     ],
     hosts: {
         desktop: Host::Desktop,

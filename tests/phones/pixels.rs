@@ -92,20 +92,27 @@ impl Transfer {
         values.flat_map(|value| self.scalar.encode(value * self.scale)).collect()
     }
 
-    /// The texels that `fill` writes to the address that it is given.
-    pub fn receive(self, count: i32, fill: impl FnOnce(*mut u8)) -> Vec<Texel> {
-        let texel_size = self.channels * self.scalar.size();
-        // Not zeros, so that a read which writes nothing shows.
-        let mut bytes = vec![0x55; count as usize * texel_size];
-        fill(bytes.as_mut_ptr());
-        let decode = |bytes: &[u8]| {
+    fn texel_size(self) -> usize {
+        self.channels * self.scalar.size()
+    }
+
+    pub fn decode(self, bytes: &[u8]) -> Vec<Texel> {
+        let decode_texel = |bytes: &[u8]| {
             let mut texel = [0.0, 0.0, 0.0, 1.0];
             for (value, bytes) in texel.iter_mut().zip(bytes.chunks(self.scalar.size())) {
                 *value = self.scalar.decode(bytes) / self.scale;
             }
             texel
         };
-        bytes.chunks(texel_size).map(decode).collect()
+        bytes.chunks(self.texel_size()).map(decode_texel).collect()
+    }
+
+    /// The texels that `fill` writes to the address that it is given.
+    pub fn receive(self, count: i32, fill: impl FnOnce(*mut u8)) -> Vec<Texel> {
+        // Not zeros, so that a read which writes nothing shows.
+        let mut bytes = vec![0x55; count as usize * self.texel_size()];
+        fill(bytes.as_mut_ptr());
+        self.decode(&bytes)
     }
 
     /// The bottom left corner of the read framebuffer.

@@ -118,3 +118,13 @@ impl Fetcher {
         texels
     }
 }
+
+/// For a probe whose side is 8: directions to every face of a cube whose side is 4, with some where a linear filter
+/// reaches over an edge. None is near a corner, where GL leaves the result open.
+pub const CUBE_DIRECTION: &str = "
+    int face(vec2 p) { return (int(p.y) + int(p.x) / 4 * 3) % 6; }
+    vec3 direction(vec2 p) {
+        vec2 across = (p - 4.0) / 4.0 * vec2(1, 0.75);
+        vec3 towards = vec3(face(p) % 2 == 0 ? 1 : -1, int(p.y) % 2 == 0 ? across : across.yx);
+        return face(p) < 2 ? towards : face(p) < 4 ? towards.yxz : towards.yzx;
+    }";

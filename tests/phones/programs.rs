@@ -51,7 +51,7 @@ impl Program {
         Self::new(COVER, fragment)
     }
 
-    pub fn bind(self) {
+    fn bind(self) {
         call!(glUseProgram(self.0));
     }
 

@@ -111,7 +111,11 @@ fn take_readings(scenario: &Scenario) -> Readings {
     let mut readings = Readings::default();
     if let Err(panic) = catch_unwind(AssertUnwindSafe(|| (scenario.run)(&mut readings))) {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        readings.mishaps.push(format!("stopped after {} readings: {}", readings.taken.len(), message.unwrap_or("")));
+        readings.mishaps.push(format!(
+            "stopped after {} readings: {}",
+            readings.taken.len(),
+            message.unwrap_or("").replace('\n', "\n        ")
+        ));
     }
     let error = call!(glGetError() -> u32);
     if error != glow::NO_ERROR {

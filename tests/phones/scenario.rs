@@ -85,17 +85,6 @@ impl From<f32> for Tolerance {
     }
 }
 
-/// What Mesa's desktop GL has to do with a reading whose value is stated.
-#[derive(Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
-pub enum Mesa {
-    /// It must give that value too.
-    Agrees,
-    /// It gives another, and the libGL must still give the stated one.
-    Differs,
-    /// It gives another, and so does the GLES below the libGL, which may therefore give either.
-    DiffersBelowToo,
-}
-
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Reading {
     pub label: String,
@@ -103,7 +92,6 @@ pub struct Reading {
     /// The specification's value. Without it, the right value is Mesa's.
     pub stated: Option<Vec<Number>>,
     pub tolerance: Tolerance,
-    pub mesa: Mesa,
     /// What `glGetError` gave for the calls since the last reading.
     pub error: u32,
 }
@@ -124,11 +112,6 @@ impl Reading {
         self.tolerance = tolerance.into();
         self
     }
-
-    pub fn where_mesa(&mut self, mesa: Mesa) -> &mut Self {
-        self.mesa = mesa;
-        self
-    }
 }
 
 /// All that one run of a scenario gave.
@@ -147,7 +130,6 @@ impl Readings {
             found: found.numbers(),
             stated: None,
             tolerance: Tolerance::default(),
-            mesa: Mesa::Agrees,
             error: call!(glGetError() -> u32),
         });
         self.taken.last_mut().unwrap()

@@ -1,0 +1,203 @@
+//! Image loads and stores in each of GL's formats, of which ES has only 13.
+
+use std::array;
+
+use glow as gl;
+
+use crate::buffers::buffer_texture;
+use crate::formats::*;
+use crate::pixels::Transfer;
+use crate::probe::{Fetcher, Probe, Stage};
+use crate::scenario::{Readings, Scenario};
+use crate::textures::{Shape, Texture};
+
+const SIDE: i32 = 4;
+const TEXELS: usize = 16;
+
+/// A texture's format, and another of its size that an image unit gives it.
+const REINTERPRETED: [(Format, Format); 14] = [
+    (RGBA8, R32UI),
+    (R32UI, RGBA8),
+    (R32UI, RG16),
+    (RG16, R32UI),
+    (RG16F, R32F),
+    (RGBA8_SNORM, R32I),
+    (R11F_G11F_B10F, R32UI),
+    (RGB10_A2, RGBA8UI),
+    (RGBA16, RG32UI),
+    (RGBA16UI, RGBA16),
+    (RGBA16_SNORM, RGBA16I),
+    (RG32F, RGBA16UI),
+    (RG8, R16UI),
+    (R8, R8I),
+];
+
+pub fn scenarios() -> Vec<Scenario> {
+    let formats = Vec::from_iter(PACK_FORMATS.iter().copied().filter(|format| format.image_layout().is_some()));
+    assert_eq!(formats.len(), 39);
+    let mut all = Vec::from_iter(for_formats!(stores, formats));
+    for (own, given) in REINTERPRETED {
+        all.push(Scenario::new(format!("{}_as_{}", own.name, given.name), move |seen| reinterpret(seen, own, given)));
+    }
+    all.extend(for_formats!(on_a_buffer, [RGBA8, R8, RG16, RGBA16, RG32F, R8UI, RG16I]));
+    all.extend(for_formats!(layers_and_levels, [RG16, RGBA16_SNORM, R11F_G11F_B10F]));
+    all.extend(scenarios![no_format_for_formats_in_turn]);
+    all
+}
+
+/// Texels that the format must round or clamp, and has too few channels for.
+fn awkward_texels(format: Format) -> Vec<Texel> {
+    let mut texels = format.texels(TEXELS, 0);
+    // A quarter of a step out from zero, since GL lets a float round either to the nearest or towards zero.
+    let nudged = |texel: Texel, steps: f64| -> Texel {
+        array::from_fn(|at| match format.bits[at] {
+            0 | 32 => texel[at],
+            _ => texel[at] + steps * format.step_at(at, texel[at]) * texel[at].signum(),
+        })
+    };
+    for (index, texel) in texels.iter_mut().enumerate().filter(|_| !format.is_integer()) {
+        *texel = nudged(*texel, if format.is_normalised() && index % 2 == 1 { -0.25 } else { 0.25 });
+    }
+    let (low, high) = match format.kind {
+        Kind::Int => (-70_000.0, 70_000.0),
+        Kind::Uint => (0.0, 70_000.0),
+        _ => (-3.0, 5.0),
+    };
+    texels[..2].copy_from_slice(&[[low, high, low, high], [high, low, high, low]]);
+    texels
+}
+
+fn image(format: Format, unit: u32, qualifier: &str, shape_and_name: &str) -> String {
+    let layout = format.image_layout().unwrap();
+    format!("layout({layout}, binding = {unit}) {qualifier} uniform {}image{shape_and_name};\n", format.prefix())
+}
+
+/// Declares `texels`, and `store`, which runs the statements with `i`, its `index` and its `texel`.
+fn store_function(format: Format, statements: &str) -> String {
+    let prefix = format.prefix();
+    format!(
+        "uniform {prefix}vec4 texels[16];
+        int store(ivec2 i) {{ int index = i.y * 4 + i.x; {prefix}vec4 texel = texels[index]; {statements} return 0; }}"
+    )
+}
+
+fn run_stores(probe: &Probe, format: Format, texels: &[Texel]) {
+    probe.program.set_texels("texels", format, texels);
+    probe.run(0);
+    call!(glMemoryBarrier(gl::ALL_BARRIER_BITS));
+}
+
+fn stores(seen: &mut Readings, format: Format) {
+    let (fetcher, texels) = (Fetcher::new(format, SIDE), awkward_texels(format));
+    let stored = format.all_stored(&texels);
+    let declarations = [
+        image(format, 0, "", "2D declared"),
+        format!("layout(binding = 1) writeonly uniform {}image2D bare;", format.prefix()),
+        store_function(format, "imageStore(declared, i, texel); imageStore(bare, i, texel);"),
+    ];
+    for stage in [Stage::Fragment, Stage::Compute] {
+        let probe =
+            Probe::in_stage(stage, format, SIDE, &declarations.concat(), &["store(i)", "imageLoad(declared, i)"]);
+        let textures = [0, 1].map(|unit| {
+            let texture = Texture::blank(format, SIDE);
+            texture.bind_image(unit, format);
+            texture
+        });
+        run_stores(&probe, format, &texels);
+        for (texture, how) in textures.into_iter().zip(["with a format", "with none"]) {
+            texture.bind_image(0, format);
+            seen.read(format!("{stage:?}, {how}, loaded"), probe.run(1)).is(&stored).within(format.as_loaded());
+            seen.read(format!("{stage:?}, {how}, sampled"), fetcher.fetch(texture))
+                .is(&stored)
+                .within(format.exactly());
+        }
+    }
+}
+
+/// With no format in the shader, the unit's decides at each dispatch.
+fn no_format_for_formats_in_turn(seen: &mut Readings) {
+    let declarations =
+        format!("writeonly uniform image2D bare; {}", store_function(RGBA32F, "imageStore(bare, i, texel);"));
+    let probe = Probe::in_stage(Stage::Compute, RGBA32F, SIDE, &declarations, &["store(i)"]);
+    let fetcher = Fetcher::new(RGBA32F, SIDE);
+    for format in [RGBA8, RGBA16, RG16F, R8_SNORM, RGBA32F, RGBA16] {
+        let (texture, texels) = (Texture::blank(format, SIDE), awkward_texels(format));
+        texture.bind_image(0, format);
+        run_stores(&probe, format, &texels);
+        seen.read(format.name, fetcher.fetch(texture)).is(format.all_stored(&texels)).within(format.exactly());
+    }
+}
+
+fn reinterpret(seen: &mut Readings, own: Format, given: Format) {
+    let declarations = [
+        image(given, 0, "readonly", "2D source"),
+        image(given, 1, "writeonly", "2D destination"),
+        format!("{0}vec4 copy(ivec2 i) {{ {0}vec4 texel = imageLoad(source, i);", given.prefix()),
+        "imageStore(destination, i, texel); return texel; }".into(),
+    ];
+    let probe = Probe::in_stage(Stage::Compute, given, SIDE, &declarations.concat(), &["copy(i)"]);
+    let texels = own.texels(TEXELS, 0);
+    let (source, destination) = (Texture::new(own, &texels), Texture::blank(own, SIDE));
+    source.bind_image(0, given);
+    destination.bind_image(1, given);
+    let loaded = seen.read("loaded", probe.run(0)).within(given.as_loaded());
+    if let (Some(from), Some(to)) = (Transfer::own(own), Transfer::own(given)) {
+        loaded.is(to.decode(&from.encode(&texels)));
+    }
+    call!(glMemoryBarrier(gl::ALL_BARRIER_BITS));
+    let fetcher = Fetcher::new(own, SIDE);
+    seen.read("stored back", fetcher.fetch(destination)).is(own.all_stored(&texels)).within(own.exactly());
+    seen.read("the source is unchanged", fetcher.fetch(source)).is(own.all_stored(&texels)).within(own.exactly());
+}
+
+/// The buffer's bytes are in the texture's own format, whatever reads them.
+fn on_a_buffer(seen: &mut Readings, format: Format) {
+    let declarations = [
+        image(format, 0, "", "Buffer texels_image"),
+        format!("uniform {}samplerBuffer s;", format.prefix()),
+        store_function(format, "imageStore(texels_image, index, texel);"),
+    ];
+    let expressions = [
+        "store(i)",
+        "imageLoad(texels_image, i.y * 4 + i.x)",
+        "texelFetch(s, i.y * 4 + i.x)",
+        "imageSize(texels_image)",
+    ];
+    let probe = Probe::in_stage(Stage::Compute, format, SIDE, &declarations.concat(), &expressions);
+    let (transfer, old) = (Transfer::own(format).unwrap(), format.texels(TEXELS, 1));
+    let mut bytes = transfer.encode(&old);
+    let texture = buffer_texture(format.internal, &bytes);
+    call!(glBindImageTexture(0, texture, 0, 0u8, 0, gl::READ_WRITE, format.internal));
+    seen.read("loaded", probe.run(1)).is(format.all_stored(&old)).within(format.as_loaded());
+    seen.read("size", probe.run(3)).is_all(TEXELS as f64);
+
+    let texels = awkward_texels(format);
+    run_stores(&probe, format, &texels);
+    seen.read("stored, then sampled", probe.run(2)).is(format.all_stored(&texels)).within(format.exactly());
+    call!(glGetBufferSubData(gl::TEXTURE_BUFFER, 0isize, bytes.len(), bytes.as_mut_ptr()));
+    seen.read("the buffer", transfer.decode(&bytes)).is(format.all_stored(&texels)).within(format.exactly());
+}
+
+/// A store to one layer of level 1 leaves the rest alone.
+fn layers_and_levels(seen: &mut Readings, format: Format) {
+    let texels = awkward_texels(format);
+    for shape in [Shape::Array, Shape::Volume] {
+        let declarations = [
+            image(format, 0, "writeonly", &format!("{} whole", shape.suffix())),
+            image(format, 1, "writeonly", "2D one_layer"),
+            store_function(format, "imageStore(whole, ivec3(i, 2), texel); imageStore(one_layer, i, texel);"),
+        ];
+        let probe = Probe::in_stage(Stage::Compute, format, SIDE, &declarations.concat(), &["store(i)"]);
+        let texture = Texture::random(shape, format, 2 * SIDE);
+        call!(glBindImageTexture(0, texture.name, 1, 1u8, 0, gl::WRITE_ONLY, format.internal));
+        call!(glBindImageTexture(1, texture.name, 1, 0u8, 1, gl::WRITE_ONLY, format.internal));
+        run_stores(&probe, format, &texels);
+
+        let [first, second] = [0, 1].map(|level| texture.image(level));
+        let (untouched, mut written) = (format.texels(first.len(), 0), format.texels(second.len(), 1));
+        written[TEXELS..3 * TEXELS].copy_from_slice(&texels.repeat(2));
+        let name = shape.suffix();
+        seen.read(format!("{name}, level 0"), first).is(format.all_stored(&untouched)).within(format.exactly());
+        seen.read(format!("{name}, level 1"), second).is(format.all_stored(&written)).within(format.exactly());
+    }
+}

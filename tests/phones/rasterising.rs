@@ -1,0 +1,114 @@
+//! The size of points, and interpolation away from a pixel's centre.
+
+use glow as gl;
+
+use crate::buffers::buffer;
+use crate::driver::NULL;
+use crate::formats::*;
+use crate::framebuffers::Framebuffer;
+use crate::programs::Program;
+use crate::scenario::{Readings, Scenario};
+use crate::textures::Texture;
+
+const POINT_SIZE_MIN: u32 = 0x8126;
+const POINT_SIZE_MAX: u32 = 0x8127;
+const POINT_DISTANCE_ATTENUATION: u32 = 0x8129;
+const MODELVIEW: u32 = 0x1700;
+const PROJECTION: u32 = 0x1701;
+const VERTEX_ARRAY: u32 = 0x8074;
+
+/// A strip over a target of 4 by 4 in strong perspective, with an input that equals the place in the window.
+///
+/// It stays within the viewport, because Mesa's clipping turns such an input into NaN.
+const WINDOW_PLACE: &str = "#version 430
+    noperspective out vec2 place;
+    void main() {
+        vec2 corner = vec2(gl_VertexID % 2, gl_VertexID / 2) * 2.0 - 1.0;
+        place = (corner + 1.0) * 2.0;
+        gl_Position = vec4(corner, 0, 1) * vec4(1, 8, 0.5, 2)[gl_VertexID];
+    }";
+
+pub fn scenarios() -> Vec<Scenario> {
+    let mut all = scenarios![noperspective_at_an_offset, noperspective_at_a_sample];
+    all.extend(
+        scenarios![point_size_limits, point_size_attenuation].into_iter().map(Scenario::in_compatibility_profile),
+    );
+    all
+}
+
+fn interpolating(expression: &str) -> Program {
+    let fragment = format!(
+        "#version 430
+        noperspective in vec2 place;
+        uniform float shift;
+        out vec4 colour;
+        void main() {{ colour = {expression}; }}"
+    );
+    Program::new(WINDOW_PLACE, &fragment)
+}
+
+fn noperspective_at_an_offset(seen: &mut Readings) {
+    let program = interpolating(
+        "vec4(interpolateAtOffset(place, vec2(shift, -0.25)), interpolateAtCentroid(place)) - gl_FragCoord.xyxy",
+    );
+    let framebuffer = Framebuffer::new(&[Texture::allocate(RGBA32F, 4)]);
+    for shift in [0.375, -0.5] {
+        program.set_float("shift", shift as f32);
+        call!(glDrawArrays(gl::TRIANGLE_STRIP, 0, 4));
+        seen.read(format!("{shift} across"), framebuffer.pixels(RGBA32F)).is_all([shift, -0.25, 0.0, 0.0]).within(1e-3);
+    }
+}
+
+fn noperspective_at_a_sample(seen: &mut Readings) {
+    interpolating("vec4(interpolateAtSample(place, 1), interpolateAtSample(place, 2)) - floor(place).xyxy");
+    let samples = Framebuffer::new(&[Texture::multisampled(RGBA16F, 4)]);
+    let positions = [1, 2].map(|index| {
+        let mut position = [0f32; 2];
+        call!(glGetMultisamplefv(gl::SAMPLE_POSITION, index, position.as_mut_ptr()));
+        position.map(f64::from)
+    });
+    call!(glDrawArrays(gl::TRIANGLE_STRIP, 0, 4));
+    let resolved = Framebuffer::new(&[Texture::allocate(RGBA16F, 4)]);
+    samples.blit_to(resolved, gl::COLOR_BUFFER_BIT, gl::NEAREST);
+    seen.read("samples 1 and 2", resolved.pixels(RGBA16F)).is_all(positions).within(2e-3);
+}
+
+/// The width of a point in the middle of the view, this far from the eye.
+fn point_width(distance: f32) -> f64 {
+    let framebuffer = Framebuffer::new(&[Texture::blank(RGBA8, 16)]);
+    buffer(gl::ARRAY_BUFFER, &[0.0, 0.0, -distance]);
+    call!(glVertexPointer(3, gl::FLOAT, 0, NULL));
+    call!(glEnableClientState(VERTEX_ARRAY));
+    call!(glDrawArrays(gl::POINTS, 0, 1));
+    framebuffer.reds(RGBA8).iter().sum::<f64>().sqrt()
+}
+
+fn point_size_limits(seen: &mut Readings) {
+    Program::new(
+        "#version 120\nvoid main() { gl_Position = gl_Vertex; }",
+        "#version 120\nvoid main() { gl_FragColor = vec4(1); }",
+    );
+    call!(glPointParameterf(POINT_SIZE_MIN, 4f32));
+    call!(glPointParameterf(POINT_SIZE_MAX, 8f32));
+    for (size, width) in [(2f32, 4.0), (6.0, 6.0), (12.0, 8.0)] {
+        call!(glPointSize(size));
+        seen.read(format!("size {size}"), point_width(0.0)).is(width);
+    }
+}
+
+/// Only the fixed vertex stage knows the distance from the eye.
+fn point_size_attenuation(seen: &mut Readings) {
+    Program::link(&[(gl::FRAGMENT_SHADER, "#version 120\nvoid main() { gl_FragColor = vec4(1); }")]);
+    call!(glMatrixMode(PROJECTION));
+    call!(glOrtho(-1f64, 1f64, -1f64, 1f64, 0f64, 10f64));
+    call!(glMatrixMode(MODELVIEW));
+    call!(glTranslatef(0f32, 0f32, -1f32));
+    call!(glPointSize(12f32));
+    // The size is divided by the root of a + b d + c d², where d is 3.
+    for (terms, width) in [([4f32, 0.0, 0.0], 6.0), ([0.0, 3.0, 0.0], 4.0), ([0.0, 0.0, 4.0], 2.0)] {
+        call!(glPointParameterfv(POINT_DISTANCE_ATTENUATION, terms.as_ptr()));
+        seen.read(format!("terms {terms:?}"), point_width(2.0)).is(width);
+    }
+    call!(glPointParameterf(POINT_SIZE_MIN, 4f32));
+    seen.read("the least size comes after it", point_width(2.0)).is(4.0);
+}
