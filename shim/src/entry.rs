@@ -33,7 +33,14 @@ pub fn address(name: &CStr) -> Option<*const c_void> {
         let offer = crate::extensions::offer();
         entry.spelling.is_in(offer.version, |extension| offer.has(extension))
     });
-    advertised.then_some(entry.address)
+    (advertised || is_called_unasked(&entry.spelling)).then_some(entry.address)
+}
+
+/// Commands of GL 4.1 that work on every host, and that mods call without asking for that version.
+fn is_called_unasked(spelling: &Spelling) -> bool {
+    let name = spelling.name.to_bytes();
+    let is_core = spelling.since.is_some();
+    is_core && (name.starts_with(b"glProgramUniform") || matches!(name, b"glClearDepthf" | b"glDepthRangef"))
 }
 
 /// Runs a command on the current context. With none, a command does nothing.
@@ -62,7 +69,7 @@ fn absent(name: &'static str) {
 #[cold]
 fn report(name: &'static str, error: Error) {
     error::raise(error);
-    tracing::debug!("{name} raised {error:?}");
+    error::log_safely(|| tracing::debug!("{name} raised {error:?}"));
     if host::get().has(Features::DEBUG) {
         let message = format!("{error:?} in {name}");
         let (source, severity) = (gl::DEBUG_SOURCE_THIRD_PARTY, gl::DEBUG_SEVERITY_HIGH);

@@ -1,11 +1,11 @@
 //! The GL error flag. It is the first error since `glGetError`, whether the host or this library found it.
 
-use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::panic::{UnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
 
-use crate::context::Context;
+use crate::context::{self, Context};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
 
@@ -24,10 +24,8 @@ pub enum Error {
     ContextLost = gl::CONTEXT_LOST,
 }
 
-thread_local! {
-    /// The current context's flag. It lives here so that a forward can raise an error with no context at hand.
-    static FLAG: Cell<Option<Error>> = const { Cell::new(None) };
-}
+/// One for each kind of error. A host whose context is lost may never run out of them.
+const MOST_HOST_FLAGS: usize = 8;
 
 pub fn ensure(condition: bool, error: Error) -> Result {
     if condition { Ok(()) } else { Err(error) }
@@ -36,7 +34,7 @@ pub fn ensure(condition: bool, error: Error) -> Result {
 /// Sets the flag, unless an earlier error has.
 pub fn raise(error: Error) {
     keep_host_error();
-    FLAG.set(FLAG.get().or(Some(error)));
+    set_flag(error);
 }
 
 /// Runs host calls and returns their error, if any, without raising it.
@@ -72,21 +70,33 @@ pub fn unsupported(what: &'static str) -> Error {
 pub fn warn_once(what: &'static str) {
     static SEEN: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     if SEEN.lock().insert(what) {
-        tracing::warn!("not supported: {what}");
+        log_safely(|| tracing::warn!("not supported: {what}"));
     }
 }
 
-/// Exchanges the flag when the current context changes.
-pub fn replace_flag(flag: Option<Error>) -> Option<Error> {
-    FLAG.replace(flag)
+/// Logs without failing the command. The subscriber panics in exit handlers, where its thread-local is gone.
+pub fn log_safely(event: impl FnOnce() + UnwindSafe) {
+    let _ = catch_unwind(event);
+}
+
+fn set_flag(error: Error) {
+    context::with_error_flag(|flag| flag.set(flag.get().or(Some(error))));
 }
 
 fn keep_host_error() {
-    let from_host = take_host_error();
-    FLAG.set(FLAG.get().or(from_host));
+    if let Some(error) = take_host_error() {
+        set_flag(error);
+    }
 }
 
+/// Clears all of the host's flags, of which ES lets it have several: one left set would be blamed on a later call.
 fn take_host_error() -> Option<Error> {
+    let first = next_host_error()?;
+    std::iter::from_fn(next_host_error).take(MOST_HOST_FLAGS - 1).for_each(drop);
+    Some(first)
+}
+
+fn next_host_error() -> Option<Error> {
     if !gles::Function::GetError.is_present() {
         return None;
     }
@@ -106,6 +116,6 @@ fn take_host_error() -> Option<Error> {
 impl Context {
     pub fn glGetError(&mut self) -> Result<GLenum> {
         keep_host_error();
-        Ok(FLAG.take().map_or(gl::NO_ERROR, |error| error as GLenum))
+        Ok(context::with_error_flag(|flag| flag.take()).flatten().map_or(gl::NO_ERROR, |error| error as GLenum))
     }
 }

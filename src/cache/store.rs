@@ -1,6 +1,6 @@
 //! Entries by key: from memory, else from disk, else made once.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use parking_lot::Mutex;
@@ -15,7 +15,7 @@ pub(super) struct Store {
     pub memory: Mutex<Memory>,
     pub folder: Option<Folder>,
     /// A warm launch starts no thread.
-    writer: OnceLock<Writer>,
+    writer: Mutex<Option<Arc<Writer>>>,
     pub shaders: InUse<shader::Inner>,
     pub programs: InUse<program::Inner>,
 }
@@ -25,7 +25,7 @@ impl Store {
         Self {
             memory: Mutex::new(Memory::new(options.memory_bytes)),
             folder: options.folder.clone().map(|path| Folder { path, limit: options.disk_bytes }),
-            writer: OnceLock::new(),
+            writer: Mutex::new(None),
             shaders: InUse::new(),
             programs: InUse::new(),
         }
@@ -72,7 +72,7 @@ impl Store {
     }
 
     pub fn flush(&self) {
-        if let Some(writer) = self.writer.get() {
+        if let Some(writer) = self.running_writer() {
             writer.flush();
         }
     }
@@ -83,8 +83,26 @@ impl Store {
     }
 
     fn write(&self, key: Key, bytes: &Bytes) {
-        if let Some(folder) = &self.folder {
-            self.writer.get_or_init(|| Writer::start(folder.clone())).write(key, bytes.clone());
-        }
+        let Some(folder) = &self.folder else { return };
+        let mut writer = self.writer.lock();
+        abandon_if_forked(&mut writer);
+        writer.get_or_insert_with(|| Arc::new(Writer::start(folder.clone()))).write(key, bytes.clone());
     }
+
+    fn running_writer(&self) -> Option<Arc<Writer>> {
+        let mut writer = self.writer.lock();
+        abandon_if_forked(&mut writer);
+        writer.clone()
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+/// The parent writes what it had queued. Even dropping its writer could wait for ever on a lock.
+fn abandon_if_forked(writer: &mut Option<Arc<Writer>>) {
+    std::mem::forget(writer.take_if(|writer| !writer.is_alive()));
 }

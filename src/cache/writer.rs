@@ -26,7 +26,6 @@ pub(super) struct Writer {
     requests: Sender<Request>,
     backlog: Arc<AtomicUsize>,
     thread: Option<Thread>,
-    /// The thread does not exist in a fork of this process.
     process: u32,
 }
 
@@ -41,6 +40,11 @@ impl Writer {
         Self { requests, backlog, thread: started.ok().map(|handle| handle.thread().clone()), process: process::id() }
     }
 
+    /// Whether its thread is in this process. A fork leaves it behind, perhaps holding the channel's lock.
+    pub fn is_alive(&self) -> bool {
+        self.process == process::id()
+    }
+
     pub fn write(&self, key: Key, bytes: Bytes) {
         if self.backlog.load(Ordering::Relaxed) < BACKLOG_BYTES {
             self.backlog.fetch_add(bytes.len(), Ordering::Relaxed);
@@ -50,16 +54,10 @@ impl Writer {
 
     pub fn flush(&self) {
         let (done, wait) = mpsc::channel();
-        if self.process == process::id() && self.requests.send(Request::Flush(done)).is_ok() {
+        if self.requests.send(Request::Flush(done)).is_ok() {
             self.thread.iter().for_each(Thread::unpark);
             let _ = wait.recv();
         }
-    }
-}
-
-impl Drop for Writer {
-    fn drop(&mut self) {
-        self.flush();
     }
 }
 

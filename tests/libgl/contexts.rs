@@ -131,3 +131,32 @@ fn a_debug_callback_hears_of_our_errors_and_labels_stay() {
         assert_eq!((&label, errors), (b"atlas\0", 1));
     });
 }
+
+#[test]
+fn commands_that_mods_call_unasked_have_addresses_and_work() {
+    with_context(|| {
+        let fragment = "layout(location = 0) uniform vec4 given; out vec4 color; void main() { color = given; }";
+        let program = use_program(&[(gl::VERTEX_SHADER, COVER), (gl::FRAGMENT_SHADER, fragment)]);
+        call!(glProgramUniform4f(program, 0, 0f32, 1f32, 0f32, 1f32));
+        call!(glDrawArrays(gl::TRIANGLES, 0, 3));
+        assert_eq!(pixel::<u8, _>([1, 1], RGBA_BYTES), [0, 255, 0, 255]);
+
+        call!(glClearDepthf(0.25f32));
+        call!(glDepthRangef(0.5f32, 0.75f32));
+        let mut depths = [0f32; 3];
+        call!(glGetFloatv(gl::DEPTH_CLEAR_VALUE, depths.as_mut_ptr()));
+        call!(glGetFloatv(gl::DEPTH_RANGE, depths[1..].as_mut_ptr()));
+        assert_eq!(depths, [0.25, 0.5, 0.75]);
+    });
+}
+
+#[test]
+fn the_source_of_a_wrong_name_is_not_read() {
+    with_context(|| {
+        let unreadable = std::ptr::dangling::<*const u8>();
+        call!(glShaderSource(999, 1, unreadable, NULL));
+        assert_eq!(error(), gl::INVALID_VALUE);
+        call!(glShaderSource(call!(glCreateProgram() -> u32), 1, unreadable, NULL));
+        assert_eq!(error(), gl::INVALID_OPERATION);
+    });
+}

@@ -8,8 +8,10 @@ mod harness;
 
 mod buffers;
 mod contexts;
+mod deleted_buffers;
 mod framebuffers;
 mod hosts;
 mod misuse;
+mod processes;
 mod run;
 mod textures;

@@ -22,6 +22,8 @@ struct Feedback {
     /// Between `glBeginTransformFeedback` and its end.
     program: Option<Pinned>,
     paused: bool,
+    /// Buffers that were deleted meanwhile. A host may refuse to delete one that it is recording to.
+    deleted_while_active: Vec<Buffer>,
 }
 
 impl Feedback {
@@ -63,6 +65,9 @@ impl Feedbacks {
         for range in self.bound.buffers.iter_mut().filter(|range| range.buffer.holds(buffer)) {
             *range = BufferRange::default();
             self.bound.stale = true;
+            if self.bound.program.is_some() {
+                self.bound.deleted_while_active.push(buffer.clone());
+            }
         }
     }
 
@@ -92,6 +97,13 @@ impl Context {
         let feedbacks = &self.draw.feedbacks;
         let mut all = feedbacks.parked.values().flatten().chain([&feedbacks.bound]);
         all.any(|feedback| feedback.program.as_ref().is_some_and(|pinned| pinned.program == program))
+    }
+
+    /// Has another context of the share group let go of the programs that this one is recording.
+    pub fn leave_recordings(&mut self) {
+        let feedbacks = &mut self.draw.feedbacks;
+        let all = feedbacks.parked.values_mut().flatten().chain([&mut feedbacks.bound]);
+        self.shared.abandoned_recordings.lock().extend(all.filter_map(|feedback| feedback.program.take()));
     }
 
     /// `glBindBufferBase` and `glBindBufferRange` for transform feedback.
@@ -181,6 +193,7 @@ impl Context {
         let feedback = &mut self.draw.feedbacks.bound;
         let pinned = feedback.program.take().ok_or(Error::InvalidOperation)?;
         feedback.paused = false;
+        feedback.deleted_while_active.clear();
         gles::EndTransformFeedback();
         pinned.release();
         Ok(())

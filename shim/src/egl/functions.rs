@@ -67,6 +67,7 @@ functions! {
         eglQueryContext(display: Handle, context: Handle, attribute: Int, value: *mut Int) -> Boolean;
         eglQueryString(display: Handle, name: Int) -> *const c_char;
         eglReleaseThread() -> Boolean;
+        eglSwapBuffers(display: Handle, surface: Handle) -> Boolean;
         eglTerminate(display: Handle) -> Boolean;
     }
     forwarded {
@@ -97,7 +98,6 @@ functions! {
         eglQuerySurface(display: Handle, surface: Handle, attribute: Int, value: *mut Int) -> Boolean;
         eglReleaseTexImage(display: Handle, surface: Handle, buffer: Int) -> Boolean;
         eglSurfaceAttrib(display: Handle, surface: Handle, attribute: Int, value: Int) -> Boolean;
-        eglSwapBuffers(display: Handle, surface: Handle) -> Boolean;
         eglSwapInterval(display: Handle, interval: Int) -> Boolean;
         eglWaitClient() -> Boolean;
         eglWaitGL() -> Boolean;

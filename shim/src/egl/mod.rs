@@ -29,6 +29,7 @@ pub struct Handle(usize);
 
 const FALSE: Boolean = 0;
 const NOT_INITIALIZED: Int = 0x3001;
+const BAD_ACCESS: Int = 0x3002;
 const BAD_ALLOC: Int = 0x3003;
 const BAD_CONTEXT: Int = 0x3006;
 const BAD_MATCH: Int = 0x3009;
@@ -192,7 +193,10 @@ unsafe extern "C" fn eglQueryContext(display: Handle, context: Handle, attribute
 #[unsafe(no_mangle)]
 unsafe extern "C" fn eglMakeCurrent(display: Handle, draw: Handle, read: Handle, context: Handle) -> Boolean {
     boundary(|| {
-        // Held until the old context is parked, so that no thread finds it free on the host but missing here.
+        if context::is_lent() {
+            return fail(BAD_ACCESS);
+        }
+        // Held throughout, so that a thread that takes over the old context sees all that this one did to it.
         let contexts = CONTEXTS.lock();
         // SAFETY: the application keeps EGL's contract.
         let made = unsafe { host::eglMakeCurrent(display, draw, read, context) };
@@ -201,6 +205,7 @@ unsafe extern "C" fn eglMakeCurrent(display: Handle, draw: Handle, read: Handle,
                 Some(home) => {
                     crate::host::get();
                     context::make_current(home, Surfaces { display, draw });
+                    collect_garbage();
                 }
                 None => context::release(),
             }
@@ -210,8 +215,20 @@ unsafe extern "C" fn eglMakeCurrent(display: Handle, draw: Handle, read: Handle,
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn eglSwapBuffers(display: Handle, surface: Handle) -> Boolean {
+    boundary(|| {
+        collect_garbage();
+        // SAFETY: the application keeps EGL's contract.
+        unsafe { host::eglSwapBuffers(display, surface) }
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn eglReleaseThread() -> Boolean {
     boundary(|| {
+        if context::is_lent() {
+            return fail(BAD_ACCESS);
+        }
         context::release();
         BOUND_API.set(OPENGL_ES_API);
         // SAFETY: it takes nothing.
@@ -222,7 +239,10 @@ extern "C" fn eglReleaseThread() -> Boolean {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn eglDestroyContext(display: Handle, context: Handle) -> Boolean {
     // SAFETY: the application keeps EGL's contract.
-    destroy_contexts(|key| key == (display, context), || unsafe { host::eglDestroyContext(display, context) })
+    let on_host = || unsafe { host::eglDestroyContext(display, context) };
+    let destroyed = destroy_contexts(|key| key == (display, context), on_host);
+    collect_garbage();
+    destroyed
 }
 
 #[unsafe(no_mangle)]
@@ -236,8 +256,14 @@ fn destroy_contexts(doomed: impl Fn((Handle, Handle)) -> bool, on_host: impl FnO
         let mut contexts = CONTEXTS.lock();
         let destroyed = on_host();
         if destroyed != FALSE {
-            contexts.extract_if(.., |key, _| doomed(*key)).for_each(|(_, home)| home.destroy());
+            contexts.retain(|key, _| !doomed(*key));
         }
         destroyed
     })
+}
+
+/// Frees what the current context's share group no longer uses. An application need never delete anything more.
+fn collect_garbage() {
+    // A panic must not unwind through the loan of the context.
+    context::with_current(|context| catch_unwind(AssertUnwindSafe(|| context.collect_garbage())));
 }

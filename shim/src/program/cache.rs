@@ -1,17 +1,12 @@
 //! The process's one cache.
 
-use std::ffi::c_int;
 use std::sync::LazyLock;
 
 use glslate::Cache;
 
-unsafe extern "C" {
-    fn atexit(handler: extern "C" fn()) -> c_int;
-}
-
 pub static CACHE: LazyLock<Cache> = LazyLock::new(|| {
     // SAFETY: the library is never unloaded, so the handler stays valid.
-    unsafe { atexit(flush) };
+    unsafe { libc::atexit(flush) };
     Cache::from_environment()
 });
 

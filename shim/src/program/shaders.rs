@@ -79,6 +79,11 @@ pub fn host_has(stage: Stage) -> bool {
 }
 
 impl Context {
+    /// Lets go of the programs and shaders that destroyed contexts left behind.
+    pub fn collect_programs(&self) {
+        drop(self.objects());
+    }
+
     pub fn glCreateShader(&mut self, ty: GLenum) -> Result<GLuint> {
         let stage = STAGES.iter().find(|row| row.1 == ty).ok_or(Error::InvalidEnum)?.0;
         ensure(host_has(stage), Error::InvalidEnum)?;
@@ -109,6 +114,8 @@ impl Context {
         strings: *const *const GLchar,
         lengths: *const GLint,
     ) -> Result {
+        // With a wrong name, the other arguments may be anything.
+        self.objects().shader(shader)?;
         let mut source = Vec::new();
         // SAFETY: there are `count` strings and, unless that pointer is null, as many lengths. A string with no
         // length ends in a zero.

@@ -1,28 +1,17 @@
 //! Compiles and links on other threads, which never call the host.
 
-use std::num::NonZeroUsize;
-use std::sync::{Arc, LazyLock, OnceLock};
-use std::thread;
+mod pool;
+
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use self::pool::Pool;
 use super::executable::Logged;
 use super::shaders::logging_panics;
 use crate::context::Context;
 use crate::error::Result;
 use crate::gl::types::*;
-
-/// A phone's other cores are slow ones.
-const MOST_THREADS: usize = 4;
-const STACK_BYTES: usize = 8 << 20;
-
-static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-    let threads = thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS);
-    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    let pool = pool.thread_name(|index| format!("glslate-{index}")).build();
-    pool.inspect_err(|error| tracing::warn!("cannot start the compiler threads: {error}")).ok()
-});
 
 type Work<T> = Box<dyn FnOnce() -> Logged<T> + Send>;
 
@@ -31,6 +20,8 @@ type Work<T> = Box<dyn FnOnce() -> Logged<T> + Send>;
 pub struct Task<T>(Arc<Progress<T>>);
 
 struct Progress<T> {
+    /// Where it is queued.
+    pool: Option<&'static Pool>,
     work: Mutex<Option<Work<T>>>,
     /// Emptied by [`Task::into_result`].
     result: OnceLock<Mutex<Option<Logged<T>>>>,
@@ -44,6 +35,10 @@ impl<T> Progress<T> {
 
 impl<T> Task<T> {
     pub fn is_done(&self) -> bool {
+        // Work that was queued before a fork has no thread in the child.
+        if self.0.result.get().is_none() && self.0.pool.is_some_and(|pool| !pool.is_alive()) {
+            self.0.finish();
+        }
         self.0.result.get().is_some()
     }
 
@@ -61,8 +56,8 @@ impl<T> Task<T> {
 
 impl Context {
     pub(super) fn spawn<T: Send + 'static>(&self, work: impl FnOnce() -> Logged<T> + Send + 'static) -> Task<T> {
-        let progress = Arc::new(Progress { work: Mutex::new(Some(Box::new(work))), result: OnceLock::new() });
-        let pool = if self.compiles_in_parallel() { POOL.as_ref() } else { None };
+        let pool = self.compiles_in_parallel().then(Pool::get);
+        let progress = Arc::new(Progress { pool, work: Mutex::new(Some(Box::new(work))), result: OnceLock::new() });
         if let Some(pool) = pool {
             let wanted = Arc::downgrade(&progress);
             pool.spawn(move || {

@@ -1,0 +1,24 @@
+/* No flag of the host's is left over, to be blamed on a later command. */
+#include "common.h"
+#include "mock_host.h"
+
+int main() {
+    new_context(EGL_NO_CONTEXT);
+    mock_raise(GL_INVALID_ENUM);
+    mock_raise(GL_INVALID_OPERATION);
+    mock_raise(GL_INVALID_VALUE);
+
+    /* This command asks the host whether it succeeded. */
+    GLuint texture;
+    glCreateTextures(GL_TEXTURE_2D, 1, &texture);
+    glTextureStorage2D(texture, 1, GL_RGBA8, 5, 5);
+    GLint width = 0;
+    glGetTextureLevelParameteriv(texture, 0, GL_TEXTURE_WIDTH, &width);
+    CHECK(width == 5);
+    CHECK(glGetError() == GL_INVALID_VALUE);
+    CHECK(glGetError() == GL_NO_ERROR);
+
+    alarm(60);
+    mock_lose_context();
+    CHECK(glGetError() == GL_CONTEXT_LOST);
+}
