@@ -1,6 +1,7 @@
 """The plugin, read as Android and the launchers read it."""
 
 import json
+import os
 import re
 import struct
 import unittest
@@ -8,10 +9,12 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common import GLSLATE, ROOT, VERSION, WFLINFO, attempt, new_folder, run
+from common import GLSLATE, HERE, ROOT, VERSION, WFLINFO, attempt, new_folder, run
 from mock_android import ABI, BUILD, make_sdk, only, stand_in
 
 LIBRARY = "libglslate_gl.so"
+# Where `tests/run` installs it.
+SDL3 = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glslate-sdl3"
 
 # For each kind of variable in the second format, the fields that have no default, and the others.
 VARIABLE_FIELDS = {
@@ -124,8 +127,8 @@ class Plugin(unittest.TestCase):
                 self.assertIs(variable["toggle"], False)
 
     def test_the_libgl_takes_every_setting(self) -> None:
-        settings = {variable["key"]: variable for variable in json.loads(self.resource("fclPlugin_V2"))["env"]}
-        del settings["LIBGL_ES"]
+        variables = json.loads(self.resource("fclPlugin_V2"))["env"]
+        settings = {variable["key"]: variable for variable in variables if variable["type"] != "NormalEnv"}
         self.assertLessEqual({"GLSLATE_STRICT", "GLSLATE_CACHE", "GLSLATE_LOG", "GLSLATE_DUMP_DIR"}, settings.keys())
         manual = (ROOT / "docs/shim.md").read_text()
         for name in settings:
@@ -140,6 +143,28 @@ class Plugin(unittest.TestCase):
         for level in choices("GLSLATE_LOG"):
             log = attempt(GLSLATE, "run", "--", *WFLINFO, env={"GLSLATE_LOG": level}).stderr
             self.assertEqual(f"glslate {VERSION}" in log and "host: " in log, level != "warn", log)
+
+    def test_minecraft_starts_through_sdl3_where_egl_is_1_4(self) -> None:
+        game, host = self.folder / "game", self.folder / "mock_host.so"
+        mock_source = ROOT / "tests/libgl/programs/mock_host.c"
+        run("cc", "-shared", "-fPIC", mock_source, "-o", host, "-Wl,--no-as-needed", "-lEGL")
+        sdl3 = [f"-I{SDL3}/include", f"-L{SDL3}/lib", f"-Wl,-rpath,{SDL3}/lib", "-lSDL3"]
+        run("cc", HERE / "sdl3_game.c", "-o", game, *sdl3)
+
+        # ZalithLauncher 2 sets the first before the plugin's variables. Some versions put two folders in the second.
+        library = GLSLATE.with_name(LIBRARY)
+        launcher = {"SDL_OPENGL_LIBRARY": "opengles3", "SDL_EGL_LIBRARY": f"{self.folder}/{library}"}
+        # A window through EGL, as on Android. The plugin's choice of a window that is not sRGB matters only on a host
+        # that cannot turn the encoding off.
+        phone = {"SDL_VIDEO_DRIVER": "x11", "SDL_VIDEO_FORCE_EGL": "1", "GLSLATE_EGL": host, "GLSLATE_DEVICE": "es3.2"}
+        command = ["xvfb-run", "--auto-servernum", game, library]
+        without_plugin = attempt(*command, env={**phone, **launcher})
+        self.assertIn("glGetError mismatch", without_plugin.stdout + without_plugin.stderr)
+
+        variables = json.loads(self.resource("fclPlugin_V2"))["env"]
+        fixed = [variable for variable in variables if variable["type"] == "NormalEnv"]
+        plugin = {variable["key"]: variable["value"].replace("**|", f"{library.parent}/") for variable in fixed}
+        self.assertRegex(run(*command, env={**phone, **launcher, **plugin}), r"glslate \(.*\n51 102 153\n")
 
     def test_what_android_maps_is_stored_and_aligned(self) -> None:
         content = self.apk.read_bytes()

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="utf-8"?>
 <resources>
     <string name="app_name">glslate renderer</string>
-    <string name="environment">POJAV_RENDERER=opengles3:LIBGL_ES=3:GLSLATE_LOG=info</string>
+    <string name="environment">POJAV_RENDERER=opengles3:LIBGL_ES=3:GLSLATE_LOG=info:SDL_OPENGL_FORCE_SRGB_FRAMEBUFFER=0</string>
     <!-- Written in the manifest, it would become a float. -->
     <string name="oldest_minecraft">1.17</string>
 
