@@ -15,10 +15,7 @@ struct Interface {
 
 impl Interface {
     fn declare(&self, direction: &str, per_vertex: bool) -> String {
-        self.declarations
-            .replace('$', direction)
-            .replace('@', direction)
-            .replace('#', if per_vertex { "[]" } else { "" })
+        self.declarations.replace(['$', '@'], direction).replace('#', if per_vertex { "[]" } else { "" })
     }
 
     fn copy(&self, to: &str, from: &str) -> String {
