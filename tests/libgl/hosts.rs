@@ -14,7 +14,7 @@ fn rerun(environment: &[(&str, &str)], filters: &[&str]) {
 
 #[test]
 fn es_3_2_with_no_extensions() {
-    rerun(&[("GLSLATE_DEVICE", "es3.2")], &["textures::", "framebuffers::", "deleted_buffers::"]);
+    rerun(&[("GLSLATE_DEVICE", "es3.2")], &["textures::", "framebuffers::", "deleted_buffers::", "blocks::"]);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 #[macro_use]
 mod harness;
 
+mod blocks;
 mod buffers;
 mod contexts;
 mod deleted_buffers;

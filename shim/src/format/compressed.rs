@@ -1,5 +1,7 @@
 //! Block-compressed formats, and their decoding for hosts that lack them.
 
+mod encode;
+
 use super::Base;
 use crate::error::Result;
 use crate::gl::{self, types::*};

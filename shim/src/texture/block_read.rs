@@ -1,10 +1,13 @@
 //! `glGetCompressedTexImage` and its kin.
+//!
+//! A texture that the host holds decoded gives the application's own blocks where they still match its texels, and
+//! newly encoded ones elsewhere.
 
 use super::compressed::is_aligned;
 use super::{Region, Texture};
 use crate::context::Context;
-use crate::error::{self, Error, Result, ensure};
-use crate::format::{BLOCK_SIDE, Format};
+use crate::error::{Error, Result, ensure};
+use crate::format::Format;
 use crate::gl::{self, types::*};
 
 impl Context {
@@ -36,21 +39,11 @@ impl Context {
             return self.download_bits(texture, region, format);
         }
         let compression = format.compression.ok_or(Error::InvalidOperation)?;
-        let kept = texture.contents.lock().blocks.clone();
-        let steps = |axis: usize| (region.offset[axis]..).take(region.size[axis] as usize).step_by(BLOCK_SIDE as usize);
-        let mut blocks = Vec::new();
-        for layer in region.layers() {
-            for y in steps(1) {
-                for x in steps(0) {
-                    blocks.extend(kept.get(compression, region.level, [x, y, layer]).unwrap_or_default());
-                }
-            }
-        }
+        let mut blocks = texture.contents.lock().blocks.load(compression, region)?;
+        let decoded = compression.decode(&blocks, region.size, format.natural)?;
+        let decoded = decoded.swizzled(format.base.read_back()).convert(format.natural)?;
         let texels = self.download(texture, region)?.convert(format.natural)?;
-        let decoded = compression.decode(&blocks, region.size, format.natural)?.swizzled(format.base.read_back());
-        if blocks.len() != compression.image_bytes(region.size) || decoded.convert(format.natural)? != texels {
-            return Err(error::unsupported("reading the blocks of a texture that was given plain texels"));
-        }
+        compression.update_blocks(&mut blocks, &decoded, &texels, region.size);
         Ok(blocks)
     }
 }
