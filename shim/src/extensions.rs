@@ -18,7 +18,7 @@ const ALWAYS: F = F::empty();
 const EXTENSIONS: &[(&CStr, F)] = &[
     (c"GL_ARB_arrays_of_arrays", F::ES_3_1),
     (c"GL_ARB_base_instance", ALWAYS),
-    (c"GL_ARB_blend_func_extended", F::DUAL_SOURCE_BLEND),
+    (c"GL_ARB_blend_func_extended", ALWAYS),
     (c"GL_ARB_buffer_storage", F::BUFFER_STORAGE),
     (c"GL_ARB_clear_buffer_object", ALWAYS),
     (c"GL_ARB_clear_texture", ALWAYS),
@@ -30,7 +30,7 @@ const EXTENSIONS: &[(&CStr, F)] = &[
     (c"GL_ARB_copy_image", F::COPY_IMAGE),
     (c"GL_ARB_debug_output", F::DEBUG),
     (c"GL_ARB_depth_buffer_float", ALWAYS),
-    (c"GL_ARB_depth_clamp", F::DEPTH_CLAMP),
+    (c"GL_ARB_depth_clamp", ALWAYS),
     (c"GL_ARB_depth_texture", ALWAYS),
     (c"GL_ARB_derivative_control", ALWAYS),
     (c"GL_ARB_direct_state_access", F::ES_3_1),

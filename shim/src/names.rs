@@ -95,7 +95,11 @@ pub struct HostObject {
 
 impl HostObject {
     pub fn new(generate: Generate, delete: Delete, graveyard: &Arc<Graveyard>) -> Self {
-        Self { name: gles::generate(generate).into(), delete, graveyard: graveyard.clone() }
+        Self::adopt(gles::generate(generate), delete, graveyard)
+    }
+
+    pub fn adopt(name: GLuint, delete: Delete, graveyard: &Arc<Graveyard>) -> Self {
+        Self { name: name.into(), delete, graveyard: graveyard.clone() }
     }
 
     pub fn name(&self) -> GLuint {

@@ -211,6 +211,7 @@ impl Linker<'_> {
         use BuiltinVariable::{FragColor, System, Varying};
         let mut uses = Uses::default();
         for stage in &self.stages {
+            uses.early_fragment_tests |= stage.module.layout.early_fragment_tests;
             for (id, global) in stage.live_globals() {
                 let rasterized =
                     stage.feeds_rasterizer && global.storage == Storage::Out && stage.variables[id].is_written;

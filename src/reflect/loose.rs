@@ -42,6 +42,7 @@ impl Reflection {
 }
 
 impl LooseBlockLayout {
+    #[cfg(feature = "vulkan")]
     pub(crate) fn most_bytes(self) -> u32 {
         self.end
     }

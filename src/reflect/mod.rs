@@ -77,6 +77,8 @@ pub struct Uses {
     pub draw_parameters: bool,
     /// It reads `gl_PointCoord`.
     pub point_coord: bool,
+    /// Its fragment shader asks for `early_fragment_tests`.
+    pub early_fragment_tests: bool,
 }
 
 impl Reflection {

@@ -120,7 +120,7 @@ impl Context {
         Ok(staging)
     }
 
-    fn copy_buffer(&self, read: GLuint, write: GLuint, from: GLintptr, to: GLintptr, size: GLsizeiptr) {
+    pub fn copy_buffer(&self, read: GLuint, write: GLuint, from: GLintptr, to: GLintptr, size: GLsizeiptr) {
         self.with_host_buffer(gl::COPY_READ_BUFFER, read, |read| {
             self.with_host_buffer(gl::COPY_WRITE_BUFFER, write, |write| {
                 gles::CopyBufferSubData(read, write, from, to, size)

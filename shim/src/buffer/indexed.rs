@@ -3,7 +3,7 @@
 use super::{Buffer, BufferBinding, slot};
 use crate::client;
 use crate::context::Context;
-use crate::error::{self, Error, Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::host::{self, gles};
 use crate::state::Value;
@@ -209,14 +209,15 @@ impl Context {
         }
     }
 
-    /// Runs host calls with a buffer of ours at the host's storage binding 0.
-    pub fn with_storage_buffer(&self, buffer: GLuint, calls: impl FnOnce()) -> Result {
+    /// Runs `action` with a buffer of ours at one of the host's storage bindings.
+    pub fn with_storage_buffer<T>(&mut self, index: u32, buffer: GLuint, action: impl FnOnce(&mut Self) -> T) -> T {
+        gles::BindBufferBase(gl::SHADER_STORAGE_BUFFER, index, buffer);
+        let value = action(self);
         let [_, points, _] = &self.buffers.indexed.0;
-        error::checked(|| {
-            gles::BindBufferBase(gl::SHADER_STORAGE_BUFFER, 0, buffer);
-            calls();
-            points.on_host[0].bind_on_host(gl::SHADER_STORAGE_BUFFER, 0);
-        })
+        if let Some(usual) = points.on_host.get(index as usize) {
+            usual.bind_on_host(gl::SHADER_STORAGE_BUFFER, index);
+        }
+        value
     }
 
     pub fn buffer_indexed_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {

@@ -103,7 +103,6 @@ fn reader(variable: &str, member: &str) -> Option<Reader> {
         ("Fog", "scale") => |state, _| scalar(1.0 / (state.fog.end - state.fog.start)),
 
         // No command changes these, so they keep GL's initial values. The rest of their kind are zero.
-        ("Point", "sizeMax" | "fadeThresholdSize" | "distanceConstantAttenuation") => |_, _| scalar(1.0),
         ("EyePlaneS" | "ObjectPlaneS", _) => |_, _| vector(Vec4::X),
         ("EyePlaneT" | "ObjectPlaneT", _) => |_, _| vector(Vec4::Y),
         _ => return None,

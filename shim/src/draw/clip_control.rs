@@ -20,6 +20,11 @@ impl ClipControl {
         (emulated && self.upper_left_origin, emulated && self.depth_zero_to_one)
     }
 
+    /// The near plane in the host's clip space.
+    pub fn host_near_plane(&self) -> f32 {
+        if self.depth_zero_to_one && host::get().has(Features::CLIP_CONTROL) { 0.0 } else { -1.0 }
+    }
+
     pub(super) fn state(&self, pname: GLenum) -> Option<Value> {
         let value = match pname {
             gl::CLIP_ORIGIN if self.upper_left_origin => gl::UPPER_LEFT,

@@ -1,13 +1,17 @@
 //! Carrying out draws. Most go to the host as they are; the others have their indices rewritten here.
 
+use std::sync::Arc;
+
 use super::arrays::Which;
 use super::assembly::{self, Assembly, RESTART};
 use super::fetch::{Extent, PerDraw};
+use super::rounds::RoundLocations;
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, Stack, gles};
+use crate::program::Prepared;
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -106,6 +110,21 @@ impl Restart {
     }
 }
 
+/// What has to happen around the draws of a variant.
+#[derive(Clone)]
+pub enum Escort {
+    Nothing,
+    /// It blends with copies of the draw buffers.
+    Rounds(Arc<RoundLocations>),
+    /// It counts its samples in this buffer.
+    Counter {
+        binding: u32,
+        buffer: GLuint,
+    },
+    /// It cannot count its samples, so another variant does first.
+    CountFirst,
+}
+
 /// What the draws of one command share.
 pub struct Batch {
     /// The mode that the host draws.
@@ -114,6 +133,8 @@ pub struct Batch {
     pub arrays: PerDraw,
     pub parameters: ParameterLocations,
     pub stack: Stack,
+    pub reshapes_primitives: bool,
+    pub escort: Escort,
 }
 
 impl Context {
@@ -148,7 +169,8 @@ impl Context {
         let rebases_instances = has_base_instance && !host::get().has(Features::BASE_INSTANCE);
         let arrays = self.prepare_inputs(program.inputs, rebases_instances);
         let mode = assembly.map_or(mode, Assembly::output_mode);
-        Ok(Some(Batch { mode, assembly, arrays, parameters: program.parameters, stack: program.stack }))
+        let Prepared { parameters, stack, reshapes_primitives, escort, .. } = program;
+        Ok(Some(Batch { mode, assembly, arrays, parameters, stack, reshapes_primitives, escort }))
     }
 
     fn emulated_polygon_mode(&self) -> Result<GLenum> {
@@ -172,7 +194,36 @@ impl Context {
             return Ok(());
         };
         // SAFETY: the caller's promise.
-        draws.iter().zip(0..).try_for_each(|(draw, id)| unsafe { self.draw_one(&batch, *draw, id) })
+        unsafe { self.issue(mode, &batch, draws) }
+    }
+
+    /// Draws, with whatever the shader needs around that.
+    ///
+    /// # Safety
+    /// Whatever the draws read of the application's memory is there.
+    #[inline]
+    pub(super) unsafe fn issue(&mut self, mode: GLenum, batch: &Batch, draws: &[Draw]) -> Result {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match &batch.escort {
+                Escort::Nothing => self.draw_each(batch, draws),
+                Escort::Rounds(locations) => self.draw_in_rounds(batch, locations, draws),
+                &Escort::Counter { binding, buffer } => {
+                    self.with_storage_buffer(binding, buffer, |context| context.draw_each(batch, draws))
+                }
+                Escort::CountFirst => {
+                    self.while_only_counting(|context| context.draw_all(mode, draws))?;
+                    self.after_counting(|context| context.draw_all(mode, draws))
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// Whatever the draws read of the application's memory is there.
+    pub(super) unsafe fn draw_each(&mut self, batch: &Batch, draws: &[Draw]) -> Result {
+        // SAFETY: the caller's promise.
+        draws.iter().zip(0..).try_for_each(|(draw, id)| unsafe { self.draw_one(batch, *draw, id) })
     }
 
     /// # Safety

@@ -1,6 +1,6 @@
 //! Indirect draws. The host reads the commands if it can do all that they need; if not, they are read back.
 
-use super::execute::{Draw, IndexType, Vertices, set_parameter};
+use super::execute::{Draw, Escort, IndexType, Vertices, set_parameter};
 use crate::client;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
@@ -82,7 +82,10 @@ impl Context {
 
         let shader_reads_bases = batch.parameters.base_vertex.or(batch.parameters.base_instance).is_some();
         let host_has_all = buffer != 0 && batch.assembly.is_none() && batch.arrays.is_empty() && !shader_reads_bases;
-        if host_has_all && indices.is_none_or(|ty| self.draw.restart.leave_to_host(ty)) {
+        if host_has_all
+            && matches!(batch.escort, Escort::Nothing)
+            && indices.is_none_or(|ty| self.draw.restart.leave_to_host(ty))
+        {
             for id in 0..draws {
                 set_parameter(batch.parameters.draw_id, id as GLint);
                 let command = (at + id * stride) as *const c_void;
@@ -103,8 +106,8 @@ impl Context {
             0 => commands.copy_from_slice(unsafe { client::input(at as *const u8, length)? }),
             _ => self.read_buffer(buffer, at, &mut commands)?,
         }
+        let draws: Vec<_> = (0..draws).map(|id| decode(&commands[id * stride..], indices)).collect();
         // SAFETY: the caller's promise.
-        (0..draws)
-            .try_for_each(|id| unsafe { self.draw_one(&batch, decode(&commands[id * stride..], indices), id as _) })
+        unsafe { self.issue(mode, &batch, &draws) }
     }
 }

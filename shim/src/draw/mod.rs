@@ -12,19 +12,22 @@ mod feedback;
 mod fetch;
 mod format;
 mod indirect;
+mod rounds;
 
 use self::arrays::VertexArrays;
 pub use self::arrays::{ATTRIBUTES, Slot};
 use self::clip_control::ClipControl;
 use self::current::CurrentValues;
 pub use self::current::{Current, Normalize, packed_attribute};
-pub use self::execute::ParameterLocations;
 use self::execute::Restart;
+pub use self::execute::{Escort, ParameterLocations};
 pub use self::feedback::FEEDBACK_BUFFERS;
 use self::feedback::Feedbacks;
 pub use self::fetch::Inputs;
 use self::fetch::Scratch;
 pub use self::format::{Format, Reading};
+pub use self::rounds::RoundLocations;
+use self::rounds::Turns;
 use crate::buffer::Buffer;
 use crate::client;
 use crate::context::Context;
@@ -44,6 +47,7 @@ pub struct State {
     restart: Restart,
     feedbacks: Feedbacks,
     scratch: Scratch,
+    turns: Turns,
     patches: Patches,
     pub clip_control: ClipControl,
 }

@@ -34,6 +34,7 @@ const BAD_ALLOC: Int = 0x3003;
 const BAD_CONTEXT: Int = 0x3006;
 const BAD_MATCH: Int = 0x3009;
 const HEIGHT: Int = 0x3056;
+const WIDTH: Int = 0x3057;
 
 const CLIENT_APIS: Int = 0x308D;
 const CONTEXT_CLIENT_TYPE: Int = 0x3097;
@@ -57,14 +58,16 @@ pub struct Surfaces {
 }
 
 impl Surfaces {
-    /// The draw surface's height, now: a window's size changes.
-    pub fn height(&self) -> u32 {
-        let mut height = 0;
-        if self.draw != Handle(0) {
-            // SAFETY: the surface is current, and there is room for the value.
-            unsafe { host::eglQuerySurface(self.display, self.draw, HEIGHT, &mut height) };
-        }
-        height as u32
+    /// The draw surface's width and height, now: a window's size changes.
+    pub fn size(&self) -> [Int; 2] {
+        [WIDTH, HEIGHT].map(|attribute| {
+            let mut extent = 0;
+            if self.draw != Handle(0) {
+                // SAFETY: the surface is current, and there is room for the value.
+                unsafe { host::eglQuerySurface(self.display, self.draw, attribute, &mut extent) };
+            }
+            extent
+        })
     }
 }
 

@@ -1,16 +1,17 @@
 //! Internal formats, and the host format that holds each.
 
 mod compressed;
+mod holding;
 mod table;
 
 pub use compressed::{BLOCK_SIDE, Compression};
 
-use glslate::reflect::ImageFormat;
+pub use holding::image_holder;
 
-use crate::error::{self, Result};
+use crate::error;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
-use crate::pixels::{Class, Encoding, Layout, Pixels, Scalar, Swizzle};
+use crate::pixels::{Class, Encoding, Layout, Scalar, Swizzle};
 
 /// The channels that the application sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +50,7 @@ impl Base {
     pub fn sampled(self) -> Swizzle {
         use gl::{ALPHA, BLUE, GREEN, ONE, RED, ZERO};
         match self {
+            Self::Red => Swizzle([RED, ZERO, ZERO, ONE]),
             Self::Rg => Swizzle([RED, GREEN, ZERO, ONE]),
             Self::Rgb => Swizzle([RED, GREEN, BLUE, ONE]),
             Self::Alpha => Swizzle([ZERO, ZERO, ZERO, ALPHA]),
@@ -106,7 +108,7 @@ impl Format {
             None => compressed.map(|(_, base, sized)| (base, sized)).or_else(|| table::alias(internal))?,
         };
         let compression = compressed.map(|(compression, ..)| compression);
-        let held_as = host_format(sized);
+        let held_as = holding::sampled_format(sized);
         let (natural, layout) = (natural_layout(base, sized), layout_of(held_as));
         let mut format = Self { internal, base, natural, host: held_as, layout, compression, sized };
         if compression.is_some_and(|compression| host::get().has(compression.needs(format.is_srgb()))) {
@@ -163,18 +165,7 @@ impl Format {
 
     /// Whether the host has an alpha channel that the application must not see.
     pub fn hides_alpha(self) -> bool {
-        matches!(self.base, Base::Rg | Base::Rgb | Base::Luminance) && self.layout.channels.len() == 4
-    }
-
-    /// Whether the host's texels are more than padded, so that their bits cannot be reinterpreted.
-    pub fn loses_bits(self) -> bool {
-        self.is_substituted() && (self.compression.is_some() || self.host != table::padded(self.sized))
-    }
-
-    /// Pixels in the host's layout, with the range and precision that the format should have.
-    pub fn encode(self, pixels: Pixels) -> Result<Vec<u8>> {
-        let pixels = if self.loses_bits() { Pixels::new(self.natural, pixels.convert(self.natural)?) } else { pixels };
-        pixels.convert(self.layout)
+        matches!(self.base, Base::Red | Base::Rg | Base::Rgb | Base::Luminance) && self.layout.channels.len() == 4
     }
 
     /// The size of a texel, or of a compressed block.
@@ -182,43 +173,19 @@ impl Format {
         self.compression.map_or(self.natural.bytes(), Compression::block_bytes)
     }
 
-    /// Whether the host can attach it as it is held.
-    pub fn is_renderable(self) -> bool {
-        let is_for_images_only = self.host == gl::RGBA8_SNORM && !host::get().has(Features::RENDER_SNORM);
-        self.host != gl::RGB9_E5 && !is_for_images_only && self.host_compression().is_none()
-    }
-
     pub fn suits_renderbuffers(self) -> bool {
-        self.is_renderable() && self.compression.is_none() && !self.is_generic_compressed() && self.internal > 4
+        self.sized != gl::RGB9_E5 && self.compression.is_none() && !self.is_generic_compressed() && self.internal > 4
     }
 
     /// Whether reading it as an attachment gives its values. Drivers clamp negative normalised ones.
     pub fn reads_back(self) -> bool {
-        let is_signed = self.class() == Class::Color && matches!(self.layout.ty, gl::BYTE | gl::SHORT);
+        let is_signed = self.layout.class == Class::Color && matches!(self.layout.ty, gl::BYTE | gl::SHORT);
         self.is_renderable() && !(is_signed && host::get().has(Features::COPY_IMAGE))
-    }
-
-    /// The same texels in a host format that can be attached.
-    pub fn renderable(self) -> Self {
-        let host = if self.sized == gl::RGB9_E5 { gl::RGBA16F } else { host_format(self.sized) };
-        Self { host, layout: layout_of(host), ..self }
-    }
-
-    /// The same texels in the format that ESSL declares for an image of this one.
-    pub fn for_images(self) -> Self {
-        let host = ImageFormat::from_gl_enum(self.sized).map_or(self.host, |format| format.for_essl().gl_enum());
-        Self { host, layout: layout_of(host), ..self }
     }
 
     /// The same texels, held one by one.
     pub fn decompressed(self) -> Self {
         if self.compression.is_some() { self.renderable() } else { self }
-    }
-
-    /// Whether ES may count a texture incomplete under a linear filter, where desktop GL would not.
-    pub fn may_be_unfilterable(self) -> bool {
-        let is_float32 = self.layout.ty == gl::FLOAT && self.host_compression().is_none();
-        self.class().has_depth() || is_float32 && !host::get().has(Features::FLOAT_LINEAR)
     }
 
     pub fn fits_image_units(self) -> bool {
@@ -301,13 +268,13 @@ impl Format {
     /// The layout in which every ES driver reads a colour buffer of this format.
     pub fn read_layout(self) -> Layout {
         let ty = match self.layout.encoding {
-            _ if self.component_type() == gl::INT => gl::INT,
-            _ if self.component_type() == gl::UNSIGNED_INT => gl::UNSIGNED_INT,
+            Encoding::Array(Scalar::I8 | Scalar::I16 | Scalar::I32) if self.layout.class == Class::Integer => gl::INT,
+            _ if self.layout.class == Class::Integer => gl::UNSIGNED_INT,
             _ if is_float(self.layout) => gl::FLOAT,
             Encoding::Packed { .. } if self.host != gl::RGB10_A2 => gl::UNSIGNED_BYTE,
             _ => self.layout.ty,
         };
-        Layout::known(if self.class() == Class::Integer { gl::RGBA_INTEGER } else { gl::RGBA }, ty)
+        Layout::known(if self.layout.class == Class::Integer { gl::RGBA_INTEGER } else { gl::RGBA }, ty)
     }
 
     /// The framebuffer attachment point for it, and the bits that blit it.
@@ -341,22 +308,4 @@ fn natural_layout(base: Base, sized: GLenum) -> Layout {
 fn is_float(layout: Layout) -> bool {
     use Encoding::*;
     matches!(layout.encoding, Array(Scalar::F16 | Scalar::F32) | R11G11B10Float | SharedExponent | Depth32FloatStencil8)
-}
-
-/// A format that the host has and, where it can be helped, can render to.
-fn host_format(sized: GLenum) -> GLenum {
-    let padded = table::padded(sized);
-    let layout = layout_of(padded);
-    let needs = match (layout.class, layout.ty) {
-        (Class::Color, gl::UNSIGNED_SHORT) => Features::NORM16,
-        (Class::Color, gl::SHORT) => Features::NORM16 | Features::RENDER_SNORM,
-        (Class::Color, gl::BYTE) => Features::RENDER_SNORM,
-        _ => return padded,
-    };
-    match layout.channels.len() {
-        _ if host::get().has(needs) => padded,
-        1 => gl::R16F,
-        2 => gl::RG16F,
-        _ => gl::RGBA16F,
-    }
 }

@@ -167,3 +167,16 @@ pub fn padded(sized: GLenum) -> GLenum {
         _ => sized,
     }
 }
+
+/// The format with the first one or two channels of a legacy format's sized one.
+pub fn with_channels(sized: GLenum, channels: usize) -> GLenum {
+    let format = match (own_layout(sized), channels) {
+        (Some((gl::RGBA, ty)), 1) => (gl::RED, ty),
+        (Some((gl::RGBA, ty)), _) => (gl::RG, ty),
+        (Some((gl::RGBA_INTEGER, ty)), 1) => (gl::RED_INTEGER, ty),
+        (Some((gl::RGBA_INTEGER, ty)), _) => (gl::RG_INTEGER, ty),
+        _ => return sized,
+    };
+    // GL numbers all the formats of one and two channels in a row.
+    (gl::R8..=gl::RG32UI).find(|&candidate| own_layout(candidate) == Some(format)).unwrap_or(sized)
+}

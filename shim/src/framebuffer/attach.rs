@@ -119,6 +119,7 @@ impl Context {
         }
         let texture = self.find_texture(name).ok_or(Error::InvalidOperation)?;
         let (layer, level) = (layer_for(texture.target)?, texture.target.check_level(level)?);
+        self.make_drawable(&texture)?;
         self.attach(which, point, Some(Attachment::Texture { texture, level, layer }))
     }
 

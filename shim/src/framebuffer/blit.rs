@@ -1,17 +1,15 @@
 //! `glBlitFramebuffer`. What ES refuses and desktop GL allows goes through a texture of ours.
 
+use super::drawn_blit::Blit;
 use super::internal::{HostImage, corners};
+use super::pass::Corners;
 use super::{Side, Which, color_index};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::{Channel, Format};
 use crate::gl::{self, types::*};
 use crate::host::{Temporary, gles};
-use crate::pixels::{Class, Direction};
-use crate::texture::Target;
-
-/// Two opposite corners: x0, y0, x1, y1.
-type Corners = [GLint; 4];
+use crate::pixels::Class;
 
 const BUFFERS: [(GLbitfield, Class); 3] = [
     (gl::COLOR_BUFFER_BIT, Class::Color),
@@ -25,7 +23,16 @@ pub(super) fn host_blit(from: Corners, to: Corners, mask: GLbitfield, filter: GL
     })
 }
 
-fn extent([x0, y0, x1, y1]: Corners) -> [GLsizei; 2] {
+/// The checks of the host's blit that do not depend on formats.
+fn check_blit(mask: GLbitfield, filter: GLenum) -> Result {
+    ensure(matches!(filter, gl::NEAREST | gl::LINEAR), Error::InvalidEnum)?;
+    ensure(BUFFERS.iter().fold(mask, |rest, (bit, _)| rest & !bit) == 0, Error::InvalidValue)?;
+    ensure(filter == gl::NEAREST || mask == gl::COLOR_BUFFER_BIT, Error::InvalidOperation)?;
+    let is_complete = |side: Side| gles::CheckFramebufferStatus(side.target()) == gl::FRAMEBUFFER_COMPLETE;
+    ensure(is_complete(Side::Draw) && is_complete(Side::Read), Error::InvalidFramebufferOperation)
+}
+
+pub(super) fn extent([x0, y0, x1, y1]: Corners) -> [GLsizei; 2] {
     [x0.abs_diff(x1), y0.abs_diff(y1)].map(|length| length.try_into().unwrap_or(GLsizei::MAX))
 }
 
@@ -70,28 +77,42 @@ impl Context {
         }
         let (from, to) = ([from_x0, from_y0, from_x1, from_y1], [to_x0, to_y0, to_x1, to_y1]);
         if mask & gl::COLOR_BUFFER_BIT != 0 {
-            self.make_source_opaque(read, draw)?;
+            self.reset_hidden_channels(read, draw)?;
         }
-        let blit = |context: &mut Self| match host_blit(from, to, mask, filter) {
-            Err(Error::InvalidOperation) => context.blit_in_steps([draw, read], from, to, mask, filter),
-            outcome => outcome,
-        };
+        let blit = |context: &mut Self| context.blit(Blit { draw, read, from, to, filter }, mask);
         self.with_framebuffer(Side::Read, read, |context| context.with_framebuffer(Side::Draw, draw, blit))
     }
 
-    /// A blit copies the alpha that the host keeps behind an RGB format, so that is set to one if it would show.
-    fn make_source_opaque(&mut self, read: GLuint, draw: GLuint) -> Result {
+    fn blit(&mut self, blit: Blit, mut mask: GLbitfield) -> Result {
+        let Blit { draw, read, from, to, filter } = blit;
+        if mask & gl::COLOR_BUFFER_BIT != 0 && self.colors_need_pass(blit) {
+            check_blit(mask, filter)?;
+            self.blit_by_drawing(blit, gl::COLOR_BUFFER_BIT)?;
+            mask &= !gl::COLOR_BUFFER_BIT;
+        }
+        match host_blit(from, to, mask, filter) {
+            Err(Error::InvalidOperation) if self.host_samples(Side::Draw) > 0 => self.blit_by_drawing(blit, mask),
+            Err(Error::InvalidOperation) => self.blit_in_steps([draw, read], from, to, mask, filter),
+            outcome => outcome,
+        }
+    }
+
+    /// A blit copies the channels that only the host has, so they get their constants if they would show.
+    fn reset_hidden_channels(&mut self, read: GLuint, draw: GLuint) -> Result {
         let (read, draw) = (self.framebuffers.get(read), self.framebuffers.get(draw));
         let source = color_index(read.read_buffer).and_then(|point| read.attachments[point].as_ref());
         let Some((source, image)) = source.and_then(|source| Some((source.host_image(), source.image()?))) else {
             return Ok(());
         };
-        let mut targets = draw.draw_buffers.into_iter().filter_map(|buffer| draw.image(color_index(buffer)?));
-        if image.format.hides_alpha()
-            && (draw.is_window() || targets.any(|target| target.format.bits(Channel::Alpha) > 0))
-        {
+        let format = image.format;
+        let targets = || draw.draw_buffers.into_iter().filter_map(|buffer| draw.image(color_index(buffer)?));
+        let shows = |channel| draw.is_window() || targets().any(|target| target.format.bits(channel) > 0);
+        let constants = [(Channel::Red, 0.0), (Channel::Green, 0.0), (Channel::Blue, 0.0), (Channel::Alpha, 1.0)];
+        let is_hidden = |channel| channel == Channel::Alpha || !format.base.is_legacy() && format.bits(channel) == 0;
+        let value = constants.map(|(channel, constant)| (is_hidden(channel) && shows(channel)).then_some(constant));
+        if format.hides_channels() && !format.is_held_as_integers() && value != [None; 4] {
             let area = [0, 0, image.size[0] as GLsizei, image.size[1] as GLsizei];
-            self.clear_images(image.format, [source].into_iter(), area, [None, None, None, Some(1.0)])?;
+            self.clear_images(format, [source].into_iter(), area, value)?;
         }
         Ok(())
     }
@@ -107,9 +128,6 @@ impl Context {
     ) -> Result {
         ensure(filter == gl::NEAREST || mask == gl::COLOR_BUFFER_BIT, Error::InvalidOperation)?;
         ensure(self.host_samples(Side::Read) == 0 || extent(from) == extent(to), Error::InvalidOperation)?;
-        if self.host_samples(Side::Draw) > 0 {
-            return Err(error::unsupported("a blit to a multisampled framebuffer"));
-        }
         if extent(from).contains(&0) {
             return Ok(());
         }
@@ -154,12 +172,6 @@ impl Context {
     ) -> Result<(Temporary, HostImage)> {
         let [.., width, height] = area;
         let bytes = self.read_host_pixels(from, class, area)?.convert(to.layout)?;
-        let (texture, image) = self.temporary_image(to, [width, height])?;
-        // SAFETY: the bytes are the whole image, tightly packed.
-        let upload = |target| unsafe {
-            gles::TexSubImage2D(target, 0, 0, 0, width, height, to.layout.format, to.layout.ty, bytes.as_ptr().cast())
-        };
-        self.with_own_pixels(Direction::Unpack, |context| context.with_host_texture(Target::D2, texture.name, upload));
-        Ok((texture, image))
+        self.temporary_image_of(to, [width, height], &bytes)
     }
 }

@@ -1,6 +1,6 @@
 //! Reads depth and stencil, which ES can only sample. A compute shader does it, because it disturbs no draw state.
 
-use std::ffi::CStr;
+use glslate::{GlState, Stage};
 
 use super::internal::Rectangle;
 use crate::context::Context;
@@ -9,16 +9,17 @@ use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
 use crate::pixels::{Class, Layout, Pixels, allocate};
+use crate::program::{OwnProgram, uniform_location};
 use crate::texture::Target;
 
 const GROUP_SIDE: u32 = 8;
-const HEADER: &CStr = c"#version 310 es\n";
-const DEPTH: &CStr = c"#define SAMPLER sampler2D\n#define WORD 0\n#define BITS floatBitsToUint\n";
-const STENCIL: &CStr = c"#define SAMPLER usampler2D\n#define WORD 1\n#define BITS uint\n";
+const DEPTH: &str = "#define SAMPLER sampler2D\n#define WORD 0\n#define BITS floatBitsToUint";
+const STENCIL: &str = "#define SAMPLER usampler2D\n#define WORD 1\n#define BITS uint";
+
 /// Writes one word of each `GL_FLOAT_32_UNSIGNED_INT_24_8_REV` pixel.
-const BODY: &CStr = c"
+const BODY: &str = "
 layout(local_size_x = 8, local_size_y = 8) in;
-uniform highp SAMPLER source;
+uniform SAMPLER source;
 uniform ivec4 area;
 layout(std430, binding = 0) writeonly buffer Result { uint words[]; };
 void main() {
@@ -30,8 +31,8 @@ void main() {
 
 #[derive(Default)]
 pub struct DepthReader {
-    /// For depth, then stencil; zero until needed.
-    programs: [GLuint; 2],
+    /// For depth, then stencil.
+    programs: [Option<OwnProgram>; 2],
     filters_depth: Option<bool>,
 }
 
@@ -78,52 +79,36 @@ impl Context {
         let aspects =
             [(class.has_depth(), DEPTH, gl::DEPTH_COMPONENT), (class.has_stencil(), STENCIL, gl::STENCIL_INDEX)];
         for (index, (_, defines, mode)) in aspects.into_iter().enumerate().filter(|(_, (wanted, ..))| *wanted) {
-            let program = self.framebuffers.depth_reader.program(index, defines);
-            let unit = self.active_texture_unit();
-            let sampler = gles::integer(gl::SAMPLER_BINDING) as GLuint;
-            self.with_host_texture(Target::D2, texture, |target| {
-                if format.class() == Class::DepthStencil {
-                    gles::TexParameteri(target, gl::DEPTH_STENCIL_TEXTURE_MODE, mode as GLint);
-                }
-                gles::BindSampler(unit, 0);
-                let outcome = self.with_storage_buffer(result.name, || dispatch(program, unit, area));
-                gles::BindSampler(unit, sampler);
-                outcome
-            })?;
+            let (program, unit) = (self.depth_program(index, defines)?, self.active_texture_unit());
+            if format.class() == Class::DepthStencil {
+                let choose = |target| gles::TexParameteri(target, gl::DEPTH_STENCIL_TEXTURE_MODE, mode as GLint);
+                self.with_host_texture(Target::D2, texture, choose);
+            }
+            self.lend_unit(unit, Target::D2, texture);
+            let outcome = self.with_storage_buffer(0, result.name, |context| {
+                context.with_own_program(program, || error::checked(|| dispatch(program, unit, area)))
+            });
+            self.reclaim_unit(unit, Target::D2);
+            outcome?;
         }
         gles::MemoryBarrier(gl::BUFFER_UPDATE_BARRIER_BIT);
         self.read_buffer(result.name, 0, &mut bytes)?;
         Ok(Pixels::new(layout, bytes))
     }
-}
 
-impl DepthReader {
-    fn program(&mut self, index: usize, defines: &CStr) -> GLuint {
-        if self.programs[index] == 0 {
-            let parts = [HEADER, defines, BODY].map(CStr::as_ptr);
-            // SAFETY: the parts are three C strings.
-            self.programs[index] = unsafe { gles::CreateShaderProgramv(gl::COMPUTE_SHADER, 3, parts.as_ptr()) };
+    fn depth_program(&mut self, index: usize, defines: &str) -> Result<GLuint> {
+        if let Some(known) = &self.framebuffers.depth_reader.programs[index] {
+            return Ok(known.name());
         }
-        self.programs[index]
+        let source = format!("#version 430\n{defines}{BODY}");
+        let program = self.link_own_program(&[(Stage::Compute, &source)], GlState::default())?;
+        Ok(self.framebuffers.depth_reader.programs[index].insert(program).name())
     }
 }
 
 fn dispatch(program: GLuint, unit: u32, [x, y, width, height]: Rectangle) {
-    // The program cannot change while transform feedback records.
-    let recording =
-        gles::integer(gl::TRANSFORM_FEEDBACK_ACTIVE) != 0 && gles::integer(gl::TRANSFORM_FEEDBACK_PAUSED) == 0;
-    if recording {
-        gles::PauseTransformFeedback();
-    }
-    let previous = gles::integer(gl::CURRENT_PROGRAM) as GLuint;
-    gles::UseProgram(program);
-    // SAFETY: the name is a C string.
-    let location = |name: &CStr| unsafe { gles::GetUniformLocation(program, name.as_ptr()) };
-    gles::Uniform1i(location(c"source"), unit as GLint);
-    gles::Uniform4i(location(c"area"), x, y, width, height);
+    let location = |name| uniform_location(program, name).unwrap_or(-1);
+    gles::Uniform1i(location("source"), unit as GLint);
+    gles::Uniform4i(location("area"), x, y, width, height);
     gles::DispatchCompute((width as u32).div_ceil(GROUP_SIDE), (height as u32).div_ceil(GROUP_SIDE), 1);
-    gles::UseProgram(previous);
-    if recording {
-        gles::ResumeTransformFeedback();
-    }
 }

@@ -6,7 +6,7 @@ use crate::error::{self, Result};
 use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, RawWrites, Temporary, gles};
-use crate::pixels::Pixels;
+use crate::pixels::{Direction, Pixels};
 use crate::texture::Target;
 
 /// An x, y, width and height.
@@ -26,6 +26,16 @@ pub enum HostImage {
 }
 
 impl HostImage {
+    /// Its name, target, level and first layer, as `glCopyImageSubData` takes them.
+    pub(super) fn as_copy_operand(self) -> (GLuint, GLenum, GLint, GLint) {
+        match self {
+            Self::Renderbuffer(name) => (name, gl::RENDERBUFFER, 0, 0),
+            Self::Texture { name, target, level, layer } => {
+                (name, target.gl_enum(), level as GLint, layer.unwrap_or(0) as GLint)
+            }
+        }
+    }
+
     pub(super) fn attach(image: Option<Self>, side: Side, point: GLenum) {
         let side = side.target();
         match image.unwrap_or(Self::Renderbuffer(0)) {
@@ -95,6 +105,39 @@ impl Context {
         self.with_image(Side::Read, format, image, |context| context.blit_to_image(format, from, to))
     }
 
+    /// Copies between images whose formats [need a pass](super::needs_pass).
+    pub fn convert_image(
+        &mut self,
+        (format, image, from): (Format, HostImage, Rectangle),
+        to: (Format, HostImage, Rectangle),
+    ) -> Result {
+        self.with_image(Side::Read, format, image, |context| context.convert_to_image((format, from), to))
+    }
+
+    /// Replaces a rectangle of an image with bytes in the host's layout.
+    pub fn write_image(&mut self, format: Format, bytes: &[u8], (image, area): (HostImage, Rectangle)) -> Result {
+        let [.., width, height] = area;
+        let (_texture, uploaded) = self.temporary_image_of(format, [width, height], bytes)?;
+        self.blit_images(format, (uploaded, [0, 0, width, height]), (image, area))
+    }
+
+    /// A [`Self::temporary_image`] with these texels, which are in the host's layout.
+    pub(super) fn temporary_image_of(
+        &mut self,
+        format: Format,
+        [width, height]: [GLsizei; 2],
+        bytes: &[u8],
+    ) -> Result<(Temporary, HostImage)> {
+        assert_eq!(bytes.len(), width as usize * height as usize * format.layout.bytes());
+        let ((texture, image), layout) = (self.temporary_image(format, [width, height])?, format.layout);
+        // SAFETY: the bytes are the whole image, tightly packed.
+        let upload = |target| unsafe {
+            gles::TexSubImage2D(target, 0, 0, 0, width, height, layout.format, layout.ty, bytes.as_ptr().cast())
+        };
+        self.with_own_pixels(Direction::Unpack, |context| context.with_host_texture(Target::D2, texture.name, upload));
+        Ok((texture, image))
+    }
+
     pub fn read_image(&mut self, format: Format, image: HostImage, area: Rectangle) -> Result<Pixels> {
         self.with_image(Side::Read, format, image, |context| context.read_host_pixels(format, format.class(), area))
     }
@@ -111,23 +154,28 @@ impl Context {
         let _raw = RawWrites::begin();
         let _unmasked = WriteMasks::open(value.map(|part| part.is_some().into()), area);
         let value = value.map(Option::unwrap_or_default);
-        // SAFETY: each call has the four values of a colour.
-        let clear = |_: &mut Self| unsafe {
-            match format.component_type() {
-                _ if !format.class().is_color() => {
-                    gles::ClearBufferfi(gl::DEPTH_STENCIL, 0, value[0] as f32, value[1] as GLint)
-                }
-                gl::INT => gles::ClearBufferiv(gl::COLOR, 0, value.map(|part| part as GLint).as_ptr()),
-                gl::UNSIGNED_INT => gles::ClearBufferuiv(gl::COLOR, 0, value.map(|part| part as GLuint).as_ptr()),
-                _ => gles::ClearBufferfv(gl::COLOR, 0, value.map(|part| part as GLfloat).as_ptr()),
-            }
+        let clear = |_: &mut Self| match format.class().is_color() {
+            true => clear_color_buffer(0, format, value),
+            false => gles::ClearBufferfi(gl::DEPTH_STENCIL, 0, value[0] as f32, value[1] as GLint),
         };
         error::checked(|| images.for_each(|image| self.with_image(Side::Draw, format, image, clear)))
             .map_err(|_| error::unsupported("clearing a texture that the host cannot attach"))
     }
 }
 
-pub(super) fn corners([x, y, width, height]: Rectangle) -> [GLint; 4] {
+/// Clears one of the host's draw buffers to a texel as the host holds it.
+pub(super) fn clear_color_buffer(index: GLint, format: Format, texel: [f64; 4]) {
+    // SAFETY: each call has the four values of a colour.
+    unsafe {
+        match format.held().component_type() {
+            gl::INT => gles::ClearBufferiv(gl::COLOR, index, texel.map(|part| part as GLint).as_ptr()),
+            gl::UNSIGNED_INT => gles::ClearBufferuiv(gl::COLOR, index, texel.map(|part| part as GLuint).as_ptr()),
+            _ => gles::ClearBufferfv(gl::COLOR, index, texel.map(|part| part as GLfloat).as_ptr()),
+        }
+    }
+}
+
+pub fn corners([x, y, width, height]: Rectangle) -> [GLint; 4] {
     [x, y, x.saturating_add(width), y.saturating_add(height)]
 }
 

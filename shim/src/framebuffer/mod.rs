@@ -8,23 +8,32 @@ mod blit;
 mod buffers;
 mod clear;
 mod depth_read;
+mod destinations;
+mod drawn_blit;
 mod internal;
+pub mod pass;
 mod query;
 mod read;
 mod renderbuffer;
+mod scratch;
 
 use std::sync::Arc;
 
 use depth_read::DepthReader;
-pub use internal::HostImage;
+pub use drawn_blit::needs_pass;
+pub use internal::{HostImage, Rectangle, corners};
 pub use renderbuffer::{Renderbuffer, Shared};
+use scratch::ScratchTextures;
+pub use scratch::{Purpose, Readable};
 
 use crate::client;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
+use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, gles};
 use crate::names::Names;
+use crate::pixels::Class;
 use crate::texture::{Image, Target, Texture};
 
 /// The most colour attachments and draw buffers on any host.
@@ -60,7 +69,10 @@ pub struct State {
     renderbuffer: Option<Arc<Renderbuffer>>,
     /// What `glClear` writes to integer buffers, where core GL leaves it undefined.
     integer_clear_color: Option<[GLuint; 4]>,
+    clear_color: [GLfloat; 4],
     depth_reader: DepthReader,
+    passes: pass::Programs,
+    scratch_textures: ScratchTextures,
 }
 
 #[derive(Clone)]
@@ -197,7 +209,10 @@ impl State {
             scratch: [0; 2],
             renderbuffer: None,
             integer_clear_color: None,
+            clear_color: [0.0; 4],
             depth_reader: DepthReader::default(),
+            passes: pass::Programs::default(),
+            scratch_textures: ScratchTextures::default(),
         }
     }
 
@@ -282,6 +297,7 @@ impl Context {
         for &side in sides {
             (framebuffers.bound[side as usize], framebuffers.on_host[side as usize]) = (name, host);
         }
+        self.blending.plan_again();
         self.catch_up_framebuffer(name);
         Ok(())
     }
@@ -289,7 +305,6 @@ impl Context {
     /// Brings the host's state up to date. False if conditional rendering drops the draw.
     pub fn prepare_for_draw(&mut self) -> Result<bool> {
         self.follow_replacements();
-        self.send_blending();
         Ok(self.condition_holds())
     }
 
@@ -305,13 +320,33 @@ impl Context {
         framebuffer.image(color_index(framebuffer.draw_buffers[index])?)
     }
 
-    pub fn draw_framebuffer_height(&self) -> u32 {
-        let framebuffer = self.framebuffers.current(Side::Draw);
+    pub fn draw_framebuffer_name(&self) -> GLuint {
+        self.framebuffers.bound[Side::Draw as usize]
+    }
+
+    /// The width and height of what all attachments cover. One with none is the bound draw framebuffer.
+    pub fn framebuffer_size(&self, name: GLuint) -> [GLint; 2] {
+        let framebuffer = self.framebuffers.get(name);
         if framebuffer.is_window() {
-            return self.surfaces.height();
+            return self.surfaces.size();
         }
-        let heights = (0..POINTS).filter_map(|point| Some(framebuffer.image(point)?.size[1]));
-        heights.min().unwrap_or_else(query::default_height)
+        let sizes = (0..POINTS).filter_map(|point| framebuffer.image(point)).map(|image| image.size);
+        let common = sizes.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), 1]);
+        common.map_or_else(query::default_size, |[width, height, _]| [width as GLint, height as GLint])
+    }
+
+    /// The format of the window's colour buffer, if a draw goes there.
+    pub fn window_draw_format(&self) -> Option<Format> {
+        let framebuffer = self.framebuffers.current(Side::Draw);
+        let is_drawn_to = framebuffer.is_window() && framebuffer.draw_buffers[0] != gl::NONE;
+        is_drawn_to.then(|| read::window_format(Side::Draw, Class::Color))?
+    }
+
+    /// The bits of the draw framebuffer's depth buffer, unless the host holds floats there.
+    pub fn fixed_depth_bits(&self) -> Option<u8> {
+        let image = self.framebuffers.current(Side::Draw).image(DEPTH);
+        let is_float = image.is_some_and(|image| image.format.held().component_type() == gl::FLOAT);
+        (!is_float).then(|| gles::integer(gl::DEPTH_BITS) as u8)
     }
 
     /// The host's name for a framebuffer, which the host then knows as one.
@@ -355,6 +390,7 @@ impl Context {
 
     /// Gives the host what has changed in a framebuffer.
     fn sync_framebuffer(&mut self, name: GLuint) {
+        self.blending.plan_again();
         let replacements = self.shared.textures.replacements();
         let framebuffer = self.framebuffers.get_mut(name);
         // A new host texture may have the name of the one that it replaced.

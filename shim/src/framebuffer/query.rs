@@ -1,6 +1,6 @@
 //! Framebuffer status, parameters and state.
 
-use super::{Attachment, DEPTH, MAX_COLORS, STENCIL, Side, Which, color_count, points, sides};
+use super::{Attachment, DEPTH, MAX_COLORS, STENCIL, Side, Which, color_count, color_index, points, sides};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::{Channel, Format};
@@ -37,10 +37,11 @@ fn host_parameter(side: Side, pname: GLenum) -> Result<GLint> {
     Ok(value)
 }
 
-/// The height of a draw framebuffer with no attachments.
-pub(super) fn default_height() -> u32 {
+/// The size of a draw framebuffer with no attachments.
+pub(super) fn default_size() -> [GLint; 2] {
     let known = host::get().has(Features::ES_3_1);
-    if known { host_parameter(Side::Draw, gl::FRAMEBUFFER_DEFAULT_HEIGHT).unwrap_or(0) as u32 } else { 0 }
+    let extent = |pname| if known { host_parameter(Side::Draw, pname).unwrap_or(0) } else { 0 };
+    [gl::FRAMEBUFFER_DEFAULT_WIDTH, gl::FRAMEBUFFER_DEFAULT_HEIGHT].map(extent)
 }
 
 impl Context {
@@ -70,7 +71,18 @@ impl Context {
             gl::RGBA_INTEGER_MODE_EXT => component_types().any(|ty| matches!(ty, gl::INT | gl::UNSIGNED_INT)).into(),
             gl::RGBA_FLOAT_MODE_ARB => component_types().any(|ty| ty == gl::FLOAT).into(),
             gl::RGBA_SIGNED_COMPONENTS_EXT => signed_channels(self.draw_buffer_image(0).map(|image| image.format)),
-            gl::ALPHA_BITS if self.draw_buffer_image(0)?.format.hides_alpha() => 0.into(),
+            gl::RED_BITS..=gl::ALPHA_BITS => {
+                let format = self.draw_buffer_image(0)?.format;
+                let channel =
+                    [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha][(pname - gl::RED_BITS) as usize];
+                (format.hides_channels() || format.needs_converting()).then(|| format.bits(channel))?.into()
+            }
+            gl::IMPLEMENTATION_COLOR_READ_FORMAT | gl::IMPLEMENTATION_COLOR_READ_TYPE => {
+                let read = framebuffers.current(Side::Read);
+                let format = read.image(color_index(read.read_buffer)?)?.format;
+                let layout = format.is_held_as_integers().then_some(format.natural)?;
+                (if pname == gl::IMPLEMENTATION_COLOR_READ_TYPE { layout.ty } else { layout.format }).into()
+            }
             _ => return None,
         })
     }

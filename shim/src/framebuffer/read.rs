@@ -47,7 +47,8 @@ impl Context {
 
         let is_fixed = source.component_type() == gl::UNSIGNED_NORMALIZED;
         let clamps = layout.class == Class::Color && !is_fixed && self.clamps_read_color();
-        let unchanged = layout.class.is_color() && !clamps && !source.hides_alpha() && !source.base.is_legacy();
+        let is_as_held = !source.hides_alpha() && !source.base.is_legacy() && !source.is_held_as_integers();
+        let unchanged = layout.class.is_color() && !clamps && is_as_held;
         if let Some(native) = unchanged.then(|| source.read_layout()).filter(|&native| transfer.is_plain(native)) {
             self.set_host_spacing(Direction::Pack, transfer.spacing);
             // SAFETY: the transfer is within the application's capacity, and the host has its spacing.
@@ -96,7 +97,7 @@ impl Context {
     /// Reads the host's read framebuffer, whose buffer of this class has this format.
     pub fn read_host_pixels(&mut self, format: Format, class: Class, area: Rectangle) -> Result<Pixels> {
         if class.is_color() {
-            return Ok(self.read_as(format.read_layout(), area)?.swizzled(format.base.read_back()));
+            return format.decode(self.read_as(format.read_layout(), area)?);
         }
         // A host that can read a buffer at all reads it in its own layout, and more exactly than by sampling.
         let direct = host::get().has(Features::READ_DEPTH_STENCIL).then(|| self.read_as(format.layout, area));
@@ -113,7 +114,7 @@ impl Context {
     }
 }
 
-fn window_format(side: Side, class: Class) -> Option<Format> {
+pub(super) fn window_format(side: Side, class: Class) -> Option<Format> {
     let parameter = |buffer, pname| super::query::host_attachment_parameter(side, buffer, pname).unwrap_or(0) as GLenum;
     if !class.is_color() {
         let depth = parameter(gl::DEPTH, gl::FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE);

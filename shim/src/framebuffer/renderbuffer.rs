@@ -131,6 +131,7 @@ impl Context {
         let renderbuffer = self.select_renderbuffer(which)?;
         let format = self.internal_format(internal).filter(|format| format.suits_renderbuffers());
         let format = format.ok_or(Error::InvalidEnum)?;
+        let format = if samples > 0 { format.multisampled(gl::RENDERBUFFER) } else { format.renderable() };
         let mut granted = 0;
         error::checked(|| {
             gles::BindRenderbuffer(gl::RENDERBUFFER, renderbuffer.host_name());
@@ -140,6 +141,7 @@ impl Context {
         })?;
         let image = Image::new([width as u32, height as u32, 1], format);
         *renderbuffer.image.lock() = Some(Image { samples: granted as u32, ..image });
+        self.shared.textures.note_definition();
         Ok(())
     }
 }

@@ -39,7 +39,9 @@ features! {
     DEPTH_CLAMP: None, ["EXT_depth_clamp"];
     DRAW_BUFFERS_INDEXED: ES_3_2, ["EXT_draw_buffers_indexed", "OES_draw_buffers_indexed"];
     DUAL_SOURCE_BLEND: None, ["EXT_blend_func_extended"];
+    FLOAT_BLEND: None, ["EXT_float_blend"];
     FLOAT_LINEAR: None, ["OES_texture_float_linear"];
+    FRAMEBUFFER_FETCH: None, ["EXT_shader_framebuffer_fetch"];
     GEOMETRY: ES_3_2, ["EXT_geometry_shader", "OES_geometry_shader"];
     GPU_SHADER5: ES_3_2, ["EXT_gpu_shader5", "OES_gpu_shader5"];
     MIRROR_CLAMP: None, ["EXT_texture_mirror_clamp_to_edge"];

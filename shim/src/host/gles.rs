@@ -63,6 +63,14 @@ pub fn integers<const N: usize>(pname: GLenum) -> [GLint; N] {
     std::array::from_fn(|index| values[index])
 }
 
+/// Some float state of `N` values.
+pub fn floats<const N: usize>(pname: GLenum) -> [GLfloat; N] {
+    let mut values = [0.0; 16];
+    // SAFETY: no float state of ES has more than 16 values.
+    unsafe { GetFloatv(pname, values.as_mut_ptr()) };
+    std::array::from_fn(|index| values[index])
+}
+
 pub fn string(name: GLenum) -> String {
     let text = GetString(name);
     if text.is_null() {

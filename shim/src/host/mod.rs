@@ -44,6 +44,7 @@ pub struct Limits {
     pub uniform_buffers: u32,
     pub storage_buffers: u32,
     pub counter_buffers: u32,
+    pub fragment_storage_blocks: u32,
 }
 
 static HOST: OnceLock<Host> = OnceLock::new();
@@ -99,6 +100,7 @@ impl Limits {
 
             uniform_buffers: limit(gl::MAX_UNIFORM_BUFFER_BINDINGS),
             storage_buffers: since_3_1(gl::MAX_SHADER_STORAGE_BUFFER_BINDINGS),
+            fragment_storage_blocks: since_3_1(gl::MAX_FRAGMENT_SHADER_STORAGE_BLOCKS),
             counter_buffers: since_3_1(gl::MAX_ATOMIC_COUNTER_BUFFER_BINDINGS),
         }
     }

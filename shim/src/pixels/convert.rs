@@ -18,6 +18,11 @@ impl Swizzle {
         Self::IDENTITY.0.iter().position(|&channel| channel == source)
     }
 
+    /// The channel that each one comes from, unless it is a constant.
+    pub fn channels(self) -> [Option<usize>; 4] {
+        self.0.map(Self::index)
+    }
+
     /// This, and then `next` on its result.
     pub fn then(self, next: Self) -> Self {
         Self(next.0.map(|source| Self::index(source).map_or(source, |index| self.0[index])))
@@ -50,6 +55,16 @@ impl Pixels {
 
     pub fn swizzled(self, swizzle: Swizzle) -> Self {
         Self { swizzle: self.swizzle.then(swizzle), ..self }
+    }
+
+    /// The box of `size` pixels at `offset`, of an image that is `whole`.
+    pub fn cropped(self, whole: [u32; 3], offset: [u32; 3], size: [u32; 3]) -> Self {
+        let ([width, height, _], [x, y, z], [across, down, deep]) =
+            [whole, offset, size].map(|all| all.map(|one| one as usize)).into();
+        let pixel = self.layout.bytes();
+        let rows = (z..z + deep).flat_map(|layer| (y..y + down).map(move |row| (layer * height + row) * width + x));
+        let bytes = rows.flat_map(|start| &self.bytes[start * pixel..][..across * pixel]).copied().collect();
+        Self { bytes, ..self }
     }
 
     pub fn texels(&self) -> impl Iterator<Item = Texel> {

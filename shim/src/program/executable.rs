@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use glslate::reflect::{DataType, Descriptor, Reflection, TextureShape, UniformStorage};
+use glslate::reflect::{DataType, Descriptor, ImageFormat, Reflection, TextureShape, UniformStorage};
 use glslate::{LinkOptions, Program, Stage};
 use parking_lot::Mutex;
 
 use super::cache::CACHE;
 use super::dump::Dump;
 use super::generated::{self, Missing};
+use super::key::Key;
 use super::linking::LinkSettings;
 use super::shaders::{Compiled, logging_panics};
 use super::values::Values;
-use super::variant::{Key, Variant};
+use super::variant::Variant;
 use crate::draw::Inputs;
 
 /// Work whose failure is told in an info log.
@@ -52,7 +53,15 @@ pub struct TextureSlot {
     pub descriptor: Descriptor,
     /// Its place within the descriptor's binding.
     pub element: u32,
-    pub has_format: bool,
+    /// An image's declared format.
+    pub format: Option<ImageFormat>,
+}
+
+impl TextureSlot {
+    /// What the translator knows it by.
+    pub fn slot(&self) -> u32 {
+        self.descriptor.binding + self.element
+    }
 }
 
 /// What changes after the link.
@@ -165,7 +174,7 @@ fn texture_slots(complete: &Reflection, own: &Reflection, values: &Values, image
             shape,
             descriptor,
             element,
-            has_format: format.is_some(),
+            format,
         }));
     }
     // An image's place in this order is its unit on the host.

@@ -122,6 +122,10 @@ fn vertex(inputs: &[Variable]) -> String {
     gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex;
     gl_FrontColor = gl_BackColor = gl_Color;
     gl_FrontSecondaryColor = gl_BackSecondaryColor = gl_SecondaryColor;
+    float away = length((gl_ModelViewMatrix * gl_Vertex).xyz);
+    float attenuation = gl_Point.distanceConstantAttenuation
+        + away * (gl_Point.distanceLinearAttenuation + away * gl_Point.distanceQuadraticAttenuation);
+    gl_PointSize = min(max(gl_Point.size * inversesqrt(attenuation), gl_Point.sizeMin), gl_Point.sizeMax);
     gl_FogFragCoord = abs((gl_ModelViewMatrix * gl_Vertex).z);\n";
     let coordinates = inputs.iter().find(|input| input.name.contains("gl_TexCoord"));
     for unit in 0..coordinates.and_then(|input| input.array_len).unwrap_or(0) {

@@ -9,9 +9,10 @@ use super::Objects;
 use super::dump::Dump;
 use super::executable::{self, Executable, Logged, Pipeline};
 use super::host_link::HostLink;
+use super::key::Key;
 use super::shaders::{Compiled, logging_panics};
 use super::task::Task;
-use super::variant::{self, Key, Variant};
+use super::variant::{self, Variant};
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
@@ -221,7 +222,9 @@ impl Context {
     /// Has the host link the variant for the present state, so that a refusal shows in the link's log.
     fn hand_to_host(&self, draft: &mut Draft) -> Option<HostLink> {
         let (pipeline, first) = (draft.executable.pipeline.as_ref()?, draft.first_variant.as_mut()?);
-        let key = self.variant_key(pipeline, &draft.executable.live.lock().values, gl::TRIANGLES);
+        let mut key = Key::default();
+        key.assume_usual_textures(pipeline);
+        self.add_fixed_state(&mut key, pipeline, &draft.executable.live.lock().values, gl::TRIANGLES);
         if key != first.key
             && let Ok(program) = pipeline.program_for(&key)
         {

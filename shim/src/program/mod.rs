@@ -5,12 +5,15 @@
 
 mod binary;
 mod cache;
+mod driver_uniforms;
 mod dump;
 mod executable;
 mod generated;
 mod host_link;
+mod key;
 mod linking;
 mod objects;
+mod own;
 mod prepare;
 mod queries;
 mod resources;
@@ -28,8 +31,10 @@ use rustc_hash::FxHashMap;
 
 use self::executable::Executable;
 use self::objects::ProgramObject;
-pub use self::prepare::Pinned;
+pub use self::own::OwnProgram;
+pub use self::prepare::{Pinned, Prepared};
 use self::shaders::ShaderObject;
+pub use self::variant::uniform_location;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::gl::{self, types::*};
@@ -61,6 +66,8 @@ pub struct State {
     fixed_function: Option<Arc<Executable>>,
     /// The host's current program.
     on_host: GLuint,
+    /// The last draw's, kept for the room in its lists.
+    key: Option<Box<key::Key>>,
     /// `glMaxShaderCompilerThreadsKHR`, once it is called.
     compiler_threads: Option<GLuint>,
 }

@@ -117,9 +117,7 @@ impl Context {
     ) -> Result {
         let colors = match index {
             0 => host::get().limits.draw_buffers,
-            1 if host::get().has(host::Features::DUAL_SOURCE_BLEND) => {
-                gles::integer(gl::MAX_DUAL_SOURCE_DRAW_BUFFERS) as u32
-            }
+            1 => 1,
             _ => 0,
         };
         ensure(color < colors, Error::InvalidValue)?;

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use glslate::reflect::{ImageFormat, Primitive, Reflection};
-use glslate::{DepthMode, Stage};
+use glslate::Stage;
+use glslate::emulation::Shortfall;
 
-use super::executable::{self, Executable, Live, Pipeline, TextureSlot};
-use super::values::{self, Values};
-use super::variant::{DriverUniform, Key, Variant};
+use super::executable::{self, Executable, Live, Pipeline};
+use super::key::{Key, reshapes_primitives};
+use super::values;
+use super::variant::Variant;
 use crate::context::Context;
-use crate::draw::{Inputs, ParameterLocations};
+use crate::draw::{Escort, Inputs, ParameterLocations};
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::host::{self, Features, Stack, gles};
+use crate::host::{self, Stack, gles};
 
 /// What a draw needs to know of the program that is now current on the host.
-#[derive(Clone, Copy)]
 pub struct Prepared {
     pub inputs: Inputs,
     pub parameters: ParameterLocations,
@@ -23,6 +23,7 @@ pub struct Prepared {
     pub reshapes_primitives: bool,
     pub has_flat_varyings: bool,
     pub stack: Stack,
+    pub escort: Escort,
 }
 
 /// The variant that transform feedback began with. The host allows no other until it ends.
@@ -38,18 +39,6 @@ impl Pinned {
     }
 }
 
-fn makes_points(reflection: &Reflection, mode: GLenum) -> bool {
-    match (reflection.geometry, reflection.tessellation) {
-        (Some(geometry), _) => geometry.output == Primitive::Points,
-        (None, Some(tessellation)) => tessellation.point_mode,
-        (None, None) => mode == gl::POINTS,
-    }
-}
-
-fn reshapes_primitives(reflection: &Reflection) -> bool {
-    reflection.geometry.is_some() || reflection.tessellation.is_some()
-}
-
 impl Context {
     /// Makes the host ready to draw primitives of this mode. `None` if there is no program, which draws nothing.
     pub fn prepare_program(&mut self, mode: GLenum) -> Result<Option<Prepared>> {
@@ -62,17 +51,25 @@ impl Context {
         self.check_fixed_function(pipeline.missing.vertex, pipeline.missing.fragment)?;
 
         let live = &mut *executable.live.lock();
-        let index = match self.recording_program() {
-            Some(pinned) => pinned.variant,
-            None => self.choose_variant(&executable, pipeline, live, mode),
+        let index = self.choose_variant(&executable, pipeline, live, mode)?;
+        let counts = live.variants[index].0.state.emulation.counting.is_some();
+        let variant = self.bind_variant(&executable, pipeline, live, index, mode)?;
+        let escort = match (&variant.rounds, self.sample_counter().filter(|_| counts)) {
+            // The program cannot change while transform feedback records.
+            (_, Some(_)) if variant.shortfall == Some(Shortfall::Uncounted) && !self.is_recording() => {
+                Escort::CountFirst
+            }
+            (Some(rounds), _) => Escort::Rounds(rounds.clone()),
+            (None, Some(buffer)) => Escort::Counter { binding: variant.own_storage_binding, buffer },
+            (None, None) => Escort::Nothing,
         };
-        let variant = self.bind_variant(&executable, pipeline, live, index)?;
         Ok(Some(Prepared {
             inputs: pipeline.inputs,
             parameters: variant.parameters,
             reshapes_primitives: reshapes_primitives(&executable.reflection),
             has_flat_varyings: variant.has_flat_varyings,
             stack: variant.stack,
+            escort,
         }))
     }
 
@@ -82,15 +79,18 @@ impl Context {
         let pipeline = executable.pipeline.as_ref().filter(|pipeline| pipeline.has(Stage::Compute));
         let pipeline = pipeline.ok_or(Error::InvalidOperation)?;
         let live = &mut *executable.live.lock();
-        let index = self.choose_variant(&executable, pipeline, live, gl::NONE);
-        self.bind_variant(&executable, pipeline, live, index).map(|variant| variant.stack)
+        let index = self.choose_variant(&executable, pipeline, live, gl::NONE)?;
+        self.bind_variant(&executable, pipeline, live, index, gl::NONE).map(|variant| variant.stack)
     }
 
     /// Makes current on the host the variant that will record primitives of this mode.
     pub fn pin_program(&mut self, mode: GLenum) -> Result<Pinned> {
         let executable = self.program.executable.clone().ok_or(Error::InvalidOperation)?;
         let pipeline = executable.pipeline.as_ref().ok_or(Error::InvalidOperation)?;
-        let variant = self.choose_variant(&executable, pipeline, &mut executable.live.lock(), mode);
+        // A variant that counts would go on counting after its query has ended.
+        let choose =
+            |context: &mut Self| context.choose_variant(&executable, pipeline, &mut executable.live.lock(), mode);
+        let variant = self.after_counting(choose)?;
         let pinned = Pinned { program: self.program.name, executable, variant };
         self.use_pinned_program(&pinned)?;
         Ok(pinned)
@@ -104,7 +104,7 @@ impl Context {
         Ok(())
     }
 
-    fn use_on_host(&mut self, program: GLuint) {
+    pub(super) fn use_on_host(&mut self, program: GLuint) {
         if std::mem::replace(&mut self.program.on_host, program) != program {
             gles::UseProgram(program);
         }
@@ -119,77 +119,55 @@ impl Context {
         self.program.fixed_function.clone().ok_or(Error::InvalidOperation)
     }
 
-    /// The part of [`Self::variant_key`] that is usually all of it, and needs no program yet.
-    pub(super) fn likely_key(&self) -> Key {
-        let mut key = Key { patch_vertices: Some(self.draw.patch_vertices()), ..Key::default() };
-        key.state.broadcast_color = self.draw_buffer_count().max(1);
-        key.state.clamp_fragment_color = self.compat.clamps_fragment_color();
-        (key.state.upper_left_origin, key.state.depth_zero_to_one) = self.draw.clip_control.left_to_shaders();
-        key
+    /// The units that no sampler of the current program reads, highest last.
+    pub fn free_texture_units(&self) -> Vec<u32> {
+        let mut free: Vec<_> = (0..host::get().limits.texture_units).collect();
+        if let Some((executable, pipeline)) =
+            self.program.executable.as_ref().and_then(|own| Some((own, own.pipeline.as_ref()?)))
+        {
+            let live = executable.live.lock();
+            free.retain(|&unit| pipeline.samplers.iter().all(|sampler| live.values.word(sampler.word) != unit));
+        }
+        free
     }
 
-    /// State that the program cannot see stays at its default, so that it makes no new variant.
-    pub(super) fn variant_key(&self, pipeline: &Pipeline, values: &Values, mode: GLenum) -> Key {
-        let reflection = pipeline.program.reflection();
-        let mut key = Key::default();
-        let state = &mut key.state;
-
-        let is_biased = |slot: &TextureSlot| self.sampled_texture(values.word(slot.word), slot.shape).lod_bias != 0.0;
-        state.lod_bias = self.uses_lod_bias() && pipeline.samplers.iter().any(is_biased);
-        // The core profile has no such modes, and its shaders that still call `shadow2D` expect a luminance.
-        for sampler in pipeline.samplers.iter().filter(|sampler| sampler.shape.shadow && !self.is_core()) {
-            let mode = self.depth_mode(values.word(sampler.word), sampler.shape);
-            state.depth_modes.extend((mode != DepthMode::Luminance).then_some((sampler.descriptor.binding, mode)));
+    /// Gives the host the program's textures and the blending, and finds the variant that does the rest.
+    fn choose_variant(
+        &mut self,
+        executable: &Executable,
+        pipeline: &Pipeline,
+        live: &mut Live,
+        mode: GLenum,
+    ) -> Result<usize> {
+        let mut key = self.program.key.take().unwrap_or_default();
+        key.reset();
+        self.prepare_textures(&mut key, pipeline, &live.values)?;
+        self.add_fixed_state(&mut key, pipeline, &live.values, mode);
+        let is_compute = pipeline.has(Stage::Compute);
+        if !is_compute {
+            self.add_target_state(&mut key);
         }
-        for image in pipeline.images.iter().filter(|image| !image.has_format) {
-            let format = self.image_format(values.word(image.word)).and_then(ImageFormat::from_gl_enum);
-            if state.image_formats.last().is_none_or(|(binding, _)| *binding != image.descriptor.binding) {
-                state.image_formats.extend(format.map(|format| (image.descriptor.binding, format)));
-            }
+        let mut index = match self.recording_program().filter(|_| !is_compute) {
+            Some(pinned) => pinned.variant,
+            None => self.variant_for(&key, executable, pipeline, live),
+        };
+        if live.variants[index].1.is_none() && key.state.emulation.counting.take().is_some() {
+            error::warn_once("counting the samples of a program that leaves no room for a counter");
+            index = self.variant_for(&key, executable, pipeline, live);
         }
-        if pipeline.has(Stage::Compute) {
-            return key;
-        }
-
-        let uses = &reflection.uses;
-        if uses.frag_color {
-            state.broadcast_color = self.draw_buffer_count().max(1);
-        }
-        state.clamp_fragment_color = self.compat.clamps_fragment_color();
-        if uses.legacy_colors {
-            state.clamp_vertex_color = self.clamps_vertex_color();
-            state.two_sided_color = self.compat.two_sided_color && !pipeline.missing.vertex;
-            state.flat_color = self.compat.flat_color;
-        }
-        if !uses.clip_distance && !self.is_core() {
-            state.clip_planes = self.compat.enabled_clip_planes;
-        }
-        if uses.clip_distance && !host::get().has(Features::CLIP_DISTANCE) {
-            state.disabled_clip_distances = !self.compat.enabled_clip_planes;
-        }
-        (state.upper_left_origin, state.depth_zero_to_one) = self.draw.clip_control.left_to_shaders();
-
-        state.point_origin_lower_left = uses.point_coord && self.raster.point_origin_lower_left;
-        if makes_points(reflection, mode) && !(uses.point_size && self.raster.program_point_size) {
-            // After the vertex stage, ES gives an unwritten size the value 1.
-            let is_default = reshapes_primitives(reflection) && !uses.point_size && self.raster.point_size == 1.0;
-            let is_recorded = reflection.captures.iter().any(|capture| capture.name == "gl_PointSize");
-            state.point_size_uniform = !is_default && !is_recorded;
-        }
-        key.patch_vertices = pipeline.missing.control.then(|| self.draw.patch_vertices());
-        key
+        self.program.key = Some(key);
+        Ok(index)
     }
 
-    fn choose_variant(&self, executable: &Executable, pipeline: &Pipeline, live: &mut Live, mode: GLenum) -> usize {
-        let key = self.variant_key(pipeline, &live.values, mode);
-        live.variants.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+    fn variant_for(&self, key: &Key, executable: &Executable, pipeline: &Pipeline, live: &mut Live) -> usize {
+        live.variants.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
             let number = live.variants.len();
             tracing::debug!("program {} needs a variant for {key:?}", self.program.name);
             let built = pipeline
-                .program_for(&key)
-                .and_then(|program| Variant::build(pipeline, &program, &executable.reflection, &key, number))
+                .program_for(key)
+                .and_then(|program| Variant::build(pipeline, &program, &executable.reflection, key, number))
                 .inspect_err(|log| tracing::error!("a variant of program {} cannot run: {log}", self.program.name));
-            live.variants.push((key, built.ok()));
+            live.variants.push((key.clone(), built.ok()));
             number
         })
     }
@@ -200,14 +178,12 @@ impl Context {
         pipeline: &Pipeline,
         live: &'a mut Live,
         index: usize,
+        mode: GLenum,
     ) -> Result<&'a Variant> {
         let variant = live.variants[index].1.as_mut().ok_or(Error::InvalidOperation)?;
         let values = &live.values;
-        for sampler in &pipeline.samplers {
-            self.prepare_sampler(values.word(sampler.word), sampler.shape)?;
-        }
-        for (image, host_unit) in pipeline.images.iter().zip(0..) {
-            self.prepare_image(values.word(image.word), host_unit)?;
+        if let Some(shortfall) = variant.shortfall.filter(|&shortfall| shortfall != Shortfall::Uncounted) {
+            error::warn_once(shortfall.description());
         }
         for (block, host_index) in variant.storage_blocks.iter().zip(0..) {
             if let Some(block) = *block {
@@ -236,41 +212,9 @@ impl Context {
                 values::upload(uniform.location, uniform.ty, bytemuck::cast_slice(&floats));
             }
         }
-        for &(uniform, location) in &variant.driver_uniforms {
-            self.upload_driver_uniform(uniform, location, pipeline, values);
+        for &uniform in &variant.driver_uniforms {
+            self.upload_driver_uniform(uniform, pipeline, values, mode);
         }
         Ok(variant)
     }
-
-    fn upload_driver_uniform(&self, uniform: DriverUniform, location: GLint, pipeline: &Pipeline, values: &Values) {
-        let texture = |index: usize| {
-            let sampler = &pipeline.samplers[index];
-            self.sampled_texture(values.word(sampler.word), sampler.shape)
-        };
-        let ([outer0, outer1, outer2, outer3], [inner0, inner1]) = self.draw.default_levels();
-        match uniform {
-            DriverUniform::FramebufferHeight => gles::Uniform1f(location, self.draw_framebuffer_height() as f32),
-            DriverUniform::Samples => gles::Uniform1i(location, gles::integer(gl::SAMPLES).max(1)),
-            DriverUniform::DepthNear => gles::Uniform1f(location, depth_range()[0]),
-            DriverUniform::DepthFar => gles::Uniform1f(location, depth_range()[1]),
-            DriverUniform::DepthDifference => gles::Uniform1f(location, depth_range()[1] - depth_range()[0]),
-            DriverUniform::PointSize => gles::Uniform1f(location, self.raster.point_size),
-            DriverUniform::OuterLevels => gles::Uniform4f(location, outer0, outer1, outer2, outer3),
-            DriverUniform::InnerLevels => gles::Uniform2f(location, inner0, inner1),
-            DriverUniform::LodBias(sampler) => gles::Uniform1f(location, texture(sampler).lod_bias),
-            DriverUniform::TextureLevels(sampler) => gles::Uniform1i(location, texture(sampler).levels as GLint),
-            DriverUniform::ClipPlanes => {
-                let planes = self.compat.clip_planes.map(|plane| plane.to_array());
-                // SAFETY: there are that many planes.
-                unsafe { gles::Uniform4fv(location, planes.len() as GLsizei, planes.as_ptr().cast()) };
-            }
-        }
-    }
-}
-
-fn depth_range() -> [f32; 2] {
-    let mut range = [0.0; 2];
-    // SAFETY: a range is two values.
-    unsafe { gles::GetFloatv(gl::DEPTH_RANGE, range.as_mut_ptr()) };
-    range
 }

@@ -1,27 +1,22 @@
 //! A program on the host: one translation of an executable, for some GL state.
 
 use std::ffi::CString;
+use std::sync::Arc;
 
+use glslate::emulation::Shortfall;
 use glslate::reflect::{Block, DataType, Descriptor, Reflection, UniformStorage};
-use glslate::{Essl, GlState, Program, Stage, Stages, TranslateOptions};
+use glslate::{Essl, Program, Stages, TranslateOptions};
 
+use super::driver_uniforms::DriverUniform;
 use super::executable::{Logged, Pipeline};
-use super::generated::{INNER_LEVELS, OUTER_LEVELS};
 use super::host_link::HostLink;
+use super::key::Key;
 use super::shaders::logging_panics;
 use super::values::Stamp;
 use crate::compat::{self, StateUniform};
-use crate::draw::ParameterLocations;
+use crate::draw::{ParameterLocations, RoundLocations};
 use crate::gl::{self, types::*};
-use crate::host::{self, Stack, gles};
-
-/// The GL state that a variant is right for.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Key {
-    pub state: GlState,
-    /// `GL_PATCH_VERTICES`, if the tessellation control stage is generated.
-    pub patch_vertices: Option<u32>,
-}
+use crate::host::{self, Features, Stack, gles};
 
 pub struct Variant {
     pub name: GLuint,
@@ -37,6 +32,11 @@ pub struct Variant {
     pub storage_blocks: Vec<Option<usize>>,
     pub has_flat_varyings: bool,
     pub stack: Stack,
+    /// The host's binding point for the block that emulation may add.
+    pub own_storage_binding: u32,
+    /// If it reads copies of the draw buffers.
+    pub rounds: Option<Arc<RoundLocations>>,
+    pub shortfall: Option<Shortfall>,
 }
 
 pub struct FixedFunctionUniform {
@@ -51,37 +51,6 @@ pub struct UniformBlock {
     pub block: usize,
     pub host_index: GLuint,
     pub host_binding: Option<u32>,
-}
-
-/// A uniform whose value is the driver's to give, at every draw.
-#[derive(Clone, Copy)]
-pub enum DriverUniform {
-    FramebufferHeight,
-    Samples,
-    DepthNear,
-    DepthFar,
-    DepthDifference,
-    PointSize,
-    ClipPlanes,
-    OuterLevels,
-    InnerLevels,
-    /// For the sampler with this index in [`Pipeline::samplers`].
-    LodBias(usize),
-    TextureLevels(usize),
-}
-
-impl Key {
-    /// Leaves out the state that the program cannot see.
-    pub fn narrowed_to(mut self, pipeline: &Pipeline) -> Self {
-        if pipeline.has(Stage::Compute) {
-            return Self::default();
-        }
-        if !pipeline.program.reflection().uses.frag_color {
-            self.state.broadcast_color = 1;
-        }
-        self.patch_vertices.take_if(|_| !pipeline.missing.control);
-        self
-    }
 }
 
 /// The storage blocks, in the order of the host's binding points.
@@ -106,6 +75,9 @@ pub fn translate(pipeline: &Pipeline, program: &Program, key: &Key, number: usiz
     state.bindings = consecutive_bindings(images);
     state.bindings.extend(consecutive_bindings(storage.iter().map(|b| (b.descriptor, b.descriptor.element))));
 
+    if state.emulation.takes_turns || state.emulation.counting.is_some() {
+        state.emulation.storage_binding = storage.len() as u32;
+    }
     let options = TranslateOptions::default().device(host::get().device.clone()).gl_state(state).parallel_stages(true);
     let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
     if let Some(dump) = &pipeline.dump {
@@ -143,9 +115,12 @@ impl Variant {
             storage_blocks: storage.iter().map(|b| own.storage_blocks.iter().position(|o| o.name == b.name)).collect(),
             has_flat_varyings: fragment_text.contains("flat "),
             stack: Stack::for_code(essl),
+            own_storage_binding: storage.len() as u32,
+            rounds: round_locations(name, storage.len() as u32).map(Arc::new),
+            shortfall: essl.shortfall,
         };
         variant.find_reflected_uniforms(reflection, own);
-        variant.find_added_uniforms(pipeline);
+        variant.driver_uniforms.extend(DriverUniform::added_to(name, pipeline));
         variant
     }
 
@@ -160,44 +135,29 @@ impl Variant {
             }
             let host_name = uniform.essl_name.as_ref().unwrap_or(&uniform.name);
             let Some(location) = uniform_location(self.name, host_name) else { continue };
-            let driver_uniform = match uniform.name.as_str() {
-                "gl_FramebufferHeight" => DriverUniform::FramebufferHeight,
-                "gl_NumSamples" => DriverUniform::Samples,
-                "gl_DepthRange.near" => DriverUniform::DepthNear,
-                "gl_DepthRange.far" => DriverUniform::DepthFar,
-                "gl_DepthRange.diff" => DriverUniform::DepthDifference,
-                "gl_Point.size" => DriverUniform::PointSize,
-                OUTER_LEVELS => DriverUniform::OuterLevels,
-                INNER_LEVELS => DriverUniform::InnerLevels,
-                name => {
-                    if let Some(state) = StateUniform::named(name) {
-                        let elements = uniform.array_len.unwrap_or(1) as usize;
-                        self.fixed_function.push(FixedFunctionUniform { state, ty: uniform.ty, elements, location });
-                    } else if own.uniforms.get(index).is_some_and(|same| same.name == name) {
-                        self.uniforms.push((index, location));
-                    } else if let Some(index) = own.uniforms.iter().position(|other| other.name == name) {
-                        self.uniforms.push((index, location));
-                    }
-                    continue;
-                }
-            };
-            self.driver_uniforms.push((driver_uniform, location));
+            let name = uniform.name.as_str();
+            if let Some(driver_uniform) = DriverUniform::reflected_as(name) {
+                self.driver_uniforms.push((driver_uniform, location));
+            } else if let Some(state) = StateUniform::named(name) {
+                let elements = uniform.array_len.unwrap_or(1) as usize;
+                self.fixed_function.push(FixedFunctionUniform { state, ty: uniform.ty, elements, location });
+            } else if own.uniforms.get(index).is_some_and(|same| same.name == name) {
+                self.uniforms.push((index, location));
+            } else if let Some(index) = own.uniforms.iter().position(|other| other.name == name) {
+                self.uniforms.push((index, location));
+            }
         }
     }
+}
 
-    /// Finds the uniforms that the translation adds when it needs them.
-    fn find_added_uniforms(&mut self, pipeline: &Pipeline) {
-        let mut find = |uniform, name: &str| {
-            self.driver_uniforms.extend(uniform_location(self.name, name).map(|location| (uniform, location)));
-        };
-        find(DriverUniform::PointSize, "glslate_PointSize");
-        find(DriverUniform::ClipPlanes, "glslate_UserClipPlanes");
-        for (index, sampler) in pipeline.samplers.iter().enumerate() {
-            let slot = sampler.descriptor.binding + sampler.element;
-            find(DriverUniform::LodBias(index), &format!("glslate_LodBias[{slot}]"));
-            find(DriverUniform::TextureLevels(index), &format!("glslate_TextureLevels[{slot}]"));
-        }
+fn round_locations(program: GLuint, storage_binding: u32) -> Option<RoundLocations> {
+    if host::get().has(Features::FRAMEBUFFER_FETCH) {
+        return None;
     }
+    let destinations = std::array::from_fn(|index| uniform_location(program, &format!("glslate_Destination{index}")));
+    let [numbering, planes] = ["glslate_Numbering", "glslate_Planes"].map(|name| uniform_location(program, name));
+    let is_needed = planes.is_some() || destinations.iter().any(Option::is_some);
+    is_needed.then_some(RoundLocations { numbering, planes, storage_binding, destinations })
 }
 
 /// For sorted elements of descriptors, each binding with the position of its first element.
@@ -217,7 +177,7 @@ fn uniform_blocks(program: GLuint, reflection: &Reflection, own: &Reflection) ->
     blocks.collect()
 }
 
-fn uniform_location(program: GLuint, name: &str) -> Option<GLint> {
+pub fn uniform_location(program: GLuint, name: &str) -> Option<GLint> {
     let name = CString::new(name).ok()?;
     // SAFETY: the name is a C string.
     Some(unsafe { gles::GetUniformLocation(program, name.as_ptr()) }).filter(|&location| location >= 0)

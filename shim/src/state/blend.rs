@@ -1,6 +1,7 @@
 //! Blending and logic operations. The host is told at the next draw, because what it needs depends on the target.
 
 use super::Value;
+use super::targets::ShaderTargets;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::framebuffer::MAX_COLORS;
@@ -9,15 +10,15 @@ use crate::host::{self, Features, gles};
 
 /// One draw buffer's blending.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Blend {
-    enabled: bool,
+pub(super) struct Blend {
+    pub enabled: bool,
     /// For the source's colour, the destination's, the source's alpha and the destination's.
-    factors: [GLenum; 4],
+    pub factors: [GLenum; 4],
     /// For colour and alpha.
-    equations: [GLenum; 2],
+    pub equations: [GLenum; 2],
 }
 
-const INITIAL: Blend =
+pub(super) const INITIAL: Blend =
     Blend { enabled: false, factors: [gl::ONE, gl::ZERO, gl::ONE, gl::ZERO], equations: [gl::FUNC_ADD; 2] };
 
 pub struct Blending {
@@ -27,44 +28,60 @@ pub struct Blending {
     logic_op_enabled: bool,
     /// Whether the next draw has to look at this.
     needs_sending: bool,
+    /// The share group's count of definitions at the last draw. An attached image may since have another format.
+    seen_definitions: u32,
+    color: [GLfloat; 4],
+    pub targets: ShaderTargets,
 }
 
 impl Default for Blending {
     fn default() -> Self {
         let buffers = [INITIAL; MAX_COLORS];
-        Self { buffers, on_host: buffers, logic_op: gl::COPY, logic_op_enabled: false, needs_sending: false }
+        Self {
+            buffers,
+            on_host: buffers,
+            logic_op: gl::COPY,
+            logic_op_enabled: false,
+            needs_sending: false,
+            seen_definitions: 0,
+            color: [0.0; 4],
+            targets: ShaderTargets::default(),
+        }
+    }
+}
+
+impl Blending {
+    /// Follows a change to what the next draw goes to.
+    pub fn plan_again(&mut self) {
+        self.needs_sending = true;
+    }
+
+    pub fn color(&self) -> [GLfloat; 4] {
+        self.color
+    }
+
+    pub(super) fn buffers(&self) -> [Blend; MAX_COLORS] {
+        self.buffers
+    }
+
+    pub(super) fn logic_op(&self) -> Option<GLenum> {
+        self.logic_op_enabled.then_some(self.logic_op)
+    }
+
+    fn send(&mut self, wanted: [Blend; MAX_COLORS]) {
+        let old = std::mem::replace(&mut self.on_host, wanted);
+        if wanted == old {
+            return;
+        }
+        if wanted == [wanted[0]; MAX_COLORS] || !host::get().has(Features::DRAW_BUFFERS_INDEXED) {
+            return wanted[0].send(None);
+        }
+        let buffers = (0..host::get().limits.draw_buffers).zip(wanted.into_iter().zip(old));
+        buffers.filter(|(_, (blend, old))| blend != old).for_each(|(index, (blend, _))| blend.send(Some(index)));
     }
 }
 
 impl Blend {
-    /// The same result on a buffer whose alpha must read as one, whatever the host holds there.
-    fn with_opaque_destination(self) -> Self {
-        let mut factors = self.factors.map(|factor| match factor {
-            gl::DST_ALPHA => gl::ONE,
-            gl::ONE_MINUS_DST_ALPHA | gl::SRC_ALPHA_SATURATE => gl::ZERO,
-            other => other,
-        });
-        factors[2..].copy_from_slice(&self.factors[2..]);
-        Self { factors, ..self }
-    }
-
-    /// The blend nearest to a logic operation, and whether it is exact.
-    fn for_logic_op(operation: GLenum) -> (Self, bool) {
-        let (source, destination) = match operation {
-            gl::CLEAR => (gl::ZERO, gl::ZERO),
-            gl::NOOP => (gl::ZERO, gl::ONE),
-            gl::AND => (gl::ZERO, gl::SRC_COLOR),
-            gl::AND_REVERSE | gl::INVERT => (gl::ONE_MINUS_DST_COLOR, gl::ZERO),
-            gl::AND_INVERTED => (gl::ZERO, gl::ONE_MINUS_SRC_COLOR),
-            gl::OR => (gl::ONE, gl::ONE_MINUS_SRC_COLOR),
-            gl::XOR | gl::OR_REVERSE => (gl::ONE_MINUS_DST_COLOR, gl::ONE_MINUS_SRC_COLOR),
-            _ => return (INITIAL, operation == gl::COPY),
-        };
-        let alpha = if operation == gl::OR_REVERSE { [gl::ONE, gl::ZERO] } else { [source, destination] };
-        let blend = Self { enabled: true, factors: [source, destination, alpha[0], alpha[1]], ..INITIAL };
-        (blend, matches!(operation, gl::CLEAR | gl::NOOP))
-    }
-
     fn send(self, index: Option<GLuint>) {
         let ([source, destination, source_alpha, destination_alpha], [color, alpha]) = (self.factors, self.equations);
         match index {
@@ -98,20 +115,7 @@ impl Blend {
 }
 
 fn check_factor(factor: GLenum) -> Result {
-    match factor {
-        gl::ZERO
-        | gl::ONE
-        | gl::SRC_COLOR..=gl::SRC_ALPHA_SATURATE
-        | gl::CONSTANT_COLOR..=gl::ONE_MINUS_CONSTANT_ALPHA => Ok(()),
-        gl::SRC1_COLOR | gl::SRC1_ALPHA | gl::ONE_MINUS_SRC1_COLOR | gl::ONE_MINUS_SRC1_ALPHA => {
-            if host::get().has(Features::DUAL_SOURCE_BLEND) {
-                Ok(())
-            } else {
-                Err(error::unsupported("dual-source blending"))
-            }
-        }
-        _ => Err(Error::InvalidEnum),
-    }
+    ensure(glslate::emulation::BlendFactor::from_gl_enum(factor).is_some(), Error::InvalidEnum)
 }
 
 fn check_buffer(index: GLuint) -> Result<usize> {
@@ -211,37 +215,26 @@ impl Context {
         Ok(())
     }
 
-    pub fn send_blending(&mut self) {
-        if !std::mem::take(&mut self.blending.needs_sending) {
-            return;
-        }
-        let mut wanted = self.blending.buffers.map(|blend| if blend.enabled { blend } else { INITIAL });
-        if self.blending.logic_op_enabled {
-            let (blend, exact) = Blend::for_logic_op(self.blending.logic_op);
-            if !exact {
-                // The draw goes ahead: a game's text selection is better a little off than missing.
-                error::raise(error::unsupported("logic operations; the nearest blend is used"));
-            }
-            wanted.fill(blend);
-        }
-        for (index, blend) in wanted.iter_mut().enumerate() {
-            if *blend != blend.with_opaque_destination() {
-                self.blending.needs_sending = true;
-                if self.draw_buffer_image(index).is_some_and(|image| image.format.hides_alpha()) {
-                    *blend = blend.with_opaque_destination();
-                }
-            }
-        }
+    pub fn glBlendColor(&mut self, red: GLfloat, green: GLfloat, blue: GLfloat, alpha: GLfloat) -> Result {
+        self.blending.color = [red, green, blue, alpha];
+        gles::BlendColor(red, green, blue, alpha);
+        Ok(())
+    }
 
-        let old = std::mem::replace(&mut self.blending.on_host, wanted);
-        if wanted == old {
-            return;
+    #[inline]
+    pub fn send_blending(&mut self) {
+        let definitions = self.shared.textures.definitions();
+        let is_stale = std::mem::replace(&mut self.blending.seen_definitions, definitions) != definitions;
+        if std::mem::take(&mut self.blending.needs_sending) || is_stale {
+            let wanted = self.plan_targets();
+            self.blending.send(wanted);
         }
-        if wanted == [wanted[0]; MAX_COLORS] || !host::get().has(Features::DRAW_BUFFERS_INDEXED) {
-            return wanted[0].send(None);
-        }
-        let buffers = (0..host::get().limits.draw_buffers).zip(wanted.into_iter().zip(old));
-        buffers.filter(|(_, (blend, old))| blend != old).for_each(|(index, (blend, _))| blend.send(Some(index)));
+    }
+
+    /// For a draw of ours. The application's next one starts it again.
+    pub fn stop_blending(&mut self) {
+        self.blending.send([INITIAL; MAX_COLORS]);
+        self.blending.needs_sending = true;
     }
 
     pub(super) fn blend_state(&self, pname: GLenum) -> Option<Value> {

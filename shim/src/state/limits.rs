@@ -26,11 +26,11 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
         | gl::MAX_TEXTURE_IMAGE_UNITS
         | gl::MAX_COMPUTE_TEXTURE_IMAGE_UNITS => host.device.gl_limit(pname)?.max(STAGE_TEXTURE_UNITS).into(),
         gl::MAX_RECTANGLE_TEXTURE_SIZE => host.limits.texture_size.into(),
-        gl::POINT_SIZE_RANGE => host_range(gl::ALIASED_POINT_SIZE_RANGE),
-        gl::LINE_WIDTH_RANGE => host_range(gl::ALIASED_LINE_WIDTH_RANGE),
+        gl::POINT_SIZE_RANGE => Value::floats(gles::floats::<2>(gl::ALIASED_POINT_SIZE_RANGE)),
+        gl::LINE_WIDTH_RANGE => Value::floats(gles::floats::<2>(gl::ALIASED_LINE_WIDTH_RANGE)),
         gl::POINT_SIZE_GRANULARITY | gl::LINE_WIDTH_GRANULARITY => 1.0.into(),
         gl::MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS if !host.has(Features::ES_3_1) => 0.into(),
-        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS if !host.has(Features::DUAL_SOURCE_BLEND) => 0.into(),
+        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS => 1.into(),
         gl::MAX_IMAGE_SAMPLES | gl::AUX_BUFFERS => 0.into(),
         gl::MAX_VERTEX_STREAMS => 1.into(),
         gl::MAX_TRANSFORM_FEEDBACK_BUFFERS => gles::integer(gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS).into(),
@@ -38,10 +38,7 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
         gl::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB if host.has(Features::ES_3_1) => 4.into(),
         gl::NUM_COMPRESSED_TEXTURE_FORMATS => (GENERAL_COMPRESSED_FORMATS.len() as u32).into(),
         gl::COMPRESSED_TEXTURE_FORMATS => Value::integers(GENERAL_COMPRESSED_FORMATS),
-        gl::MAX_TEXTURE_BUFFER_SIZE if !host.has(Features::TEXTURE_BUFFER) => {
-            buffer_copy::greatest_texel_count().into()
-        }
-        gl::MAX_TEXTURE_BUFFER_SIZE => host.limits.buffer_texels.into(),
+        gl::MAX_TEXTURE_BUFFER_SIZE => buffer_copy::greatest_texel_count().into(),
         gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT if !host.has(Features::TEXTURE_BUFFER) => {
             buffer_copy::OFFSET_ALIGNMENT.into()
         }
@@ -52,11 +49,4 @@ pub fn desktop_limit(pname: GLenum) -> Option<Value> {
 pub fn indexed_limit(pname: GLenum, index: GLuint) -> Option<Value> {
     let own = WORK_GROUP_SIZE.get(index as usize).filter(|_| pname == gl::MAX_COMPUTE_WORK_GROUP_SIZE)?;
     Some(host::get().device.indexed_gl_limit(pname, index)?.min(*own).into())
-}
-
-fn host_range(pname: GLenum) -> Value {
-    let mut range = [0.0; 2];
-    // SAFETY: a range is two values.
-    unsafe { gles::GetFloatv(pname, range.as_mut_ptr()) };
-    Value::floats(range)
 }

@@ -4,6 +4,7 @@ mod blend;
 mod limits;
 mod raster;
 mod strings;
+mod targets;
 mod value;
 
 pub use blend::Blending;

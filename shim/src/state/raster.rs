@@ -17,28 +17,39 @@ pub struct Raster {
     pub first_vertex_provokes: bool,
     /// For front and back faces: `GL_FILL`, `GL_LINE` or `GL_POINT`. A host with [`Features::POLYGON_MODE`] has it too.
     pub polygon_mode: [GLenum; 2],
-    point_fade_threshold: f32,
+    pub point_fade_threshold: f32,
+    /// `GL_POINT_SIZE_MIN` and, once it is set, `GL_POINT_SIZE_MAX`.
+    pub least_point_size: f32,
+    greatest_point_size: Option<f32>,
+    /// `GL_POINT_DISTANCE_ATTENUATION`
+    pub point_attenuation: [f32; 3],
     /// A host with no control over it always encodes.
-    srgb_writes: bool,
+    pub srgb_writes: bool,
+    pub depth_clamp: bool,
+    pub seamless_cube_maps: bool,
+    pub alpha_to_one: bool,
+    pub alpha_to_coverage: bool,
+    pub(super) alpha_to_coverage_on_host: bool,
     /// The values of [`REMEMBERED`].
     remembered: [bool; REMEMBERED.len()],
     /// The values of [`HINTS`].
     hints: [GLenum; HINTS.len()],
 }
 
-/// Switches that ES lacks and that change nothing here. Smoothing and dithering are the implementation's choice, and
-/// ES always multisamples, makes sprites and filters across the faces of a cube.
-const REMEMBERED: [GLenum; 9] = [
-    gl::MULTISAMPLE,
-    gl::LINE_SMOOTH,
-    gl::POLYGON_SMOOTH,
-    gl::POINT_SMOOTH,
-    gl::POINT_SPRITE,
-    gl::POLYGON_OFFSET_LINE,
-    gl::POLYGON_OFFSET_POINT,
-    gl::SAMPLE_ALPHA_TO_ONE,
-    gl::TEXTURE_CUBE_MAP_SEAMLESS,
+/// Switches that ES lacks and that change nothing here, each with what is then not done when it leaves its default.
+const REMEMBERED: [(GLenum, Option<&str>); 7] = [
+    (gl::MULTISAMPLE, Some("turning multisampling off")),
+    (gl::LINE_SMOOTH, Some("smoothing lines")),
+    (gl::POLYGON_SMOOTH, Some("smoothing polygons")),
+    (gl::POINT_SMOOTH, Some("smoothing points")),
+    (gl::POINT_SPRITE, None),
+    (gl::POLYGON_OFFSET_LINE, Some("offsetting polygons that are drawn as lines")),
+    (gl::POLYGON_OFFSET_POINT, Some("offsetting polygons that are drawn as points")),
 ];
+
+fn remembered(capability: GLenum) -> Option<usize> {
+    REMEMBERED.iter().position(|row| row.0 == capability)
+}
 
 /// Hints that ES lacks.
 const HINTS: [GLenum; 6] = [
@@ -63,8 +74,16 @@ impl Default for Raster {
             first_vertex_provokes: false,
             polygon_mode: [gl::FILL; 2],
             point_fade_threshold: 1.0,
+            least_point_size: 0.0,
+            greatest_point_size: None,
+            point_attenuation: [1.0, 0.0, 0.0],
             srgb_writes: false,
-            remembered: REMEMBERED.map(|capability| capability == gl::MULTISAMPLE),
+            depth_clamp: false,
+            seamless_cube_maps: false,
+            alpha_to_one: false,
+            alpha_to_coverage: false,
+            alpha_to_coverage_on_host: false,
+            remembered: REMEMBERED.map(|(capability, _)| capability == gl::MULTISAMPLE),
             hints: [gl::DONT_CARE; HINTS.len()],
         }
     }
@@ -87,8 +106,12 @@ impl Context {
                 ensure(matches!(value as GLenum, gl::LOWER_LEFT | gl::UPPER_LEFT), Error::InvalidValue)?;
                 self.raster.point_origin_lower_left = value as GLenum == gl::LOWER_LEFT;
             }
-            gl::POINT_SIZE_MIN | gl::POINT_SIZE_MAX | gl::POINT_DISTANCE_ATTENUATION if !self.is_core() => {
-                return Err(error::unsupported("point size attenuation"));
+            gl::POINT_SIZE_MIN | gl::POINT_SIZE_MAX if !self.is_core() => {
+                ensure(value >= 0.0, Error::InvalidValue)?;
+                match pname {
+                    gl::POINT_SIZE_MIN => self.raster.least_point_size = value,
+                    _ => self.raster.greatest_point_size = Some(value),
+                }
             }
             _ => return Err(Error::InvalidEnum),
         }
@@ -100,13 +123,37 @@ impl Context {
     }
 
     pub unsafe fn glPointParameterfv(&mut self, pname: GLenum, values: *const GLfloat) -> Result {
-        // SAFETY: every parameter has a first value.
-        self.glPointParameterf(pname, unsafe { client::input(values, 1)? }[0])
+        // SAFETY: the application gives all of the parameter.
+        unsafe { self.set_point_parameter(pname, values) }
     }
 
     pub unsafe fn glPointParameteriv(&mut self, pname: GLenum, values: *const GLint) -> Result {
-        // SAFETY: every parameter has a first value.
-        self.glPointParameteri(pname, unsafe { client::input(values, 1)? }[0])
+        // SAFETY: the application gives all of the parameter.
+        unsafe { self.set_point_parameter(pname, values) }
+    }
+
+    /// # Safety
+    /// There are as many values as the parameter has.
+    unsafe fn set_point_parameter<T: Copy + Into<f64>>(&mut self, pname: GLenum, values: *const T) -> Result {
+        let is_attenuation = pname == gl::POINT_DISTANCE_ATTENUATION && !self.is_core();
+        // SAFETY: the caller's promise.
+        let values = unsafe { client::input(values, if is_attenuation { 3 } else { 1 })? };
+        if !is_attenuation {
+            return self.glPointParameterf(pname, values[0].into() as f32);
+        }
+        self.raster.point_attenuation = std::array::from_fn(|index| values[index].into() as f32);
+        Ok(())
+    }
+
+    /// `GL_POINT_SIZE_MAX`
+    pub fn greatest_point_size(&self) -> f32 {
+        self.raster.greatest_point_size.unwrap_or_else(|| gles::floats::<2>(gl::ALIASED_POINT_SIZE_RANGE)[1])
+    }
+
+    /// `glPointSize`, within the limits that the application has set.
+    pub fn point_size(&self) -> f32 {
+        let raster = &self.raster;
+        raster.point_size.max(raster.least_point_size).min(raster.greatest_point_size.unwrap_or(f32::INFINITY))
     }
 
     pub fn glProvokingVertex(&mut self, mode: GLenum) -> Result {
@@ -153,6 +200,9 @@ impl Context {
         Some(match pname {
             gl::POINT_SIZE => raster.point_size.into(),
             gl::POINT_FADE_THRESHOLD_SIZE => raster.point_fade_threshold.into(),
+            gl::POINT_SIZE_MIN if !self.is_core() => raster.least_point_size.into(),
+            gl::POINT_SIZE_MAX if !self.is_core() => self.greatest_point_size().into(),
+            gl::POINT_DISTANCE_ATTENUATION if !self.is_core() => Value::floats(raster.point_attenuation),
             gl::POINT_SPRITE_COORD_ORIGIN if raster.point_origin_lower_left => gl::LOWER_LEFT.into(),
             gl::POINT_SPRITE_COORD_ORIGIN => gl::UPPER_LEFT.into(),
             gl::PROVOKING_VERTEX if raster.first_vertex_provokes => gl::FIRST_VERTEX_CONVENTION.into(),
@@ -163,27 +213,39 @@ impl Context {
     }
 
     pub(super) fn raster_capability(&self, capability: GLenum) -> Option<bool> {
-        match capability {
-            gl::PROGRAM_POINT_SIZE => Some(self.raster.program_point_size),
-            gl::DEPTH_CLAMP => Some(host::get().has(Features::DEPTH_CLAMP) && gles::IsEnabled(capability) != 0),
-            gl::FRAMEBUFFER_SRGB => Some(self.raster.srgb_writes),
-            _ => Some(self.raster.remembered[position(&REMEMBERED, capability)?]),
-        }
+        let raster = &self.raster;
+        Some(match capability {
+            gl::PROGRAM_POINT_SIZE => raster.program_point_size,
+            gl::DEPTH_CLAMP => raster.depth_clamp,
+            gl::FRAMEBUFFER_SRGB => raster.srgb_writes,
+            gl::TEXTURE_CUBE_MAP_SEAMLESS => raster.seamless_cube_maps,
+            gl::SAMPLE_ALPHA_TO_ONE => raster.alpha_to_one,
+            gl::SAMPLE_ALPHA_TO_COVERAGE => raster.alpha_to_coverage,
+            _ => raster.remembered[remembered(capability)?],
+        })
     }
 
     pub(super) fn set_raster_capability(&mut self, capability: GLenum, enabled: bool) -> Option<Result> {
-        match capability {
-            gl::PROGRAM_POINT_SIZE => self.raster.program_point_size = enabled,
-            gl::DEPTH_CLAMP if host::get().has(Features::DEPTH_CLAMP) => gles::set_enabled(capability, enabled),
-            gl::DEPTH_CLAMP if enabled => return Some(Err(error::unsupported("depth clamping"))),
-            gl::DEPTH_CLAMP => {}
+        let raster = &mut self.raster;
+        let (switch, host_needs) = match capability {
+            gl::PROGRAM_POINT_SIZE => (&mut raster.program_point_size, None),
+            gl::DEPTH_CLAMP => (&mut raster.depth_clamp, Some(Features::DEPTH_CLAMP)),
             gl::FRAMEBUFFER_SRGB => {
-                self.raster.srgb_writes = enabled;
-                if host::get().has(Features::SRGB_WRITE_CONTROL) {
-                    gles::set_enabled(capability, enabled);
-                }
+                self.blending.plan_again();
+                (&mut raster.srgb_writes, Some(Features::SRGB_WRITE_CONTROL))
             }
-            _ => self.raster.remembered[position(&REMEMBERED, capability)?] = enabled,
+            gl::TEXTURE_CUBE_MAP_SEAMLESS => (&mut raster.seamless_cube_maps, None),
+            gl::SAMPLE_ALPHA_TO_ONE => (&mut raster.alpha_to_one, None),
+            gl::SAMPLE_ALPHA_TO_COVERAGE => (&mut raster.alpha_to_coverage, None),
+            _ => {
+                let index = remembered(capability)?;
+                REMEMBERED[index].1.filter(|_| enabled != (capability == gl::MULTISAMPLE)).map(error::warn_once);
+                (&mut raster.remembered[index], None)
+            }
+        };
+        *switch = enabled;
+        if host_needs.is_some_and(|needs| host::get().has(needs)) {
+            gles::set_enabled(capability, enabled);
         }
         Some(Ok(()))
     }

@@ -78,10 +78,14 @@ impl Context {
             return Ok(());
         }
         let pixel = match data.is_null() {
-            true => Pixels::new(format.layout, vec![0; format.layout.bytes()]),
+            true => Pixels::new(format.natural, vec![0; format.natural.bytes()]),
             // SAFETY: the caller's promise.
             false => Pixels::new(layout, unsafe { client::input(data.cast(), layout.bytes())? }.to_vec()),
         };
+        if !host::get().has(Features::CLEAR_TEXTURE) {
+            self.make_renderable(texture)?;
+        }
+        let format = texture.image_under(region)?.format;
         let texel = format.encode(pixel)?;
 
         if host::get().has(Features::CLEAR_TEXTURE) {
@@ -97,7 +101,6 @@ impl Context {
             let count = region.size.iter().map(|&extent| extent as usize).product();
             return self.upload_pixels(texture, region, format, Pixels::new(format.layout, texel.repeat(count)));
         }
-        self.make_renderable(texture)?;
         let value = Pixels::new(format.layout, texel).texels().next().unwrap_or_default();
         self.with_level(texture, region.level, |context| {
             let images = region.layers().map(|layer| texture.host_image(region.level, Some(layer)));

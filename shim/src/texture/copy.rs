@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use super::compressed::is_aligned;
 use super::storage::{Source, Upload};
 use super::target::unsigned;
-use super::update::{Definition, Part};
+use super::update::{Definition, Part, border};
 use super::{Image, Region, Target, Texture, Which};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
-use crate::format::Format;
+use crate::format::{BLOCK_SIDE, Base, Format};
 use crate::forms::both_forms;
+use crate::framebuffer::{HostImage, needs_pass};
 use crate::gl::{self, types::*};
-use crate::host::gles;
+use crate::host::{self, Features, gles};
 use crate::pixels::Pixels;
 
 both_forms! {
@@ -33,6 +35,18 @@ struct Operand {
     host_target: GLenum,
     image: Image,
     region: Region,
+}
+
+impl Operand {
+    fn renderbuffer(&self) -> HostImage {
+        HostImage::Renderbuffer(self.host_name)
+    }
+
+    fn check(&self, region: Region) -> Result {
+        let Some(texture) = &self.texture else { return ensure(region.fits(self.image.size), Error::InvalidValue) };
+        let image = texture.image_under(region)?;
+        ensure(image.format.compression.is_none() || is_aligned(region, image), Error::InvalidValue)
+    }
 }
 
 impl Context {
@@ -160,21 +174,69 @@ impl Context {
         let alike =
             from_format.class().is_color() && to_format.class().is_color() && from.image.samples == to.image.samples;
         ensure(alike && from_format.unit_bytes() == to_format.unit_bytes(), Error::InvalidOperation)?;
-        let plain = from.image.samples == 0 && from_format.compression.is_none() && to_format.compression.is_none();
-        let (Some(source), Some(destination), true) = (&from.texture, &to.texture, plain) else {
-            return Err(error::unsupported(
-                "reinterpreting samples, blocks or renderbuffers in a format the host lacks",
-            ));
+        if from.image.samples > 0 {
+            return Err(error::unsupported("reinterpreting the samples of a format that the host lacks"));
+        }
+        // A block of a compressed format counts as one texel of the other.
+        let side = |format: Format| if format.compression.is_some() { BLOCK_SIDE } else { 1 };
+        let mut region = to.region;
+        for axis in 0..2 {
+            let extent = region.size[axis].div_ceil(side(from_format)) * side(to_format);
+            let room = to.image.size[axis].saturating_sub(region.offset[axis]);
+            region.size[axis] = if extent.saturating_sub(room) < side(to_format) { extent.min(room) } else { extent };
+        }
+        from.check(from.region).and(to.check(region))?;
+        if region.is_empty() {
+            return Ok(());
+        }
+        let bits = match &from.texture {
+            Some(texture) if from_format.compression.is_some() => {
+                self.download_blocks(texture, from.region, from_format)?
+            }
+            Some(texture) => self.download(texture, from.region)?.convert(from_format.natural)?,
+            None => self
+                .read_image(from_format, from.renderbuffer(), from.region.rectangle())?
+                .convert(from_format.natural)?,
         };
-        source.image_under(from.region).and(destination.image_under(to.region))?;
-        let bits = self.download(source, from.region)?.convert(from_format.natural)?;
-        self.upload_pixels(destination, to.region, to_format, Pixels::new(to_format.natural, bits))
+        self.write_bits(to, region, bits)
     }
 
-    /// Copies the values of a region to the same place in a texture of the same shape.
+    fn write_bits(&mut self, to: &Operand, region: Region, bits: Vec<u8>) -> Result {
+        let format = to.image.format;
+        match (&to.texture, format.compression) {
+            (Some(texture), Some(compression)) => {
+                let held = self.writable_format(texture, region)?;
+                texture.contents.lock().blocks.store(compression, region, &bits);
+                self.upload_pixels(texture, region, held, compression.decode(&bits, region.size, format.natural)?)
+            }
+            (Some(texture), None) => self.upload_pixels(texture, region, format, Pixels::new(format.natural, bits)),
+            (None, _) => {
+                let bytes = format.encode(Pixels::new(format.natural, bits))?;
+                self.write_image(format, &bytes, (to.renderbuffer(), region.rectangle()))
+            }
+        }
+    }
+
+    /// Copies the values of a region to the same place in a texture of the same shape and internal format.
     pub(super) fn copy_converting(&mut self, from: &Texture, to: &Texture, region: Region) -> Result {
         let (from_format, to_format) = (from.image_under(region)?.format, to.image_under(region)?.format);
         if region.is_empty() {
+            return Ok(());
+        }
+        let (area, image) =
+            (region.rectangle(), |texture: &Texture, layer| texture.host_image(region.level, Some(layer)));
+        let each_layer = |context: &mut Self, copy: &dyn Fn(&mut Self, HostImage, HostImage) -> Result| {
+            let all = |context: &mut Self| {
+                region.layers().try_for_each(|layer| copy(context, image(from, layer), image(to, layer)))
+            };
+            context.with_only_level(from, region.level, |context| context.with_only_level(to, region.level, all))
+        };
+        let is_bitwise = from_format.is_held_like(to_format) && from_format.compression.is_none();
+        // The host refuses a cube map that lacks a face.
+        if is_bitwise
+            && host::get().has(Features::COPY_IMAGE)
+            && error::unheard(|| each_layer(self, &|context, from, to| context.copy_exactly(from, to, area))).is_ok()
+        {
             return Ok(());
         }
         let converts_signed = from_format.host != to_format.host && !from_format.reads_back();
@@ -182,11 +244,10 @@ impl Context {
             let pixels = self.download(from, region)?;
             return self.upload_pixels(to, region, to_format, pixels);
         }
-        let side = |texture: &Texture, layer| (texture.host_image(region.level, Some(layer)), region.rectangle());
-        let blit = |context: &mut Self| {
-            region.layers().try_for_each(|layer| context.blit_images(to_format, side(from, layer), side(to, layer)))
-        };
-        self.with_level(from, region.level, |context| context.with_level(to, region.level, blit))
+        each_layer(self, &|context, from, to| match needs_pass(from_format, to_format, false) {
+            true => context.convert_image((from_format, from, area), (to_format, to, area)),
+            false => context.blit_images(to_format, (from, area), (to, area)),
+        })
     }
 
     fn copy_to_new_image(&mut self, definition: Definition, internal: GLenum, origin: [GLint; 2]) -> Result {
@@ -200,7 +261,13 @@ impl Context {
                 context.upload(&texture, region, format, Source::Nothing, Upload::Define)
             })?;
         }
-        self.copy_from_framebuffer(&texture, region, source, origin)
+        let skipped = border(texture.target).map(|thickness| thickness as GLint * definition.border);
+        self.copy_from_framebuffer(
+            &texture,
+            region,
+            source,
+            [0, 1].map(|axis| origin[axis].saturating_add(skipped[axis])),
+        )
     }
 
     fn copy_to_part(&mut self, which: Which, part: Part, origin: [GLint; 2]) -> Result {
@@ -222,15 +289,23 @@ impl Context {
         if region.is_empty() || is_far(x) || is_far(y) {
             return Ok(());
         }
+        self.make_drawable(texture)?;
         let format = self.writable_format(texture, region)?;
+        let converts = needs_pass(source, format, false);
         let [.., width, height] = region.rectangle();
-        let keeps_alpha = !source.hides_alpha() || format.hides_alpha();
+        let keeps_alpha = converts
+            || !source.hides_channels()
+            || format.base == source.base
+            || source.base == Base::Rgb && format.hides_alpha();
         let blits = format.is_renderable() && keeps_alpha && source.always_converts() == format.always_converts();
         // Each layer of a 1D array takes one row.
         let blit = |context: &mut Self| {
             region.layers().zip(y..).try_for_each(|(layer, y)| {
                 let to = texture.host_image(region.level, Some(layer));
-                context.blit_to_image(format, [x, y, width, height], (to, region.rectangle()))
+                match converts {
+                    true => context.convert_to_image((source, [x, y, width, height]), (format, to, region.rectangle())),
+                    false => context.blit_to_image(format, [x, y, width, height], (to, region.rectangle())),
+                }
             })
         };
         if !blits || self.with_level(texture, region.level, blit).is_err() {

@@ -92,6 +92,8 @@ impl Context {
         let original = self.find_texture(original).ok_or(Error::InvalidValue)?;
         let target = Target::of(target).map_err(|_| Error::InvalidOperation)?;
         let format = self.internal_format(internal).ok_or(Error::InvalidOperation)?;
+        let format = if format.must_move_to_be_drawn_to() { format.renderable() } else { format };
+        self.make_viewable(&original)?;
         let source = original.contents.lock().clone();
         let source_levels = source.fixed_levels.ok_or(Error::InvalidOperation)?;
         let mut image = original.image(first_level, 0).ok_or(Error::InvalidValue)?;
@@ -121,6 +123,7 @@ impl Context {
         })?;
         textures.for_binding(name, false, || view.clone());
         drop(textures);
+        original.contents.lock().has_views = true;
 
         if target != Target::D3 {
             let available = image.size[2] * original.target.faces() - first_layer;
@@ -137,6 +140,22 @@ impl Context {
         let levels = levels.min(source_levels - first_level).max(1);
         self.record_mipmap(&view, Image { format, ..image }, levels, Some(levels));
         Ok(())
+    }
+
+    /// Storage cannot move once it is shared, so it first goes to a format that has its bits and can be drawn to.
+    fn make_viewable(&mut self, texture: &Texture) -> Result {
+        let contents = texture.contents.lock();
+        let can_move = contents.fixed_levels.is_some() && !contents.has_views && contents.view.storage_levels.is_none();
+        let format = contents.image(texture.target, 0, 0).map(|image| image.format).filter(|_| can_move);
+        drop(contents);
+        let must_move =
+            |format: Format| format.must_move_to_be_drawn_to() || format.loses_bits() && format.compression.is_none();
+        let is_plain = texture.target.dimensions().is_some();
+        if is_plain && format.is_some_and(must_move) {
+            self.move_images(texture, true, Format::renderable)
+        } else {
+            Ok(())
+        }
     }
 
     fn subject(&mut self, which: Which, accepts: impl Fn(Target) -> bool) -> Result<Subject> {
@@ -179,7 +198,7 @@ impl Context {
         let subject = self.subject(which, |target| target == wanted)?;
         let allowed = |format: &Format| format.suits_renderbuffers() && (fixed_levels.is_none() || format.is_sized());
         let format = self.internal_format(internal).filter(allowed).ok_or(Error::InvalidEnum)?;
-        let size = unsigned(padded(size, 1))?;
+        let (format, size) = (format.multisampled(wanted.gl_enum()), unsigned(padded(size, 1))?);
         ensure(samples > 0 && (fixed_levels.is_none() || !size.contains(&0)), Error::InvalidValue)?;
         // The host rounds up to a count that it has, and the application is told that one.
         let counts = format.sample_counts(wanted.gl_enum());
@@ -203,6 +222,7 @@ impl Context {
             return Ok(());
         };
         ensure(fits, Error::InvalidValue)?;
+        let top = Image { format: texture.holding(top.format), ..top };
         let contents = texture.contents.lock().clone();
         ensure(
             contents.fixed_levels.is_none() && (texture.name != 0 || fixed_levels.is_none()),
@@ -230,21 +250,16 @@ impl Context {
         contents.images = (0..levels).flat_map(faces).collect();
         contents.fixed_levels = fixed_levels;
         drop(contents);
+        self.shared.textures.note_definition();
         self.send_parameters(texture);
     }
 
     fn attach_buffer(&mut self, which: Which, internal: GLenum, range: BufferRange) -> Result {
         let texture = self.select_texture(which, |target| target == Target::Buffer)?;
-        let format = self.buffer_texture_format(internal)?;
-        // A swizzle does not apply to a buffer texture, and its texels cannot be converted.
-        if format.base.is_legacy() || format.loses_bits() {
-            return Err(error::unsupported(
-                "buffer textures in luminance, intensity and alpha formats, or any the host lacks",
-            ));
-        }
+        let format = self.buffer_texture_format(internal)?.for_buffers();
         let attach = |target| match range.size {
-            Some(size) => gles::TexBufferRange(target, internal, range.buffer.host_name(), range.offset, size),
-            None => gles::TexBuffer(target, internal, range.buffer.host_name()),
+            Some(size) => gles::TexBufferRange(target, format.host, range.buffer.host_name(), range.offset, size),
+            None => gles::TexBuffer(target, format.host, range.buffer.host_name()),
         };
         if texture.target.is_buffer_copy() {
             self.check_buffer_copy(&range)?;

@@ -2,13 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{Target, Texture};
+use glslate::reflect::ImageFormat;
+use rustc_hash::FxHashMap;
+
+use super::image_access::Access;
+use super::{Image, Target, Texture};
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, gles};
+use crate::names::HostObject;
 use crate::state::Value;
 
 #[derive(Clone)]
@@ -34,7 +39,16 @@ const EMPTY: ImageUnit = ImageUnit {
 pub struct ImageUnits {
     units: Vec<ImageUnit>,
     /// What each host unit was last given. It holds the texture so that the host's name is not used again.
-    on_host: Vec<Option<ImageUnit>>,
+    on_host: Vec<Option<HostUnit>>,
+    /// By host unit: a buffer texture of ours, for a buffer whose own texture has a format that no ES image has.
+    aliases: FxHashMap<u32, HostObject>,
+}
+
+#[derive(Clone)]
+struct HostUnit {
+    unit: ImageUnit,
+    seen: ImageFormat,
+    access: Access,
 }
 
 impl ImageUnit {
@@ -46,12 +60,12 @@ impl ImageUnit {
 impl ImageUnits {
     pub fn new() -> Self {
         let count = host::get().limits.image_units as usize;
-        Self { units: vec![EMPTY; count], on_host: vec![None; count] }
+        Self { units: vec![EMPTY; count], on_host: vec![None; count], aliases: FxHashMap::default() }
     }
 
     pub fn forget(&mut self, texture: &Arc<Texture>) {
         self.units.iter_mut().filter(|unit| unit.holds(texture)).for_each(|unit| *unit = EMPTY);
-        self.on_host.iter_mut().for_each(|unit| drop(unit.take_if(|unit| unit.holds(texture))));
+        self.on_host.iter_mut().for_each(|unit| drop(unit.take_if(|on_host| on_host.unit.holds(texture))));
     }
 
     pub fn forget_host(&mut self) {
@@ -109,64 +123,58 @@ impl Context {
         unsafe { client::bind_each(first, count, host::get().limits.image_units, names, bind) }
     }
 
-    /// Puts the application's image `unit` at the host's `host_unit`.
-    pub fn prepare_image(&mut self, unit: u32, host_unit: u32) -> Result {
+    /// Puts the application's image `unit` at the host's `host_unit`, for a shader that sees it in this format.
+    pub fn prepare_image(&mut self, unit: u32, host_unit: u32, seen: ImageFormat) -> Result<Access> {
         let images = &self.textures.images;
         let wanted = images.units.get(unit as usize).ok_or(Error::InvalidOperation)?;
         let on_host = images.on_host.get(host_unit as usize).ok_or(Error::InvalidOperation)?;
-        let unchanged = |old: &ImageUnit| {
-            old.view == wanted.view && wanted.texture.as_ref().is_some_and(|texture| old.holds(texture))
+        let unchanged = |old: &&HostUnit| {
+            old.seen == seen
+                && old.unit.view == wanted.view
+                && wanted.texture.as_ref().is_some_and(|texture| old.unit.holds(texture))
         };
-        if on_host.as_ref().is_some_and(unchanged) {
-            return Ok(());
+        if let Some(known) = on_host.as_ref().filter(unchanged) {
+            return Ok(known.access);
         }
-
         let wanted = wanted.clone();
-        let usable = |texture: &&Arc<Texture>| texture.image(wanted.view.level as u32, 0).is_some();
-        let Some(texture) = wanted.texture.as_ref().filter(usable) else {
-            gles::BindImageTexture(host_unit, 0, 0, gl::FALSE, 0, gl::READ_ONLY, gl::R32UI);
-            self.textures.images.on_host[host_unit as usize] = None;
-            return Ok(());
+        let View { level, layered, layer, access: mut usage, .. } = wanted.view;
+        // GL gives zeros for a texture whose texels have another size.
+        let fits = |image: Image| image.format.natural.bytes() == seen.texels().bytes() as usize;
+        let Some(texture) = wanted.texture.as_ref().filter(|texture| texture.image(level as u32, 0).is_some_and(fits))
+        else {
+            self.unbind_image(host_unit);
+            return Ok(Access::usual(seen));
         };
-        let View { level, layered, layer, access, format } = wanted.view;
-        let format = self.hold_as_image(texture, level as u32, Format::known(format))?;
+        let (name, access) = if texture.target == Target::Buffer {
+            // Storing part of a word reads it too.
+            usage = gl::READ_WRITE;
+            let new = || HostObject::new(gles::GenTextures, gles::DeleteTextures, &self.shared.graveyard);
+            let alias = self.textures.images.aliases.entry(host_unit).or_insert_with(new).name();
+            self.hold_buffer_as_image(texture, seen, alias)?
+        } else {
+            let access = self.hold_as_image(texture, level as u32, seen)?;
+            (texture.host_name(), access)
+        };
         error::checked(|| {
-            gles::BindImageTexture(host_unit, texture.host_name(), level, layered, layer, access, format)
+            gles::BindImageTexture(host_unit, name, level, layered, layer, usage, access.format.gl_enum())
         })
         .map_err(|_| error::unsupported("an image format that the host lacks"))?;
-        self.textures.images.on_host[host_unit as usize] = Some(wanted);
-        Ok(())
+        // A buffer texture may get another buffer or format unseen.
+        let lasts = texture.target != Target::Buffer;
+        self.textures.images.on_host[host_unit as usize] = lasts.then_some(HostUnit { unit: wanted, seen, access });
+        Ok(access)
     }
 
-    /// Gives a texture the storage that an image unit of format `seen_as` needs. Returns the host's format for the unit.
-    fn hold_as_image(&mut self, texture: &Texture, level: u32, seen_as: Format) -> Result<GLenum> {
-        let own = texture.image(level, 0).ok_or(Error::InvalidOperation)?.format;
-        let declared = seen_as.for_images().host;
-        let reinterprets = own.sized() != seen_as.sized();
-        if reinterprets && declared != seen_as.sized() {
-            return Err(error::unsupported("seeing a texture as another image format that ES lacks"));
+    pub fn unbind_image(&mut self, host_unit: u32) {
+        if let Some(on_host) = self.textures.images.on_host.get_mut(host_unit as usize) {
+            gles::BindImageTexture(host_unit, 0, 0, gl::FALSE, 0, gl::READ_ONLY, gl::R32UI);
+            *on_host = None;
         }
-        let held_as: fn(Format) -> Format = if reinterprets { Format::renderable } else { Format::for_images };
-        let changes_format = held_as(own).host != own.host;
-        let contents = texture.contents.lock();
-        let (is_fixed, is_view) = (contents.fixed_on_host, contents.view.storage_levels.is_some());
-        drop(contents);
-
-        let is_buffer = texture.target == Target::Buffer;
-        if texture.target.is_buffer_copy() || changes_format && (is_buffer || is_view) {
-            return Err(error::unsupported("this buffer texture or view as an image"));
-        }
-        if reinterprets && held_as(own).loses_bits() {
-            return Err(error::unsupported("reinterpreting a format that the host lacks"));
-        }
-        if changes_format || !is_fixed && !is_buffer {
-            self.move_images(texture, true, held_as)?;
-        }
-        Ok(declared)
     }
 
     /// The format that `glBindImageTexture` gave a unit, if the unit has a texture.
-    pub fn image_format(&self, unit: u32) -> Option<GLenum> {
-        self.textures.images.units.get(unit as usize).filter(|unit| unit.texture.is_some()).map(|unit| unit.view.format)
+    pub fn image_format(&self, unit: u32) -> Option<ImageFormat> {
+        let unit = self.textures.images.units.get(unit as usize).filter(|unit| unit.texture.is_some())?;
+        ImageFormat::from_gl_enum(unit.view.format)
     }
 }

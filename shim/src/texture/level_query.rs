@@ -46,7 +46,7 @@ impl Context {
         ensure(target == gl::RENDERBUFFER || Target::of(target)?.is_multisampled(), Error::InvalidEnum)?;
         let format =
             self.internal_format(internal).filter(|format| format.suits_renderbuffers()).ok_or(Error::InvalidEnum)?;
-        let counts = format.sample_counts(target);
+        let counts = format.multisampled(target).sample_counts(target);
         let values = match pname {
             gl::NUM_SAMPLE_COUNTS => vec![counts.len() as GLint],
             gl::SAMPLES => counts,

@@ -1,10 +1,15 @@
 //! `glGenerateMipmap`.
 
+use std::ops::Range;
+
 use super::storage::{Source, Upload};
 use super::{Image, Region, Target, Texture, Which};
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
+use crate::format::Format;
 use crate::forms::both_forms;
+use crate::framebuffer::pass::{Aspect, PassSource, PassTarget, Reading, pass_swizzle};
+use crate::framebuffer::{Purpose, Readable, corners};
 use crate::gl::types::*;
 use crate::host::gles;
 use crate::pixels::Class;
@@ -54,21 +59,50 @@ impl Context {
             texture.contents.lock().set_image(target, level, face, expected(level));
         }
 
-        if !base.format.may_be_unfilterable() {
+        if !base.format.may_be_unfilterable() && !base.format.needs_converting() {
             self.edit_texture(texture, gles::GenerateMipmap);
             return Ok(());
         }
-        // GL leaves the filter to the driver, and ES can only pick the nearest texel of these formats.
-        for level in levels.start + 1..levels.end {
-            let (Some(larger), Some(smaller)) = (texture.whole_level(level - 1), texture.whole_level(level)) else {
-                break;
-            };
-            for layer in smaller.layers() {
-                let from = texture.host_image(level - 1, Some(layer * larger.size[2] / smaller.size[2]));
-                let to = texture.host_image(level, Some(layer));
-                self.blit_images(base.format, (from, larger.rectangle()), (to, smaller.rectangle()))?;
-            }
+        (levels.start + 1..levels.end).try_for_each(|level| self.draw_level(texture, level, base.format))
+    }
+
+    /// Fills a level from the one before, for a format that the host cannot filter or round.
+    fn draw_level(&mut self, texture: &Texture, level: u32, format: Format) -> Result {
+        let (Some(larger), Some(smaller)) = (texture.whole_level(level - 1), texture.whole_level(level)) else {
+            return Ok(());
+        };
+        let aspect = if format.class().is_color() { Aspect::Color } else { Aspect::Depth };
+        let (bounds, target) = (larger.rectangle(), PassTarget { format, aspect, to: corners(smaller.rectangle()) });
+        let slices = if larger.size[2] > smaller.size[2] { 2 } else { 1 };
+        let reading = if slices == 2 { Reading::TwoSlices } else { Reading::Linear };
+        self.with_levels(texture, [level - 1, level], pass_swizzle(format), |context| {
+            smaller.layers().try_for_each(|layer| {
+                let source = match texture.target.on_host() {
+                    Target::D2 => Readable { name: texture.host_name(), format, samples: 0 },
+                    _ => context.stack_slices(texture, larger, layer * slices..(layer + 1) * slices, aspect)?,
+                };
+                let source = PassSource { texture: source, bounds, from: corners(bounds), reading };
+                context.run_raw_pass(source, texture.host_image(level, Some(layer)), target)
+            })
+        })
+    }
+
+    /// Copies some layers of a level into a 2D texture, one above the other.
+    fn stack_slices(
+        &mut self,
+        texture: &Texture,
+        level: Region,
+        layers: Range<u32>,
+        aspect: Aspect,
+    ) -> Result<Readable> {
+        let (format, area @ [.., width, height]) = (texture.image_under(level)?.format, level.rectangle());
+        let copy =
+            self.scratch_texture(Purpose::PassSource, format, 0, [0, 0, width, height * layers.len() as GLint])?;
+        for (layer, row) in layers.zip((0..).step_by(height as usize)) {
+            let from = texture.host_image(level.level, Some(layer));
+            self.blit_images(format, (from, area), (copy.image(), [0, row, width, height]))?;
         }
-        Ok(())
+        self.prepare_pass_source(copy, aspect, false);
+        Ok(copy)
     }
 }

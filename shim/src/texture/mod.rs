@@ -8,12 +8,14 @@ mod clear;
 mod compressed;
 mod copy;
 mod define;
+mod image_access;
 mod image_unit;
 mod kept_blocks;
 mod level_query;
 mod mipmap;
 mod parameters;
 mod read;
+mod sampled;
 mod sampler;
 mod sampling;
 mod storage;
@@ -24,9 +26,11 @@ mod update;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+pub use image_access::Access as ImageAccess;
 use kept_blocks::KeptBlocks;
 use parameters::Parameters;
 use parking_lot::Mutex;
+pub use sampled::usual_emulation;
 use sampler::Sampler;
 pub use target::{Region, Target};
 pub use units::State;
@@ -47,10 +51,22 @@ pub struct Shared {
     samplers: Mutex<Names<Arc<Sampler>>>,
     /// Counts the replacements of host objects. Bindings and attachments made before one are stale.
     replacements: AtomicU32,
+    /// Counts the definitions of images, any of which may have given an attachment another format.
+    definitions: AtomicU32,
     uses_lod_bias: AtomicBool,
+    /// Whether any texture or sampler ever wrapped by `GL_CLAMP`.
+    uses_legacy_clamp: AtomicBool,
 }
 
 impl Shared {
+    pub fn definitions(&self) -> u32 {
+        self.definitions.load(Ordering::Relaxed)
+    }
+
+    pub fn note_definition(&self) {
+        self.definitions.fetch_add(1, Ordering::Relaxed);
+    }
+
     pub fn replacements(&self) -> u32 {
         self.replacements.load(Ordering::Relaxed)
     }
@@ -60,8 +76,8 @@ pub struct Texture {
     pub name: GLuint,
     pub target: Target,
     host: HostObject,
-    /// Whether ES may refuse to filter its base image, so that a draw has to look at it.
-    maybe_unfilterable: AtomicBool,
+    /// Whether a shader may have to do part of its sampling, so that a draw has to look at it.
+    needs_care: AtomicBool,
     contents: Mutex<Contents>,
 }
 
@@ -74,6 +90,10 @@ struct Contents {
     /// Whether the host's storage is immutable, whatever the application's is.
     fixed_on_host: bool,
     view: ViewOrigin,
+    /// Whether views share its storage, which then cannot move.
+    has_views: bool,
+    /// Whether it has ever been attached, so that new images too must be ones that the host can draw to.
+    is_drawn_to: bool,
     buffer: BufferRange,
     blocks: KeptBlocks,
     parameters: Parameters,
@@ -144,12 +164,14 @@ impl Texture {
             fixed_levels: None,
             fixed_on_host: false,
             view: ViewOrigin::default(),
+            has_views: false,
+            is_drawn_to: false,
             buffer: BufferRange::default(),
             blocks: KeptBlocks::default(),
             parameters: Parameters::new(target, profile),
         };
         let host = HostObject::new(gles::GenTextures, gles::DeleteTextures, &shared.graveyard);
-        Self { name, target, host, maybe_unfilterable: false.into(), contents: Mutex::new(contents) }
+        Self { name, target, host, needs_care: false.into(), contents: Mutex::new(contents) }
     }
 
     pub fn host_name(&self) -> GLuint {
@@ -158,6 +180,11 @@ impl Texture {
 
     pub fn image(&self, level: u32, face: u32) -> Option<Image> {
         self.contents.lock().image(self.target, level, face)
+    }
+
+    /// The way to hold a new image of this format.
+    fn holding(&self, format: Format) -> Format {
+        if format.must_move_to_be_drawn_to() && self.contents.lock().is_drawn_to { format.renderable() } else { format }
     }
 
     /// One layer or face of a level, or with `None` all of them.

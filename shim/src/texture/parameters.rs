@@ -6,7 +6,7 @@ use super::sampling::{Parameter, Receiver, Sampling};
 use super::{Contents, Target, Texture, Which};
 use crate::context::{Context, Profile};
 use crate::error::{Error, Result, ensure};
-use crate::format::Base;
+use crate::format::{Base, Format};
 use crate::forms::both_forms;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
@@ -134,20 +134,31 @@ fn suits_rectangles(pname: GLenum, value: GLenum) -> bool {
 }
 
 impl Contents {
-    fn host_parameters(&self, target: Target) -> HostParameters {
-        let parameters = &self.parameters;
+    /// From the host's channels to what a shader reads.
+    pub(super) fn host_swizzle(&self, target: Target) -> Swizzle {
         let held = match self.base_image(target).map(|image| image.format) {
-            _ if target == Target::Buffer => return HostParameters::default(),
-            Some(format) if format.class().has_depth() => parameters.depth_swizzle(),
-            Some(format) if format.hides_alpha() || format.base.is_legacy() => format.base.sampled(),
+            Some(format) if format.class().has_depth() => self.parameters.depth_swizzle(),
+            Some(format) if format.hides_channels() || format.base.is_legacy() => format.base.sampled(),
             _ => Swizzle::IDENTITY,
         };
+        held.then(self.parameters.swizzle)
+    }
+
+    fn host_parameters(&self, target: Target) -> HostParameters {
+        let parameters = &self.parameters;
+        if target == Target::Buffer {
+            return HostParameters::default();
+        }
         let sampling = match target {
             // The one row has no border above or below it.
             Target::D1 | Target::D1Array => parameters.sampling.with(gl::TEXTURE_WRAP_T, gl::REPEAT),
             Target::Multisample | Target::MultisampleArray => Sampling::default(),
             _ => parameters.sampling,
         };
+        // Under any other filter integers are incomplete, and cannot even be copied or be an image.
+        let is_nearest_only = |format: Format| format.may_be_unfilterable() && format.class().is_color();
+        let needs_nearest = self.base_image(target).is_some_and(|image| is_nearest_only(image.format));
+        let sampling = if needs_nearest && !target.is_multisampled() { sampling.nearest() } else { sampling };
         let last_level = match target {
             Target::Rectangle => 0,
             // Unless told of the levels to come, Mesa cannot attach a mutable array one texel high that has several.
@@ -156,7 +167,7 @@ impl Contents {
         };
         HostParameters {
             sampling,
-            swizzle: held.then(parameters.swizzle),
+            swizzle: self.host_swizzle(target),
             levels: [parameters.base_level, last_level],
             depth_stencil_mode: parameters.depth_stencil_mode,
         }
@@ -227,10 +238,8 @@ impl Context {
         if let Some(levels) = contents.fixed_levels.filter(|_| pname == gl::TEXTURE_MAX_LEVEL) {
             contents.parameters.max_level = contents.parameters.max_level.min(levels - 1);
         }
+        self.note_sampling(&contents.parameters.sampling);
         drop(contents);
-        if pname == gl::TEXTURE_LOD_BIAS {
-            self.note_lod_bias(value.float());
-        }
         self.send_parameters(&texture);
         Ok(())
     }
@@ -244,9 +253,8 @@ impl Context {
     pub(super) fn send_parameters(&self, texture: &Texture) {
         let contents = texture.contents.lock();
         let format = contents.base_image(texture.target).map(|image| image.format);
-        let doubtful =
-            texture.target.dimensions().is_some() && format.is_some_and(|format| format.may_be_unfilterable());
-        texture.maybe_unfilterable.store(doubtful, Ordering::Relaxed);
+        let is_cube = matches!(texture.target, Target::Cube | Target::CubeArray);
+        texture.needs_care.store(is_cube || format.is_some_and(Format::may_be_unfilterable), Ordering::Relaxed);
         let wanted = contents.host_parameters(texture.target);
         drop(contents);
         self.send(texture, wanted);
@@ -259,12 +267,30 @@ impl Context {
         let attached = contents.image(texture.target, level, 0).is_some_and(|image| image.format.reads_back());
         let usable = contents.fixed_on_host || level == usual.levels[0] && attached;
         drop(contents);
-        if usable {
+        if usable { action(self) } else { self.with_only_level(texture, level, action) }
+    }
+
+    /// Runs `action` while the texture is complete with one level alone.
+    pub fn with_only_level<T>(&mut self, texture: &Texture, level: u32, action: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_levels(texture, [level; 2], Swizzle::IDENTITY, action)
+    }
+
+    /// Runs `action` while the host has plain parameters for the texture, and only these levels.
+    pub(super) fn with_levels<T>(
+        &mut self,
+        texture: &Texture,
+        levels: [u32; 2],
+        swizzle: Swizzle,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if texture.target.is_multisampled() {
             return action(self);
         }
-        self.send(texture, HostParameters { levels: [level; 2], ..usual });
+        let usual = texture.contents.lock().parameters.on_host;
+        let plain = usual.sampling.with(gl::TEXTURE_MIN_FILTER, gl::NEAREST).with(gl::TEXTURE_COMPARE_MODE, gl::NONE);
+        self.send(texture, HostParameters { sampling: plain.nearest(), levels, swizzle, ..usual });
         let value = action(self);
-        self.send_parameters(texture);
+        self.send(texture, usual);
         value
     }
 

@@ -115,13 +115,13 @@ impl Context {
             };
             let decoded =
                 compression.decode(&self.download_bits(texture, whole, format)?, whole.size, format.natural)?;
-            return Ok(crop(decoded, whole.size, region).swizzled(format.base.read_back()));
+            let part = decoded.cropped(whole.size, [region.offset[0], region.offset[1], 0], region.size);
+            return Ok(part.swizzled(format.base.read_back()));
         }
         let attached = format.reads_back().then(|| self.download_attached(texture, region, format));
         match attached {
             Some(pixels) if pixels.is_ok() || !format.class().is_color() || format.host == gl::RGB8 => pixels,
-            _ => Ok(Pixels::new(format.layout, self.download_bits(texture, region, format)?)
-                .swizzled(format.base.read_back())),
+            _ => format.decode(Pixels::new(format.layout, self.download_bits(texture, region, format)?)),
         }
         .map_err(|error| {
             if error == Error::OutOfMemory {
@@ -163,7 +163,7 @@ impl Context {
         let (staging, staging_image) = self.temporary_image(carrier, units)?;
         let (level, [x, y, _], [width, height, _]) = region.signed();
         let (name, target) = (texture.host_name(), texture.target.on_host().gl_enum());
-        self.with_level(texture, region.level, |context| {
+        self.with_only_level(texture, region.level, |context| {
             let mut bits = Vec::new();
             for z in region.layers() {
                 error::checked(|| {
@@ -192,13 +192,4 @@ impl Context {
             Ok(bits)
         })
     }
-}
-
-/// The part of each layer that a region covers.
-fn crop(pixels: Pixels, [width, height, _]: [u32; 3], region: Region) -> Pixels {
-    let pixel = pixels.layout.bytes();
-    let [x, y, wanted_width, wanted_height] = region.rectangle().map(|value| value as usize);
-    let rows = pixels.bytes.chunks_exact(width as usize * pixel).enumerate();
-    let wanted = rows.filter(|(index, _)| (y..y + wanted_height).contains(&(index % height as usize)));
-    Pixels::new(pixels.layout, wanted.flat_map(|(_, row)| &row[x * pixel..][..wanted_width * pixel]).copied().collect())
 }

@@ -1,4 +1,4 @@
-//! Sampler objects, and the samplers of ours that keep a texture complete where ES cannot filter it.
+//! Sampler objects, and the samplers of ours that do the host's share where a shader does the rest.
 
 use std::sync::Arc;
 
@@ -7,8 +7,7 @@ use parking_lot::Mutex;
 use super::sampling::{Parameter, Receiver, Sampling};
 use crate::client;
 use crate::context::Context;
-use crate::error::{self, Error, Result};
-use crate::format::Format;
+use crate::error::{Error, Result};
 use crate::gl::types::*;
 use crate::host::{self, gles};
 use crate::names::HostObject;
@@ -113,16 +112,8 @@ impl Context {
         gles::BindSampler(index, unit.sampler.as_ref().map_or(0, |sampler| sampler.host.name()));
     }
 
-    /// Whether a format that may be unfilterable stays complete on this host under a filter that interpolates.
-    pub(super) fn host_filters(&mut self, format: Format, sampling: &Sampling) -> bool {
-        let filters = format.class().has_depth() && (sampling.compares() || self.host_filters_depth());
-        if !filters {
-            error::warn_once("linear filtering of depth or 32-bit float textures; the nearest texel is used");
-        }
-        filters
-    }
-
     /// Makes a host unit sample in this way, or with `None` as the application said.
+    #[inline]
     pub(super) fn override_sampler(&mut self, index: u32, sampling: Option<Sampling>) {
         let nearest = &self.textures.units[index as usize].nearest;
         let Some(sampling) = sampling else {
@@ -155,7 +146,7 @@ impl Context {
         let old = *sampling;
         sampling.set(pname, value)?;
         sampling.send_changes(&old, Receiver::Sampler(sampler.host.name()));
-        self.note_lod_bias(sampling.lod_bias());
+        self.note_sampling(&sampling);
         Ok(())
     }
 

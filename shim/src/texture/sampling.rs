@@ -1,7 +1,10 @@
 //! The parameters that textures and sampler objects have in common.
 
+use glslate::emulation::{Filter, Filters, Number};
+
 use crate::client;
 use crate::error::{self, Error, Result, ensure};
+use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
 use crate::state::Value;
@@ -89,6 +92,7 @@ const FILTERS: [GLenum; 6] = [
 ];
 const WRAPS: [GLenum; 6] =
     [gl::REPEAT, gl::MIRRORED_REPEAT, gl::CLAMP_TO_EDGE, gl::CLAMP_TO_BORDER, gl::CLAMP, gl::MIRROR_CLAMP_TO_EDGE];
+const WRAP_AXES: [GLenum; 3] = [gl::TEXTURE_WRAP_S, gl::TEXTURE_WRAP_T, gl::TEXTURE_WRAP_R];
 const COMPARISONS: [GLenum; 8] =
     [gl::NEVER, gl::LESS, gl::EQUAL, gl::LEQUAL, gl::GREATER, gl::NOTEQUAL, gl::GEQUAL, gl::ALWAYS];
 
@@ -183,9 +187,63 @@ impl Sampling {
         !minifies_nearest || self.choice(gl::TEXTURE_MAG_FILTER) != gl::NEAREST
     }
 
+    pub fn filters(&self) -> Filters {
+        use Filter::{Linear, Nearest};
+        let (minify, mipmap) = match self.choice(gl::TEXTURE_MIN_FILTER) {
+            gl::NEAREST => (Nearest, None),
+            gl::LINEAR => (Linear, None),
+            gl::NEAREST_MIPMAP_NEAREST => (Nearest, Some(Nearest)),
+            gl::NEAREST_MIPMAP_LINEAR => (Nearest, Some(Linear)),
+            gl::LINEAR_MIPMAP_NEAREST => (Linear, Some(Nearest)),
+            _ => (Linear, Some(Linear)),
+        };
+        let magnify = if self.choice(gl::TEXTURE_MAG_FILTER) == gl::LINEAR { Linear } else { Nearest };
+        Filters { magnify, minify, mipmap }
+    }
+
+    pub fn wraps(&self) -> [GLenum; 3] {
+        WRAP_AXES.map(|axis| self.choice(axis))
+    }
+
+    pub fn lod_limits(&self) -> [f32; 2] {
+        [gl::TEXTURE_MIN_LOD, gl::TEXTURE_MAX_LOD].map(|limit| self.value(limit).float())
+    }
+
+    /// The same, but with the nearest texel of the nearest level.
     pub fn nearest(self) -> Self {
         let minification = if self.uses_mipmaps() { gl::NEAREST_MIPMAP_NEAREST } else { gl::NEAREST };
         self.with(gl::TEXTURE_MIN_FILTER, minification).with(gl::TEXTURE_MAG_FILTER, gl::NEAREST)
+    }
+
+    /// For a shader that filters, and so chooses each texel and level itself.
+    pub fn for_taps(self) -> Self {
+        let mut taps = self.nearest();
+        for pname in [gl::TEXTURE_MIN_LOD, gl::TEXTURE_MAX_LOD, gl::TEXTURE_MAX_ANISOTROPY] {
+            *taps.value_mut(pname) = Self::default().value(pname);
+        }
+        taps
+    }
+
+    pub fn with_borders(self, axes: [bool; 3]) -> Self {
+        let chosen = WRAP_AXES.into_iter().zip(axes).filter(|row| row.1);
+        chosen.fold(self, |sampling, (axis, _)| sampling.with(axis, gl::CLAMP_TO_BORDER))
+    }
+
+    /// With the border's colour as the integers that stand for it in this format, if the border can be seen.
+    pub fn with_integer_border(mut self, format: Format) -> Self {
+        if let Parameter::Floats(color) = self.value(gl::TEXTURE_BORDER_COLOR)
+            && self.wraps().contains(&gl::CLAMP_TO_BORDER)
+        {
+            let texel = format.texels().format;
+            let (least, greatest) = (if texel.number == Number::Snorm { -1.0 } else { 0.0 }, texel.greatest());
+            let integers = std::array::from_fn(|i| (color[i].clamp(least, 1.0) * greatest[i] as f32).round() as GLint);
+            *self.value_mut(gl::TEXTURE_BORDER_COLOR) = Parameter::Bits(integers);
+        }
+        self
+    }
+
+    fn value_mut(&mut self, pname: GLenum) -> &mut Parameter {
+        &mut self.0[index(pname).expect("a sampling parameter")]
     }
 
     /// Tells the host each value that differs from those that it has.
@@ -207,7 +265,7 @@ fn check_wrap(wrap: GLenum) -> Result {
 
 fn send(receiver: Receiver, pname: GLenum, value: Parameter) {
     use {Parameter::*, Receiver::*};
-    // `GL_CLAMP` differs from this only in blending half a texel of border into the edge.
+    // Under a linear filter `GL_CLAMP` differs from this, and a draw then gives the host another sampler.
     let value = if value == Int(gl::CLAMP as GLint) { Int(gl::CLAMP_TO_EDGE as GLint) } else { value };
     // SAFETY: no parameter takes more than four values.
     unsafe {

@@ -51,7 +51,7 @@ impl Context {
             });
         };
         let pixels = match source {
-            Source::Application(transfer) if transfer.is_plain(format.layout) && !format.loses_bits() => {
+            Source::Application(transfer) if format.plain_layout().is_some_and(|plain| transfer.is_plain(plain)) => {
                 self.set_host_spacing(Direction::Unpack, transfer.spacing);
                 send(self, transfer.start, transfer.image_stride);
                 return Ok(());
@@ -119,6 +119,7 @@ impl Context {
         texture.host.swap(&mut successor.host);
         std::mem::swap(&mut *texture.contents.lock(), successor.contents.get_mut());
         self.shared.textures.replacements.fetch_add(1, Ordering::Relaxed);
+        self.shared.textures.note_definition();
         self.follow_replacements();
         self.send_parameters(texture);
         drop(successor);
@@ -154,6 +155,7 @@ impl Context {
                     })??;
                 }
             }
+            context.send_parameters(successor);
             images.iter().try_for_each(|&(level, face, image)| {
                 context.copy_converting(texture, successor, Region::whole(level, face, image.size))
             })
@@ -167,6 +169,15 @@ impl Context {
         let fixed = contents.fixed_on_host;
         drop(contents);
         if ready { Ok(()) } else { self.move_images(texture, fixed, Format::renderable) }
+    }
+
+    /// Prepares a texture for being attached.
+    pub fn make_drawable(&mut self, texture: &Texture) -> Result {
+        let mut contents = texture.contents.lock();
+        contents.is_drawn_to = true;
+        let must_move = contents.each_image(texture.target).any(|(.., image)| image.format.must_move_to_be_drawn_to());
+        drop(contents);
+        if must_move { self.make_renderable(texture) } else { Ok(()) }
     }
 
     /// Makes sure that the host lets a texture's images be defined again.

@@ -136,6 +136,15 @@ impl Target {
         }
     }
 
+    /// How many of its coordinates wrap.
+    pub fn axes(self) -> usize {
+        match self {
+            Self::D1 | Self::D1Array => 1,
+            Self::D3 => 3,
+            _ => 2,
+        }
+    }
+
     pub fn faces(self) -> u32 {
         if self == Self::Cube { 6 } else { 1 }
     }

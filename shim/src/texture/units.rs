@@ -1,16 +1,14 @@
 //! Texture units, and what a draw needs of them.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use glslate::DepthMode;
-use glslate::reflect::TextureShape;
 use rustc_hash::FxHashMap;
 
+use super::buffer_copy::BufferCopy;
 use super::image_unit::ImageUnits;
 use super::sampler::{NearestSampler, Sampler};
 use super::sampling::Sampling;
-use super::{Image, Target, Texture, buffer_copy};
+use super::{Image, Target, Texture};
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -37,18 +35,10 @@ pub(super) struct Unit {
     stand_ins: [Option<Target>; Target::COUNT],
     pub sampler: Option<Arc<Sampler>>,
     pub nearest: NearestSampler,
-    lod_bias: f32,
+    pub lod_bias: f32,
+    pub buffer_copy: BufferCopy,
     /// By target: the compatibility profile's `glEnable`.
     enabled: [bool; Target::COUNT],
-}
-
-/// What a shader needs to know of a texture, and ES cannot tell it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SampledTexture {
-    /// The bias of the sampler object or texture plus the unit's, clamped.
-    pub lod_bias: f32,
-    /// `textureQueryLevels`, or the texel count of a [`buffer_copy`].
-    pub levels: u32,
 }
 
 impl State {
@@ -63,7 +53,7 @@ impl State {
         }
     }
 
-    fn texture(&self, unit: usize, target: Target) -> Option<&Arc<Texture>> {
+    pub(super) fn texture(&self, unit: usize, target: Target) -> Option<&Arc<Texture>> {
         self.units.get(unit)?.textures[target as usize].as_ref().or(self.defaults[target as usize].as_ref())
     }
 
@@ -76,15 +66,44 @@ impl State {
         self.texture(unit, target).map_or(0, |texture| texture.host_name())
     }
 
+    /// What the host has at one of a unit's targets.
+    fn occupant_name(&self, unit: usize, host_target: Target) -> GLuint {
+        match self.occupant(unit, host_target) {
+            Target::Buffer if host_target == Target::D2 => self.units[unit].buffer_copy.host_name(),
+            occupant => self.host_name(unit, occupant),
+        }
+    }
+
+    /// Runs host calls while a unit is the active one.
+    pub(super) fn on_unit(&self, unit: usize, calls: impl FnOnce()) {
+        if unit == self.active {
+            return calls();
+        }
+        gles::ActiveTexture(gl::TEXTURE0 + unit as GLenum);
+        calls();
+        gles::ActiveTexture(gl::TEXTURE0 + self.active as GLenum);
+    }
+
+    fn bind_occupant(&self, unit: usize, host_target: Target) {
+        self.on_unit(unit, || gles::BindTexture(host_target.gl_enum(), self.occupant_name(unit, host_target)));
+    }
+
     fn bind_on_host(&mut self, unit: usize, target: Target) {
         self.units[unit].stand_ins[target.on_host() as usize] = Some(target);
-        if unit != self.active {
-            gles::ActiveTexture(gl::TEXTURE0 + unit as GLenum);
+        self.bind_occupant(unit, target.on_host());
+    }
+
+    /// Makes sure that the host has the unit's texture of this target, where several targets share one of the host's.
+    #[inline]
+    pub(super) fn put_on_host(&mut self, unit: usize, target: Target) {
+        if self.occupant(unit, target.on_host()) != target {
+            self.bind_on_host(unit, target);
         }
-        gles::BindTexture(target.on_host().gl_enum(), self.host_name(unit, target));
-        if unit != self.active {
-            gles::ActiveTexture(gl::TEXTURE0 + self.active as GLenum);
-        }
+    }
+
+    pub(super) fn bind_buffer_copy(&mut self, unit: usize) {
+        self.units[unit].stand_ins[Target::D2 as usize] = Some(Target::Buffer);
+        self.bind_occupant(unit, Target::D2);
     }
 
     fn bind(&mut self, unit: usize, target: Target, texture: Option<Arc<Texture>>) {
@@ -105,7 +124,7 @@ impl State {
     }
 
     /// The sampling state that a unit applies to a texture.
-    fn sampling(&self, unit: usize, texture: &Texture) -> Sampling {
+    pub(super) fn sampling(&self, unit: usize, texture: &Texture) -> Sampling {
         match &self.units[unit].sampler {
             Some(sampler) => *sampler.sampling.lock(),
             None => texture.contents.lock().parameters.sampling,
@@ -169,70 +188,15 @@ impl Context {
         self.textures.active as u32
     }
 
-    /// Makes the host's `unit` ready for a sampler of this shape.
-    pub fn prepare_sampler(&mut self, unit: u32, shape: TextureShape) -> Result {
-        let (index, target) = (unit as usize, Target::of_shape(shape));
-        if index >= self.textures.units.len() {
-            return Ok(());
-        }
-        if self.textures.occupant(index, target.on_host()) != target {
-            self.textures.bind_on_host(index, target);
-        }
-        if target.is_buffer_copy() {
-            self.override_sampler(unit, Some(buffer_copy::sampling()));
-            let texture = self.textures.texture(index, target).cloned();
-            return texture.map_or(Ok(()), |texture| self.refresh_buffer_copy(&texture));
-        }
-        let doubtful =
-            self.textures.texture(index, target).filter(|texture| texture.maybe_unfilterable.load(Ordering::Relaxed));
-        let nearest = doubtful.cloned().and_then(|texture| {
-            let sampling = self.textures.sampling(index, &texture);
-            let format = texture.contents.lock().base_image(target)?.format;
-            (sampling.interpolates() && !self.host_filters(format, &sampling)).then(|| sampling.nearest())
-        });
-        self.override_sampler(unit, nearest);
-        Ok(())
+    /// Puts a texture of ours on a unit, with its own sampling, until [`Self::reclaim_unit`].
+    pub fn lend_unit(&self, unit: u32, target: Target, name: GLuint) {
+        self.textures.on_unit(unit as usize, || gles::BindTexture(target.gl_enum(), name));
+        gles::BindSampler(unit, 0);
     }
 
-    pub fn sampled_texture(&self, unit: u32, shape: TextureShape) -> SampledTexture {
-        let unit = unit as usize;
-        let Some(texture) = self.textures.texture(unit, Target::of_shape(shape)) else {
-            return SampledTexture::default();
-        };
-        if texture.target.is_buffer_copy() {
-            return SampledTexture { lod_bias: 0.0, levels: texture.image(0, 0).map_or(0, |image| image.size[0]) };
-        }
-        let sampling = self.textures.sampling(unit, texture);
-        let limit = host::get().limits.lod_bias;
-        let lod_bias = (sampling.lod_bias() + self.textures.units[unit].lod_bias).clamp(-limit, limit);
-
-        let contents = texture.contents.lock();
-        let levels = contents.mipmap_levels(texture.target);
-        let defined = levels.clone().take_while(|&level| contents.image(texture.target, level, 0).is_some()).count();
-        let complete = defined == levels.len() || !sampling.uses_mipmaps();
-        SampledTexture { lod_bias, levels: if complete { defined as u32 } else { 0 } }
-    }
-
-    /// `GL_DEPTH_TEXTURE_MODE`, which a shadow lookup has to apply itself.
-    pub fn depth_mode(&self, unit: u32, shape: TextureShape) -> DepthMode {
-        let texture = self.textures.texture(unit as usize, Target::of_shape(shape));
-        match texture.map(|texture| texture.contents.lock().parameters.depth_mode) {
-            Some(gl::INTENSITY) => DepthMode::Intensity,
-            Some(gl::ALPHA) => DepthMode::Alpha,
-            Some(gl::RED) => DepthMode::Red,
-            _ => DepthMode::Luminance,
-        }
-    }
-
-    /// Whether any LOD bias in the share group was ever other than zero. If not, a draw need not ask for one.
-    pub fn uses_lod_bias(&self) -> bool {
-        self.shared.textures.uses_lod_bias.load(Ordering::Relaxed)
-    }
-
-    pub(super) fn note_lod_bias(&self, bias: f32) {
-        if bias != 0.0 {
-            self.shared.textures.uses_lod_bias.store(true, Ordering::Relaxed);
-        }
+    pub fn reclaim_unit(&mut self, unit: u32, target: Target) {
+        self.textures.bind_occupant(unit as usize, target);
+        self.restore_sampler(unit);
     }
 
     pub(super) fn bound_texture(&mut self, target: Target) -> Arc<Texture> {
@@ -272,7 +236,7 @@ impl Context {
     /// Runs host calls with any host texture on the active unit. Calls do not nest.
     pub fn with_host_texture<T>(&self, target: Target, name: GLuint, calls: impl FnOnce(GLenum) -> T) -> T {
         let textures = &self.textures;
-        let usual = textures.host_name(textures.active, textures.occupant(textures.active, target));
+        let usual = textures.occupant_name(textures.active, target);
         let up_to_date = textures.seen_replacements == self.shared.textures.replacements();
         if name == usual && up_to_date {
             return calls(target.gl_enum());

@@ -93,6 +93,11 @@ pub fn check_shape(target: Target, image: Image) -> Result {
     ensure(target != Target::D3 || image.format.class().is_color(), Error::InvalidOperation)
 }
 
+/// How thick a border is along each of the host's axes. Layers have none.
+pub fn border(target: Target) -> [u32; 3] {
+    [0, 1, 2].map(|axis| (axis < target.axes()).into())
+}
+
 pub fn within_limits(target: Target, level: u32, size: [u32; 3]) -> bool {
     Region::whole(0, 0, size).fits(target.shrink(target.greatest_size(), level))
 }
@@ -120,7 +125,19 @@ impl Context {
         let format = self.internal_format(internal).ok_or(Error::InvalidValue)?.decompressed();
         check_compatible(layout, format)?;
         let Some((texture, region)) = self.check_definition(definition, format)? else { return Ok(()) };
-        let source = self.source(&texture, region, definition.dimensions, layout, pixels)?;
+        let format = texture.holding(format);
+        let whole = Region { size: texture.target.reorder(unsigned(definition.size)?), ..region };
+        let source = match self.source(&texture, whole, definition.dimensions, layout, pixels)? {
+            Source::Application(transfer) if definition.border != 0 => {
+                // SAFETY: the caller's promise.
+                Source::Pixels(unsafe { self.unpack(&transfer)? }.cropped(
+                    whole.size,
+                    border(texture.target),
+                    region.size,
+                ))
+            }
+            source => source,
+        };
         // SAFETY: the caller's promise.
         self.define_image(&texture, region, format, |context, kind| unsafe {
             match (source, kind) {
@@ -141,11 +158,16 @@ impl Context {
         let (target, face) = proxy.map_or_else(|| Target::of_image(definition.target), |target| Ok((target, 0)))?;
         ensure(target.dimensions() == Some(definition.dimensions), Error::InvalidEnum)?;
         let level = target.check_level(definition.level)?;
-        let image = Image::new(target.reorder(unsigned(definition.size)?), format);
-        if definition.border == 1 && !self.is_core() {
-            return Err(error::unsupported("texture borders"));
+        let mut size = target.reorder(unsigned(definition.size)?);
+        if definition.border == 1 && !self.is_core() && target != Target::Rectangle && format.compression.is_none() {
+            error::warn_once("the texels of a texture's border; only the interior is kept");
+            for (extent, border) in size.iter_mut().zip(border(target)) {
+                *extent = extent.checked_sub(2 * border).ok_or(Error::InvalidValue)?;
+            }
+        } else {
+            ensure(definition.border == 0, Error::InvalidValue)?;
         }
-        ensure(definition.border == 0, Error::InvalidValue)?;
+        let image = Image::new(size, format);
         check_shape(target, image)?;
 
         let fits = within_limits(target, level, image.size);
@@ -182,6 +204,7 @@ impl Context {
         self.make_mutable(texture)?;
         error::checked(|| upload(self, Upload::Define))??;
         texture.contents.lock().set_image(texture.target, region.level, face, image);
+        self.shared.textures.note_definition();
         self.send_parameters(texture);
         Ok(())
     }

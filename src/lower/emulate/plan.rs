@@ -161,7 +161,8 @@ impl Plan {
             return;
         }
         if effects.stores || effects.writes_depth {
-            self.shortfall = Some(Shortfall::CountsUntested);
+            // Turns have the storage block.
+            (self.counts_samples, self.shortfall) = (!self.takes_turns, Some(Shortfall::CountsUntested));
         } else if counting == Counting::WhileDrawing && (effects.discards || self.needs_late_tests()) {
             (self.counts_samples, self.shortfall) = (false, Some(Shortfall::Uncounted));
         } else {

@@ -107,6 +107,7 @@ impl Lowerer<'_> {
         let index = self.term(pixel.lane(1) * planes.lane(2) + pixel.lane(0));
         let turn = self.own_word(planes.lane(0) + index);
         let turn = self.loaded(turn, Type::UINT);
+        let turn = self.term(turn * planes.lane(3).to(ScalarKind::Uint));
         let comes_later = self.term(less(turn, number));
         let wait = |lowerer: &mut Self| {
             lowerer.change_own_word(Op::AtomicUMin, planes.lane(1) + index, number);

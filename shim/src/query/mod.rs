@@ -1,5 +1,10 @@
 //! Query objects and conditional rendering.
 
+mod counting;
+
+use rustc_hash::FxHashMap;
+
+use self::counting::{Extras, Phase};
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -13,6 +18,11 @@ pub struct State {
     objects: Names<Query>,
     /// By [`Kind::slot`], with the application's name.
     active: [Option<(GLuint, Query)>; 4],
+    /// By [`Kind::slot`], whether the host's query has stopped for draws of ours.
+    paused: [bool; 4],
+    /// By the host's name.
+    extras: FxHashMap<GLuint, Extras>,
+    phase: Phase,
     /// Whether rendering goes ahead, between `glBeginConditionalRender` and its end.
     condition: Option<bool>,
 }
@@ -131,6 +141,7 @@ impl Context {
             if self.is_query_active(name) {
                 self.glEndQuery(query.target)?;
             }
+            self.queries.extras.remove(&query.host).as_mut().map(Extras::delete_sequels);
             gles::delete(gles::DeleteQueries, query.host);
         }
         Ok(())
@@ -144,9 +155,7 @@ impl Context {
         let slot = Kind::of(target)?.slot()?;
         ensure(self.queries.active[slot].is_none(), Error::InvalidOperation)?;
         let query = self.issue_query(target, name)?;
-        if target == gl::SAMPLES_PASSED {
-            error::warn_once("counting samples; GL_SAMPLES_PASSED gives 0 or 1");
-        }
+        self.restart_extras(query);
         if query.issued {
             gles::BeginQuery(query.host_target(), query.host);
         }
@@ -189,9 +198,10 @@ impl Context {
         let value = match (pname, kind) {
             (gl::CURRENT_QUERY, _) => active.map_or(0, |(name, _)| name as GLint),
             (gl::QUERY_COUNTER_BITS, _) if !kind.is_on_host() => 0,
+            (gl::QUERY_COUNTER_BITS, Kind::Occlusion) if target != gl::SAMPLES_PASSED => 1,
             // GL allows a sample counter no bits, or enough for a whole viewport.
-            (gl::QUERY_COUNTER_BITS, Kind::Occlusion) => (target != gl::SAMPLES_PASSED).into(),
-            (gl::QUERY_COUNTER_BITS, Kind::Generated | Kind::Written) => 32,
+            (gl::QUERY_COUNTER_BITS, Kind::Occlusion) if host::get().limits.fragment_storage_blocks == 0 => 0,
+            (gl::QUERY_COUNTER_BITS, Kind::Occlusion | Kind::Generated | Kind::Written) => 32,
             (gl::QUERY_COUNTER_BITS, Kind::Elapsed | Kind::Timestamp) => {
                 // SAFETY: the application has room for one value.
                 unsafe { gles::GetQueryiv(target, pname, data) };
@@ -226,8 +236,8 @@ impl Context {
             _ => return Err(Error::InvalidEnum),
         };
         ensure(Kind::of(query.target)? == Kind::Occlusion && !self.is_query_active(name), Error::InvalidOperation)?;
-        let known = waits || query.parameter(gl::QUERY_RESULT_AVAILABLE) != 0;
-        self.queries.condition = Some(!known || query.parameter(gl::QUERY_RESULT) != 0);
+        let known = waits || self.is_available(query);
+        self.queries.condition = Some(!known || self.host_result(query) != 0);
         Ok(())
     }
 
@@ -264,15 +274,14 @@ impl Context {
         Ok(*query)
     }
 
-    fn query_result(&self, name: GLuint, pname: GLenum) -> Result<Option<u64>> {
+    fn query_result(&mut self, name: GLuint, pname: GLenum) -> Result<Option<u64>> {
         let query =
             *self.queries.objects.get(name).filter(|_| !self.is_query_active(name)).ok_or(Error::InvalidOperation)?;
         Ok(match pname {
             gl::QUERY_TARGET => Some(query.target.into()),
-            gl::QUERY_RESULT | gl::QUERY_RESULT_AVAILABLE => Some(query.parameter(pname)),
-            gl::QUERY_RESULT_NO_WAIT => {
-                (query.parameter(gl::QUERY_RESULT_AVAILABLE) != 0).then(|| query.parameter(gl::QUERY_RESULT))
-            }
+            gl::QUERY_RESULT_AVAILABLE => Some(self.is_available(query).into()),
+            gl::QUERY_RESULT_NO_WAIT if !self.is_available(query) => None,
+            gl::QUERY_RESULT | gl::QUERY_RESULT_NO_WAIT => Some(self.exact_result(query)?),
             _ => return Err(Error::InvalidEnum),
         })
     }
