@@ -10,7 +10,7 @@ mod uniforms;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, LogicOp};
-pub use sampler::{FaceEdge, Filter, Filters, SamplerEmulation};
+pub use sampler::{Filter, Filters, SamplerEmulation};
 pub use texels::{Holder, ImageEmulation, Number, TexelFormat, Texels};
 pub use uniforms::{DepthClamp, LevelRange};
 
@@ -53,20 +53,20 @@ pub enum Primitives {
     Triangles,
 }
 
-/// How samples are counted. The depth and stencil tests have to come before the shader that counts.
+/// How samples are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Counting {
-    /// In the draw itself, unless early tests would change its result: see [`Shortfall::Uncounted`].
+    /// By the shader, after early tests, unless those would change its result: see [`Shortfall::Uncounted`].
     WhileDrawing,
-    /// In a draw that writes no depth or stencil.
-    WithoutWrites,
+    /// By blending: the shader's only colour is a red of 1, with the alpha of its first.
+    Tally,
 }
 
 /// Something that was asked for, and that a program's ESSL cannot do exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Shortfall {
-    /// The code counts no samples, because it discards some. [`Counting::WithoutWrites`] can count them first.
+    /// The code counts no samples, because its tests must come last. [`Counting::Tally`] can count them first.
     Uncounted,
     /// The code counts samples that may yet fail the depth or stencil test.
     CountsUntested,
@@ -80,8 +80,10 @@ impl Shortfall {
     /// What is not done, for a log.
     pub fn description(self) -> &'static str {
         match self {
-            Self::Uncounted => "counting the samples of overlapping primitives that discard and write depth or stencil",
-            Self::CountsUntested => "counting the samples of a shader that writes its own depth, or to memory",
+            Self::Uncounted => {
+                "counting the samples of a shader that discards or writes its depth, in transform feedback"
+            }
+            Self::CountsUntested => "counting the samples of a shader that writes to memory before the depth test",
             Self::EarlyTests => {
                 "early fragment tests with emulated clipping, depth clamping or blending, in this kind of program"
             }

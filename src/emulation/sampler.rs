@@ -22,15 +22,6 @@ pub struct Filters {
     pub mipmap: Option<Filter>,
 }
 
-/// What lies past the edge of a cube map's face, without `GL_TEXTURE_CUBE_MAP_SEAMLESS`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FaceEdge {
-    /// The edge again.
-    Clamp,
-    /// The face's opposite edge.
-    Repeat,
-}
-
 /// The part of sampling that the shader does. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -41,8 +32,8 @@ pub struct SamplerEmulation {
     /// The shader filters. The driver's sampler still wraps, but takes the nearest texel of the nearest level, with
     /// no bias and no limits to the level.
     pub filters: Option<Filters>,
-    /// With `filters`, keeps a cube map's faces apart along s and t.
-    pub face_edges: Option<[FaceEdge; 2]>,
+    /// With `filters`, a cube map has seams: the filter stops at each face's edge.
+    pub has_seams: bool,
     /// The axes that wrap by `GL_CLAMP`. The driver's sampler clamps them to the border.
     pub clamped_axes: [bool; 3],
     /// The depth to compare with is clamped, as for a fixed-point texture.

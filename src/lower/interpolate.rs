@@ -14,21 +14,25 @@ use crate::reflect::ScalarKind;
 
 /// Where in the pixel an input is read.
 #[derive(Clone, Copy)]
-struct Spot {
+pub(super) struct Spot {
     instruction: GlslStd450Op,
     /// The sample or the offset.
     position: Option<(Value, Type)>,
 }
 
-pub(super) fn interpolates_block(module: &Module) -> bool {
-    let is_in_block = |input| match module.expressions[module.root(input)].kind {
-        ExpressionKind::Global(id) => module.block_name(&module.globals[id]).is_some(),
-        _ => false,
-    };
-    module.expressions.iter().any(|(_, expression)| match expression.kind {
+/// The first argument of each call.
+pub(super) fn interpolants(module: &Module) -> impl Iterator<Item = Id<Expression>> {
+    module.expressions.iter().filter_map(|(_, expression)| match expression.kind {
         ExpressionKind::Builtin(F::InterpolateAtCentroid | F::InterpolateAtSample | F::InterpolateAtOffset, list) => {
-            is_in_block(module.arguments[list][0])
+            Some(module.arguments[list][0])
         }
+        _ => None,
+    })
+}
+
+pub(super) fn interpolates_block(module: &Module) -> bool {
+    interpolants(module).any(|input| match module.expressions[module.root(input)].kind {
+        ExpressionKind::Global(id) => module.block_name(&module.globals[id]).is_some(),
         _ => false,
     })
 }
@@ -56,9 +60,7 @@ impl Lowerer<'_> {
                 let part = self.step_into(whole, part);
                 self.load(&part)
             }
-            (_, Some((id, slot))) => {
-                self.join_split_input(id, slot, |lowerer, pointer, ty| lowerer.read_at(pointer, ty, spot))
-            }
+            (_, Some((id, slot))) => self.join_split_input(id, slot, Some(spot)),
             _ => {
                 let place = self.place(part);
                 match place.base {
@@ -69,7 +71,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn read_at(&mut self, pointer: Value, ty: Type, spot: Spot) -> Value {
+    pub(super) fn read_at(&mut self, pointer: Value, ty: Type, spot: Spot) -> Value {
         if ty.kind() != Some(ScalarKind::Float) {
             return self.load_pointer(pointer);
         }

@@ -124,7 +124,8 @@ impl Lowerer<'_> {
     fn held_image(&self, slot: u32, shape: TextureShape, seen: ImageFormat) -> (ImageFormat, Option<Conversion>) {
         let (asked, held_as) = (self.state.emulation.image(slot), if self.is_essl() { seen.for_essl() } else { seen });
         let emulation = asked.unwrap_or(ImageEmulation { texture: seen, held_as });
-        let is_packed = asked.is_some() && shape.dimension == Dimension::Buffer;
+        let is_packed =
+            asked.is_some_and(|asked| asked.held_as == ImageFormat::R32ui) && shape.dimension == Dimension::Buffer;
         let converts = emulation != ImageEmulation { texture: seen, held_as: seen };
         (emulation.held_as, converts.then(|| Conversion::new(seen, emulation, is_packed)))
     }

@@ -1,20 +1,21 @@
 //! Varyings and attributes that ESSL takes only in parts, and what the parts make up for on a device that lacks it.
 //!
 //! Without `noperspective`, a value is multiplied by `w` on its way out and by `gl_FragCoord.w` on its way in, which
-//! undoes the rasterizer's perspective division.
+//! undoes the rasterizer's perspective division. Away from the pixel's centre, it is divided by `w` as a varying.
 
 use spirv::BuiltIn;
 
-use super::interpolate::interpolates_block;
+use super::interpolate::{Spot, interpolants, interpolates_block};
 use super::{Lowerer, Value};
-use crate::Quirk;
 use crate::arena::Id;
 use crate::device::{EsExtensions, EsslVersion};
+use crate::essl::names;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::tree::Global;
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
-use crate::link::{EsslForm, Slot, location_count};
+use crate::link::{EsslForm, LinkedStage, Slot, location_count};
+use crate::{Quirk, Stage};
 
 /// One scalar, vector or matrix of a split variable.
 pub(super) struct Part {
@@ -76,26 +77,50 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load_split_input(&mut self, id: Id<Global>, slot: &Slot) -> Value {
-        self.join_split_input(id, slot, |lowerer, pointer, _| lowerer.load_pointer(pointer))
+        self.join_split_input(id, slot, None)
     }
 
-    /// `read` takes each part from its pointer.
-    pub(super) fn join_split_input(
-        &mut self,
-        id: Id<Global>,
-        slot: &Slot,
-        read: impl Fn(&mut Self, Value, Type) -> Value,
-    ) -> Value {
+    /// Whether the stage before the rasterizer gives `w` to the fragment shader.
+    pub(super) fn passes_w(&self) -> bool {
+        let is_linear = |slot: &Slot| {
+            slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own))
+        };
+        let needs_w = |stage: &LinkedStage| {
+            let has_linear_input =
+                || stage.live_globals().any(|(id, _)| stage.variables[id].slot.iter().any(is_linear));
+            stage.module.stage == Stage::Fragment && has_linear_input() && interpolants(&stage.module).next().is_some()
+        };
+        self.program.stages.iter().any(needs_w) && self.program.stages.iter().any(|stage| stage.feeds_rasterizer)
+    }
+
+    pub(super) fn w_slot() -> Slot {
+        Slot { name: format!("{}W", names::PREFIX), ..Slot::default() }
+    }
+
+    fn inverse_w(&mut self, id: Id<Global>, spot: Option<Spot>) -> Value {
+        let Some(spot) = spot.filter(|_| self.passes_w()) else {
+            let position = self.load_system(BuiltIn::FragCoord, Type::VEC4);
+            return self.part(position, 3);
+        };
+        let pointer = self.extra_input(id, &Self::w_slot(), Some(Type::FLOAT));
+        let (one, w) = (self.float(1.0), self.read_at(pointer, Type::FLOAT, spot));
+        self.binary(BinaryOperator::Divide, (one, Type::FLOAT), (w, Type::FLOAT))
+    }
+
+    /// With no spot, each part is read where its qualifiers say.
+    pub(super) fn join_split_input(&mut self, id: Id<Global>, slot: &Slot, spot: Option<Spot>) -> Value {
         let ty = self.stage.variables[id].ty;
         let parts = self.parts(slot, ty);
         let load = |part: Part| {
             let pointer = self.extra_input(id, &part.slot, Some(part.ty));
-            let value = read(self, pointer, part.ty);
+            let value = match spot {
+                Some(spot) => self.read_at(pointer, part.ty, spot),
+                None => self.load_pointer(pointer),
+            };
             if !self.emulates_noperspective(part.slot.qualifiers) {
                 return value;
             }
-            let position = self.load_system(BuiltIn::FragCoord, Type::VEC4);
-            let inverse_w = self.part(position, 3);
+            let inverse_w = self.inverse_w(id, spot);
             self.binary(BinaryOperator::Multiply, (value, part.ty), (inverse_w, Type::FLOAT))
         };
         let values: Vec<Value> = parts.into_iter().map(load).collect();

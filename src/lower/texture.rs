@@ -326,10 +326,16 @@ impl Lowerer<'_> {
         if !lookup.texture.has_format {
             self.patch.require(without_format);
         }
-        self.image_instruction(op, first, result, lookup, &[Role::Coordinate, Role::Data])
+        let value = self.image_instruction(op, first, result, lookup, &[Role::Coordinate, Role::Data])?;
+        if operation != TextureOperation::Load || !self.is_essl() {
+            return Some(value);
+        }
+        // Mesa gives a load the precision of its format, and would compute all that follows in half floats.
+        let variable = self.variable_with((value, result));
+        Some(self.load_pointer(variable))
     }
 
-    fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
+    pub(super) fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
         if self.is_essl() && result == Type::FLOAT {
             self.refuse("SPIRV-Cross cannot write `imageAtomicExchange` on a float image");
         } else if !lookup.texture.is_atomic {

@@ -77,8 +77,14 @@ impl Lowerer<'_> {
         let is_biased = self.state.lod_bias && self.is_essl();
         let has_query = !self.is_essl() || self.device.has(EsExtensions::QUERY_LOD);
         if has_query && !is_biased && lookup.sampling.filters.is_none() {
-            let result = Type::Vector(ScalarKind::Float, 2);
-            return self.query(Op::ImageQueryLod, result, lookup, Some(lookup.coordinate()));
+            let mut fitted = lookup.clone();
+            self.fit_to_target(&mut fitted);
+            return self.query(
+                Op::ImageQueryLod,
+                Type::Vector(ScalarKind::Float, 2),
+                lookup,
+                Some(fitted.coordinate()),
+            );
         }
         let (range, unbiased) = (self.level_range(lookup), self.level_of_detail(lookup));
         let computed = self.term(unbiased + range.lane(3));

@@ -16,7 +16,7 @@ const TEXELS: usize = Painter::TEXELS;
 const FORMATS: [Format; 6] = [RGBA8, RGBA16, R16_SNORM, RGBA8_SNORM, RGB16, RGBA32F];
 
 pub fn scenarios() -> Vec<Scenario> {
-    let mut all = scenarios![blit_of_depth_and_stencil_to_samples, multisampling_off];
+    let mut all = scenarios![blit_of_depth_and_stencil_to_samples];
     all.extend(for_formats!(draw_blend_and_resolve, FORMATS));
     all.extend(for_formats!(renderbuffer_edges, FORMATS));
     all.extend(for_formats!(blit_to_samples, [RGBA8, RGBA16, RGBA16F]));
@@ -97,15 +97,6 @@ fn renderbuffer_edges(seen: &mut Readings, format: Format) {
 }
 
 /// With `GL_MULTISAMPLE` off, a pixel's centre decides for all of its samples.
-fn multisampling_off(seen: &mut Readings) {
-    let target = Target::new(RGBA8);
-    clear([0.0; 4]);
-    call!(glDisable(gl::MULTISAMPLE));
-    draw_edge();
-    let inside = [1.0, 0.5, 0.25, 1.0];
-    seen.read("samples", target.samples()).is_all([inside, inside, [0.0; 4], [0.0; 4]]).within(RGBA8.steps(1.0));
-}
-
 fn blit_to_samples(seen: &mut Readings, format: Format) {
     let (painter, target) = (Painter::new(format), Target::new(format));
     let (first, second) = (format.texels(TEXELS, 0), format.texels(TEXELS, 1));

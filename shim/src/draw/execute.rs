@@ -123,6 +123,8 @@ pub enum Escort {
     },
     /// It cannot count its samples, so another variant does first.
     CountFirst,
+    /// It is that other variant, and its samples go to this buffer.
+    Tally(GLuint),
 }
 
 /// What the draws of one command share.
@@ -211,8 +213,9 @@ impl Context {
                 &Escort::Counter { binding, buffer } => {
                     self.with_storage_buffer(binding, buffer, |context| context.draw_each(batch, draws))
                 }
+                &Escort::Tally(counter) => self.tally(counter, |context| context.draw_each(batch, draws)),
                 Escort::CountFirst => {
-                    self.while_only_counting(|context| context.draw_all(mode, draws))?;
+                    self.while_tallying(|context| context.draw_all(mode, draws))?;
                     self.after_counting(|context| context.draw_all(mode, draws))
                 }
             }

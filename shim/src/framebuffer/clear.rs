@@ -1,7 +1,7 @@
 //! Clears. A colour for a format that the host holds in another is converted here.
 
 use super::internal::clear_color_buffer;
-use super::{Side, Which, color_index};
+use super::{DEPTH, Side, Which, color_index};
 use crate::client;
 use crate::context::Context;
 use crate::error::Result;
@@ -23,6 +23,10 @@ macro_rules! clear_buffer {
                 let converted = |format: &Format| buffer == gl::COLOR && format.class() == layout.class;
                 // SAFETY: the application gives as many values as the buffer has channels.
                 unsafe {
+                    if buffer == gl::DEPTH && layout.class == Class::Color {
+                        let depth = [self.depth_to_clear(name, client::input(value.cast(), 1)?[0])];
+                        return self.clear_with(name, || gles::ClearBufferfv(buffer, index, depth.as_ptr()));
+                    }
                     let Some(format) = self.converted_draw_buffer(name, index).filter(converted) else {
                         return self.clear_with(name, || $host(buffer, index, value));
                     };
@@ -59,6 +63,7 @@ impl Context {
         depth: GLfloat,
         stencil: GLint,
     ) -> Result {
+        let depth = self.depth_to_clear(name, depth);
         self.clear_with(name, || gles::ClearBufferfi(buffer, index, depth, stencil))
     }
 
@@ -106,6 +111,14 @@ impl Context {
     pub fn glClearColorIiEXT(&mut self, red: GLint, green: GLint, blue: GLint, alpha: GLint) -> Result {
         self.framebuffers.integer_clear_color = Some([red, green, blue, alpha].map(GLint::cast_unsigned));
         Ok(())
+    }
+
+    /// The host would not clamp for a fixed-point format that it holds as floats.
+    fn depth_to_clear(&self, name: GLuint, depth: GLfloat) -> GLfloat {
+        let image =
+            self.resolve_framebuffer(Which::Named(name)).ok().and_then(|name| self.framebuffers.get(name).image(DEPTH));
+        let is_float = image.is_some_and(|image| image.format.component_type() == gl::FLOAT);
+        if is_float { depth } else { depth.clamp(0.0, 1.0) }
     }
 
     /// A draw buffer's format, if the host's own clear would not give it the right value.

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::error::{self, Result};
 use crate::format::Format;
 use crate::gl::{self, types::*};
-use crate::host::{self, Features, RawWrites, Temporary, gles};
+use crate::host::{RawWrites, Temporary, gles};
 use crate::pixels::{Direction, Pixels};
 use crate::texture::Target;
 
@@ -201,11 +201,7 @@ impl WriteMasks {
     }
 
     fn set(color: [GLint; 4], depth: GLint, stencil: GLint, [x, y, width, height]: Rectangle) {
-        let [red, green, blue, alpha] = color.map(|mask| mask as GLboolean);
-        match host::get().has(Features::DRAW_BUFFERS_INDEXED) {
-            true => gles::ColorMaski(0, red, green, blue, alpha),
-            false => gles::ColorMask(red, green, blue, alpha),
-        }
+        super::pass::set_color_mask(color);
         gles::DepthMask(depth as GLboolean);
         gles::StencilMaskSeparate(gl::FRONT, stencil as GLuint);
         gles::Scissor(x, y, width, height);

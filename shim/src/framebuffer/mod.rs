@@ -16,6 +16,7 @@ mod query;
 mod read;
 mod renderbuffer;
 mod scratch;
+mod tally;
 
 use std::sync::Arc;
 
@@ -71,6 +72,7 @@ pub struct State {
     integer_clear_color: Option<[GLuint; 4]>,
     clear_color: [GLfloat; 4],
     depth_reader: DepthReader,
+    summers: tally::Summers,
     passes: pass::Programs,
     scratch_textures: ScratchTextures,
 }
@@ -211,6 +213,7 @@ impl State {
             integer_clear_color: None,
             clear_color: [0.0; 4],
             depth_reader: DepthReader::default(),
+            summers: tally::Summers::default(),
             passes: pass::Programs::default(),
             scratch_textures: ScratchTextures::default(),
         }

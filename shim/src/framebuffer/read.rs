@@ -48,7 +48,7 @@ impl Context {
         let is_fixed = source.component_type() == gl::UNSIGNED_NORMALIZED;
         let clamps = layout.class == Class::Color && !is_fixed && self.clamps_read_color();
         let is_as_held = !source.hides_alpha() && !source.base.is_legacy() && !source.is_held_as_integers();
-        let unchanged = layout.class.is_color() && !clamps && is_as_held;
+        let unchanged = layout.class.is_color() && !clamps && is_as_held && !is_signed_on_host(source);
         if let Some(native) = unchanged.then(|| source.read_layout()).filter(|&native| transfer.is_plain(native)) {
             self.set_host_spacing(Direction::Pack, transfer.spacing);
             // SAFETY: the transfer is within the application's capacity, and the host has its spacing.
@@ -96,12 +96,22 @@ impl Context {
 
     /// Reads the host's read framebuffer, whose buffer of this class has this format.
     pub fn read_host_pixels(&mut self, format: Format, class: Class, area: Rectangle) -> Result<Pixels> {
+        if is_signed_on_host(format) {
+            return format.decode(self.read_as_floats(format, area)?);
+        }
         if class.is_color() {
             return format.decode(self.read_as(format.read_layout(), area)?);
         }
         // A host that can read a buffer at all reads it in its own layout, and more exactly than by sampling.
         let direct = host::get().has(Features::READ_DEPTH_STENCIL).then(|| self.read_as(format.layout, area));
         direct.and_then(Result::ok).map_or_else(|| self.read_depth_and_stencil(format, class, area), Ok)
+    }
+
+    fn read_as_floats(&mut self, format: Format, area: Rectangle) -> Result<Pixels> {
+        let (floats, whole) = (Format::known(gl::RGBA32F), [0, 0, area[2], area[3]]);
+        let (_texture, copy) = self.temporary_image(floats, [area[2], area[3]])?;
+        self.convert_to_image((format, area), (floats, copy, whole))?;
+        self.read_image(floats, copy, whole)
     }
 
     fn read_as(&mut self, layout: Layout, [x, y, width, height]: Rectangle) -> Result<Pixels> {
@@ -112,6 +122,11 @@ impl Context {
         self.with_own_pixels(Direction::Pack, |_| error::attempt(read))?;
         Ok(Pixels::new(layout, bytes))
     }
+}
+
+/// A host may read the negative values of such a buffer as zero.
+fn is_signed_on_host(format: Format) -> bool {
+    format.class().is_color() && format.held().component_type() == gl::SIGNED_NORMALIZED
 }
 
 pub(super) fn window_format(side: Side, class: Class) -> Option<Format> {

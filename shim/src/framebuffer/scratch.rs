@@ -15,6 +15,7 @@ use crate::texture::Target;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     PassSource,
+    Tally,
     /// What this draw buffer holds.
     Destination(u32),
 }

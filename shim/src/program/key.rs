@@ -1,7 +1,7 @@
 //! The GL state that chooses a program's variant. State that the program cannot see stays at its default, so that it
 //! makes no new variant.
 
-use glslate::emulation::{Primitives, SamplerEmulation};
+use glslate::emulation::{Counting, Primitives, SamplerEmulation};
 use glslate::reflect::{Primitive, Reflection};
 use glslate::{DepthMode, GlState, Stage};
 
@@ -59,7 +59,10 @@ impl Key {
     pub fn assume_usual_textures(&mut self, pipeline: &Pipeline) {
         pipeline.samplers.iter().for_each(|sampler| self.add_sampler(sampler, usual_emulation(sampler.shape)));
         for image in &pipeline.images {
-            image.format.into_iter().for_each(|format| self.add_image(image, ImageAccess::usual(format)));
+            image
+                .format
+                .into_iter()
+                .for_each(|format| self.add_image(image, ImageAccess::usual(format, image.shape.dimension)));
         }
     }
 
@@ -113,7 +116,7 @@ impl Context {
             if image.format.is_none() && formats.last().is_none_or(|&(last, _)| last != binding) {
                 formats.push((binding, seen));
             }
-            key.add_image(image, self.prepare_image(unit, host_unit, seen)?);
+            key.add_image(image, self.prepare_image(unit, host_unit, seen, image.shape.dimension)?);
         }
         for sampler in &pipeline.samplers {
             key.add_sampler(sampler, self.prepare_sampler(values.word(sampler.word), sampler.shape)?);
@@ -178,10 +181,12 @@ impl Context {
         self.send_blending();
         let (targets, emulation) = (&self.blending.targets, &mut key.state.emulation);
         let has_storage = || host::get().limits.fragment_storage_blocks > 0;
-        emulation.colors.extend_from_slice(&targets.colors);
-        emulation.multisampled = targets.multisampled && targets.reads_copies;
-        emulation.takes_turns = targets.reads_copies && has_storage() && host::get().has(Features::GEOMETRY);
         emulation.counting = self.sample_counting();
+        if !targets.colors.is_empty() && emulation.counting != Some(Counting::Tally) {
+            emulation.colors.extend_from_slice(&targets.colors);
+            emulation.multisampled = targets.multisampled && targets.reads_copies;
+            emulation.takes_turns = targets.reads_copies && has_storage() && host::get().has(Features::GEOMETRY);
+        }
         if emulation.counting.is_some() || self.raster.alpha_to_one || self.raster.alpha_to_coverage {
             let samples = gles::integer(gl::SAMPLES) as u8;
             emulation.multisampled |= samples > 0 && emulation.counting.is_some() && !targets.reads_copies;

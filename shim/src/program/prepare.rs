@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glslate::Stage;
-use glslate::emulation::Shortfall;
+use glslate::emulation::{Counting, Shortfall};
 
 use super::executable::{self, Executable, Live, Pipeline};
 use super::key::{Key, reshapes_primitives};
@@ -52,9 +52,10 @@ impl Context {
 
         let live = &mut *executable.live.lock();
         let index = self.choose_variant(&executable, pipeline, live, mode)?;
-        let counts = live.variants[index].0.state.emulation.counting.is_some();
+        let counting = live.variants[index].0.state.emulation.counting;
         let variant = self.bind_variant(&executable, pipeline, live, index, mode)?;
-        let escort = match (&variant.rounds, self.sample_counter().filter(|_| counts)) {
+        let escort = match (&variant.rounds, counting.and(self.sample_counter())) {
+            (_, Some(counter)) if counting == Some(Counting::Tally) => Escort::Tally(counter),
             // The program cannot change while transform feedback records.
             (_, Some(_)) if variant.shortfall == Some(Shortfall::Uncounted) && !self.is_recording() => {
                 Escort::CountFirst
@@ -182,7 +183,9 @@ impl Context {
     ) -> Result<&'a Variant> {
         let variant = live.variants[index].1.as_mut().ok_or(Error::InvalidOperation)?;
         let values = &live.values;
-        if let Some(shortfall) = variant.shortfall.filter(|&shortfall| shortfall != Shortfall::Uncounted) {
+        if let Some(shortfall) =
+            variant.shortfall.filter(|&shortfall| shortfall != Shortfall::Uncounted || self.is_recording())
+        {
             error::warn_once(shortfall.description());
         }
         for (block, host_index) in variant.storage_blocks.iter().zip(0..) {

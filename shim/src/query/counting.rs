@@ -1,6 +1,6 @@
 //! What a query needs beside the host's own: a counter for exact sample counts, and pauses around draws of ours.
 
-use glslate::emulation::{Counting, Shortfall};
+use glslate::emulation::Counting;
 
 use super::{Kind, Query};
 use crate::context::Context;
@@ -14,7 +14,7 @@ use crate::names::HostObject;
 pub(super) enum Phase {
     #[default]
     Usual,
-    OnlyCounting,
+    Tallying,
     Counted,
 }
 
@@ -47,6 +47,8 @@ impl Context {
         }
         let new = || HostObject::new(gles::GenBuffers, gles::DeleteBuffers, &self.shared.graveyard);
         let counter = self.queries.extras.entry(query.host).or_default().counter.get_or_insert_with(new).name();
+        // The last use of the query may still be counting.
+        gles::MemoryBarrier(gl::BUFFER_UPDATE_BARRIER_BIT);
         // SAFETY: the size is the word's.
         let zero = |target| unsafe { gles::BufferData(target, 4, [0u32].as_ptr().cast(), gl::DYNAMIC_READ) };
         self.with_host_buffer(gl::COPY_WRITE_BUFFER, counter, zero);
@@ -90,7 +92,7 @@ impl Context {
         match self.queries.phase {
             _ if self.sample_counter().is_none() => None,
             Phase::Usual => Some(Counting::WhileDrawing),
-            Phase::OnlyCounting => Some(Counting::WithoutWrites),
+            Phase::Tallying => Some(Counting::Tally),
             Phase::Counted => None,
         }
     }
@@ -104,23 +106,10 @@ impl Context {
     }
 
     /// Runs draws that only count their samples.
-    pub fn while_only_counting<T>(&mut self, draws: impl FnOnce(&mut Self) -> T) -> T {
-        let masks = [gl::DEPTH_WRITEMASK, gl::STENCIL_WRITEMASK, gl::STENCIL_BACK_WRITEMASK].map(gles::integer);
-        let set_masks = |[depth, front, back]: [GLint; 3]| {
-            gles::DepthMask(depth as GLboolean);
-            gles::StencilMaskSeparate(gl::FRONT, front as GLuint);
-            gles::StencilMaskSeparate(gl::BACK, back as GLuint);
-        };
-        let is_on = |test| gles::IsEnabled(test) != gl::FALSE;
-        if masks[0] != 0 && is_on(gl::DEPTH_TEST) || is_on(gl::STENCIL_TEST) {
-            error::warn_once(Shortfall::Uncounted.description());
-        }
-        set_masks([0; 3]);
-        self.queries.phase = Phase::OnlyCounting;
-        let value =
-            self.apart_from_queries(|context| context.without_draw_buffers(context.draw_framebuffer_name(), draws));
+    pub fn while_tallying<T>(&mut self, draws: impl FnOnce(&mut Self) -> T) -> T {
+        self.queries.phase = Phase::Tallying;
+        let value = self.apart_from_queries(draws);
         self.queries.phase = Phase::Usual;
-        set_masks(masks);
         value
     }
 

@@ -237,6 +237,12 @@ impl Context {
         self.blending.needs_sending = true;
     }
 
+    /// Likewise.
+    pub fn blend_by_adding(&mut self) {
+        self.blending.send([Blend { enabled: true, factors: [gl::ONE; 4], ..INITIAL }; MAX_COLORS]);
+        self.blending.needs_sending = true;
+    }
+
     pub(super) fn blend_state(&self, pname: GLenum) -> Option<Value> {
         if pname == gl::LOGIC_OP_MODE {
             Some(self.blending.logic_op.into())

@@ -4,7 +4,7 @@
 //! and otherwise moves to the smallest format that holds it exactly.
 
 use glslate::emulation::ImageEmulation;
-use glslate::reflect::ImageFormat;
+use glslate::reflect::{Dimension, ImageFormat};
 
 use super::{Target, Texture};
 use crate::context::Context;
@@ -44,8 +44,14 @@ impl Access {
     }
 
     /// What a texture of the image's own format will get.
-    pub fn usual(seen: ImageFormat) -> Self {
-        if is_in_es(seen) { Self::direct(seen) } else { Self::converted(seen, image_holder(seen)) }
+    pub fn usual(seen: ImageFormat, dimension: Dimension) -> Self {
+        match bits_of_size(seen.texels().bytes() as usize) {
+            _ if is_in_es(seen) => Self::direct(seen),
+            _ if dimension != Dimension::Buffer => Self::converted(seen, image_holder(seen)),
+            // A buffer's bytes cannot move.
+            Some(bits) => Self::converted(bits, bits),
+            None => Self::converted(seen, ImageFormat::R32ui),
+        }
     }
 
     /// For a texture that stays where it is.
@@ -97,13 +103,8 @@ impl Context {
         }
         let (own, range) =
             (texture.image(0, 0).ok_or(Error::InvalidOperation)?.format, texture.contents.lock().buffer.clone());
-        let bytes = seen.texels().bytes() as usize;
-        let access = match bits_of_size(bytes) {
-            _ if is_in_es(seen) => Access::direct(seen),
-            Some(bits) => Access::converted(bits, bits),
-            None => Access::converted(seen, ImageFormat::R32ui),
-        };
-        let per_unit = (access.format.texels().bytes() as usize / bytes) as u32;
+        let access = Access::usual(seen, Dimension::Buffer);
+        let per_unit = access.format.texels().bytes() / seen.texels().bytes();
         if self.buffer_texels(&range, own)? > host::get().limits.buffer_texels.saturating_mul(per_unit) {
             error::warn_once("buffer images longer than the host's buffer textures; the rest cannot be reached");
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glslate::reflect::ImageFormat;
+use glslate::reflect::{Dimension, ImageFormat};
 use rustc_hash::FxHashMap;
 
 use super::image_access::Access;
@@ -124,7 +124,13 @@ impl Context {
     }
 
     /// Puts the application's image `unit` at the host's `host_unit`, for a shader that sees it in this format.
-    pub fn prepare_image(&mut self, unit: u32, host_unit: u32, seen: ImageFormat) -> Result<Access> {
+    pub fn prepare_image(
+        &mut self,
+        unit: u32,
+        host_unit: u32,
+        seen: ImageFormat,
+        dimension: Dimension,
+    ) -> Result<Access> {
         let images = &self.textures.images;
         let wanted = images.units.get(unit as usize).ok_or(Error::InvalidOperation)?;
         let on_host = images.on_host.get(host_unit as usize).ok_or(Error::InvalidOperation)?;
@@ -143,7 +149,7 @@ impl Context {
         let Some(texture) = wanted.texture.as_ref().filter(|texture| texture.image(level as u32, 0).is_some_and(fits))
         else {
             self.unbind_image(host_unit);
-            return Ok(Access::usual(seen));
+            return Ok(Access::usual(seen, dimension));
         };
         let (name, access) = if texture.target == Target::Buffer {
             // Storing part of a word reads it too.

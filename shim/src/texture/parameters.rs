@@ -118,7 +118,8 @@ impl Parameters {
             // An ESSL comparison returns the red channel alone.
             gl::ALPHA if !self.sampling.compares() => Swizzle([gl::ZERO, gl::ZERO, gl::ZERO, gl::RED]),
             gl::ALPHA | gl::INTENSITY => Base::Intensity.sampled(),
-            _ => Swizzle::IDENTITY,
+            // Mesa may repeat the depth in green and blue.
+            _ => Base::Red.sampled(),
         }
     }
 }

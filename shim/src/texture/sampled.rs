@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use glslate::DepthMode;
-use glslate::emulation::{FaceEdge, Filter, LevelRange, SamplerEmulation};
+use glslate::emulation::{Filter, LevelRange, SamplerEmulation};
 use glslate::reflect::TextureShape;
 
 use super::sampling::Sampling;
@@ -12,7 +12,7 @@ use super::{Contents, Target, Texture};
 use crate::context::Context;
 use crate::error::{self, Result};
 use crate::format::Format;
-use crate::gl::{self, types::*};
+use crate::gl;
 use crate::host::{self, Features};
 
 /// What a shader needs to know of a texture, and ES cannot tell it.
@@ -39,13 +39,6 @@ impl Contents {
         let defined = levels.clone().take_while(|&level| self.image(target, level, 0).is_some()).count();
         if defined == levels.len() || !sampling.uses_mipmaps() { defined as u32 } else { 0 }
     }
-}
-
-fn face_edge(wrap: GLenum) -> FaceEdge {
-    if matches!(wrap, gl::CLAMP_TO_BORDER | gl::CLAMP) {
-        error::warn_once("the border colour on a cube map that is not seamless; the edge is used");
-    }
-    if wrap == gl::REPEAT { FaceEdge::Repeat } else { FaceEdge::Clamp }
 }
 
 impl Context {
@@ -82,7 +75,8 @@ impl Context {
         let (target, sampling, mut emulation) =
             (texture.target, self.textures.sampling(unit, texture), usual_emulation(shape));
         let contents = texture.contents.lock();
-        let is_complete = target.is_multisampled() || contents.complete_levels(target, &sampling) > 0;
+        let levels = contents.complete_levels(target, &sampling);
+        let is_complete = target.is_multisampled() || levels > 0;
         let Some(format) = contents.base_image(target).filter(|_| is_complete).map(|image| image.format) else {
             return (emulation, None);
         };
@@ -99,20 +93,24 @@ impl Context {
         let wraps = sampling.wraps();
         let mut on_host = sampling;
         if is_cube && mixes_texels && !self.raster.seamless_cube_maps {
-            emulation.face_edges = Some([wraps[0], wraps[1]].map(face_edge));
+            emulation.has_seams = true;
         } else if !is_cube && mixes_texels && host::get().has(Features::BORDER_CLAMP) {
             emulation.clamped_axes = std::array::from_fn(|axis| wraps[axis] == gl::CLAMP && axis < target.axes());
             on_host = on_host.with_borders(emulation.clamped_axes);
         }
-        if target == Target::CubeArray && shape.shadow && emulation.face_edges.take().is_some() {
+        if target == Target::CubeArray && shape.shadow && std::mem::take(&mut emulation.has_seams) {
             error::warn_once("comparing with a cube map array that is not seamless");
         }
-        if emulation.face_edges.is_some() || sampling.interpolates() && !self.host_filters(format, &sampling) {
+        if emulation.has_seams || sampling.interpolates() && !self.host_filters(format, &sampling) {
             emulation.filters = Some(filters);
             on_host = on_host.for_taps();
         }
         if format.is_held_as_integers() {
             on_host = on_host.with_integer_border(format);
+            // Mesa reads the further levels of integers even under a filter that has no mipmaps.
+            if levels > 1 && !sampling.uses_mipmaps() {
+                on_host = on_host.at_base_level();
+            }
         }
         if matches!(target, Target::D1 | Target::D1Array) && on_host != sampling {
             on_host = on_host.with(gl::TEXTURE_WRAP_T, gl::REPEAT);

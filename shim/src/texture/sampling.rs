@@ -224,6 +224,14 @@ impl Sampling {
         taps
     }
 
+    /// The same for a sampler with one filter and no mipmaps.
+    pub fn at_base_level(mut self) -> Self {
+        for pname in [gl::TEXTURE_MIN_LOD, gl::TEXTURE_MAX_LOD] {
+            *self.value_mut(pname) = Parameter::Float(0.0);
+        }
+        self
+    }
+
     pub fn with_borders(self, axes: [bool; 3]) -> Self {
         let chosen = WRAP_AXES.into_iter().zip(axes).filter(|row| row.1);
         chosen.fold(self, |sampling, (axis, _)| sampling.with(axis, gl::CLAMP_TO_BORDER))

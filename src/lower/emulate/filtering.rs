@@ -6,7 +6,7 @@ use naga::{Handle, Span};
 use super::footprint::OnCube;
 use super::texels::{scaled, scales};
 use crate::Stage;
-use crate::emulation::{FaceEdge, Filter, Filters};
+use crate::emulation::{Filter, Filters};
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::types::Type;
 use crate::lower::builder::Builder;
@@ -201,7 +201,7 @@ impl Lowerer<'_> {
         let position = match spot.cube {
             // Past the face's edge, this direction meets the nearest texel of the next face.
             Some(cube) => {
-                let centre = self.kept_on_face(taps.sampling.face_edges, cube, spot.size, centre);
+                let centre = if taps.sampling.has_seams { clamp(centre, 0.5, spot.size - 0.5) } else { centre };
                 mix(centre / spot.size * 2.0 - 1.0, cube.point, cube.axis)
             }
             None => centre / spot.size,
@@ -212,13 +212,5 @@ impl Lowerer<'_> {
         tap.set(Role::Level, spot.level.operand());
         self.fit_to_target(&mut tap);
         Term(self.sample(&mut tap, TextureOperation::Sample, result_type(taps)), result_type(taps))
-    }
-
-    fn kept_on_face(&mut self, edges: Option<[FaceEdge; 2]>, cube: OnCube, size: Term, centre: Formula) -> Formula {
-        let Some(edges) = edges else { return centre };
-        let centre = self.term(centre);
-        let clamped = self.term(clamp(centre, 0.5, size - 0.5));
-        let repeating = cube.tangents().into_iter().zip(edges).filter(|row| row.1 == FaceEdge::Repeat);
-        repeating.fold(clamped.into(), |kept, (axis, _)| kept + axis * (clamped - centre) * (size - 1.0))
     }
 }

@@ -71,7 +71,7 @@ impl Lowerer<'_> {
         let held = Term(self.texel(lookup, TextureOperation::Load, ty).expect("a load has a result"), ty);
         let value = match shift {
             Some(shift) => {
-                let shifted = self.term(held >> shift);
+                let shifted = self.term((held >> shift) & conversion.as_word().greatest()[0]);
                 self.reinterpreted(shifted, conversion.as_word(), conversion.seen)
             }
             None => {
@@ -107,8 +107,7 @@ impl Lowerer<'_> {
             let new = lowerer.term((old & mask.complement()) | field);
             lookup.set(Role::Expected, old.operand());
             lookup.set(Role::Data, new.operand());
-            let found = lowerer.texel(lookup, TextureOperation::Atomic(AtomicOperation::CompareSwap), Type::UINT);
-            let found = Term(found.expect("an atomic has a result"), Type::UINT);
+            let found = Term(lowerer.image_atomic(lookup, AtomicOperation::CompareSwap, Type::UINT), Type::UINT);
             let was_disturbed = lowerer.term(differs(found, old));
             lowerer.break_unless(was_disturbed.0);
             lowerer.store_pointer(expected, found.0);

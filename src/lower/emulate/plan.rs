@@ -98,8 +98,8 @@ impl Plan {
             takes_turns: emulation.takes_turns && is_essl,
             ..Self::default()
         };
-        let counting = emulation.counting.filter(|_| is_essl);
-        if !plan.needs_late_tests() && counting.is_none() {
+        let counts = is_essl && emulation.counting == Some(Counting::WhileDrawing);
+        if !plan.needs_late_tests() && !counts {
             return plan;
         }
 
@@ -116,8 +116,8 @@ impl Plan {
                 && !(has_distances && has_own_clipping);
             plan.settle_early_tests(effects, emulation.primitives, can_cut);
         }
-        if let Some(counting) = counting {
-            plan.settle_counting(counting, effects);
+        if counts {
+            plan.settle_counting(effects);
         }
         plan
     }
@@ -155,18 +155,17 @@ impl Plan {
         }
     }
 
-    fn settle_counting(&mut self, counting: Counting, effects: Effects) {
+    fn settle_counting(&mut self, effects: Effects) {
         self.counts_samples = true;
         if self.early_tests {
             return;
         }
-        if effects.stores || effects.writes_depth {
-            // Turns have the storage block.
+        if effects.stores {
+            // A tally would store twice. Turns have the storage block.
             (self.counts_samples, self.shortfall) = (!self.takes_turns, Some(Shortfall::CountsUntested));
-        } else if counting == Counting::WhileDrawing && (effects.discards || self.needs_late_tests()) {
+        } else if effects.discards || effects.writes_depth || self.needs_late_tests() {
             (self.counts_samples, self.shortfall) = (false, Some(Shortfall::Uncounted));
         } else {
-            self.clamp_at_vertices();
             self.early_tests = true;
         }
     }

@@ -9,7 +9,7 @@ use super::Variable;
 use crate::Stage;
 use crate::arena::Id;
 use crate::device::{EsExtensions, Limit};
-use crate::emulation::{ColorEmulation, Combination};
+use crate::emulation::{ColorEmulation, Combination, Counting};
 use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{ExpressionKind, Global, Storage, Usage};
@@ -93,6 +93,10 @@ impl<'a> Lowerer<'a> {
             || self.state.emulation.color(0).is_some_and(|color| color.combination != Combination::Replace)
     }
 
+    fn tallies(&self) -> bool {
+        self.state.emulation.counting == Some(Counting::Tally)
+    }
+
     pub(super) fn gathers_colors(&self) -> bool {
         let emulation = &self.state.emulation;
         let needs_gathering = |(id, slot): (Id<Global>, &Slot)| {
@@ -103,6 +107,7 @@ impl<'a> Lowerer<'a> {
         };
         self.module.stage == Stage::Fragment
             && (!emulation.colors.is_empty()
+                || self.tallies()
                 || emulation.alpha_to_one
                 || emulation.alpha_to_coverage.is_some()
                 || self.color_variables().into_iter().any(needs_gathering))
@@ -122,7 +127,12 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
-        colors.iter_mut().for_each(|color| self.declare_color(color));
+        if self.tallies() {
+            let slot = Slot { name: format!("{}Tally", names::PREFIX), is_public: true, ..Slot::default() };
+            self.publication.tally = Some(self.located_variable(StorageClass::Output, &slot, Type::VEC4));
+        } else {
+            colors.iter_mut().for_each(|color| self.declare_color(color));
+        }
         self.publication.colors = colors;
         if self.state.emulation.alpha_to_coverage.is_some() && self.own_sample_mask().is_none() {
             let word = self.naga_type(Type::INT);
@@ -187,6 +197,11 @@ impl<'a> Lowerer<'a> {
         let find = |index| colors.iter().position(|color| (color.location, color.index) == (0, index));
         if let Some((first, samples)) = find(0).zip(self.state.emulation.alpha_to_coverage) {
             self.cover_by_alpha(values[first], samples);
+        }
+        if let Some(output) = self.publication.tally {
+            let alpha = find(0).map_or(1.0.into(), |first| values[first].lane(3).to(ScalarKind::Float));
+            let one = self.term(join([1.0.into(), 0.0.into(), 0.0.into(), alpha]));
+            self.store_output(output, None, one.0);
         }
         for value in values.iter_mut().filter(|value| self.state.emulation.alpha_to_one && value.kind().is_real()) {
             *value = self.term(join([value.first(3), 1.0.into()]));

@@ -60,6 +60,10 @@ pub(super) struct Publication {
     colors: Vec<colors::Color>,
     /// A `gl_SampleMask` that the shader does not write.
     sample_mask: Option<Variable>,
+    /// The only colour of a shader that tallies its samples.
+    tally: Option<Variable>,
+    /// The `w` by which a `noperspective` value is divided away from the pixel's centre.
+    w: Option<Variable>,
     position: Option<Variable>,
     /// Split variables that are recorded too, each with its whole output.
     captured_wholes: Vec<(Id<Global>, Variable)>,
@@ -123,6 +127,9 @@ impl<'a> Lowerer<'a> {
             self.declare_gathered_colors();
         }
         if stage.feeds_rasterizer {
+            if self.passes_w() {
+                self.publication.w = Some(self.located_variable(StorageClass::Output, &Self::w_slot(), Type::FLOAT));
+            }
             self.declare_capture_copies();
             self.declare_clip_planes();
             self.declare_point_size(overrides_point_size);

@@ -39,6 +39,10 @@ impl Lowerer<'_> {
             let size = if let Some(uniform) = uniform { self.load_pointer(uniform) } else { self.float(1.0) };
             self.store_output(output, None, size);
         }
+        if let Some(output) = publication.w {
+            let w = self.position_w();
+            self.store_output(output, None, w);
+        }
         self.publish_distances(publication.position);
         self.publish_colors(&publication.colors);
         self.finish_emulation();
@@ -51,15 +55,20 @@ impl Lowerer<'_> {
         if copy.is_clamped {
             value = self.math(MathFunction::Saturate, &[value]);
         }
-        if let Some(position) =
-            self.stage.builtin(BuiltinVariable::System(BuiltIn::Position), Storage::Out).filter(|_| copy.times_w)
-        {
-            let position = self.global_place(position);
-            let w = self.part_place(position, Index::Constant(3));
-            let w = (self.load(&w), Type::FLOAT);
-            value = self.binary(Operator::Multiply, (value, part.ty), w);
+        if copy.times_w {
+            let w = self.position_w();
+            value = self.binary(Operator::Multiply, (value, part.ty), (w, Type::FLOAT));
         }
         self.store_output(copy.output, None, value);
+    }
+
+    fn position_w(&mut self) -> Value {
+        let Some(position) = self.stage.builtin(BuiltinVariable::System(BuiltIn::Position), Storage::Out) else {
+            return self.float(1.0);
+        };
+        let position = self.global_place(position);
+        let w = self.part_place(position, Index::Constant(3));
+        self.load(&w)
     }
 
     /// A block is no value, so it is copied member by member.

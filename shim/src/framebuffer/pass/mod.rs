@@ -6,6 +6,7 @@ mod state;
 
 pub(super) use shaders::Programs;
 pub use shaders::{Aspect, Reading};
+pub(super) use state::{OpenColorMask, set_color_mask};
 
 use self::shaders::Key;
 use self::state::QuietState;

@@ -57,14 +57,31 @@ pub(super) struct QuietState {
     enabled: SmallVec<[GLenum; 8]>,
     vertex_array: GLint,
     viewport: Rectangle,
-    color_mask: [GLint; 4],
+    _color_mask: OpenColorMask,
     polygon_mode: Option<GLint>,
     /// The function and the mask, if the pass writes depth.
     depth: Option<[GLint; 2]>,
     stencil: Option<[[GLint; 7]; 2]>,
 }
 
-fn set_color_mask(mask: [GLint; 4]) {
+/// Lets the first draw buffer take every channel, or none, until dropped.
+pub struct OpenColorMask([GLint; 4]);
+
+impl OpenColorMask {
+    pub fn begin(writes: bool) -> Self {
+        let usual = Self(gles::integers(gl::COLOR_WRITEMASK));
+        set_color_mask([writes.into(); 4]);
+        usual
+    }
+}
+
+impl Drop for OpenColorMask {
+    fn drop(&mut self) {
+        set_color_mask(self.0);
+    }
+}
+
+pub fn set_color_mask(mask: [GLint; 4]) {
     let [red, green, blue, alpha] = mask.map(|channel| channel as GLboolean);
     match host::get().has(Features::DRAW_BUFFERS_INDEXED) {
         true => gles::ColorMaski(0, red, green, blue, alpha),
@@ -85,7 +102,7 @@ impl QuietState {
             enabled: switches.map(|(switch, _)| switch).filter(|&switch| gles::IsEnabled(switch) != 0).collect(),
             vertex_array: gles::integer(gl::VERTEX_ARRAY_BINDING),
             viewport: gles::integers(gl::VIEWPORT),
-            color_mask: gles::integers(gl::COLOR_WRITEMASK),
+            _color_mask: OpenColorMask::begin(aspect == Aspect::Color),
             polygon_mode: host.has(Features::POLYGON_MODE).then(|| gles::integer(gl::POLYGON_MODE)),
             depth: (aspect == Aspect::Depth).then(|| [gl::DEPTH_FUNC, gl::DEPTH_WRITEMASK].map(gles::integer)),
             stencil: (aspect == Aspect::Stencil).then(|| STENCIL_STATE.map(|(_, names)| names.map(gles::integer))),
@@ -93,7 +110,6 @@ impl QuietState {
         saved.enabled.iter().copied().for_each(gles::Disable);
         gles::BindVertexArray(vertex_array);
         set_viewport(area);
-        set_color_mask([(aspect == Aspect::Color).into(); 4]);
         if saved.polygon_mode.is_some() {
             gles::PolygonMode(gl::FRONT_AND_BACK, gl::FILL);
         }
@@ -127,7 +143,6 @@ impl Drop for QuietState {
         if let Some(mode) = self.polygon_mode {
             gles::PolygonMode(gl::FRONT_AND_BACK, mode as GLenum);
         }
-        set_color_mask(self.color_mask);
         set_viewport(self.viewport);
         gles::BindVertexArray(self.vertex_array as GLuint);
         self.enabled.iter().copied().for_each(gles::Enable);
