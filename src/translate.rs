@@ -24,6 +24,9 @@ pub struct Spirv {
     pub push_constants: Option<PushConstantBlock>,
     /// Whether each element of an array of resources has its own binding: its descriptor's binding plus its element.
     pub arrays_are_split: bool,
+    /// Each draw buffer that the fragment shader [blends with](crate::emulation::Combination), and the binding at which
+    /// it reads that as the input attachment of the same number.
+    pub input_attachments: Vec<(u32, u32)>,
 }
 
 /// The block that a program has in push constants.

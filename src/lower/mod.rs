@@ -102,6 +102,8 @@ pub(crate) struct Facts {
     pub reads_counters: bool,
     /// It reads its own colour outputs, for what the draw buffers hold.
     pub fetches_framebuffer: bool,
+    /// A bit for each draw buffer that it reads as an input attachment.
+    pub input_attachments: u32,
     pub has_second_source: bool,
     /// It declares an array of samplers or images element by element.
     pub splits_resource_array: bool,

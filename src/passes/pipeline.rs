@@ -49,8 +49,12 @@ pub(crate) fn for_vulkan(
         Ok(Outcome::Unchanged)
     })?;
 
+    let read = program.0.iter().fold(0, |read, code| read | code.lowered.facts.input_attachments);
+    let read = (0..crate::limits::DRAW_BUFFERS).filter(|draw_buffer| read >> draw_buffer & 1 == 1);
+    let input_attachments = read.map(|draw_buffer| (draw_buffer, linked.binding_count + draw_buffer)).collect();
+
     let stages = program.finish().map(|(stage, lowered)| (stage, lowered.words)).collect();
-    Ok(Spirv { stages, non_indexed_vertex, loose_bytes, push_constants, arrays_are_split })
+    Ok(Spirv { stages, non_indexed_vertex, loose_bytes, push_constants, arrays_are_split, input_attachments })
 }
 
 /// Runs the passes for the SPIR-V that becomes ESSL, which has no descriptors and takes the base vertex as a uniform.

@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::stage_flags;
 use crate::reflect::{DataType, Descriptor, Dimension, Reflection, UniformStorage};
-use crate::{PushConstantBlock, Spirv, Stages};
+use crate::{PushConstantBlock, Spirv, Stage, Stages};
 
 /// One descriptor of set 0 that must be written before a draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +41,8 @@ pub enum Source {
         /// Its element; 0 if it is no array.
         element: u32,
     },
+    /// The image of the draw buffer with this number, for a shader that blends.
+    DrawBuffer(u32),
 }
 
 /// In the order of binding and element.
@@ -76,6 +78,10 @@ pub(super) fn list(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
                 Source::Texture { uniform: index, element },
             );
         }
+    }
+    for &(draw_buffer, binding) in &spirv.input_attachments {
+        let (descriptor, source) = (Descriptor { binding, element: 0 }, Source::DrawBuffer(draw_buffer));
+        add(descriptor, vk::DescriptorType::INPUT_ATTACHMENT, Stages::of(&[Stage::Fragment]), source);
     }
     slots.sort_by_key(|slot| (slot.binding, slot.element));
     slots

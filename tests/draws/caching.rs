@@ -125,6 +125,16 @@ gl_tests! {
         assert_eq!(gl.get_error(), glow::INVALID_ENUM);
     }
 
+    fn a_program_binary_of_the_first_format_loads(gl) {
+        let buffer = include_bytes!("program-binary-1.bin").to_vec();
+        let format = gl.get_parameter_i32(glow::PROGRAM_BINARY_FORMATS) as u32;
+        let program = gl.create_program().unwrap();
+        gl.program_binary(program, &glow::ProgramBinary { buffer, format });
+        assert_eq!(gl.get_attrib_location(program, "shift"), Some(5));
+        assert_eq!(gl.get_transform_feedback_varying(program, 0).unwrap().name, "gl_Position");
+        assert_eq!(colour_of(gl, program), GREEN);
+    }
+
     fn links_complete_while_the_application_only_polls(gl) {
         let programs: Vec<_> = (0..12).map(|red| start_link(gl, &with_red(red))).collect();
         let broken = start_link(gl, "#version 330\nvoid main() { fog; }");

@@ -145,6 +145,18 @@ gl_tests! {
     }
 
     fn what_the_host_refuses_fails_the_link_with_its_reason(gl) {
+        let offset = gl.get_parameter_i32(glow::MAX_PROGRAM_TEXEL_OFFSET) + 1;
+        let fragment = format!("#version 400
+            uniform sampler2D map; out vec4 colour;
+            void main() {{ colour = textureOffset(map, vec2(0), ivec2({offset})); }}");
+        let program = gl.unlinked(&[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, &fragment)]);
+        gl.link_program(program);
+        let log = gl.get_program_info_log(program);
+        assert!(!gl.get_program_link_status(program));
+        assert!(log.contains("the OpenGL ES driver refused") && log.contains("offset"), "{log}");
+    }
+
+    fn a_limit_of_the_hosts_fails_the_link_with_its_name(gl) {
         let vectors = gl.get_parameter_i32(glow::MAX_FRAGMENT_UNIFORM_VECTORS) + 1;
         let fragment = format!("#version 400
             uniform vec4 colours[{vectors}]; uniform int which; out vec4 colour;
@@ -153,7 +165,7 @@ gl_tests! {
         gl.link_program(program);
         let log = gl.get_program_info_log(program);
         assert!(!gl.get_program_link_status(program));
-        assert!(log.contains("the OpenGL ES driver refused") && log.contains("uniform"), "{log}");
+        assert!(log.contains("`colours` goes past GL_MAX_FRAGMENT_UNIFORM_COMPONENTS"), "{log}");
     }
 
     fn fixed_function_that_is_not_here_is_an_error(gl) {

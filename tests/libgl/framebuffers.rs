@@ -127,12 +127,12 @@ fn conditional_rendering_drops_clears_when_no_sample_passed() {
 }
 
 #[test]
-fn a_logic_operation_that_blending_only_nears_raises_an_error() {
+fn a_logic_operation_works_on_the_bits() {
     with_context(|| {
         call!(glClearBufferfv(gl::COLOR, 0, [0.2f32; 4].as_ptr()));
         call!(glEnable(gl::COLOR_LOGIC_OP));
         call!(glLogicOp(gl::XOR));
         draw("out vec4 color; void main() { color = vec4(0, 0, 1, 1); }");
-        assert_eq!((error(), pixel::<u8, _>([0, 0], RGBA_BYTES)), (gl::INVALID_OPERATION, [51u8, 51, 204, 204]));
+        assert_eq!((error(), pixel::<u8, _>([0, 0], RGBA_BYTES)), (gl::NO_ERROR, [51u8, 51, 204, 204]));
     });
 }

@@ -4,6 +4,7 @@
 #![expect(unsafe_code, reason = "Vulkan is a C interface")]
 
 mod conventions;
+mod emulation;
 mod gl;
 #[path = "../../examples/render/gpu.rs"]
 mod gpu;

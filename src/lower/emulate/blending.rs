@@ -133,6 +133,7 @@ impl Lowerer<'_> {
             self.spend_own(Limit::Samplers, 1, "a copy of a draw buffer");
         } else {
             self.patch.require(Capability::InputAttachment);
+            self.facts.input_attachments |= 1 << location;
             (image.dim, image.format) = (Dim::DimSubpassData, Some(spirv::ImageFormat::Unknown));
             decorations.extend([
                 (Decoration::DescriptorSet, Some(0)),

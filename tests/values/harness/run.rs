@@ -2,6 +2,7 @@
 
 use glow::{HasContext, PixelPackData};
 use glslate::Stage;
+use glslate::emulation::LevelRange;
 use glslate::reflect::{
     DataType, Dimension, ImageFormat, Primitive, Reflection, ScalarKind, Uniform, UniformStorage, Variable,
 };
@@ -163,8 +164,17 @@ impl Run<'_> {
 
     /// What ESSL cannot ask for, and so reads from uniforms of glslate's own.
     fn set_driver_uniforms(&self) {
-        let values: [(_, &[i32]); 2] =
-            [("glslate_BaseInstance", &[BASE_INSTANCE as i32]), ("glslate_TextureLevels", &[textures::LEVELS; 16])];
+        let values: [(_, &[i32]); 3] = [
+            ("glslate_BaseInstance", &[BASE_INSTANCE as i32]),
+            ("glslate_TextureLevels", &[textures::LEVELS; 16]),
+            ("glslate_NearestLevel", &[1; 16]),
+        ];
+        let range = LevelRange { limits: [-1000.0, 1000.0], last: textures::LEVELS as u32 - 1, bias: 0.0 };
+        // SAFETY: as below.
+        unsafe {
+            let ranges = self.gl.get_uniform_location(self.program, "glslate_LevelRange");
+            self.gl.uniform_4_f32_slice(ranges.as_ref(), [range.floats(); 16].as_flattened());
+        }
         for (name, value) in values {
             // SAFETY: the context is current, and GL ignores values beyond an array's end.
             unsafe { self.gl.uniform_1_i32_slice(self.gl.get_uniform_location(self.program, name).as_ref(), value) };

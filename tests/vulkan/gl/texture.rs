@@ -159,6 +159,9 @@ pub fn bytes_in_texel(format: vk::Format) -> usize {
 fn encode(format: vk::Format, colour: Colour, bytes: &mut Vec<u8>) {
     match format {
         vk::Format::R8G8B8A8_UNORM => bytes.extend(colour.map(|channel| (channel * 255.0).round() as u8)),
+        vk::Format::R16G16B16A16_UINT => {
+            bytes.extend(colour.iter().flat_map(|&channel| (channel as u16).to_ne_bytes()))
+        }
         vk::Format::D16_UNORM => bytes.extend(((colour[0] * 65535.0).round() as u16).to_ne_bytes()),
         vk::Format::B10G11R11_UFLOAT_PACK32 => {
             // These small floats are half floats with no sign and a shorter fraction.
