@@ -40,13 +40,12 @@
 //! # A draw
 //!
 //! 1. `Context::prepare_for_draw`, which says whether conditional rendering lets it run.
-//! 2. For each sampler of the program, `Context::prepare_sampler`. 1D, 2D and rectangle textures share the host's 2D
-//!    binding, and this puts the right one there. `Context::sampled_texture` gives its LOD bias and level count.
-//! 3. For each image, `Context::prepare_image`, and for each storage block, `Context::prepare_storage_buffer`. Both take
-//!    the application's unit and the one that the ESSL names. `Context::image_format` gives a unit's format.
-//! 4. Fragment output `i` always goes to the host's draw buffer `i`, because `glDrawBuffers` reorders the host's
-//!    attachments. `Context::draw_buffer_count` and `Context::draw_framebuffer_height` describe the target, and
-//!    `Context::raster` holds the point, polygon and provoking-vertex state.
+//! 2. For each image, `Context::prepare_image`, and for each sampler, `Context::prepare_sampler`. They put the right
+//!    texture on the host's unit, and say what is left to the shader.
+//! 3. `Context::send_blending` shares each draw buffer's work between the host and the shader. Fragment output `i` always
+//!    goes to the host's draw buffer `i`, because `glDrawBuffers` reorders the host's attachments.
+//! 4. What is left to the shader makes the key of a variant, which gets its uniforms and storage buffers.
+//! 5. The variant's `Escort` says what happens around the host's draws: rounds of blending, or counting samples.
 
 #![allow(non_snake_case, reason = "commands keep GL's names")]
 

@@ -22,6 +22,9 @@ pub struct Emulation {
     pub samplers: Vec<(u32, SamplerEmulation)>,
     /// By slot.
     pub images: Vec<(u32, ImageEmulation)>,
+    /// In ESSL, the slots of buffer images that are storage blocks. They take the binding points after
+    /// `storage_binding`, in this order.
+    pub buffer_images: Vec<u32>,
     /// By draw buffer.
     pub colors: Vec<(u32, ColorEmulation)>,
     /// The framebuffer has several samples, so what is emulated for each has to run for each.
@@ -32,6 +35,8 @@ pub struct Emulation {
     pub alpha_to_coverage: Option<u8>,
     /// `GL_DEPTH_CLAMP`
     pub depth_clamp: bool,
+    /// In ESSL, what is drawn is antialiased.
+    pub smoothing: Option<Smoothing>,
     /// In ESSL, what is drawn. If a fragment shader needs its early tests, an added geometry stage then clips and
     /// clamps these, since a fragment that is tested early cannot be discarded or given another depth.
     pub primitives: Option<Primitives>,
@@ -51,6 +56,15 @@ pub enum Primitives {
     Points,
     Lines,
     Triangles,
+}
+
+/// What is antialiased.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Smoothing {
+    /// `GL_POINT_SMOOTH`
+    Points,
+    /// `GL_LINE_SMOOTH`. The driver draws the lines wide enough to reach every pixel that they touch.
+    Lines,
 }
 
 /// How samples are counted.
@@ -99,6 +113,11 @@ impl Emulation {
 
     pub(crate) fn image(&self, slot: u32) -> Option<ImageEmulation> {
         find(&self.images, slot)
+    }
+
+    /// How far its block's binding point is after `storage_binding`.
+    pub(crate) fn buffer_image(&self, slot: u32) -> Option<u32> {
+        self.buffer_images.iter().zip(1..).find(|row| *row.0 == slot).map(|row| row.1)
     }
 
     pub(crate) fn color(&self, draw_buffer: u32) -> Option<ColorEmulation> {

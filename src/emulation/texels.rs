@@ -51,7 +51,7 @@ pub struct Texels {
 pub struct ImageEmulation {
     /// The texture's own format. If that is not the image's, it has the same size, and its bits are reinterpreted.
     pub texture: ImageFormat,
-    /// The format that the code declares. A buffer of 8-bit or 16-bit texels is packed in `r32ui`.
+    /// The format that the code declares.
     pub held_as: ImageFormat,
 }
 

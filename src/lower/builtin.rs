@@ -302,6 +302,7 @@ impl Lowerer<'_> {
             MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::IMAGE_MEMORY;
         let (scope, storage) = match memory {
             Memory::All | Memory::Counters => (Scope::Device, everything),
+            Memory::Images if !self.state.emulation.buffer_images.is_empty() => (Scope::Device, everything),
             Memory::Buffers => (Scope::Device, MemorySemantics::UNIFORM_MEMORY),
             Memory::Images => (Scope::Device, MemorySemantics::IMAGE_MEMORY),
             Memory::Shared => (Scope::Device, MemorySemantics::WORKGROUP_MEMORY),

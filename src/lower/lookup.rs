@@ -101,11 +101,14 @@ impl Lowerer<'_> {
     /// The number of elements, if the resource is in an array that is declared element by element.
     fn split_length(&self, resource: &Resource) -> Option<u32> {
         let (emulation, variable) = (&self.state.emulation, &self.stage.variables[resource.global]);
-        if resource.indices.is_empty() || emulation.samplers.is_empty() && emulation.images.is_empty() {
+        let is_plain =
+            emulation.samplers.is_empty() && emulation.images.is_empty() && emulation.buffer_images.is_empty();
+        if resource.indices.is_empty() || is_plain {
             return None;
         }
         let len: u32 = self.types.leaf_dimensions(variable.ty, resource.leaf).iter().product();
-        let (first, of) = (variable.bindings[resource.leaf], |slot| (emulation.sampler(slot), emulation.image(slot)));
+        let first = variable.bindings[resource.leaf];
+        let of = |slot| (emulation.sampler(slot), emulation.image(slot), emulation.buffer_image(slot));
         // A filter's function serves one texture.
         let is_alike = of(first).0.filters.is_none() && (first..first + len).all(|slot| of(slot) == of(first));
         (!is_alike).then_some(len)

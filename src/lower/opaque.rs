@@ -5,6 +5,7 @@ use smallvec::smallvec;
 use spirv::{Capability, Decoration, Dim, StorageClass};
 
 use super::builder::Leaf;
+use super::emulate::buffer_images::word_type;
 use super::emulate::images::Conversion;
 use super::patch::{ArrayPatch, ImageType, MemberPatch};
 use super::place::{Base, Index, Resource};
@@ -42,6 +43,8 @@ pub(super) struct Texture {
     /// What the driver gives for a texel.
     pub held_kind: ScalarKind,
     pub conversion: Option<Conversion>,
+    /// The format of a buffer image whose variable is a storage block.
+    pub in_storage: Option<TexelFormat>,
 }
 
 impl Lowerer<'_> {
@@ -121,13 +124,11 @@ impl Lowerer<'_> {
     }
 
     /// The format to declare for an image, and what its texels go through on the way there.
-    fn held_image(&self, slot: u32, shape: TextureShape, seen: ImageFormat) -> (ImageFormat, Option<Conversion>) {
+    fn held_image(&self, slot: u32, seen: ImageFormat) -> (ImageFormat, Option<Conversion>) {
         let (asked, held_as) = (self.state.emulation.image(slot), if self.is_essl() { seen.for_essl() } else { seen });
         let emulation = asked.unwrap_or(ImageEmulation { texture: seen, held_as });
-        let is_packed =
-            asked.is_some_and(|asked| asked.held_as == ImageFormat::R32ui) && shape.dimension == Dimension::Buffer;
         let converts = emulation != ImageEmulation { texture: seen, held_as: seen };
-        (emulation.held_as, converts.then(|| Conversion::new(seen, emulation, is_packed)))
+        (emulation.held_as, converts.then(|| Conversion::new(seen, emulation)))
     }
 
     /// A sampler's emulation, less what cannot apply to its type.
@@ -154,16 +155,16 @@ impl Lowerer<'_> {
         let mut qualifiers = self.module.globals[id].qualifiers;
         let (Type::Sampler(shape) | Type::Image(shape)) = ty else { unreachable!("textures are samplers and images") };
         let seen = matches!(ty, Type::Image(_)).then(|| self.image_format(id, leaf, shape.texel));
-        let held = seen.flatten().map(|seen| self.held_image(slot, shape, seen));
+        let block = self.state.emulation.buffer_image(slot).filter(|_| self.is_essl());
+        if let Some((block, seen)) = block.zip(seen.flatten()).filter(|_| shape.dimension == Dimension::Buffer) {
+            return self.buffer_image_block(slot, block, seen.texels(), qualifiers);
+        }
+        let held = seen.flatten().map(|seen| self.held_image(slot, seen));
         let (format, conversion) = (seen.map(|_| held.map(|held| held.0)), held.and_then(|held| held.1));
         let held_kind = match (held, self.sampling(slot, shape).integers) {
             (Some((format, _)), _) => format.texel(),
             (None, integers) => integers.map_or(shape.texel, TexelFormat::integer_kind),
         };
-        if conversion.is_some_and(|conversion| conversion.texels_each() > 1) {
-            // Storing part of a word reads it too.
-            qualifiers -= Qualifiers::WRITEONLY;
-        }
         // ESSL reads and writes one image only in the 32-bit single-channel formats. Others are declared twice.
         let is_single = matches!(format, None | Some(Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)));
         let is_doubled =
@@ -201,9 +202,37 @@ impl Lowerer<'_> {
         let ty = self.nested_arrays(placeholder, &dimensions);
         let variable = self.add_global(ty, StorageClass::UniformConstant, Some(name), decorations);
         let (has_format, is_atomic) = (format != Some(None), is_single);
-        let texture =
-            Texture { variable, placeholder, placeholder_index, has_format, is_atomic, held_kind, conversion };
+        let texture = Texture {
+            variable,
+            placeholder,
+            placeholder_index,
+            has_format,
+            is_atomic,
+            held_kind,
+            conversion,
+            in_storage: None,
+        };
         self.resources.textures.insert((slot, access), texture);
+        texture
+    }
+
+    fn buffer_image_block(&mut self, slot: u32, number: u32, format: TexelFormat, qualifiers: Qualifiers) -> Texture {
+        if let Some(&known) = self.resources.textures.get(&(slot, Access::Either)) {
+            return known;
+        }
+        // Storing part of a word reads it too.
+        let decorations = memory_decorations(qualifiers - Qualifiers::WRITEONLY).collect();
+        let texture = Texture {
+            variable: self.block_of_words(number, word_type(format), decorations),
+            placeholder: self.naga_type(Type::UINT),
+            placeholder_index: 0,
+            has_format: true,
+            is_atomic: false,
+            held_kind: ScalarKind::Uint,
+            conversion: None,
+            in_storage: Some(format),
+        };
+        self.resources.textures.insert((slot, Access::Either), texture);
         texture
     }
 

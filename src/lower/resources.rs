@@ -37,6 +37,9 @@ pub(super) enum DriverUniform {
     DepthClamp,
     Numbering,
     Planes,
+    FirstWord,
+    Viewport,
+    LineWidth,
 }
 
 #[derive(Default)]
@@ -206,12 +209,14 @@ impl Lowerer<'_> {
     fn driver_type(&mut self, uniform: DriverUniform, stride: Option<u32>) -> Handle<naga::Type> {
         let (ty, len) = match uniform {
             DriverUniform::BaseVertex | DriverUniform::BaseInstance | DriverUniform::DrawID => (Type::INT, None),
-            DriverUniform::PointSize => (Type::FLOAT, None),
+            DriverUniform::PointSize | DriverUniform::LineWidth => (Type::FLOAT, None),
             DriverUniform::UserClipPlanes => (Type::VEC4, Some(limits::CLIP_DISTANCES)),
             DriverUniform::LodBias => (Type::FLOAT, Some(self.program.binding_count)),
-            DriverUniform::TextureLevels | DriverUniform::NearestLevel => (Type::INT, Some(self.program.binding_count)),
+            DriverUniform::TextureLevels | DriverUniform::NearestLevel | DriverUniform::FirstWord => {
+                (Type::INT, Some(self.program.binding_count))
+            }
             DriverUniform::LevelRange => (Type::VEC4, Some(self.program.reflection.texture_slots())),
-            DriverUniform::BlendColor => (Type::VEC4, None),
+            DriverUniform::BlendColor | DriverUniform::Viewport => (Type::VEC4, None),
             DriverUniform::DepthClamp => (Type::VEC4, Some(2)),
             DriverUniform::Numbering | DriverUniform::Planes => (Type::Vector(ScalarKind::Int, 4), None),
         };

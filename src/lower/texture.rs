@@ -27,6 +27,9 @@ const FOLDED_WIDTH_BITS: u32 = 11;
 
 impl Lowerer<'_> {
     pub(super) fn perform(&mut self, call: &TextureCall, mut lookup: Lookup, result: Type) -> Option<Value> {
+        if let Some(format) = lookup.texture.in_storage {
+            return self.access_buffer_image(&lookup, format, call.operation, result);
+        }
         match call.operation {
             TextureOperation::Size => Some(self.texture_size(&lookup, lookup.get(Role::Level))),
             TextureOperation::Levels => Some(self.texture_levels(&lookup)),
@@ -335,7 +338,7 @@ impl Lowerer<'_> {
         Some(self.load_pointer(variable))
     }
 
-    pub(super) fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
+    fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
         if self.is_essl() && result == Type::FLOAT {
             self.refuse("SPIRV-Cross cannot write `imageAtomicExchange` on a float image");
         } else if !lookup.texture.is_atomic {

@@ -2,7 +2,6 @@
 
 use spirv::{Capability, Op};
 
-use super::emulate::images::Conversion;
 use super::formula::*;
 use super::lookup::Lookup;
 use super::resources::DriverUniform;
@@ -38,9 +37,6 @@ impl Lowerer<'_> {
             let level = level.filter(|_| shape.has_levels()).unwrap_or_else(|| (self.zero(Type::INT), Type::INT));
             self.query(Op::ImageQuerySizeLod, ty, lookup, Some(level))
         };
-        if let Some(each) = lookup.texture.conversion.map(Conversion::texels_each).filter(|&each| each > 1) {
-            return self.term(Term(size, ty) * each.cast_signed()).0;
-        }
         if lookup.is_widened { self.swizzle(size, ty, &[0, 2][..shape.size_len().into()]) } else { size }
     }
 

@@ -145,15 +145,17 @@ gl_tests! {
     }
 
     fn what_the_host_refuses_fails_the_link_with_its_reason(gl) {
-        let offset = gl.get_parameter_i32(glow::MAX_PROGRAM_TEXEL_OFFSET) + 1;
+        // Drivers may drop a struct's members, so only the host can tell that these are too many.
+        let count = gl.get_parameter_i32(glow::MAX_FRAGMENT_UNIFORM_VECTORS) + 1;
         let fragment = format!("#version 400
-            uniform sampler2D map; out vec4 colour;
-            void main() {{ colour = textureOffset(map, vec2(0), ivec2({offset})); }}");
+            struct Paint {{ vec4 colour; float gain; }};
+            uniform Paint paints[{count}]; uniform int which; out vec4 colour;
+            void main() {{ colour = paints[which].colour * paints[which].gain; }}");
         let program = gl.unlinked(&[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, &fragment)]);
         gl.link_program(program);
         let log = gl.get_program_info_log(program);
         assert!(!gl.get_program_link_status(program));
-        assert!(log.contains("the OpenGL ES driver refused") && log.contains("offset"), "{log}");
+        assert!(log.contains("the OpenGL ES driver refused") && log.contains("uniform"), "{log}");
     }
 
     fn a_limit_of_the_hosts_fails_the_link_with_its_name(gl) {

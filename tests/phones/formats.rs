@@ -230,11 +230,6 @@ impl Format {
         }
     }
 
-    /// For `imageLoad`, which Mesa's GLES gives as half floats from a format of ten bits or fewer.
-    pub fn as_loaded(self) -> Tolerance {
-        if self.is_normalised() && self.bits[0] <= 10 { 4.9e-4.into() } else { self.exactly() }
-    }
-
     /// So many steps of each channel, but no less than 32-bit arithmetic may lose.
     pub fn steps(self, count: f64) -> Tolerance {
         Tolerance(array::from_fn(|channel| match self.bits[channel] {

@@ -40,6 +40,7 @@ pub fn scenarios() -> Vec<Scenario> {
         all.push(Scenario::new(format!("{}_as_{}", own.name, given.name), move |seen| reinterpret(seen, own, given)));
     }
     all.extend(for_formats!(on_a_buffer, [RGBA8, R8, RG16, RGBA16, RG32F, R8UI, RG16I]));
+    all.extend(for_formats!(on_a_long_buffer, [R32UI, R32I]));
     all.extend(for_formats!(layers_and_levels, [RG16, RGBA16_SNORM, R11F_G11F_B10F]));
     all.extend(scenarios![no_format_for_formats_in_turn]);
     all
@@ -106,7 +107,7 @@ fn stores(seen: &mut Readings, format: Format) {
         run_stores(&probe, format, &texels);
         for (texture, how) in textures.into_iter().zip(["with a format", "with none"]) {
             texture.bind_image(0, format);
-            seen.read(format!("{stage:?}, {how}, loaded"), probe.run(1)).is(&stored).within(format.as_loaded());
+            seen.read(format!("{stage:?}, {how}, loaded"), probe.run(1)).is(&stored).within(format.exactly());
             seen.read(format!("{stage:?}, {how}, sampled"), fetcher.fetch(texture))
                 .is(&stored)
                 .within(format.exactly());
@@ -140,7 +141,7 @@ fn reinterpret(seen: &mut Readings, own: Format, given: Format) {
     let (source, destination) = (Texture::new(own, &texels), Texture::blank(own, SIDE));
     source.bind_image(0, given);
     destination.bind_image(1, given);
-    let loaded = seen.read("loaded", probe.run(0)).within(given.as_loaded());
+    let loaded = seen.read("loaded", probe.run(0)).within(given.exactly());
     if let (Some(from), Some(to)) = (Transfer::own(own), Transfer::own(given)) {
         loaded.is(to.decode(&from.encode(&texels)));
     }
@@ -168,7 +169,7 @@ fn on_a_buffer(seen: &mut Readings, format: Format) {
     let mut bytes = transfer.encode(&old);
     let texture = buffer_texture(format.internal, &bytes);
     call!(glBindImageTexture(0, texture, 0, 0u8, 0, gl::READ_WRITE, format.internal));
-    seen.read("loaded", probe.run(1)).is(format.all_stored(&old)).within(format.as_loaded());
+    seen.read("loaded", probe.run(1)).is(format.all_stored(&old)).within(format.exactly());
     seen.read("size", probe.run(3)).is_all(TEXELS as f64);
 
     let texels = awkward_texels(format);
@@ -176,6 +177,31 @@ fn on_a_buffer(seen: &mut Readings, format: Format) {
     seen.read("stored, then sampled", probe.run(2)).is(format.all_stored(&texels)).within(format.exactly());
     call!(glGetBufferSubData(gl::TEXTURE_BUFFER, 0isize, bytes.len(), bytes.as_mut_ptr()));
     seen.read("the buffer", transfer.decode(&bytes)).is(format.all_stored(&texels)).within(format.exactly());
+}
+
+/// Atomic functions work past a phone's 65,536 texels, within a range, and on an array of images.
+fn on_a_long_buffer(seen: &mut Readings, format: Format) {
+    let (skipped, kept) = (1024, 70_000);
+    let declarations = image(format, 0, "coherent", "Buffer counts[2]");
+    let at = format!("counts[int(p.x < 9.0)], {} + i.y * 4 + i.x", kept - 16);
+    let one = if format.internal == gl::R32I { "-1" } else { "1u" };
+    let expressions =
+        [format!("imageAtomicMin({at}, {one})"), format!("imageLoad({at}).r"), "imageSize(counts[1])".into()];
+    let probe = Probe::in_stage(Stage::Compute, format, SIDE, &declarations, &expressions);
+    let short = buffer_texture(format.internal, &[0; 64]);
+    call!(glBindImageTexture(0, short, 0, 0u8, 0, gl::READ_WRITE, format.internal));
+    let words = Vec::from_iter(0..80_000u32);
+    let long = buffer_texture(format.internal, bytemuck::cast_slice(&words));
+    let buffer = crate::driver::integer(gl::TEXTURE_BUFFER);
+    call!(glTexBufferRange(gl::TEXTURE_BUFFER, format.internal, buffer, skipped * 4isize, kept * 4isize));
+    call!(glBindImageTexture(1, long, 0, 0u8, 0, gl::READ_WRITE, format.internal));
+
+    let reds = |texels: Vec<Texel>| Vec::from_iter(texels.iter().map(|texel| texel[0]));
+    let old = Vec::from_iter((skipped + kept - 16..skipped + kept).map(|word| word as f64));
+    seen.read("what the atomics found", reds(probe.run(0))).is(old);
+    call!(glMemoryBarrier(gl::SHADER_IMAGE_ACCESS_BARRIER_BIT));
+    seen.read("what they left", reds(probe.run(1))).is_all(if format.internal == gl::R32I { -1.0 } else { 1.0 });
+    seen.read("size", reds(probe.run(2))).is_all(kept as f64);
 }
 
 /// A store to one layer of level 1 leaves the rest alone.

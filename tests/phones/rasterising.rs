@@ -4,6 +4,7 @@ use glow as gl;
 
 use crate::buffers::buffer;
 use crate::driver::NULL;
+use crate::driver::enabled;
 use crate::formats::*;
 use crate::framebuffers::Framebuffer;
 use crate::programs::Program;
@@ -29,9 +30,11 @@ const WINDOW_PLACE: &str = "#version 430
     }";
 
 pub fn scenarios() -> Vec<Scenario> {
-    let mut all = scenarios![noperspective_at_an_offset, noperspective_at_a_sample];
+    let mut all = scenarios![noperspective_at_an_offset, noperspective_at_a_sample, smooth_lines];
     all.extend(
-        scenarios![point_size_limits, point_size_attenuation].into_iter().map(Scenario::in_compatibility_profile),
+        scenarios![point_size_limits, point_size_attenuation, smooth_points]
+            .into_iter()
+            .map(Scenario::in_compatibility_profile),
     );
     all
 }
@@ -111,4 +114,51 @@ fn point_size_attenuation(seen: &mut Readings) {
     }
     call!(glPointParameterf(POINT_SIZE_MIN, 4f32));
     seen.read("the least size comes after it", point_width(2.0)).is(4.0);
+}
+
+/// The share of each pixel that a smooth primitive covers, in a target of 16 by 16.
+fn coverage(mode: u32, count: i32, position: &str) -> Vec<f64> {
+    let vertex = format!("#version 330\nvoid main() {{ gl_Position = {position}; }}");
+    Program::new(&vertex, "#version 330\nout vec4 colour; void main() { colour = vec4(1); }");
+    let framebuffer = Framebuffer::new(&[Texture::blank(RGBA8, 16)]);
+    call!(glBlendFunc(gl::SRC_ALPHA, gl::ZERO));
+    enabled(gl::BLEND, || call!(glDrawArrays(mode, 0, count)));
+    framebuffer.reds(RGBA8)
+}
+
+/// GL lets a driver approximate a share, and Mesa's desktop GL does.
+fn share_tolerance() -> f32 {
+    let version = call!(glGetString(gl::VERSION) -> *const std::ffi::c_char);
+    // SAFETY: GL's strings end in a zero and last as long as the context.
+    let version = unsafe { std::ffi::CStr::from_ptr(version) };
+    if version.to_string_lossy().contains("glslate") { 0.02 } else { 0.45 }
+}
+
+fn smooth_lines(seen: &mut Readings) {
+    let column = |shares: Vec<f64>| Vec::from_iter(shares.into_iter().skip(8).step_by(16));
+    call!(glEnable(gl::LINE_SMOOTH));
+    call!(glLineWidth(2f32));
+    // It runs a quarter of a pixel above the middle, in perspective.
+    let level = "vec4(gl_VertexID * 2 - 1, 0.03125, 0, 1) * float(1 + 3 * gl_VertexID)";
+    seen.read("level", column(coverage(gl::LINES, 2, level))[6..11].to_vec())
+        .is([0.0, 0.75, 1.0, 0.25, 0.0])
+        .within(share_tolerance());
+    let slanted = column(coverage(gl::LINES, 2, "vec4(vec2(1, 0.75) * float(gl_VertexID * 2 - 1), 0, 1)"));
+    seen.read("a slanted one's height", slanted.iter().sum::<f64>()).is(2.5).within(0.05);
+
+    let mut width = 0f32;
+    call!(glGetFloatv(gl::LINE_WIDTH, &raw mut width));
+    seen.read("the width", f64::from(width)).is(2.0);
+    call!(glDisable(gl::LINE_SMOOTH));
+    seen.read("plain again", column(coverage(gl::LINES, 2, level))[6..11].to_vec()).is([0.0, 1.0, 1.0, 0.0, 0.0]);
+}
+
+fn smooth_points(seen: &mut Readings) {
+    const POINT_SMOOTH: u32 = 0x0B10;
+    call!(glEnable(POINT_SMOOTH));
+    call!(glPointSize(12f32));
+    let shares = coverage(gl::POINTS, 1, "vec4(0, 0, 0, 1)");
+    seen.read("the centre and a corner", [shares[8 * 16 + 8], shares[2 * 16 + 2]]).is([1.0, 0.0]);
+    seen.read("the area", shares.iter().sum::<f64>()).is(36.0 * std::f64::consts::PI).within(0.2);
+    seen.read("a pixel on the edge", shares[4 * 16 + 3]).is(0.8).within(share_tolerance());
 }

@@ -151,10 +151,7 @@ fn level_controls(seen: &mut Readings, format: Format) {
         let texture = Texture::random(Shape::Flat, format, SIDE);
         texture.filter(gl::LINEAR_MIPMAP_LINEAR, gl::LINEAR);
         texture.set_floats(pname, &[value]);
-        // Once the base level changes, Mesa's GLES repeats a depth in green and blue.
-        let channels = if format.is_depth() && pname == gl::TEXTURE_BASE_LEVEL { 1 } else { 4 };
-        let found = Vec::from_iter(probe.run(0).iter().map(|texel| texel[..channels].to_vec()));
-        seen.read(name, found).within(tolerance(format));
+        seen.read(name, probe.run(0)).within(tolerance(format));
     }
     Texture::new(format, &format.texels(64, 0)).filter(gl::LINEAR_MIPMAP_LINEAR, gl::LINEAR);
     seen.read("incomplete, with one level", probe.run(0)).is_all([0.0, 0.0, 0.0, 1.0]);

@@ -85,6 +85,13 @@ impl IndexedBindings {
     }
 }
 
+fn put_storage(on_host: &mut [BufferRange], range: &BufferRange, host_index: u32) {
+    if let Some(on_host) = on_host.get_mut(host_index as usize).filter(|on_host| *on_host != range) {
+        on_host.clone_from(range);
+        range.bind_on_host(gl::SHADER_STORAGE_BUFFER, host_index);
+    }
+}
+
 impl Context {
     pub fn glBindBufferBase(&mut self, target: GLenum, index: GLuint, buffer: GLuint) -> Result {
         self.bind_indexed_and_general(target, index, BufferRange::whole(self.buffer_to_bind(buffer)?))
@@ -202,11 +209,12 @@ impl Context {
     pub fn prepare_storage_buffer(&mut self, index: u32, host_index: u32) {
         let [_, points, _] = &mut self.buffers.indexed.0;
         let unbound = BufferRange::default();
-        let range = points.ranges.get(index as usize).unwrap_or(&unbound);
-        if let Some(on_host) = points.on_host.get_mut(host_index as usize).filter(|on_host| *on_host != range) {
-            on_host.clone_from(range);
-            range.bind_on_host(gl::SHADER_STORAGE_BUFFER, host_index);
-        }
+        put_storage(&mut points.on_host, points.ranges.get(index as usize).unwrap_or(&unbound), host_index);
+    }
+
+    pub fn put_storage_on_host(&mut self, range: &BufferRange, host_index: u32) {
+        let [_, points, _] = &mut self.buffers.indexed.0;
+        put_storage(&mut points.on_host, range, host_index);
     }
 
     /// Runs `action` with a buffer of ours at one of the host's storage bindings.

@@ -20,7 +20,7 @@ use self::clip_control::ClipControl;
 use self::current::CurrentValues;
 pub use self::current::{Current, Normalize, packed_attribute};
 use self::execute::Restart;
-pub use self::execute::{Escort, ParameterLocations};
+pub use self::execute::{Escort, ParameterLocations, set_parameter};
 pub use self::feedback::FEEDBACK_BUFFERS;
 use self::feedback::Feedbacks;
 pub use self::fetch::Inputs;

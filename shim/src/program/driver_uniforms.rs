@@ -8,6 +8,8 @@ use super::key::rasterized;
 use super::values::Values;
 use super::variant::uniform_location;
 use crate::context::Context;
+use crate::draw::set_parameter;
+use crate::error::Result;
 use crate::gl::{self, types::*};
 use crate::host::gles;
 
@@ -20,6 +22,7 @@ pub enum DriverUniform {
     OuterLevels,
     InnerLevels,
     BlendColor,
+    Viewport,
     DepthClamp,
     /// For the sampler with this index in [`Pipeline::samplers`].
     OfSampler(usize, SamplerFact),
@@ -67,6 +70,8 @@ impl DriverUniform {
         let mut find = |uniform, name: &str| found.extend(uniform_location(program, name).map(|at| (uniform, at)));
         find(Self::Scalar(Context::point_size), "glslate_PointSize");
         find(Self::ClipPlanes, "glslate_UserClipPlanes");
+        find(Self::Scalar(|context| context.raster.line_width), "glslate_LineWidth");
+        find(Self::Viewport, "glslate_Viewport");
         find(Self::BlendColor, "glslate_BlendColor");
         find(Self::DepthClamp, "glslate_DepthClamp");
         let arrays = [
@@ -108,6 +113,7 @@ impl Context {
                 upload_vectors(location, &self.compat.clip_planes.map(|plane| plane.to_array()))
             }
             DriverUniform::BlendColor => upload_vectors(location, &[self.blending.color()]),
+            DriverUniform::Viewport => upload_vectors(location, &[gles::floats(gl::VIEWPORT)]),
             DriverUniform::DepthClamp => {
                 upload_vectors(location, &self.depth_clamp(rasterized(pipeline.program.reflection(), mode)).floats());
             }
@@ -124,6 +130,25 @@ impl Context {
                 }
             }
         }
+    }
+
+    /// Binds the buffer image in a slot as a storage block, and tells the current `program` where its texels are.
+    pub(super) fn prepare_buffer_image(
+        &mut self,
+        pipeline: &Pipeline,
+        values: &Values,
+        program: GLuint,
+        slot: u32,
+        host_index: u32,
+    ) -> Result {
+        let Some(image) = pipeline.images.iter().find(|image| image.slot() == slot) else { return Ok(()) };
+        let unit = values.word(image.word);
+        let Some(seen) = image.format.or_else(|| self.image_format(unit)) else { return Ok(()) };
+        let found = self.bind_buffer_image(unit, seen, host_index)?;
+        for (name, value) in [("FirstWord", found.first_word), ("TextureLevels", found.texels)] {
+            set_parameter(uniform_location(program, &format!("glslate_{name}[{slot}]")), value as GLint);
+        }
+        Ok(())
     }
 
     fn depth_clamp(&self, primitives: Primitives) -> DepthClamp {

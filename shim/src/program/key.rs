@@ -1,8 +1,8 @@
 //! The GL state that chooses a program's variant. State that the program cannot see stays at its default, so that it
 //! makes no new variant.
 
-use glslate::emulation::{Counting, Primitives, SamplerEmulation};
-use glslate::reflect::{Primitive, Reflection};
+use glslate::emulation::{Counting, Primitives, SamplerEmulation, Smoothing};
+use glslate::reflect::{Dimension, Primitive, Reflection};
 use glslate::{DepthMode, GlState, Stage};
 
 use super::executable::{Pipeline, TextureSlot};
@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::error::{self, Result};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
+use crate::texture::buffer_image::is_always_storage;
 use crate::texture::{ImageAccess, usual_emulation};
 
 /// The GL state that a variant is right for.
@@ -59,10 +60,13 @@ impl Key {
     pub fn assume_usual_textures(&mut self, pipeline: &Pipeline) {
         pipeline.samplers.iter().for_each(|sampler| self.add_sampler(sampler, usual_emulation(sampler.shape)));
         for image in &pipeline.images {
-            image
-                .format
-                .into_iter()
-                .for_each(|format| self.add_image(image, ImageAccess::usual(format, image.shape.dimension)));
+            match image.format {
+                Some(format) if image.shape.dimension == Dimension::Buffer && is_always_storage(format) => {
+                    self.state.emulation.buffer_images.push(image.slot());
+                }
+                Some(format) => self.add_image(image, ImageAccess::usual(format)),
+                None => {}
+            }
         }
     }
 
@@ -116,7 +120,11 @@ impl Context {
             if image.format.is_none() && formats.last().is_none_or(|&(last, _)| last != binding) {
                 formats.push((binding, seen));
             }
-            key.add_image(image, self.prepare_image(unit, host_unit, seen, image.shape.dimension)?);
+            if image.shape.dimension == Dimension::Buffer && self.buffer_image_is_storage(unit, seen)? {
+                key.state.emulation.buffer_images.push(image.slot());
+            } else {
+                key.add_image(image, self.prepare_image(unit, host_unit, seen)?);
+            }
         }
         for sampler in &pipeline.samplers {
             key.add_sampler(sampler, self.prepare_sampler(values.word(sampler.word), sampler.shape)?);
@@ -166,6 +174,7 @@ impl Context {
         if uses.early_fragment_tests && (state.emulation.depth_clamp || emulates_clipping) {
             state.emulation.primitives = Some(primitives);
         }
+        state.emulation.smoothing = self.smoothing(primitives);
         let has_own_size = uses.point_size && (self.raster.program_point_size || pipeline.missing.vertex);
         if primitives == Primitives::Points && !has_own_size {
             // After the vertex stage, ES gives an unwritten size the value 1.
@@ -193,6 +202,7 @@ impl Context {
             emulation.alpha_to_one = samples > 0 && self.raster.alpha_to_one;
             emulation.alpha_to_coverage = self.emulated_alpha_to_coverage(samples);
         }
+        self.send_line_width(emulation.smoothing == Some(Smoothing::Lines));
         self.send_alpha_to_coverage(emulation.alpha_to_coverage.is_some());
     }
 }

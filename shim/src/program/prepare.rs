@@ -181,7 +181,8 @@ impl Context {
         index: usize,
         mode: GLenum,
     ) -> Result<&'a Variant> {
-        let variant = live.variants[index].1.as_mut().ok_or(Error::InvalidOperation)?;
+        let (key, variant) = &mut live.variants[index];
+        let variant = variant.as_mut().ok_or(Error::InvalidOperation)?;
         let values = &live.values;
         if let Some(shortfall) =
             variant.shortfall.filter(|&shortfall| shortfall != Shortfall::Uncounted || self.is_recording())
@@ -214,6 +215,9 @@ impl Context {
                 let floats = self.compat.uniform_value(uniform.state, uniform.elements);
                 values::upload(uniform.location, uniform.ty, bytemuck::cast_slice(&floats));
             }
+        }
+        for (&slot, host_index) in key.state.emulation.buffer_images.iter().zip(variant.own_storage_binding + 1..) {
+            self.prepare_buffer_image(pipeline, values, variant.name, slot, host_index)?;
         }
         for &uniform in &variant.driver_uniforms {
             self.upload_driver_uniform(uniform, pipeline, values, mode);

@@ -75,7 +75,7 @@ pub fn translate(pipeline: &Pipeline, program: &Program, key: &Key, number: usiz
     state.bindings = consecutive_bindings(images);
     state.bindings.extend(consecutive_bindings(storage.iter().map(|b| (b.descriptor, b.descriptor.element))));
 
-    if state.emulation.takes_turns || state.emulation.counting.is_some() {
+    if state.emulation.takes_turns || state.emulation.counting.is_some() || !state.emulation.buffer_images.is_empty() {
         state.emulation.storage_binding = storage.len() as u32;
     }
     let options = TranslateOptions::default().device(host::get().device.clone()).gl_state(state).parallel_stages(true);

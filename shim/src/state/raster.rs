@@ -1,5 +1,7 @@
 //! Rasterisation state that desktop GL has and ES lacks. Draws apply the public fields.
 
+use glslate::emulation::{Primitives, Smoothing};
+
 use super::Value;
 use crate::client;
 use crate::context::Context;
@@ -25,6 +27,11 @@ pub struct Raster {
     pub point_attenuation: [f32; 3],
     /// A host with no control over it always encodes.
     pub srgb_writes: bool,
+    pub line_width: f32,
+    line_width_on_host: f32,
+    smooth_lines: bool,
+    smooth_points: bool,
+    point_sprites: bool,
     pub depth_clamp: bool,
     pub seamless_cube_maps: bool,
     pub alpha_to_one: bool,
@@ -37,14 +44,11 @@ pub struct Raster {
 }
 
 /// Switches that ES lacks and that change nothing here, each with what is then not done when it leaves its default.
-const REMEMBERED: [(GLenum, Option<&str>); 7] = [
-    (gl::MULTISAMPLE, Some("turning multisampling off")),
-    (gl::LINE_SMOOTH, Some("smoothing lines")),
-    (gl::POLYGON_SMOOTH, Some("smoothing polygons")),
-    (gl::POINT_SMOOTH, Some("smoothing points")),
-    (gl::POINT_SPRITE, None),
-    (gl::POLYGON_OFFSET_LINE, Some("offsetting polygons that are drawn as lines")),
-    (gl::POLYGON_OFFSET_POINT, Some("offsetting polygons that are drawn as points")),
+const REMEMBERED: [(GLenum, &str); 4] = [
+    (gl::MULTISAMPLE, "turning multisampling off"),
+    (gl::POLYGON_SMOOTH, "smoothing polygons"),
+    (gl::POLYGON_OFFSET_LINE, "offsetting polygons that are drawn as lines"),
+    (gl::POLYGON_OFFSET_POINT, "offsetting polygons that are drawn as points"),
 ];
 
 fn remembered(capability: GLenum) -> Option<usize> {
@@ -78,6 +82,11 @@ impl Default for Raster {
             greatest_point_size: None,
             point_attenuation: [1.0, 0.0, 0.0],
             srgb_writes: false,
+            line_width: 1.0,
+            line_width_on_host: 1.0,
+            smooth_lines: false,
+            smooth_points: false,
+            point_sprites: false,
             depth_clamp: false,
             seamless_cube_maps: false,
             alpha_to_one: false,
@@ -156,6 +165,31 @@ impl Context {
         raster.point_size.max(raster.least_point_size).min(raster.greatest_point_size.unwrap_or(f32::INFINITY))
     }
 
+    pub fn glLineWidth(&mut self, width: GLfloat) -> Result {
+        ensure(width > 0.0, Error::InvalidValue)?;
+        self.raster.line_width = width;
+        Ok(())
+    }
+
+    /// Multisampling antialiases by itself.
+    pub fn smoothing(&self, primitives: Primitives) -> Option<Smoothing> {
+        let smoothing = match primitives {
+            Primitives::Lines if self.raster.smooth_lines => Smoothing::Lines,
+            Primitives::Points if self.raster.smooth_points && !self.raster.point_sprites => Smoothing::Points,
+            _ => return None,
+        };
+        (gles::integer(gl::SAMPLES) == 0).then_some(smoothing)
+    }
+
+    pub fn send_line_width(&mut self, is_smooth: bool) {
+        let width = self.raster.line_width;
+        // The host measures a width along an axis, and a smooth line fades out over half a pixel on each side.
+        let width = if is_smooth { ((width + 1.0) * std::f32::consts::SQRT_2).ceil() } else { width };
+        if std::mem::replace(&mut self.raster.line_width_on_host, width) != width {
+            gles::LineWidth(width);
+        }
+    }
+
     pub fn glProvokingVertex(&mut self, mode: GLenum) -> Result {
         ensure(matches!(mode, gl::FIRST_VERTEX_CONVENTION | gl::LAST_VERTEX_CONVENTION), Error::InvalidEnum)?;
         self.raster.first_vertex_provokes = mode == gl::FIRST_VERTEX_CONVENTION;
@@ -198,6 +232,7 @@ impl Context {
     pub(super) fn raster_state(&self, pname: GLenum) -> Option<Value> {
         let raster = &self.raster;
         Some(match pname {
+            gl::LINE_WIDTH => raster.line_width.into(),
             gl::POINT_SIZE => raster.point_size.into(),
             gl::POINT_FADE_THRESHOLD_SIZE => raster.point_fade_threshold.into(),
             gl::POINT_SIZE_MIN if !self.is_core() => raster.least_point_size.into(),
@@ -220,6 +255,9 @@ impl Context {
             gl::FRAMEBUFFER_SRGB => raster.srgb_writes,
             gl::TEXTURE_CUBE_MAP_SEAMLESS => raster.seamless_cube_maps,
             gl::SAMPLE_ALPHA_TO_ONE => raster.alpha_to_one,
+            gl::LINE_SMOOTH => raster.smooth_lines,
+            gl::POINT_SMOOTH => raster.smooth_points,
+            gl::POINT_SPRITE => raster.point_sprites,
             gl::SAMPLE_ALPHA_TO_COVERAGE => raster.alpha_to_coverage,
             _ => raster.remembered[remembered(capability)?],
         })
@@ -236,10 +274,15 @@ impl Context {
             }
             gl::TEXTURE_CUBE_MAP_SEAMLESS => (&mut raster.seamless_cube_maps, None),
             gl::SAMPLE_ALPHA_TO_ONE => (&mut raster.alpha_to_one, None),
+            gl::LINE_SMOOTH => (&mut raster.smooth_lines, None),
+            gl::POINT_SMOOTH => (&mut raster.smooth_points, None),
+            gl::POINT_SPRITE => (&mut raster.point_sprites, None),
             gl::SAMPLE_ALPHA_TO_COVERAGE => (&mut raster.alpha_to_coverage, None),
             _ => {
                 let index = remembered(capability)?;
-                REMEMBERED[index].1.filter(|_| enabled != (capability == gl::MULTISAMPLE)).map(error::warn_once);
+                if enabled != (capability == gl::MULTISAMPLE) {
+                    error::warn_once(REMEMBERED[index].1);
+                }
                 (&mut raster.remembered[index], None)
             }
         };

@@ -4,14 +4,12 @@
 //! and otherwise moves to the smallest format that holds it exactly.
 
 use glslate::emulation::ImageEmulation;
-use glslate::reflect::{Dimension, ImageFormat};
+use glslate::reflect::ImageFormat;
 
-use super::{Target, Texture};
+use super::Texture;
 use crate::context::Context;
 use crate::error::{self, Error, Result};
 use crate::format::{Format, image_holder};
-use crate::gl::{self, types::*};
-use crate::host::{self, gles};
 
 /// How the host's unit is bound, and what the shader makes of it.
 #[derive(Clone, Copy)]
@@ -44,14 +42,8 @@ impl Access {
     }
 
     /// What a texture of the image's own format will get.
-    pub fn usual(seen: ImageFormat, dimension: Dimension) -> Self {
-        match bits_of_size(seen.texels().bytes() as usize) {
-            _ if is_in_es(seen) => Self::direct(seen),
-            _ if dimension != Dimension::Buffer => Self::converted(seen, image_holder(seen)),
-            // A buffer's bytes cannot move.
-            Some(bits) => Self::converted(bits, bits),
-            None => Self::converted(seen, ImageFormat::R32ui),
-        }
+    pub fn usual(seen: ImageFormat) -> Self {
+        if is_in_es(seen) { Self::direct(seen) } else { Self::converted(seen, image_holder(seen)) }
     }
 
     /// For a texture that stays where it is.
@@ -89,33 +81,5 @@ impl Context {
         let held = texture.image(level, 0).ok_or(Error::InvalidOperation)?.format;
         Access::in_place(held, seen)
             .ok_or_else(|| error::unsupported("an image of 8-bit or 16-bit texels in a texture that has views"))
-    }
-
-    /// The host's texture to bind for a buffer texture, which is `alias` if the texture's own format will not do.
-    pub(super) fn hold_buffer_as_image(
-        &self,
-        texture: &Texture,
-        seen: ImageFormat,
-        alias: GLuint,
-    ) -> Result<(GLuint, Access)> {
-        if Target::Buffer.is_buffer_copy() {
-            return Err(error::unsupported("buffer images, on a host with no buffer textures"));
-        }
-        let (own, range) =
-            (texture.image(0, 0).ok_or(Error::InvalidOperation)?.format, texture.contents.lock().buffer.clone());
-        let access = Access::usual(seen, Dimension::Buffer);
-        let per_unit = access.format.texels().bytes() / seen.texels().bytes();
-        if self.buffer_texels(&range, own)? > host::get().limits.buffer_texels.saturating_mul(per_unit) {
-            error::warn_once("buffer images longer than the host's buffer textures; the rest cannot be reached");
-        }
-        if own.host == access.format.gl_enum() {
-            return Ok((texture.host_name(), access));
-        }
-        let (format, buffer) = (access.format.gl_enum(), range.buffer.host_name());
-        self.with_host_texture(Target::Buffer, alias, |_| match range.size {
-            Some(size) => gles::TexBufferRange(gl::TEXTURE_BUFFER, format, buffer, range.offset, size),
-            None => gles::TexBuffer(gl::TEXTURE_BUFFER, format, buffer),
-        });
-        Ok((alias, access))
     }
 }

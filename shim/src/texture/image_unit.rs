@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use glslate::reflect::{Dimension, ImageFormat};
-use rustc_hash::FxHashMap;
+use glslate::reflect::ImageFormat;
 
 use super::image_access::Access;
 use super::{Image, Target, Texture};
@@ -13,7 +12,6 @@ use crate::error::{self, Error, Result, ensure};
 use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, gles};
-use crate::names::HostObject;
 use crate::state::Value;
 
 #[derive(Clone)]
@@ -40,8 +38,6 @@ pub struct ImageUnits {
     units: Vec<ImageUnit>,
     /// What each host unit was last given. It holds the texture so that the host's name is not used again.
     on_host: Vec<Option<HostUnit>>,
-    /// By host unit: a buffer texture of ours, for a buffer whose own texture has a format that no ES image has.
-    aliases: FxHashMap<u32, HostObject>,
 }
 
 #[derive(Clone)]
@@ -60,12 +56,16 @@ impl ImageUnit {
 impl ImageUnits {
     pub fn new() -> Self {
         let count = host::get().limits.image_units as usize;
-        Self { units: vec![EMPTY; count], on_host: vec![None; count], aliases: FxHashMap::default() }
+        Self { units: vec![EMPTY; count], on_host: vec![None; count] }
     }
 
     pub fn forget(&mut self, texture: &Arc<Texture>) {
         self.units.iter_mut().filter(|unit| unit.holds(texture)).for_each(|unit| *unit = EMPTY);
         self.on_host.iter_mut().for_each(|unit| drop(unit.take_if(|on_host| on_host.unit.holds(texture))));
+    }
+
+    pub(super) fn texture(&self, unit: u32) -> Option<&Arc<Texture>> {
+        self.units.get(unit as usize)?.texture.as_ref()
     }
 
     pub fn forget_host(&mut self) {
@@ -124,13 +124,7 @@ impl Context {
     }
 
     /// Puts the application's image `unit` at the host's `host_unit`, for a shader that sees it in this format.
-    pub fn prepare_image(
-        &mut self,
-        unit: u32,
-        host_unit: u32,
-        seen: ImageFormat,
-        dimension: Dimension,
-    ) -> Result<Access> {
+    pub fn prepare_image(&mut self, unit: u32, host_unit: u32, seen: ImageFormat) -> Result<Access> {
         let images = &self.textures.images;
         let wanted = images.units.get(unit as usize).ok_or(Error::InvalidOperation)?;
         let on_host = images.on_host.get(host_unit as usize).ok_or(Error::InvalidOperation)?;
@@ -143,24 +137,19 @@ impl Context {
             return Ok(known.access);
         }
         let wanted = wanted.clone();
-        let View { level, layered, layer, access: mut usage, .. } = wanted.view;
+        let View { level, layered, layer, access: usage, .. } = wanted.view;
         // GL gives zeros for a texture whose texels have another size.
         let fits = |image: Image| image.format.natural.bytes() == seen.texels().bytes() as usize;
         let Some(texture) = wanted.texture.as_ref().filter(|texture| texture.image(level as u32, 0).is_some_and(fits))
         else {
             self.unbind_image(host_unit);
-            return Ok(Access::usual(seen, dimension));
+            return Ok(Access::usual(seen));
         };
-        let (name, access) = if texture.target == Target::Buffer {
-            // Storing part of a word reads it too.
-            usage = gl::READ_WRITE;
-            let new = || HostObject::new(gles::GenTextures, gles::DeleteTextures, &self.shared.graveyard);
-            let alias = self.textures.images.aliases.entry(host_unit).or_insert_with(new).name();
-            self.hold_buffer_as_image(texture, seen, alias)?
-        } else {
-            let access = self.hold_as_image(texture, level as u32, seen)?;
-            (texture.host_name(), access)
+        let access = match texture.target {
+            Target::Buffer => Access::usual(seen),
+            _ => self.hold_as_image(texture, level as u32, seen)?,
         };
+        let name = texture.host_name();
         error::checked(|| {
             gles::BindImageTexture(host_unit, name, level, layered, layer, usage, access.format.gl_enum())
         })

@@ -4,6 +4,7 @@
 
 mod block_read;
 pub mod buffer_copy;
+pub mod buffer_image;
 mod clear;
 mod compressed;
 mod copy;

@@ -19,6 +19,7 @@ impl Lowerer<'_> {
         } else {
             1u32.into()
         };
-        self.change_own_word(Op::AtomicIAdd, 0, one);
+        let (words, one) = (self.own_words(), self.term(one));
+        self.change_word(Op::AtomicIAdd, words, 0, &[one]);
     }
 }

@@ -1,36 +1,37 @@
 //! The code behind [`Emulation`](crate::emulation::Emulation).
 
 pub(super) mod blending;
+pub(super) mod buffer_images;
 mod counting;
 pub(super) mod depth_clamp;
 pub(super) mod filtering;
 mod footprint;
 pub(super) mod images;
 pub(super) mod plan;
+mod smoothing;
 mod texels;
 mod turns;
+mod words;
 
-use smallvec::smallvec;
-use spirv::{Decoration, Op, StorageClass};
+use spirv::StorageClass;
 
+use super::Lowerer;
 use super::builder::Leaf;
 use super::formula::{Formula, Term};
-use super::patch::{ArrayPatch, MemberPatch};
+use super::patch::Decorations;
 use super::resources::{DriverUniform, Variable};
-use super::stub::{FirstOperand, Stub};
-use super::{Lowerer, Value};
-use crate::device::Limit;
+use crate::Stage;
 use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::Slot;
-use crate::{Stage, limits};
 
 /// The variables and functions that emulation has declared in a stage.
 #[derive(Default)]
 pub(super) struct Declared {
     filters: rustc_hash::FxHashMap<u32, filtering::FilterFunction>,
     depth: depth_clamp::DepthVariables,
+    smoothing: smoothing::SmoothingVariables,
     turns: turns::TurnVariables,
     words: Option<Variable>,
 }
@@ -39,6 +40,7 @@ impl Lowerer<'_> {
     /// Runs before any of the shader's own code.
     pub(super) fn begin_emulation(&mut self) {
         self.declare_clamped_depth();
+        self.begin_smoothing();
         self.begin_turn();
     }
 
@@ -46,6 +48,7 @@ impl Lowerer<'_> {
     pub(super) fn finish_emulation(&mut self) {
         self.finish_turn();
         if self.module.stage == Stage::Fragment {
+            self.discard_uncovered();
             self.write_clamped_depth();
             self.count_samples();
         }
@@ -66,7 +69,7 @@ impl Lowerer<'_> {
     fn added_varying(&mut self, class: StorageClass, name: &str, ty: Type) -> Variable {
         let last = self.program.stages.iter().find(|stage| stage.feeds_rasterizer);
         let location = last.map_or(0, |last| last.locations_used()[1]);
-        let qualifiers = if ty == Type::FLOAT { Qualifiers::empty() } else { Qualifiers::FLAT };
+        let qualifiers = if ty == Type::INT { Qualifiers::FLAT } else { Qualifiers::empty() };
         let slot = Slot { name: format!("{}{name}", names::PREFIX), location, qualifiers, ..Slot::default() };
         self.located_variable(class, &slot, ty)
     }
@@ -81,29 +84,8 @@ impl Lowerer<'_> {
         self.store_pointer(pointer, value.0);
     }
 
-    /// Points to a word of the storage block that counts samples or keeps turns.
-    fn own_word(&mut self, index: impl Into<Formula>) -> Value {
-        let block = self.emulated.words.unwrap_or_else(|| {
-            let word = self.naga_type(Type::UINT);
-            let patch = ArrayPatch { stride: Some(4), is_runtime_sized: true };
-            let words = self.array_type(word, limits::TYPE_COMPONENTS as u32, patch);
-            let member = MemberPatch { name: None, decorations: smallvec![(Decoration::Offset, Some(0))] };
-            let ty = self.struct_type(Some(format!("{}Words", names::PREFIX)), true, vec![(words, member)]);
-            self.spend_own(Limit::StorageBlocks, 1, "glslate's own block");
-            let binding = smallvec![(Decoration::Binding, Some(self.state.emulation.storage_binding))];
-            self.add_global(ty, StorageClass::StorageBuffer, None, binding)
-        });
-        self.emulated.words = Some(block);
-        let (index, block) = (self.term(index), self.leaf(Leaf::Global(block)));
-        let base = self.part(block, 0);
-        self.add(naga::Expression::Access { base, index: index.0 })
-    }
-
-    fn change_own_word(&mut self, op: Op, index: impl Into<Formula>, value: impl Into<Formula>) {
-        let (pointer, value) = (self.own_word(index), self.term(value));
-        let mut operands = self.atomic_operands(&[value.operand()]);
-        let target = self.load_pointer(pointer);
-        operands.insert(0, self.typed(target, Type::UINT));
-        self.stub_value(Stub::new(op).taking(FirstOperand::Pointer), Type::UINT, &operands);
+    fn private_scalar(&mut self, ty: Type) -> Variable {
+        let ty = self.naga_type(ty);
+        self.add_global(ty, StorageClass::Private, None, Decorations::new())
     }
 }

@@ -6,7 +6,7 @@
 use spirv::BuiltIn;
 
 use crate::device::EsExtensions;
-use crate::emulation::{Counting, Primitives, Shortfall};
+use crate::emulation::{Counting, Primitives, Shortfall, Smoothing};
 use crate::glsl::builtins::textures::TextureOperation;
 use crate::glsl::builtins::{BuiltinFunction, BuiltinVariable};
 use crate::glsl::tree::{ExpressionKind, Statement, Storage, Usage};
@@ -32,6 +32,7 @@ pub(in crate::lower) struct Plan {
     pub early_tests: bool,
     pub clipping: Cut,
     pub depth_clamp: Cut,
+    pub smoothing: Option<Smoothing>,
     pub takes_turns: bool,
     pub counts_samples: bool,
     pub stores: bool,
@@ -95,6 +96,7 @@ impl Plan {
             early_tests: fragment.module.layout.early_fragment_tests,
             clipping: in_fragments(has_distances && !has_own_clipping),
             depth_clamp: in_fragments(emulation.depth_clamp),
+            smoothing: emulation.smoothing.filter(|_| is_essl),
             takes_turns: emulation.takes_turns && is_essl,
             ..Self::default()
         };
@@ -103,7 +105,8 @@ impl Plan {
             return plan;
         }
 
-        let effects = Effects::of(fragment);
+        let mut effects = Effects::of(fragment);
+        effects.discards |= plan.smoothing.is_some();
         plan.stores = effects.stores;
         if plan.takes_turns && program.reflection.tessellation.is_some() {
             plan.shortfall = Some(Shortfall::PatchTurns);

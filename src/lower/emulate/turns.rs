@@ -13,7 +13,6 @@ use crate::link::Slot;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
 use crate::lower::formula::*;
-use crate::lower::patch::Decorations;
 use crate::lower::resources::{DriverUniform, Variable};
 use crate::reflect::{Primitive, ScalarKind};
 
@@ -61,7 +60,7 @@ impl Lowerer<'_> {
                 let vertices = reflection.geometry.map_or(1, |geometry| vertices_of(geometry.input));
                 let input = (!is_tessellated).then(|| self.instance_of_each_vertex(vertices));
                 let output = Some(self.added_varying(StorageClass::Output, "Primitive", Type::INT));
-                self.emulated.turns = TurnVariables { input, output, state: Some(self.private_integer()) };
+                self.emulated.turns = TurnVariables { input, output, state: Some(self.private_scalar(Type::INT)) };
             }
             Stage::Fragment => self.take_turn(),
             _ => {}
@@ -75,11 +74,6 @@ impl Lowerer<'_> {
         let (ty, decorations) =
             (self.nested_arrays(element, &[vertices]), self.slot_decorations(&slot, StorageClass::Input));
         self.add_global(ty, StorageClass::Input, Some(slot.name), decorations)
-    }
-
-    fn private_integer(&mut self) -> Variable {
-        let ty = self.naga_type(Type::INT);
-        self.add_global(ty, StorageClass::Private, None, Decorations::new())
     }
 
     /// The number of a primitive that the application drew.
@@ -105,13 +99,14 @@ impl Lowerer<'_> {
         let number = self.term((number + 1).to(ScalarKind::Uint));
         let (planes, pixel) = (self.turn_uniform(DriverUniform::Planes), self.pixel());
         let index = self.term(pixel.lane(1) * planes.lane(2) + pixel.lane(0));
-        let turn = self.own_word(planes.lane(0) + index);
+        let words = self.own_words();
+        let turn = self.word_in(words, planes.lane(0) + index);
         let turn = self.loaded(turn, Type::UINT);
         let turn = self.term(turn * planes.lane(3).to(ScalarKind::Uint));
         let comes_later = self.term(less(turn, number));
         let wait = |lowerer: &mut Self| {
-            lowerer.change_own_word(Op::AtomicUMin, planes.lane(1) + index, number);
-            let (request, one) = (lowerer.own_word(0), lowerer.small(Type::UINT, 1));
+            lowerer.change_word(Op::AtomicUMin, words, planes.lane(1) + index, &[number]);
+            let (request, one) = (lowerer.word_in(words, 0), lowerer.small(Type::UINT, 1));
             lowerer.store_pointer(request, one);
         };
         self.branch(comes_later.0, wait, |_| {});
@@ -119,7 +114,7 @@ impl Lowerer<'_> {
         if self.plan.stores {
             return self.discard_if(differs(turn, number));
         }
-        let waits = self.private_integer();
+        let waits = self.private_scalar(Type::INT);
         self.emulated.turns.state = Some(waits);
         self.store_global(waits, differs(turn, number).to(ScalarKind::Int));
     }

@@ -108,6 +108,7 @@ impl<'a> Lowerer<'a> {
         self.module.stage == Stage::Fragment
             && (!emulation.colors.is_empty()
                 || self.tallies()
+                || self.plan.smoothing.is_some()
                 || emulation.alpha_to_one
                 || emulation.alpha_to_coverage.is_some()
                 || self.color_variables().into_iter().any(needs_gathering))
@@ -185,11 +186,9 @@ impl<'a> Lowerer<'a> {
                 .for_each(|lane| lanes[source.component as usize + usize::from(lane)] = value.lane(lane));
         }
         let value = whole.unwrap_or_else(|| self.term(join(lanes)));
-        if self.state.clamp_fragment_color && color.kind().is_real() {
-            self.term(clamp(value, 0.0, 1.0))
-        } else {
-            value
-        }
+        let is_clamped = self.state.clamp_fragment_color && color.kind().is_real();
+        let value = if is_clamped { self.term(clamp(value, 0.0, 1.0)) } else { value };
+        self.smoothed(value)
     }
 
     pub(super) fn publish_colors(&mut self, colors: &[Color]) {

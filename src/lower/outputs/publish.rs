@@ -43,6 +43,7 @@ impl Lowerer<'_> {
             let w = self.position_w();
             self.store_output(output, None, w);
         }
+        self.publish_line_position(publication.position);
         self.publish_distances(publication.position);
         self.publish_colors(&publication.colors);
         self.finish_emulation();
