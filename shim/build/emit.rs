@@ -5,6 +5,7 @@ use std::error::Error;
 use std::fmt::Write;
 
 use crate::registry::{Command, Providers, Registry};
+use crate::settled::keeps_draws_settled;
 
 type Source = Result<String, Box<dyn Error>>;
 
@@ -88,7 +89,8 @@ pub fn entry_points(registry: &Registry, overrides: &BTreeSet<String>) -> Source
         }
         let (arguments, failure) = (arguments(command), failure(name, command));
         let body = if overrides.contains(name) {
-            format!("dispatch(\"{name}\", {failure}, |context| unsafe {{ context.{name}({arguments}) }})")
+            let first = if keeps_draws_settled(name) { "" } else { "context.unsettle(); " };
+            format!("dispatch(\"{name}\", {failure}, |context| unsafe {{ {first}context.{name}({arguments}) }})")
         } else if on_host.contains_key(name.as_str()) {
             format!("unsafe {{ gles::{}({arguments}) }}", &name[2..])
         } else {

@@ -2,6 +2,7 @@
 
 mod emit;
 mod registry;
+mod settled;
 
 use std::collections::BTreeSet;
 use std::error::Error;

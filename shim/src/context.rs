@@ -4,6 +4,7 @@ mod barrier;
 mod current;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub use current::{Home, is_lent, make_current, release, with_current, with_error_flag};
 use parking_lot::Mutex;
@@ -43,6 +44,8 @@ pub struct Context {
 /// The objects that contexts share. Each kind has its own lock.
 #[derive(Default)]
 pub struct ShareGroup {
+    /// Whether it has ever had a second context.
+    pub has_several_contexts: AtomicBool,
     pub buffers: buffer::Shared,
     pub textures: texture::Shared,
     pub renderbuffers: framebuffer::Shared,

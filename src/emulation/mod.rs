@@ -45,6 +45,9 @@ pub struct Emulation {
     pub takes_turns: bool,
     /// In ESSL, fragments add the samples that they cover to a counter, for `GL_SAMPLES_PASSED`.
     pub counting: Option<Counting>,
+    /// In ESSL, the location of an `ivec2` attribute that holds `gl_BaseVertex` and `gl_BaseInstance` in place of
+    /// uniforms, so that they can come from an indirect command.
+    pub bases_location: Option<u32>,
     /// The binding point of the storage block that turns and counting use.
     pub storage_binding: u32,
 }

@@ -82,6 +82,11 @@ impl Lowerer<'_> {
             lowerer.load_pointer(pointer)
         };
         let value = match builtin {
+            BuiltIn::BaseVertex | BuiltIn::BaseInstance
+                if self.is_essl() && self.state.emulation.bases_location.is_some() =>
+            {
+                self.base_from_attribute(builtin)
+            }
             BuiltIn::BaseVertex if self.is_essl() => from_driver(self, DriverUniform::BaseVertex),
             BuiltIn::BaseInstance if self.is_essl() => from_driver(self, DriverUniform::BaseInstance),
             BuiltIn::DrawIndex if self.is_essl() => from_driver(self, DriverUniform::DrawID),

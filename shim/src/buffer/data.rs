@@ -17,7 +17,10 @@ both_forms! {
     fn glBufferData, fn glNamedBufferData(size: GLsizeiptr, data: *const c_void, usage: GLenum)
         = |context, which| context.with_buffer(which, |target| gles::BufferData(target, size, data, usage));
     fn glBufferSubData, fn glNamedBufferSubData(offset: GLintptr, size: GLsizeiptr, data: *const c_void)
-        = |context, which| context.with_buffer(which, |target| gles::BufferSubData(target, offset, size, data));
+        = |context, which| {
+            context.written_buffer(which)?;
+            context.with_buffer(which, |target| gles::BufferSubData(target, offset, size, data))
+        };
     fn glGetBufferSubData, fn glGetNamedBufferSubData(offset: GLintptr, size: GLsizeiptr, data: *mut c_void)
         = |context, which| {
             let buffer = context.host_buffer(which)?;
@@ -47,7 +50,7 @@ impl Context {
         to: GLintptr,
         size: GLsizeiptr,
     ) -> Result {
-        let (read, write) = (self.host_buffer(Which::Bound(read))?, self.host_buffer(Which::Bound(write))?);
+        let (read, write) = (self.host_buffer(Which::Bound(read))?, self.written_buffer(Which::Bound(write))?);
         self.copy_buffer(read, write, from, to, size);
         Ok(())
     }
@@ -60,7 +63,7 @@ impl Context {
         to: GLintptr,
         size: GLsizeiptr,
     ) -> Result {
-        let (read, write) = (self.host_buffer(Which::Named(read))?, self.host_buffer(Which::Named(write))?);
+        let (read, write) = (self.host_buffer(Which::Named(read))?, self.written_buffer(Which::Named(write))?);
         self.copy_buffer(read, write, from, to, size);
         Ok(())
     }
@@ -145,7 +148,7 @@ impl Context {
         if let Which::Bound(target) = which {
             ensure(!self.buffer_at(target)?.is_none(), Error::InvalidValue)?;
         }
-        self.host_buffer(which)
+        self.written_buffer(which)
     }
 
     /// One texel of a clear, in the buffer's format.

@@ -1,10 +1,12 @@
 //! Buffer storage, mapping and parameters.
 //!
-//! Persistent maps are always coherent on the host, because some games never flush theirs.
+//! Persistent maps are always coherent on the host, because some games never flush theirs. They can always be
+//! read too, which spares indirect draws from waiting for the GPU.
 
 use super::Which;
+use super::object::Map;
 use crate::context::Context;
-use crate::error::{self, Error, Result};
+use crate::error::{self, Error, Result, ensure};
 use crate::forms::both_forms;
 use crate::gl::{self, types::*};
 use crate::host::gles;
@@ -13,7 +15,7 @@ use crate::state::Value;
 both_forms! {
     fn glBufferStorage, fn glNamedBufferStorage(size: GLsizeiptr, data: *const c_void, flags: GLbitfield)
         = |context, which| {
-            let allocate = |target| error::checked(|| gles::BufferStorage(target, size, data, coherent(flags)));
+            let allocate = |target| error::checked(|| gles::BufferStorage(target, size, data, for_host(flags)));
             context.with_buffer(which, allocate)??;
             context.resolve_buffer(which)?.flags().storage = Some(flags);
             Ok(())
@@ -25,7 +27,10 @@ both_forms! {
     fn glFlushMappedBufferRange, fn glFlushMappedNamedBufferRange(offset: GLintptr, length: GLsizeiptr)
         = |context, which| context.with_buffer(which, |target| gles::FlushMappedBufferRange(target, offset, length));
     fn glUnmapBuffer, fn glUnmapNamedBuffer() -> GLboolean
-        = |context, which| context.with_buffer(which, gles::UnmapBuffer);
+        = |context, which| {
+            context.resolve_buffer(which)?.flags().persistent_map = None;
+            context.with_buffer(which, gles::UnmapBuffer)
+        };
     fn glGetBufferPointerv, fn glGetNamedBufferPointerv(pname: GLenum, pointer: *mut *mut c_void)
         = |context, which| context.with_buffer(which, |target| gles::GetBufferPointerv(target, pname, pointer));
     fn glGetBufferParameteriv, fn glGetNamedBufferParameteriv(pname: GLenum, data: *mut GLint)
@@ -34,8 +39,17 @@ both_forms! {
         = |context, which| context.buffer_parameter(which, pname).map(|value| value.store(data));
 }
 
-fn coherent(flags: GLbitfield) -> GLbitfield {
-    if flags & gl::MAP_PERSISTENT_BIT != 0 { flags | gl::MAP_COHERENT_BIT } else { flags }
+/// The flags of storage, or the access of a map.
+fn for_host(flags: GLbitfield) -> GLbitfield {
+    const ONLY_FOR_WRITING: GLbitfield =
+        gl::MAP_INVALIDATE_RANGE_BIT | gl::MAP_INVALIDATE_BUFFER_BIT | gl::MAP_UNSYNCHRONIZED_BIT;
+    match flags & (gl::MAP_PERSISTENT_BIT | gl::MAP_READ_BIT | gl::MAP_WRITE_BIT) {
+        kind if kind == gl::MAP_PERSISTENT_BIT | gl::MAP_WRITE_BIT => {
+            flags & !ONLY_FOR_WRITING | gl::MAP_READ_BIT | gl::MAP_COHERENT_BIT
+        }
+        kind if kind & gl::MAP_PERSISTENT_BIT != 0 => flags | gl::MAP_COHERENT_BIT,
+        _ => flags,
+    }
 }
 
 impl Context {
@@ -56,9 +70,14 @@ impl Context {
         length: GLsizeiptr,
         access: GLbitfield,
     ) -> Result<*mut c_void> {
-        let map = self.with_buffer(which, |target| gles::MapBufferRange(target, offset, length, coherent(access)))?;
+        let buffer = self.resolve_buffer(which)?;
+        let is_readable = buffer.flags().storage.is_none_or(|flags| flags & gl::MAP_READ_BIT != 0);
+        ensure(is_readable || access & gl::MAP_READ_BIT == 0, Error::InvalidOperation)?;
+        let map = self.with_buffer(which, |target| gles::MapBufferRange(target, offset, length, for_host(access)))?;
         if !map.is_null() {
-            self.resolve_buffer(which)?.flags().access = access;
+            let range = Map { offset: offset as usize, length: length as usize, address: map as usize };
+            let mut flags = buffer.flags();
+            (flags.access, flags.persistent_map) = (access, (access & gl::MAP_PERSISTENT_BIT != 0).then_some(range));
         }
         Ok(map)
     }

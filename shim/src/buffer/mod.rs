@@ -92,6 +92,7 @@ impl Context {
         for &name in unsafe { client::input(names, count)? } {
             let Some(buffer) = self.shared.buffers.0.lock().remove(name) else { continue };
             buffer.mark_deleted();
+            buffer.flags().persistent_map = None;
             self.unbind_buffer(&buffer);
             // Deleting a buffer unmaps it, and the host will not hear of this deletion yet.
             if buffer.has_other_holders() && self.host_buffer_parameter(buffer.host_name(), gl::BUFFER_MAPPED) != 0 {
@@ -128,7 +129,8 @@ impl Context {
         }
         let slot = slot(target)?;
         if !self.buffers.bound[slot].answers_to(name) {
-            self.buffers.bound[slot] = self.buffer_to_bind(name)?;
+            let is_written = target == gl::PIXEL_PACK_BUFFER;
+            self.buffers.bound[slot] = if is_written { self.buffer_to_bind(name) } else { self.buffer_to_read(name) }?;
         }
         // Binding the same buffer again is how a context comes to see what another has written.
         bind_on_host(target, &self.buffers.bound[slot]);
@@ -146,6 +148,11 @@ impl Context {
 
     /// What a binding command means by a name. The first binding makes the object.
     pub fn buffer_to_bind(&self, name: GLuint) -> Result<BufferBinding> {
+        Ok(self.buffer_to_read(name)?.exposed())
+    }
+
+    /// The same, for a binding through which the GPU never writes.
+    fn buffer_to_read(&self, name: GLuint) -> Result<BufferBinding> {
         if name == 0 {
             return Ok(BufferBinding::NONE);
         }
@@ -158,7 +165,10 @@ impl Context {
     pub fn buffer_to_attach(&self, name: GLuint) -> Result<BufferBinding> {
         match name {
             0 => Ok(BufferBinding::NONE),
-            _ => self.find_buffer(name).map(BufferBinding::from).ok_or(Error::InvalidOperation),
+            _ => self
+                .find_buffer(name)
+                .map(|buffer| BufferBinding::from(buffer).exposed())
+                .ok_or(Error::InvalidOperation),
         }
     }
 
@@ -187,11 +197,18 @@ impl Context {
         Ok(self.resolve_buffer(which)?.host_name())
     }
 
+    /// The host's name for a buffer that a command writes to.
+    fn written_buffer(&self, which: Which) -> Result<GLuint> {
+        let buffer = self.resolve_buffer(which)?;
+        buffer.expose();
+        Ok(buffer.host_name())
+    }
+
     /// Runs host calls with a buffer bound, and gives them the target.
     fn with_buffer<T>(&self, which: Which, calls: impl FnOnce(GLenum) -> T) -> Result<T> {
         let buffer = self.host_buffer(which)?;
         Ok(match which {
-            Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER)) => calls(target),
+            Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER | gl::COPY_WRITE_BUFFER)) => calls(target),
             // Drivers place and synchronise a buffer by the target that it was filled through.
             Which::Bound(target) if target != gl::ELEMENT_ARRAY_BUFFER && host_has(target) => {
                 self.with_host_buffer(target, buffer, calls)

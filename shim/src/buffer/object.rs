@@ -18,6 +18,8 @@ struct Object {
     name: GLuint,
     host: HostObject,
     deleted: AtomicBool,
+    /// Whether it has ever been where the GPU could write to it.
+    exposed: AtomicBool,
     flags: Mutex<Flags>,
 }
 
@@ -26,6 +28,15 @@ struct Object {
 pub(super) struct Flags {
     pub storage: Option<GLbitfield>,
     pub access: GLbitfield,
+    pub persistent_map: Option<Map>,
+}
+
+/// A mapped range that we may read.
+#[derive(Clone, Copy)]
+pub(super) struct Map {
+    pub offset: usize,
+    pub length: usize,
+    pub address: usize,
 }
 
 impl PartialEq for Buffer {
@@ -37,7 +48,7 @@ impl PartialEq for Buffer {
 impl Buffer {
     pub(super) fn new(name: GLuint, graveyard: &Arc<Graveyard>) -> Self {
         let host = HostObject::new(gles::GenBuffers, gles::DeleteBuffers, graveyard);
-        Self(Arc::new(Object { name, host, deleted: AtomicBool::new(false), flags: Mutex::default() }))
+        Self(Arc::new(Object { name, host, deleted: false.into(), exposed: false.into(), flags: Mutex::default() }))
     }
 
     /// What queries report. Once the buffer is deleted, another may have this name too.
@@ -56,6 +67,25 @@ impl Buffer {
 
     pub(super) fn mark_deleted(&self) {
         self.0.deleted.store(true, Ordering::Relaxed);
+    }
+
+    /// Notes that the GPU may write to it from now on.
+    pub fn expose(&self) {
+        self.0.exposed.store(true, Ordering::Relaxed);
+    }
+
+    /// Reads a range without waiting for the GPU, if it is mapped and only the application has ever written to it.
+    pub fn copy_from_map(&self, offset: usize, length: usize, bytes: &mut Vec<u8>) -> bool {
+        let flags = self.flags();
+        let covers = |map: &Map| map.offset <= offset && (offset - map.offset).saturating_add(length) <= map.length;
+        let Some(map) = flags.persistent_map.filter(covers).filter(|_| !self.0.exposed.load(Ordering::Relaxed)) else {
+            return false;
+        };
+        bytes.clear();
+        // SAFETY: the range is within a map that can be read, and the lock keeps that from being unmapped.
+        bytes
+            .extend_from_slice(unsafe { std::slice::from_raw_parts((map.address + offset - map.offset) as _, length) });
+        true
     }
 
     pub(super) fn has_other_holders(&self) -> bool {
@@ -82,6 +112,11 @@ impl BufferBinding {
 
     pub fn get(&self) -> Option<&Buffer> {
         self.0.as_ref()
+    }
+
+    pub(super) fn exposed(self) -> Self {
+        self.get().inspect(|buffer| buffer.expose());
+        self
     }
 
     pub fn is_none(&self) -> bool {

@@ -51,10 +51,9 @@ impl Context {
     }
 
     pub unsafe fn glDeleteVertexArrays(&mut self, count: GLsizei, names: *const GLuint) -> Result {
-        let array_buffer = self.bound_buffer(gl::ARRAY_BUFFER);
         // SAFETY: the application gives that many names.
         for &name in unsafe { client::input(names, count)? } {
-            self.draw.arrays.delete(name, array_buffer)?;
+            self.draw.arrays.delete(name)?;
         }
         self.shared.graveyard.collect();
         Ok(())
@@ -65,7 +64,7 @@ impl Context {
     }
 
     pub fn glBindVertexArray(&mut self, name: GLuint) -> Result {
-        self.draw.arrays.bind(name, self.bound_buffer(gl::ARRAY_BUFFER))
+        self.draw.arrays.bind(name)
     }
 
     /// Records `glBindBuffer(GL_ELEMENT_ARRAY_BUFFER)`, which is vertex array state. The caller tells the host.

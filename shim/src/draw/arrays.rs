@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::format::{Format, Reading};
+use super::format::Format;
+use super::host_array::HostArray;
 use crate::buffer::{Buffer, BufferBinding};
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
@@ -77,7 +78,7 @@ impl Storage {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Binding {
     pub storage: Storage,
     pub offset: usize,
@@ -96,29 +97,6 @@ impl Source {
     pub fn host_can_read(&self) -> bool {
         matches!(self.binding.storage, Storage::Buffer(_)) && self.format.host_can_read()
     }
-
-    /// Points a location of the host's vertex array at it. This changes the host's array buffer.
-    pub fn point_host(&self, location: usize) {
-        let (location, Self { format, binding }) = (location as GLuint, self);
-        let (size, stride, pointer) = (format.components.into(), binding.stride as GLsizei, binding.offset as *const _);
-        gles::BindBuffer(gl::ARRAY_BUFFER, binding.storage.buffer());
-        // SAFETY: a buffer is bound, so the pointer is an offset.
-        unsafe {
-            match format.reading {
-                Reading::Integer => gles::VertexAttribIPointer(location, size, format.ty, stride, pointer),
-                reading => {
-                    let normalized = (reading == Reading::Normalized).into();
-                    gles::VertexAttribPointer(location, size, format.ty, normalized, stride, pointer);
-                }
-            }
-        }
-        if stride == 0 {
-            // The calls above take zero to mean tightly packed.
-            gles::BindVertexBuffer(location, binding.storage.buffer(), binding.offset as GLintptr, 0);
-        }
-        gles::VertexAttribDivisor(location, binding.divisor);
-        gles::EnableVertexAttribArray(location);
-    }
 }
 
 pub struct VertexArray {
@@ -129,6 +107,11 @@ pub struct VertexArray {
     pub element_buffer: BufferBinding,
     /// A bit for each location where the host's object may differ from the generic attribute.
     pub stale: u16,
+    /// Since the last flush, a bit for each location whose generic array the host reads by itself.
+    pub direct: u16,
+    /// Those of them that advance by instance.
+    pub instanced: u16,
+    pub on_host: HostArray,
 }
 
 impl Default for VertexArray {
@@ -141,6 +124,9 @@ impl Default for VertexArray {
             buffers: Default::default(),
             element_buffer: BufferBinding::NONE,
             stale: 0,
+            direct: 0,
+            instanced: 0,
+            on_host: HostArray::default(),
         }
     }
 }
@@ -161,7 +147,10 @@ impl VertexArray {
     /// Gives a binding its buffer, or none. The caller sets the rest of it.
     pub fn attach(&mut self, slot: Slot, buffer: BufferBinding) -> &mut Binding {
         let storage = Storage::of_buffer(buffer.host_name());
-        self.buffers[slot.0] = buffer;
+        if self.buffers[slot.0] != buffer {
+            self.buffers[slot.0] = buffer;
+            self.on_host.forget_binding(slot.0);
+        }
         let binding = self.binding_mut(slot);
         binding.storage = storage;
         binding
@@ -199,23 +188,39 @@ impl VertexArray {
     }
 
     /// Brings the host's object, which is bound, up to date.
-    pub fn flush(&mut self, array_buffer: GLuint) {
-        if self.stale == 0 {
-            return;
+    #[inline]
+    pub fn flush(&mut self) {
+        if self.stale != 0 {
+            locations(std::mem::take(&mut self.stale)).for_each(|location| self.flush_location(location));
         }
-        for location in locations(std::mem::take(&mut self.stale)) {
-            match self.source(Slot(location)).filter(Source::host_can_read) {
-                Some(source) => source.point_host(location),
-                None => gles::DisableVertexAttribArray(location as GLuint),
-            }
+    }
+
+    fn flush_location(&mut self, location: usize) {
+        let (attribute, bit) = (&self.attributes[location], 1 << location);
+        let (format, binding) = (attribute.format, self.bindings[attribute.binding]);
+        (self.direct, self.instanced) = (self.direct & !bit, self.instanced & !bit);
+        if !attribute.enabled || !(Source { format, binding }).host_can_read() {
+            return self.on_host.disable(location);
         }
-        gles::BindBuffer(gl::ARRAY_BUFFER, array_buffer);
+        self.direct |= bit;
+        self.instanced |= if binding.divisor != 0 { bit } else { 0 };
+        self.on_host.connect(location, format, attribute.relative_offset, attribute.binding, binding);
+    }
+
+    /// Has the host read a location from somewhere else for one draw.
+    pub fn point_host(&mut self, location: usize, source: Source) {
+        self.on_host.point(location, source);
+        self.stale |= 1 << location;
     }
 }
 
 /// The locations whose bits are set.
-pub fn locations(mask: u16) -> impl Iterator<Item = usize> {
-    (0..ATTRIBUTES).filter(move |location| mask & (1 << location) != 0)
+pub fn locations(mut mask: u16) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lowest)
+    })
 }
 
 /// A context's vertex arrays. They have the same names on the host, but for array 0.
@@ -261,10 +266,10 @@ impl VertexArrays {
     }
 
     /// The array that is left is flushed, so that the host lets go of the buffers that it no longer has.
-    pub fn bind(&mut self, name: GLuint, array_buffer: GLuint) -> Result {
+    pub fn bind(&mut self, name: GLuint) -> Result {
         if name != self.bound_name {
             let array = self.parked.remove(&name).ok_or(Error::InvalidOperation)?.unwrap_or_default();
-            self.bound.flush(array_buffer);
+            self.bound.flush();
             self.parked.insert(self.bound_name, Some(std::mem::replace(&mut self.bound, array)));
             self.bound_name = name;
             gles::BindVertexArray(if name == 0 { self.host_default } else { name });
@@ -272,9 +277,9 @@ impl VertexArrays {
         Ok(())
     }
 
-    pub fn delete(&mut self, name: GLuint, array_buffer: GLuint) -> Result {
+    pub fn delete(&mut self, name: GLuint) -> Result {
         if name == self.bound_name {
-            self.bind(0, array_buffer)?;
+            self.bind(0)?;
         }
         if name != 0 && self.parked.remove(&name).is_some() {
             gles::delete(gles::DeleteVertexArrays, name);
@@ -291,6 +296,7 @@ pub enum Which {
 }
 
 impl Context {
+    #[inline]
     pub(super) fn vertex_array(&self, which: Which) -> Result<&VertexArray> {
         let name = match which {
             Which::Bound => self.draw.arrays.bound_name,
@@ -302,12 +308,14 @@ impl Context {
     /// Changes a vertex array, which is bound on the host meanwhile.
     pub(super) fn edit_vertex_array(&mut self, which: Which, edit: impl FnOnce(&mut VertexArray)) -> Result {
         self.vertex_array(which)?;
-        let (bound, array_buffer) = (self.draw.arrays.bound_name, self.bound_buffer(gl::ARRAY_BUFFER));
         let arrays = &mut self.draw.arrays;
-        if let Which::Named(name) = which {
-            arrays.bind(name, array_buffer)?;
-        }
+        let Which::Named(name) = which else {
+            edit(&mut arrays.bound);
+            return Ok(());
+        };
+        let bound = arrays.bound_name;
+        arrays.bind(name)?;
         edit(&mut arrays.bound);
-        arrays.bind(bound, array_buffer)
+        arrays.bind(bound)
     }
 }

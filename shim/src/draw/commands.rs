@@ -11,15 +11,19 @@ fn unsigned(value: GLint) -> Result<u32> {
 }
 
 fn arrays(first: GLint, count: GLsizei) -> Result<Draw> {
-    Ok(Draw { vertices: Vertices::From(unsigned(first)?), count: unsigned(count)?, instances: 1, base_instance: 0 })
+    Ok(Draw::once(Vertices::From(unsigned(first)?), unsigned(count)?))
 }
 
 fn elements(count: GLsizei, ty: GLenum, at: *const c_void, base_vertex: GLint) -> Result<Draw> {
     let vertices = Vertices::Indexed { ty: IndexType::new(ty)?, at: at as usize, base_vertex };
-    Ok(Draw { vertices, count: unsigned(count)?, instances: 1, base_instance: 0 })
+    Ok(Draw::once(vertices, unsigned(count)?))
 }
 
 impl Draw {
+    fn once(vertices: Vertices, count: u32) -> Self {
+        Self { vertices, count, instances: 1, base_instance: 0 }
+    }
+
     fn instanced(self, instances: GLsizei, base_instance: GLuint) -> Result<Self> {
         Ok(Self { instances: unsigned(instances)?, base_instance, ..self })
     }
@@ -37,12 +41,24 @@ macro_rules! single_draws {
         $(pub unsafe fn $name(&mut self, mode: GLenum, $($parameter: $ty),*) -> Result {
             let draw = $draw?;
             // SAFETY: the application keeps what it draws from.
-            unsafe { self.draw_all(mode, &[draw]) }
+            unsafe { self.draw_single(mode, draw) }
         })*
     };
 }
 
+fn check_counts(counts: &[GLint]) -> Result {
+    ensure(counts.iter().fold(0, |signs, count| signs | count) >= 0, Error::InvalidValue)
+}
+
 impl Context {
+    /// # Safety
+    /// Whatever the draw reads of the application's memory is there.
+    #[inline(never)]
+    unsafe fn draw_single(&mut self, mode: GLenum, draw: Draw) -> Result {
+        // SAFETY: the same contract.
+        unsafe { self.draw_all(mode, std::iter::once(draw)) }
+    }
+
     single_draws! {
         fn glDrawArrays(first: GLint, count: GLsizei) = arrays(first, count);
         fn glDrawArraysInstanced(first: GLint, count: GLsizei, instances: GLsizei) =
@@ -80,8 +96,10 @@ impl Context {
     ) -> Result {
         // SAFETY: each list has a value for each draw, and the application keeps what it draws from.
         unsafe {
-            let pairs = client::input(firsts, draws)?.iter().zip(client::input(counts, draws)?);
-            self.draw_all(mode, &pairs.map(|(&first, &count)| arrays(first, count)).collect::<Result<Vec<_>>>()?)
+            let (firsts, counts) = (client::input(firsts, draws)?, client::input(counts, draws)?);
+            check_counts(firsts).and(check_counts(counts))?;
+            let draw = |(&first, &count): (&GLint, &GLsizei)| Draw::once(Vertices::From(first as u32), count as u32);
+            self.draw_all(mode, firsts.iter().zip(counts).map(draw))
         }
     }
 
@@ -93,9 +111,8 @@ impl Context {
         indices: *const Indices,
         draws: GLsizei,
     ) -> Result {
-        let base_vertices = vec![0; client::size(draws)?];
         // SAFETY: the same contract.
-        unsafe { self.glMultiDrawElementsBaseVertex(mode, counts, ty, indices, draws, base_vertices.as_ptr()) }
+        unsafe { self.draw_indexed_ranges(mode, counts, ty, indices, draws, std::iter::repeat(0)) }
     }
 
     pub unsafe fn glMultiDrawElementsBaseVertex(
@@ -107,13 +124,32 @@ impl Context {
         draws: GLsizei,
         base_vertices: *const GLint,
     ) -> Result {
-        IndexType::new(ty)?;
-        // SAFETY: each list has a value for each draw, and the application keeps what it draws from.
+        // SAFETY: the same contract.
         unsafe {
-            let ranges = client::input(counts, draws)?.iter().zip(client::input(indices, draws)?);
-            let rows = ranges.zip(client::input(base_vertices, draws)?);
-            let draws = rows.map(|((&count, &at), &base)| elements(count, ty, at, base)).collect::<Result<Vec<_>>>()?;
-            self.draw_all(mode, &draws)
+            let base_vertices = client::input(base_vertices, draws)?.iter().copied();
+            self.draw_indexed_ranges(mode, counts, ty, indices, draws, base_vertices)
         }
+    }
+
+    /// # Safety
+    /// Each list has a value for each draw, and the application keeps what it draws from.
+    unsafe fn draw_indexed_ranges(
+        &mut self,
+        mode: GLenum,
+        counts: *const GLsizei,
+        ty: GLenum,
+        indices: *const Indices,
+        draws: GLsizei,
+        base_vertices: impl Iterator<Item = GLint> + Clone,
+    ) -> Result {
+        let ty = IndexType::new(ty)?;
+        // SAFETY: the caller's promise.
+        let (counts, indices) = unsafe { (client::input(counts, draws)?, client::input(indices, draws)?) };
+        check_counts(counts)?;
+        let draws = counts.iter().zip(indices).zip(base_vertices).map(|((&count, &at), base_vertex)| {
+            Draw::once(Vertices::Indexed { ty, at: at as usize, base_vertex }, count as u32)
+        });
+        // SAFETY: the caller's promise.
+        unsafe { self.draw_all(mode, draws) }
     }
 }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::arrays::Which;
 use super::assembly::{self, Assembly, RESTART};
-use super::fetch::{Extent, PerDraw};
+use super::fetch::Extent;
 use super::rounds::RoundLocations;
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, Stack, gles};
-use crate::program::Prepared;
+use crate::program::{Prepared, Route};
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -58,6 +58,12 @@ pub enum Vertices {
     },
 }
 
+impl Vertices {
+    fn index_type(self) -> Option<IndexType> {
+        if let Self::Indexed { ty, .. } = self { Some(ty) } else { None }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Draw {
     pub vertices: Vertices,
@@ -72,6 +78,12 @@ pub struct ParameterLocations {
     pub base_vertex: Option<GLint>,
     pub base_instance: Option<GLint>,
     pub draw_id: Option<GLint>,
+}
+
+impl ParameterLocations {
+    pub fn reads_bases(self) -> bool {
+        self.base_vertex.is_some() || self.base_instance.is_some()
+    }
 }
 
 pub fn set_parameter(location: Option<GLint>, value: GLint) {
@@ -97,6 +109,7 @@ impl Restart {
     }
 
     /// Sets the host's switch, and says whether that is enough.
+    #[inline]
     pub fn leave_to_host(&mut self, ty: IndexType) -> bool {
         let index = self.index_for(ty);
         self.set_on_host(index.is_some());
@@ -132,7 +145,6 @@ pub struct Batch {
     /// The mode that the host draws.
     pub mode: GLenum,
     pub assembly: Option<Assembly>,
-    pub arrays: PerDraw,
     pub parameters: ParameterLocations,
     pub stack: Stack,
     pub reshapes_primitives: bool,
@@ -141,7 +153,9 @@ pub struct Batch {
 
 impl Context {
     /// Makes the host ready. `None` if nothing is to be drawn.
-    pub(super) fn begin_draws(&mut self, mode: GLenum, has_base_instance: bool) -> Result<Option<Batch>> {
+    #[inline]
+    pub(super) fn begin_draws(&mut self, route: Route, has_base_instance: bool) -> Result<Option<Batch>> {
+        let mode = route.mode;
         ensure(mode <= gl::PATCHES && !(self.is_core() && assembly::is_quad_or_polygon(mode)), Error::InvalidEnum)?;
         self.vertex_array(Which::Bound)?;
         if !self.prepare_for_draw()? {
@@ -149,7 +163,9 @@ impl Context {
         }
         let polygon_mode = self.emulated_polygon_mode()?;
         let draws_corners = assembly::makes_polygons(mode) && self.raster.polygon_mode[0] == gl::POINT;
-        let Some(program) = self.prepare_program(if draws_corners { gl::POINTS } else { mode })? else {
+        let Some(program) =
+            self.prepare_program(Route { mode: if draws_corners { gl::POINTS } else { mode }, ..route })?
+        else {
             return Ok(None);
         };
 
@@ -169,12 +185,13 @@ impl Context {
         let assembly = Some(assembly).filter(|assembly| assembly.is_needed());
 
         let rebases_instances = has_base_instance && !host::get().has(Features::BASE_INSTANCE);
-        let arrays = self.prepare_inputs(program.inputs, rebases_instances);
+        self.prepare_inputs(program.inputs, rebases_instances);
         let mode = assembly.map_or(mode, Assembly::output_mode);
         let Prepared { parameters, stack, reshapes_primitives, escort, .. } = program;
-        Ok(Some(Batch { mode, assembly, arrays, parameters, stack, reshapes_primitives, escort }))
+        Ok(Some(Batch { mode, assembly, parameters, stack, reshapes_primitives, escort }))
     }
 
+    #[inline]
     fn emulated_polygon_mode(&self) -> Result<GLenum> {
         let [front, back] = self.raster.polygon_mode;
         if front != back {
@@ -189,22 +206,45 @@ impl Context {
         Ok(front)
     }
 
+    /// Carries out the draws of one command, which all have indices of one type or none.
+    ///
     /// # Safety
     /// Whatever the draws read of the application's memory is there.
-    pub(super) unsafe fn draw_all(&mut self, mode: GLenum, draws: &[Draw]) -> Result {
-        let Some(batch) = self.begin_draws(mode, draws.iter().any(|draw| draw.base_instance != 0))? else {
+    #[inline]
+    pub(super) unsafe fn draw_all(&mut self, mode: GLenum, draws: impl Iterator<Item = Draw> + Clone) -> Result {
+        let has_base_instance = draws.clone().any(|draw| draw.base_instance != 0);
+        let Some(batch) = self.begin_draws(Route::direct(mode), has_base_instance)? else { return Ok(()) };
+        let Some(first) = draws.clone().next() else { return Ok(()) };
+        let host_has_bases = host::get().has(Features::BASE_VERTEX) && !has_base_instance;
+        let has_parameters = batch.parameters.reads_bases() || batch.parameters.draw_id.is_some();
+        if host_has_bases && !has_parameters && self.host_draws_alone(&batch, first.vertices.index_type()) {
+            batch.stack.run(|| draws.for_each(|draw| draw_on_host(mode, draw)));
             return Ok(());
-        };
+        }
+        let mut listed = std::mem::take(&mut self.draw.listed);
+        listed.clear();
+        listed.extend(draws);
         // SAFETY: the caller's promise.
-        unsafe { self.issue(mode, &batch, draws) }
+        let outcome = unsafe { self.issue(mode, &batch, &listed) };
+        self.draw.listed = listed;
+        outcome
+    }
+
+    /// Whether the host needs no help with the batch's vertices and indices.
+    #[inline]
+    pub(super) fn host_draws_alone(&mut self, batch: &Batch, indices: Option<IndexType>) -> bool {
+        batch.assembly.is_none()
+            && self.draw.per_draw.is_empty()
+            && matches!(batch.escort, Escort::Nothing)
+            && indices.is_none_or(|ty| !self.element_binding().is_none() && self.draw.restart.leave_to_host(ty))
     }
 
     /// Draws, with whatever the shader needs around that.
     ///
     /// # Safety
     /// Whatever the draws read of the application's memory is there.
-    #[inline]
-    pub(super) unsafe fn issue(&mut self, mode: GLenum, batch: &Batch, draws: &[Draw]) -> Result {
+    #[inline(never)]
+    unsafe fn issue(&mut self, mode: GLenum, batch: &Batch, draws: &[Draw]) -> Result {
         // SAFETY: the caller's promise.
         unsafe {
             match &batch.escort {
@@ -215,8 +255,8 @@ impl Context {
                 }
                 &Escort::Tally(counter) => self.tally(counter, |context| context.draw_each(batch, draws)),
                 Escort::CountFirst => {
-                    self.while_tallying(|context| context.draw_all(mode, draws))?;
-                    self.after_counting(|context| context.draw_all(mode, draws))
+                    self.while_tallying(|context| context.draw_all(mode, draws.iter().copied()))?;
+                    self.after_counting(|context| context.draw_all(mode, draws.iter().copied()))
                 }
             }
         }
@@ -239,7 +279,7 @@ impl Context {
             Vertices::From(_) => (0, true),
             Vertices::Indexed { ty, base_vertex, .. } => {
                 let host_adds_base = base_vertex == 0 || host::get().has(Features::BASE_VERTEX);
-                let host_has_vertices = batch.arrays.iter().all(|(_, source)| source.host_can_read());
+                let host_has_vertices = self.draw.per_draw.iter().all(|(_, source)| source.host_can_read());
                 let host_has_data = host_has_vertices && self.element_buffer() != 0;
                 (base_vertex, host_has_data && host_adds_base && self.draw.restart.leave_to_host(ty))
             }
@@ -260,7 +300,7 @@ impl Context {
         }
         if host_takes_indices && batch.assembly.is_none() {
             // SAFETY: the caller's promise.
-            unsafe { self.point_host_at(&batch.arrays, &extent)? };
+            unsafe { self.point_host_at(&extent)? };
             batch.stack.run(|| draw_on_host(batch.mode, draw));
             return Ok(());
         }
@@ -272,7 +312,7 @@ impl Context {
         let (Some(least), Some(greatest)) = (used().min(), used().max()) else { return Ok(()) };
         extent.vertices = least..=greatest;
         // SAFETY: the caller's promise.
-        unsafe { self.point_host_at(&batch.arrays, &extent)? };
+        unsafe { self.point_host_at(&extent)? };
 
         self.draw.restart.set_on_host(indices.contains(&RESTART));
         self.bind_scratch_indices(&indices);
@@ -312,6 +352,7 @@ impl Context {
 }
 
 /// Uses the oldest command that can say it.
+#[inline(always)]
 fn draw_on_host(mode: GLenum, draw: Draw) {
     let (count, instances) = (draw.count as GLsizei, draw.instances as GLsizei);
     // SAFETY: the host's vertex array holds buffers only, and an indexed draw has an element buffer.

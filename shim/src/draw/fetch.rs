@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glslate::reflect::Reflection;
-use smallvec::SmallVec;
 
 use super::arrays::{ATTRIBUTES, Binding, Slot, Source, Storage, locations};
 use crate::client;
@@ -36,6 +35,10 @@ impl Inputs {
         }
         inputs
     }
+
+    pub fn free_location(self) -> Option<u32> {
+        (!self.used).checked_ilog2()
+    }
 }
 
 /// The host buffers that hold one draw's data, made when first needed.
@@ -52,7 +55,7 @@ fn bind_scratch(buffer: &mut Option<HostObject>, target: GLenum, graveyard: &Arc
 }
 
 /// The arrays that are set again for each draw, with their locations.
-pub type PerDraw = SmallVec<[(usize, Source); 4]>;
+pub type PerDraw = Vec<(usize, Source)>;
 
 /// The elements that a draw reads.
 pub struct Extent {
@@ -73,14 +76,23 @@ impl Context {
         unsafe { gles::BufferData(gl::ELEMENT_ARRAY_BUFFER, bytes, indices.as_ptr().cast(), gl::STREAM_DRAW) };
     }
 
-    /// Readies the host's vertex array for a program, and gives what is left for each draw to do.
-    pub(super) fn prepare_inputs(&mut self, inputs: Inputs, rebases_instances: bool) -> PerDraw {
-        let array_buffer = self.bound_buffer(gl::ARRAY_BUFFER);
+    /// Readies the host's vertex array for a program, and notes what is left for each draw to do.
+    #[inline]
+    pub(super) fn prepare_inputs(&mut self, inputs: Inputs, rebases_instances: bool) {
         let array = self.draw.arrays.bound_mut();
-        array.flush(array_buffer);
+        array.flush();
+        self.draw.per_draw.clear();
+        // An array at location 0 is `gl_Vertex` too.
+        let rebased = if rebases_instances { array.instanced } else { 0 };
+        let doubtful = inputs.used & (!array.direct | inputs.fixed_function & !1 | rebased);
+        if doubtful != 0 {
+            self.prepare_doubtful_inputs(doubtful, inputs, rebases_instances);
+        }
+    }
 
-        let mut per_draw = PerDraw::new();
-        for location in locations(inputs.used) {
+    fn prepare_doubtful_inputs(&mut self, doubtful: u16, inputs: Inputs, rebases_instances: bool) {
+        let (array, per_draw) = (self.draw.arrays.bound_mut(), &mut self.draw.per_draw);
+        for location in locations(doubtful) {
             let (generic, bit) = (Slot::at(location), 1 << location);
             let slot = match location {
                 // Attribute 0 and `gl_Vertex` are one, and the generic array comes first.
@@ -94,23 +106,20 @@ impl Context {
                 Some(_) => {}
                 None => {
                     if slot != generic && array.source(generic).is_some() {
-                        gles::DisableVertexAttribArray(location as GLuint);
+                        array.on_host.disable(location);
                         array.stale |= bit;
                     }
                     self.draw.current.give_host(slot, location);
                 }
             }
         }
-        per_draw
     }
 
     /// # Safety
     /// The application's client arrays hold the extent.
-    pub(super) unsafe fn point_host_at(&mut self, arrays: &PerDraw, extent: &Extent) -> Result {
-        if arrays.is_empty() {
-            return Ok(());
-        }
-        let outcome = arrays.iter().try_for_each(|&(location, mut source)| {
+    pub(super) unsafe fn point_host_at(&mut self, extent: &Extent) -> Result {
+        for index in 0..self.draw.per_draw.len() {
+            let (location, mut source) = self.draw.per_draw[index];
             let elements = match source.binding.divisor as usize {
                 0 => extent.vertices.clone(),
                 divisor => {
@@ -123,12 +132,9 @@ impl Context {
                 // SAFETY: the caller's promise.
                 source = unsafe { self.copy_to_scratch(location, source, elements)? };
             }
-            source.point_host(location);
-            self.draw.arrays.bound_mut().stale |= 1 << location;
-            Ok(())
-        });
-        gles::BindBuffer(gl::ARRAY_BUFFER, self.bound_buffer(gl::ARRAY_BUFFER));
-        outcome
+            self.draw.arrays.bound_mut().point_host(location, source);
+        }
+        Ok(())
     }
 
     /// Copies some elements to the same indices of a buffer of ours.
@@ -170,6 +176,7 @@ impl Context {
             gles::BufferData(gl::ARRAY_BUFFER, skipped + size, std::ptr::null(), gl::STREAM_DRAW);
             gles::BufferSubData(gl::ARRAY_BUFFER, skipped, size, converted.as_ptr().cast());
         }
+        gles::BindBuffer(gl::ARRAY_BUFFER, self.bound_buffer(gl::ARRAY_BUFFER));
         let binding = Binding { storage: Storage::Buffer(buffer), offset: 0, stride: format.bytes(), divisor };
         Ok(Source { format, binding })
     }

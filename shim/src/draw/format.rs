@@ -17,7 +17,7 @@ impl Reading {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Format {
     pub components: u8,
     pub bgra: bool,

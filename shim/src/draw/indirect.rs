@@ -1,11 +1,57 @@
-//! Indirect draws. The host reads the commands if it can do all that they need; if not, they are read back.
+//! Indirect draws. Reading commands back waits for the GPU, so that comes last of these ways:
+//!
+//! 1. Commands that the application wrote to its own memory or to a persistent map are read there.
+//! 2. The host reads them, if it has base instances and the shader reads no base.
+//! 3. The host reads them [rewritten](super::rewritten), if no array has to move by the base instance.
 
-use super::execute::{Draw, Escort, IndexType, Vertices, set_parameter};
+use super::execute::{Batch, Draw, IndexType, Vertices, set_parameter};
 use crate::client;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::host::gles;
+use crate::host::{self, Features, gles};
+use crate::program::Route;
+
+/// Commands in one of the host's buffers, or with none at an address.
+#[derive(Clone, Copy)]
+pub struct Commands {
+    pub buffer: GLuint,
+    pub at: usize,
+    pub stride: usize,
+    pub count: usize,
+    pub indices: Option<IndexType>,
+}
+
+impl Commands {
+    pub fn offset(self, index: usize) -> usize {
+        self.at + index * self.stride
+    }
+
+    fn bytes(self) -> usize {
+        self.count.checked_sub(1).map_or(0, |others| others * self.stride + command_bytes(self.indices))
+    }
+
+    fn decode(self, bytes: &[u8]) -> impl Iterator<Item = Draw> + Clone {
+        (0..self.count).map(move |index| decode(&bytes[index * self.stride..], self.indices))
+    }
+
+    /// The host has their buffer bound.
+    fn draw_on_host(self, batch: &Batch, mut prepare: impl FnMut(usize)) {
+        let draw = |index| {
+            prepare(index);
+            set_parameter(batch.parameters.draw_id, index as GLint);
+            let command = self.offset(index) as *const c_void;
+            // SAFETY: an indirect buffer is bound, so the pointer is an offset.
+            unsafe {
+                match self.indices {
+                    None => gles::DrawArraysIndirect(batch.mode, command),
+                    Some(ty) => gles::DrawElementsIndirect(batch.mode, ty as GLenum, command),
+                }
+            }
+        };
+        batch.stack.run(|| (0..self.count).for_each(draw));
+    }
+}
 
 fn command_bytes(indices: Option<IndexType>) -> usize {
     if indices.is_some() { 20 } else { 16 }
@@ -71,43 +117,54 @@ impl Context {
         ensure(at.is_multiple_of(4) && stride.is_multiple_of(4), Error::InvalidValue)?;
         ensure(indices.is_none() || self.element_buffer() != 0, Error::InvalidOperation)?;
         let stride = if stride == 0 { command_bytes(indices) } else { stride };
-        let length = draws.checked_sub(1).map_or(0, |others| others * stride + command_bytes(indices));
-        let buffer = self.bound_buffer(gl::DRAW_INDIRECT_BUFFER);
-        let is_there = match buffer {
-            0 => !self.is_core() && at != 0,
-            _ => at.saturating_add(length) <= self.buffer_size(buffer)?,
-        };
-        ensure(is_there, Error::InvalidOperation)?;
-        let Some(batch) = self.begin_draws(mode, true)?.filter(|_| draws > 0) else { return Ok(()) };
-
-        let shader_reads_bases = batch.parameters.base_vertex.or(batch.parameters.base_instance).is_some();
-        let host_has_all = buffer != 0 && batch.assembly.is_none() && batch.arrays.is_empty() && !shader_reads_bases;
-        if host_has_all
-            && matches!(batch.escort, Escort::Nothing)
-            && indices.is_none_or(|ty| self.draw.restart.leave_to_host(ty))
-        {
-            for id in 0..draws {
-                set_parameter(batch.parameters.draw_id, id as GLint);
-                let command = (at + id * stride) as *const c_void;
-                // SAFETY: an indirect buffer is bound, so the pointer is an offset.
-                batch.stack.run(|| unsafe {
-                    match indices {
-                        None => gles::DrawArraysIndirect(mode, command),
-                        Some(ty) => gles::DrawElementsIndirect(mode, ty as GLenum, command),
-                    }
-                });
-            }
-            return Ok(());
-        }
-
-        let mut commands = vec![0; length];
-        match buffer {
+        let binding = self.buffer_at(gl::DRAW_INDIRECT_BUFFER).ok().and_then(|binding| binding.get().cloned());
+        let buffer = binding.as_ref().map_or(0, |buffer| buffer.host_name());
+        let commands = Commands { buffer, at, stride, count: draws, indices };
+        let Some(binding) = binding else {
+            ensure(!self.is_core() && at != 0, Error::InvalidOperation)?;
             // SAFETY: the caller's promise.
-            0 => commands.copy_from_slice(unsafe { client::input(at as *const u8, length)? }),
-            _ => self.read_buffer(buffer, at, &mut commands)?,
+            return unsafe { self.draw_all(mode, commands.decode(client::input(at as *const u8, commands.bytes())?)) };
+        };
+        let mut bytes = std::mem::take(&mut self.draw.command_bytes);
+        if !binding.copy_from_map(at, commands.bytes(), &mut bytes) {
+            ensure(at.saturating_add(commands.bytes()) <= self.buffer_size(buffer)?, Error::InvalidOperation)?;
+            if self.draw_without_reading(mode, commands)? {
+                return Ok(());
+            }
+            bytes.resize(commands.bytes(), 0);
+            self.read_buffer(buffer, at, &mut bytes)?;
         }
-        let draws: Vec<_> = (0..draws).map(|id| decode(&commands[id * stride..], indices)).collect();
         // SAFETY: the caller's promise.
-        unsafe { self.issue(mode, &batch, &draws) }
+        let outcome = unsafe { self.draw_all(mode, commands.decode(&bytes)) };
+        self.draw.command_bytes = bytes;
+        outcome
+    }
+
+    /// False if the commands have to be read back.
+    fn draw_without_reading(&mut self, mode: GLenum, commands: Commands) -> Result<bool> {
+        let route = Route { mode, bases_location: self.location_for_bases().filter(|_| !self.is_recording()) };
+        let Some(batch) = self.begin_draws(route, true)?.filter(|_| commands.count > 0) else { return Ok(true) };
+        if batch.parameters.reads_bases() || !self.host_draws_alone(&batch, commands.indices) {
+            return Ok(false);
+        }
+        let has_base_instance = host::get().has(Features::BASE_INSTANCE);
+        if has_base_instance && route.bases_location.is_none() {
+            commands.draw_on_host(&batch, |_| {});
+            return Ok(true);
+        }
+        if has_base_instance && self.draw.arrays.bound().instanced != 0 {
+            return Ok(false);
+        }
+
+        let records = self.rewrite_commands(commands)?;
+        // The rewriting has displaced the program.
+        let Some(batch) = self.begin_draws(route, true)? else { return Ok(true) };
+        let array = self.draw.arrays.bound_mut();
+        gles::BindBuffer(gl::DRAW_INDIRECT_BUFFER, records.0.buffer);
+        records.0.draw_on_host(&batch, |index| {
+            route.bases_location.inspect(|&location| array.point_host(location as usize, records.bases(index)));
+        });
+        gles::BindBuffer(gl::DRAW_INDIRECT_BUFFER, commands.buffer);
+        Ok(true)
     }
 }

@@ -11,7 +11,9 @@ mod execute;
 mod feedback;
 mod fetch;
 mod format;
+mod host_array;
 mod indirect;
+mod rewritten;
 mod rounds;
 
 use self::arrays::VertexArrays;
@@ -36,9 +38,6 @@ use crate::gl::{self, types::*};
 use crate::host::gles;
 use crate::state::Value;
 
-/// The front end's `gl_MaxComputeWorkGroupSize`.
-const WORK_GROUP_SIZE: [GLint; 3] = [1024, 1024, 64];
-
 /// A context's part.
 #[derive(Default)]
 pub struct State {
@@ -47,6 +46,12 @@ pub struct State {
     restart: Restart,
     feedbacks: Feedbacks,
     scratch: Scratch,
+    /// Of the command that is being drawn.
+    per_draw: fetch::PerDraw,
+    /// These two are kept for their room.
+    listed: Vec<execute::Draw>,
+    command_bytes: Vec<u8>,
+    rewriter: rewritten::Rewriter,
     turns: Turns,
     patches: Patches,
     pub clip_control: ClipControl,
@@ -109,12 +114,6 @@ impl Context {
 
     /// Answers `glGet*i_v` for this module's enums.
     pub fn draw_indexed_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
-        if let (gl::MAX_COMPUTE_WORK_GROUP_SIZE, Some(&size)) = (pname, WORK_GROUP_SIZE.get(index as usize)) {
-            let mut on_host = 0;
-            // SAFETY: there is room for one value.
-            let asked = error::checked(|| unsafe { gles::GetIntegeri_v(pname, index, &mut on_host) });
-            return Some(asked.map(|()| size.min(on_host).into()));
-        }
         self.draw.arrays.bound().binding_state(pname, index).or_else(|| self.draw.feedbacks.indexed_state(pname, index))
     }
 

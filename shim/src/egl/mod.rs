@@ -168,7 +168,10 @@ unsafe extern "C" fn eglCreateContext(display: Handle, config: Handle, share: Ha
         }
         let mut contexts = CONTEXTS.lock();
         let shared = match contexts.get(&(display, share)) {
-            Some(home) => home.shared.clone(),
+            Some(home) => {
+                home.shared.has_several_contexts.store(true, std::sync::atomic::Ordering::Relaxed);
+                home.shared.clone()
+            }
             None if share == Handle(0) => Arc::default(),
             None => return fail(BAD_CONTEXT),
         };

@@ -1,6 +1,8 @@
 //! Stack for the host's compiler, which recurses over a shader on the thread that links it or draws with it.
 
+use corosensei::stack::DefaultStack;
 use glslate::Essl;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::error;
@@ -20,6 +22,9 @@ const DRAW_BYTES: usize = 64 << 10;
 /// A Java thread's stack. On Android the real size is not known.
 const USUAL_BYTES: usize = 1 << 20;
 
+/// The last stack that was used, and its size. Mapping one for each draw would cost more than the draw.
+static SPARE: Mutex<Option<(DefaultStack, usize)>> = Mutex::new(None);
+
 /// What a program's code may ask of the stack, once its calls are inlined.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stack {
@@ -33,11 +38,16 @@ impl Stack {
         Self { nesting: most(inlined_nesting), operations: most(inlined_operations) }
     }
 
-    /// Calls the host on a new stack, at the price of a few system calls.
+    /// Calls the host on a stack of ours.
+    #[inline(never)]
     pub fn run_on_ample<T>(self, host_calls: impl FnOnce() -> T) -> T {
         let bytes = AMPLE_BYTES + self.operations * LINK_BYTES_AN_OPERATION;
+        let spare = SPARE.lock().take().filter(|(_, size)| *size >= bytes);
+        let (mut stack, size) = spare.unwrap_or_else(|| (DefaultStack::new(bytes).expect("memory for a stack"), bytes));
         // A debug callback into a virtual machine would take the strange stack for an overflow.
-        error::unheard(|| stacker::grow(bytes, host_calls))
+        let value = error::unheard(|| corosensei::on_stack(&mut stack, host_calls));
+        *SPARE.lock() = Some((stack, size));
+        value
     }
 
     /// For a draw or a dispatch, where drivers compile again for the state that they find.

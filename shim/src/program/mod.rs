@@ -32,7 +32,7 @@ use rustc_hash::FxHashMap;
 use self::executable::Executable;
 use self::objects::ProgramObject;
 pub use self::own::OwnProgram;
-pub use self::prepare::{Pinned, Prepared};
+pub use self::prepare::{Pinned, Prepared, Route};
 use self::shaders::ShaderObject;
 pub use self::variant::uniform_location;
 use crate::context::Context;
@@ -66,6 +66,8 @@ pub struct State {
     fixed_function: Option<Arc<Executable>>,
     /// The host's current program.
     on_host: GLuint,
+    /// None once anything has changed that the last draw's variant or textures depend on.
+    settled: Option<prepare::Settled>,
     /// The last draw's, kept for the room in its lists.
     key: Option<Box<key::Key>>,
     /// `glMaxShaderCompilerThreadsKHR`, once it is called.

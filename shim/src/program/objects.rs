@@ -179,6 +179,9 @@ impl Context {
         objects.release_program(self.program.name);
         drop(objects);
         self.program.name = name;
+        if executable.as_ref().map(Arc::as_ptr) != self.program.executable.as_ref().map(Arc::as_ptr) {
+            self.unsettle();
+        }
         executable::release(std::mem::replace(&mut self.program.executable, executable));
         Ok(())
     }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glslate::Stage;
 use glslate::emulation::{Counting, Shortfall};
+use glslate::reflect::Dimension;
 
-use super::executable::{self, Executable, Live, Pipeline};
+use super::executable::{self, Executable, Live, Pipeline, TextureSlot};
 use super::key::{Key, reshapes_primitives};
-use super::values;
+use super::values::{self, Stamp};
 use super::variant::Variant;
 use crate::context::Context;
 use crate::draw::{Escort, Inputs, ParameterLocations};
@@ -26,6 +27,37 @@ pub struct Prepared {
     pub escort: Escort,
 }
 
+/// How a draw reaches the host, as far as a variant depends on that.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Route {
+    pub mode: GLenum,
+    /// The location of an attribute that holds `gl_BaseVertex` and `gl_BaseInstance`, in place of uniforms.
+    pub bases_location: Option<u32>,
+}
+
+impl Route {
+    pub fn direct(mode: GLenum) -> Self {
+        Self { mode, bases_location: None }
+    }
+}
+
+/// What can change a draw's variant or textures though no command of this context [unsettles](Context::unsettle) it.
+#[derive(Clone, Copy, PartialEq)]
+struct Circumstances {
+    route: Route,
+    /// When a sampler or an image last got another unit.
+    units: Stamp,
+    replacements: u32,
+    definitions: u32,
+}
+
+/// The last draw's choice.
+#[derive(Clone, Copy)]
+pub(super) struct Settled {
+    circumstances: Circumstances,
+    variant: usize,
+}
+
 /// The variant that transform feedback began with. The host allows no other until it ends.
 pub struct Pinned {
     pub program: GLuint,
@@ -40,30 +72,35 @@ impl Pinned {
 }
 
 impl Context {
-    /// Makes the host ready to draw primitives of this mode. `None` if there is no program, which draws nothing.
-    pub fn prepare_program(&mut self, mode: GLenum) -> Result<Option<Prepared>> {
+    /// Makes the next draw choose its variant, and give the host its textures, again.
+    #[inline]
+    pub fn unsettle(&mut self) {
+        self.program.settled = None;
+    }
+
+    /// A location that the current program leaves free, if it reads a draw's parameters.
+    pub fn location_for_bases(&self) -> Option<u32> {
+        let executable = self.program.executable.as_ref().filter(|own| own.reflection.uses.draw_parameters)?;
+        executable.pipeline.as_ref()?.inputs.free_location()
+    }
+
+    /// Makes the host ready to draw. `None` if there is no program, which draws nothing.
+    #[inline]
+    pub fn prepare_program(&mut self, route: Route) -> Result<Option<Prepared>> {
         let executable = match self.program.executable.clone() {
-            Some(executable) if !executable.reflection.stages.contains(Stage::Compute) => executable,
+            Some(executable) if !executable.is_compute => executable,
             _ if self.is_core() => return Ok(None),
             _ => self.fixed_function()?,
         };
         let pipeline = executable.pipeline.as_ref().ok_or_else(|| error::unsupported("program pipelines"))?;
-        self.check_fixed_function(pipeline.missing.vertex, pipeline.missing.fragment)?;
-
         let live = &mut *executable.live.lock();
-        let index = self.choose_variant(&executable, pipeline, live, mode)?;
-        let counting = live.variants[index].0.state.emulation.counting;
-        let variant = self.bind_variant(&executable, pipeline, live, index, mode)?;
-        let escort = match (&variant.rounds, counting.and(self.sample_counter())) {
-            (_, Some(counter)) if counting == Some(Counting::Tally) => Escort::Tally(counter),
-            // The program cannot change while transform feedback records.
-            (_, Some(_)) if variant.shortfall == Some(Shortfall::Uncounted) && !self.is_recording() => {
-                Escort::CountFirst
-            }
-            (Some(rounds), _) => Escort::Rounds(rounds.clone()),
-            (None, Some(buffer)) => Escort::Counter { binding: variant.own_storage_binding, buffer },
-            (None, None) => Escort::Nothing,
+        let (replacements, definitions) = (self.shared.textures.replacements(), self.shared.textures.definitions());
+        let circumstances = Circumstances { route, units: live.values.units_changed(), replacements, definitions };
+        let (index, escort) = match self.program.settled {
+            Some(settled) if settled.circumstances == circumstances => (settled.variant, Escort::Nothing),
+            _ => self.settle(&executable, pipeline, live, circumstances)?,
         };
+        let variant = self.bind_variant(&executable, pipeline, live, index, route.mode)?;
         Ok(Some(Prepared {
             inputs: pipeline.inputs,
             parameters: variant.parameters,
@@ -74,13 +111,50 @@ impl Context {
         }))
     }
 
+    /// Chooses a draw's variant, and keeps the choice if the next draw could do with it alone.
+    #[inline(never)]
+    fn settle(
+        &mut self,
+        executable: &Executable,
+        pipeline: &Pipeline,
+        live: &mut Live,
+        circumstances: Circumstances,
+    ) -> Result<(usize, Escort)> {
+        self.unsettle();
+        self.check_fixed_function(pipeline.missing.vertex, pipeline.missing.fragment)?;
+        let index = self.choose_variant(executable, pipeline, live, circumstances.route)?;
+        let (key, variant) = &live.variants[index];
+        let (counting, variant) = (key.state.emulation.counting, variant.as_ref().ok_or(Error::InvalidOperation)?);
+        let is_made_up_for = |&shortfall: &_| shortfall == Shortfall::Uncounted && !self.is_recording();
+        if let Some(shortfall) = variant.shortfall.filter(|shortfall| !is_made_up_for(shortfall)) {
+            error::warn_once(shortfall.description());
+        }
+        let escort = match (&variant.rounds, counting.and(self.sample_counter())) {
+            (_, Some(counter)) if counting == Some(Counting::Tally) => Escort::Tally(counter),
+            // The program cannot change while transform feedback records.
+            (_, Some(_)) if variant.shortfall == Some(Shortfall::Uncounted) && !self.is_recording() => {
+                Escort::CountFirst
+            }
+            (Some(rounds), _) => Escort::Rounds(rounds.clone()),
+            (None, Some(buffer)) => Escort::Counter { binding: variant.own_storage_binding, buffer },
+            (None, None) => Escort::Nothing,
+        };
+        // A buffer texture follows its buffer, which commands change without unsettling.
+        let is_buffer = |slot: &TextureSlot| slot.shape.dimension == Dimension::Buffer;
+        let lasts =
+            matches!(escort, Escort::Nothing) && !pipeline.samplers.iter().chain(&pipeline.images).any(is_buffer);
+        self.program.settled =
+            (lasts && self.sample_counter().is_none()).then_some(Settled { circumstances, variant: index });
+        Ok((index, escort))
+    }
+
     /// Gives the stack to dispatch on.
     pub fn prepare_compute_program(&mut self) -> Result<Stack> {
         let executable = self.program.executable.clone().ok_or(Error::InvalidOperation)?;
         let pipeline = executable.pipeline.as_ref().filter(|pipeline| pipeline.has(Stage::Compute));
         let pipeline = pipeline.ok_or(Error::InvalidOperation)?;
         let live = &mut *executable.live.lock();
-        let index = self.choose_variant(&executable, pipeline, live, gl::NONE)?;
+        let index = self.choose_variant(&executable, pipeline, live, Route::direct(gl::NONE))?;
         self.bind_variant(&executable, pipeline, live, index, gl::NONE).map(|variant| variant.stack)
     }
 
@@ -89,8 +163,9 @@ impl Context {
         let executable = self.program.executable.clone().ok_or(Error::InvalidOperation)?;
         let pipeline = executable.pipeline.as_ref().ok_or(Error::InvalidOperation)?;
         // A variant that counts would go on counting after its query has ended.
-        let choose =
-            |context: &mut Self| context.choose_variant(&executable, pipeline, &mut executable.live.lock(), mode);
+        let choose = |context: &mut Self| {
+            context.choose_variant(&executable, pipeline, &mut executable.live.lock(), Route::direct(mode))
+        };
         let variant = self.after_counting(choose)?;
         let pinned = Pinned { program: self.program.name, executable, variant };
         self.use_pinned_program(&pinned)?;
@@ -138,12 +213,13 @@ impl Context {
         executable: &Executable,
         pipeline: &Pipeline,
         live: &mut Live,
-        mode: GLenum,
+        route: Route,
     ) -> Result<usize> {
         let mut key = self.program.key.take().unwrap_or_default();
         key.reset();
         self.prepare_textures(&mut key, pipeline, &live.values)?;
-        self.add_fixed_state(&mut key, pipeline, &live.values, mode);
+        self.add_fixed_state(&mut key, pipeline, &live.values, route.mode);
+        key.state.emulation.bases_location = route.bases_location;
         let is_compute = pipeline.has(Stage::Compute);
         if !is_compute {
             self.add_target_state(&mut key);
@@ -173,6 +249,7 @@ impl Context {
         })
     }
 
+    #[inline]
     fn bind_variant<'a>(
         &mut self,
         executable: &Executable,
@@ -183,12 +260,7 @@ impl Context {
     ) -> Result<&'a Variant> {
         let (key, variant) = &mut live.variants[index];
         let variant = variant.as_mut().ok_or(Error::InvalidOperation)?;
-        let values = &live.values;
-        if let Some(shortfall) =
-            variant.shortfall.filter(|&shortfall| shortfall != Shortfall::Uncounted || self.is_recording())
-        {
-            error::warn_once(shortfall.description());
-        }
+        let values = &mut live.values;
         for (block, host_index) in variant.storage_blocks.iter().zip(0..) {
             if let Some(block) = *block {
                 self.prepare_storage_buffer(live.storage_bindings[block], host_index);
@@ -203,14 +275,16 @@ impl Context {
             }
         }
         if variant.uploaded != values.now() {
-            for &(uniform, location) in &variant.uniforms {
-                if values.changed_since(uniform, variant.uploaded) {
-                    values::upload(location, executable.reflection.uniforms[uniform].ty, values.get(uniform));
+            values.take_changes(variant.uploaded, |uniform, words| {
+                if let Some(location) = variant.locations[uniform] {
+                    values::upload(location, executable.reflection.uniforms[uniform].ty, words);
                 }
-            }
+            });
             variant.uploaded = values.now();
         }
-        if variant.fixed_function_uploaded.replace(self.compat.stamp()) != Some(self.compat.stamp()) {
+        if !variant.fixed_function.is_empty()
+            && variant.fixed_function_uploaded.replace(self.compat.stamp()) != Some(self.compat.stamp())
+        {
             for uniform in &variant.fixed_function {
                 let floats = self.compat.uniform_value(uniform.state, uniform.elements);
                 values::upload(uniform.location, uniform.ty, bytemuck::cast_slice(&floats));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glslate::reflect::{DataType, ScalarKind};
 
 use super::executable::Executable;
-use super::values::{components, scalar_kind};
+use super::values::{PlainType, components, scalar_kind};
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
@@ -62,7 +62,30 @@ impl Shape {
 impl Executable {
     /// # Safety
     /// `data` points to `count` elements of this shape.
+    #[inline(always)]
     unsafe fn set<T: Argument>(&self, location: GLint, count: GLsizei, shape: Shape, data: *const T) -> Result {
+        if count == 1 && !shape.transposed && T::KIND != ScalarKind::Double && !data.is_null() {
+            let ty = PlainType { kind: T::KIND, columns: shape.columns as u8, rows: shape.rows as u8 };
+            // SAFETY: the caller's promise, and every argument but a double is a word.
+            let words = unsafe { client::input(data.cast(), shape.columns * shape.rows)? };
+            if self.live.lock().values.set_plain(location, ty, words) {
+                return Ok(());
+            }
+        }
+        // SAFETY: the same contract.
+        unsafe { self.check_and_set(location, count, shape, data) }
+    }
+
+    /// # Safety
+    /// `data` points to `count` elements of this shape.
+    #[inline(never)]
+    unsafe fn check_and_set<T: Argument>(
+        &self,
+        location: GLint,
+        count: GLsizei,
+        shape: Shape,
+        data: *const T,
+    ) -> Result {
         let count = client::size(count)?;
         if location == -1 {
             return Ok(());
@@ -93,6 +116,9 @@ impl Executable {
             _ => value.word(),
         });
         live.values.set(index, element * components(uniform.ty), words);
+        if units.is_some() {
+            live.values.note_units(index);
+        }
         Ok(())
     }
 

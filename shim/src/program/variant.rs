@@ -20,8 +20,8 @@ use crate::host::{self, Features, Stack, gles};
 
 pub struct Variant {
     pub name: GLuint,
-    /// The application's uniforms that the host kept: an index into its reflection, and the host's location.
-    pub uniforms: Vec<(usize, GLint)>,
+    /// For each uniform of the application's reflection, its location if the host kept it.
+    pub locations: Vec<Option<GLint>>,
     pub uploaded: Stamp,
     pub fixed_function: Vec<FixedFunctionUniform>,
     pub fixed_function_uploaded: Option<compat::Stamp>,
@@ -101,7 +101,7 @@ impl Variant {
         let fragment_text = essl.stages.last().map_or("", |(_, text)| text);
         let mut variant = Self {
             name,
-            uniforms: Vec::new(),
+            locations: vec![None; own.uniforms.len()],
             uploaded: Stamp::default(),
             fixed_function: Vec::new(),
             fixed_function_uploaded: None,
@@ -142,9 +142,9 @@ impl Variant {
                 let elements = uniform.array_len.unwrap_or(1) as usize;
                 self.fixed_function.push(FixedFunctionUniform { state, ty: uniform.ty, elements, location });
             } else if own.uniforms.get(index).is_some_and(|same| same.name == name) {
-                self.uniforms.push((index, location));
+                self.locations[index] = Some(location);
             } else if let Some(index) = own.uniforms.iter().position(|other| other.name == name) {
-                self.uniforms.push((index, location));
+                self.locations[index] = Some(location);
             }
         }
     }

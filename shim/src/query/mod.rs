@@ -5,6 +5,7 @@ mod counting;
 use rustc_hash::FxHashMap;
 
 use self::counting::{Extras, Phase};
+use crate::buffer::Buffer;
 use crate::client;
 use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
@@ -105,7 +106,7 @@ macro_rules! result_getters {
             }
 
             pub fn $into_buffer(&mut self, name: GLuint, buffer: GLuint, pname: GLenum, offset: GLintptr) -> Result {
-                let buffer = self.find_buffer(buffer).ok_or(Error::InvalidOperation)?.host_name();
+                let buffer = self.find_buffer(buffer).inspect(Buffer::expose).ok_or(Error::InvalidOperation)?.host_name();
                 let offset = client::size(offset)?;
                 let Some(value) = self.query_result(name, pname)? else { return Ok(()) };
                 let bytes = value.try_into().unwrap_or(<$ty>::MAX).to_ne_bytes();

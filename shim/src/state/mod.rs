@@ -105,10 +105,11 @@ impl Context {
             .or_else(|| self.set_blend_capability(capability, enabled))
             .or_else(|| self.set_texture_capability(capability, enabled))
             .or_else(|| self.set_raster_capability(capability, enabled));
-        handled.unwrap_or_else(|| {
-            gles::set_enabled(capability, enabled);
-            Ok(())
-        })
+        match handled {
+            Some(_) => self.unsettle(),
+            None => gles::set_enabled(capability, enabled),
+        }
+        handled.unwrap_or(Ok(()))
     }
 }
 

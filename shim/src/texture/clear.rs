@@ -103,7 +103,13 @@ impl Context {
         }
         let value = Pixels::new(format.layout, texel).texels().next().unwrap_or_default();
         self.with_level(texture, region.level, |context| {
-            let images = region.layers().map(|layer| texture.host_image(region.level, Some(layer)));
+            // On a tiled GPU, each attachment that is cleared is a pass of its own.
+            let has_every_layer =
+                texture.whole_level(region.level).is_some_and(|whole| whole.layers() == region.layers());
+            let is_layered =
+                has_every_layer && texture.target.has_depth_on_host() && host::get().has(Features::GEOMETRY);
+            let layers = region.layers().take(if is_layered { 1 } else { usize::MAX });
+            let images = layers.map(|layer| texture.host_image(region.level, (!is_layered).then_some(layer)));
             context.clear_images(format, images, region.rectangle(), value.map(Some))
         })
     }

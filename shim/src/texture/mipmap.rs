@@ -51,9 +51,11 @@ impl Context {
         let faces = levels.clone().flat_map(|level| (0..target.faces()).map(move |face| (level, face)));
         let missing: Vec<_> =
             faces.filter(|&(level, face)| texture.image(level, face) != Some(expected(level))).collect();
+        if !missing.is_empty() && texture.contents.lock().fixed_on_host {
+            self.move_images(texture, false, std::convert::identity)?;
+        }
         for (level, face) in missing {
             let region = Region::whole(level, face, expected(level).size);
-            self.make_mutable(texture)?;
             // SAFETY: there are no pixels.
             error::checked(|| unsafe { self.upload(texture, region, base.format, Source::Nothing, Upload::Define) })??;
             texture.contents.lock().set_image(target, level, face, expected(level));

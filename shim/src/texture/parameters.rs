@@ -13,6 +13,7 @@ use crate::host::{self, Features, gles};
 use crate::pixels::Swizzle;
 use crate::state::Value;
 
+const DEFAULT_MAX_LEVEL: u32 = 1000;
 const SWIZZLES: [GLenum; 6] = [gl::RED, gl::GREEN, gl::BLUE, gl::ALPHA, gl::ZERO, gl::ONE];
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,7 @@ impl Default for HostParameters {
         Self {
             sampling: Sampling::default(),
             swizzle: Swizzle::IDENTITY,
-            levels: [0, 1000],
+            levels: [0, DEFAULT_MAX_LEVEL],
             depth_stencil_mode: gl::DEPTH_COMPONENT,
         }
     }
@@ -61,7 +62,7 @@ impl Parameters {
         Self {
             sampling,
             base_level: 0,
-            max_level: 1000,
+            max_level: DEFAULT_MAX_LEVEL,
             generates_mipmaps: false,
             swizzle: Swizzle::IDENTITY,
             depth_mode: if profile == Profile::Core { gl::RED } else { gl::LUMINANCE },
@@ -74,6 +75,18 @@ impl Parameters {
     /// The host object is a new one.
     pub fn forget_host(&mut self) {
         self.on_host = HostParameters::default();
+    }
+
+    /// Whether setting this would change nothing. Games set these before every draw.
+    #[inline]
+    fn has(&self, pname: GLenum, value: Parameter) -> bool {
+        let is_level = |level: u32| value == Parameter::Int(level.cast_signed());
+        match pname {
+            gl::TEXTURE_BASE_LEVEL => is_level(self.base_level),
+            // Storage of fewer levels may have come since it was set.
+            gl::TEXTURE_MAX_LEVEL => is_level(self.max_level) && self.max_level != DEFAULT_MAX_LEVEL,
+            _ => self.sampling.has_choice(pname, value),
+        }
     }
 
     fn set(&mut self, target: Target, profile: Profile, pname: GLenum, value: Parameter) -> Result {
@@ -234,6 +247,15 @@ impl Context {
         if texture.target.is_multisampled() && Sampling::has(pname) {
             return Err(if matches!(which, Which::Named(_)) { Error::InvalidOperation } else { Error::InvalidEnum });
         }
+        if texture.contents.lock().parameters.has(pname, value) {
+            return Ok(());
+        }
+        self.change_texture_parameter(&texture, pname, value)
+    }
+
+    #[inline(never)]
+    fn change_texture_parameter(&mut self, texture: &Texture, pname: GLenum, value: Parameter) -> Result {
+        self.unsettle();
         let mut contents = texture.contents.lock();
         contents.parameters.set(texture.target, self.profile, pname, value)?;
         if let Some(levels) = contents.fixed_levels.filter(|_| pname == gl::TEXTURE_MAX_LEVEL) {
@@ -241,7 +263,7 @@ impl Context {
         }
         self.note_sampling(&contents.parameters.sampling);
         drop(contents);
-        self.send_parameters(&texture);
+        self.send_parameters(texture);
         Ok(())
     }
 

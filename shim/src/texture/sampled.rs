@@ -53,9 +53,7 @@ impl Context {
             return self.prepare_buffer_texture(unit);
         }
         self.textures.put_on_host(index, target);
-        let is_doubtful = |texture: &&Arc<Texture>| {
-            texture.needs_care.load(Ordering::Relaxed) || self.shared.textures.uses_legacy_clamp.load(Ordering::Relaxed)
-        };
+        let is_doubtful = |texture: &&Arc<Texture>| self.may_need_emulating(texture);
         let Some(texture) = self.textures.texture(index, target).filter(is_doubtful).cloned() else {
             self.override_sampler(unit, None);
             return Ok(usual_emulation(shape));
@@ -63,6 +61,10 @@ impl Context {
         let (emulation, on_host) = self.share_sampling(index, &texture, shape);
         self.override_sampler(unit, on_host);
         Ok(emulation)
+    }
+
+    pub(super) fn may_need_emulating(&self, texture: &Texture) -> bool {
+        texture.needs_care.load(Ordering::Relaxed) || self.shared.textures.uses_legacy_clamp.load(Ordering::Relaxed)
     }
 
     /// What the shader does of a texture's sampling, and what the host does if that is not what it was told.

@@ -123,6 +123,13 @@ impl Sampling {
         index(pname).is_ok()
     }
 
+    /// Whether a filter, a wrap or the comparison is set so.
+    #[inline]
+    pub fn has_choice(&self, pname: GLenum, value: Parameter) -> bool {
+        let is_choice = matches!(value, Parameter::Int(_)) && pname != gl::TEXTURE_SRGB_DECODE_EXT;
+        is_choice && index(pname).is_ok_and(|index| self.0[index] == value)
+    }
+
     pub fn set(&mut self, pname: GLenum, value: Parameter) -> Result {
         let choice = |allowed| value.one_of(allowed).map(|value| Parameter::Int(value as GLint));
         self.0[index(pname)?] = match pname {

@@ -57,8 +57,10 @@ impl Target {
         ENUMS.iter().map(|row| row.0).filter(|target| host::get().has(target.needs()))
     }
 
+    #[inline]
     pub fn of(target: GLenum) -> Result<Self> {
-        Self::all().find(|candidate| candidate.gl_enum() == target).ok_or(Error::InvalidEnum)
+        let found = ENUMS.iter().find(|row| row.1 == target).map(|row| row.0);
+        found.filter(|found| host::get().has(found.needs())).ok_or(Error::InvalidEnum)
     }
 
     pub fn of_proxy(proxy: GLenum) -> Option<Self> {

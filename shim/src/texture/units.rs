@@ -1,6 +1,7 @@
 //! Texture units, and what a draw needs of them.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
 
@@ -142,10 +143,32 @@ impl Context {
     }
 
     pub fn glBindTexture(&mut self, target: GLenum, name: GLuint) -> Result {
-        let target = Target::of(target)?;
+        let (unit, target) = (self.textures.active, Target::of(target)?);
+        let bound = self.textures.units[unit].textures[target as usize].as_ref().map_or(0, |texture| texture.name);
+        // Binding the same texture again is how a context comes to see what another has done to it.
+        if bound == name && !self.shared.has_several_contexts.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        self.bind_texture_named(unit, target, name)
+    }
+
+    #[inline(never)]
+    fn bind_texture_named(&mut self, unit: usize, target: Target, name: GLuint) -> Result {
         let texture = if name == 0 { None } else { Some(self.texture_to_bind(name, target)?) };
-        self.textures.bind(self.textures.active, target, texture);
+        self.change_texture(unit, target, texture);
         Ok(())
+    }
+
+    /// One texture that the host samples by itself can take another's place, and leave the next draw settled.
+    fn change_texture(&mut self, unit: usize, target: Target, texture: Option<Arc<Texture>>) {
+        let needs_care = |context: &Self| {
+            context.textures.texture(unit, target).is_some_and(|texture| context.may_need_emulating(texture))
+        };
+        let mattered = needs_care(self) || self.textures.occupant(unit, target.on_host()) != target;
+        self.textures.bind(unit, target, texture);
+        if mattered || needs_care(self) || self.uses_lod_bias() {
+            self.unsettle();
+        }
     }
 
     pub fn glBindTextureUnit(&mut self, unit: GLuint, name: GLuint) -> Result {
@@ -153,12 +176,12 @@ impl Context {
         ensure(unit < self.textures.units.len(), Error::InvalidValue)?;
         if name != 0 {
             let texture = self.find_texture(name).ok_or(Error::InvalidOperation)?;
-            self.textures.bind(unit, texture.target, Some(texture));
+            self.change_texture(unit, texture.target, Some(texture));
             return Ok(());
         }
         for target in Target::all() {
             if self.textures.units[unit].textures[target as usize].is_some() {
-                self.textures.bind(unit, target, None);
+                self.change_texture(unit, target, None);
             }
         }
         Ok(())

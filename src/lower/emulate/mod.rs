@@ -13,18 +13,19 @@ mod texels;
 mod turns;
 mod words;
 
-use spirv::StorageClass;
+use spirv::{BuiltIn, StorageClass};
 
-use super::Lowerer;
 use super::builder::Leaf;
-use super::formula::{Formula, Term};
+use super::formula::{Formula, Operations, Term};
 use super::patch::Decorations;
 use super::resources::{DriverUniform, Variable};
+use super::{Lowerer, Value};
 use crate::Stage;
 use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::Slot;
+use crate::reflect::ScalarKind;
 
 /// The variables and functions that emulation has declared in a stage.
 #[derive(Default)]
@@ -34,6 +35,7 @@ pub(super) struct Declared {
     smoothing: smoothing::SmoothingVariables,
     turns: turns::TurnVariables,
     words: Option<Variable>,
+    bases: Option<Variable>,
 }
 
 impl Lowerer<'_> {
@@ -63,6 +65,23 @@ impl Lowerer<'_> {
             (emulation.filters(), DriverUniform::LevelRange),
         ];
         wanted.into_iter().filter_map(|(is_wanted, uniform)| is_wanted.then_some(uniform))
+    }
+
+    /// `gl_BaseVertex` or `gl_BaseInstance`.
+    pub(super) fn base_from_attribute(&mut self, builtin: BuiltIn) -> Value {
+        const PAIR: Type = Type::Vector(ScalarKind::Int, 2);
+        let bases = self.emulated.bases.unwrap_or_else(|| {
+            let (name, location) =
+                (format!("{}Bases", names::PREFIX), self.state.emulation.bases_location.unwrap_or(0));
+            self.located_variable(
+                StorageClass::Input,
+                &Slot { name, location, is_public: true, ..Slot::default() },
+                PAIR,
+            )
+        });
+        self.emulated.bases = Some(bases);
+        let pair = self.load_global(bases, PAIR);
+        self.term(pair.lane((builtin == BuiltIn::BaseInstance).into())).0
     }
 
     /// A varying of emulation's own, in the first location that the program leaves free.
