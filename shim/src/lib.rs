@@ -40,6 +40,7 @@
 //! # A draw
 //!
 //! 1. `Context::prepare_for_draw`, which says whether conditional rendering lets it run.
+//!    If nothing has [unsettled](context::Context::unsettle) the last draw's choice, steps 2 and 3 are skipped.
 //! 2. For each image, `Context::prepare_image`, and for each sampler, `Context::prepare_sampler`. They put the right
 //!    texture on the host's unit, and say what is left to the shader.
 //! 3. `Context::send_blending` shares each draw buffer's work between the host and the shader. Fragment output `i` always

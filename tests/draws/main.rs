@@ -7,5 +7,6 @@ mod cases;
 mod devices;
 mod games;
 mod harness;
+mod indirect;
 mod programs;
 mod vertices;

@@ -230,6 +230,11 @@ impl Format {
         }
     }
 
+    /// For `imageLoad`, which Mesa's GLES rounds to half floats from an 8-bit normalised format.
+    pub fn as_loaded(self) -> Tolerance {
+        if self.is_normalised() && self.bits[0] == 8 { 4.9e-4.into() } else { self.exactly() }
+    }
+
     /// So many steps of each channel, but no less than 32-bit arithmetic may lose.
     pub fn steps(self, count: f64) -> Tolerance {
         Tolerance(array::from_fn(|channel| match self.bits[channel] {

@@ -42,7 +42,8 @@ pub fn scenarios() -> Vec<Scenario> {
     all.extend(for_formats!(on_a_buffer, [RGBA8, R8, RG16, RGBA16, RG32F, R8UI, RG16I]));
     all.extend(for_formats!(on_a_long_buffer, [R32UI, R32I]));
     all.extend(for_formats!(layers_and_levels, [RG16, RGBA16_SNORM, R11F_G11F_B10F]));
-    all.extend(scenarios![no_format_for_formats_in_turn]);
+    all.extend(for_formats!(mipmaps_of_what_was_stored, [R8, RG16F, R11F_G11F_B10F, RGB10_A2, RGBA16, RG8_SNORM]));
+    all.extend(scenarios![volume_is_cleared_whole, no_format_for_formats_in_turn]);
     all
 }
 
@@ -107,7 +108,7 @@ fn stores(seen: &mut Readings, format: Format) {
         run_stores(&probe, format, &texels);
         for (texture, how) in textures.into_iter().zip(["with a format", "with none"]) {
             texture.bind_image(0, format);
-            seen.read(format!("{stage:?}, {how}, loaded"), probe.run(1)).is(&stored).within(format.exactly());
+            seen.read(format!("{stage:?}, {how}, loaded"), probe.run(1)).is(&stored).within(format.as_loaded());
             seen.read(format!("{stage:?}, {how}, sampled"), fetcher.fetch(texture))
                 .is(&stored)
                 .within(format.exactly());
@@ -141,7 +142,7 @@ fn reinterpret(seen: &mut Readings, own: Format, given: Format) {
     let (source, destination) = (Texture::new(own, &texels), Texture::blank(own, SIDE));
     source.bind_image(0, given);
     destination.bind_image(1, given);
-    let loaded = seen.read("loaded", probe.run(0)).within(given.exactly());
+    let loaded = seen.read("loaded", probe.run(0)).within(given.as_loaded());
     if let (Some(from), Some(to)) = (Transfer::own(own), Transfer::own(given)) {
         loaded.is(to.decode(&from.encode(&texels)));
     }
@@ -169,7 +170,7 @@ fn on_a_buffer(seen: &mut Readings, format: Format) {
     let mut bytes = transfer.encode(&old);
     let texture = buffer_texture(format.internal, &bytes);
     call!(glBindImageTexture(0, texture, 0, 0u8, 0, gl::READ_WRITE, format.internal));
-    seen.read("loaded", probe.run(1)).is(format.all_stored(&old)).within(format.exactly());
+    seen.read("loaded", probe.run(1)).is(format.all_stored(&old)).within(format.as_loaded());
     seen.read("size", probe.run(3)).is_all(TEXELS as f64);
 
     let texels = awkward_texels(format);
@@ -202,6 +203,46 @@ fn on_a_long_buffer(seen: &mut Readings, format: Format) {
     call!(glMemoryBarrier(gl::SHADER_IMAGE_ACCESS_BARRIER_BIT));
     seen.read("what they left", reds(probe.run(1))).is_all(if format.internal == gl::R32I { -1.0 } else { 1.0 });
     seen.read("size", reds(probe.run(2))).is_all(kept as f64);
+}
+
+/// The texture has one level when it first becomes an image, as a pack's colour buffers have.
+fn mipmaps_of_what_was_stored(seen: &mut Readings, format: Format) {
+    let store = store_function(format, "imageStore(target, i, texel);");
+    let declarations = format!("{}{store} uniform sampler2D s;", image(format, 0, "writeonly", "2D target"));
+    let probe = Probe::in_stage(Stage::Compute, format, SIDE, &declarations, &["store(i)", "textureLod(s, p, 1.0)"]);
+    let texture = Texture::blank(format, SIDE);
+    for frame in 0..3 {
+        let texels = vec![format.texels(1, frame)[0]; TEXELS];
+        texture.bind_image(0, format);
+        run_stores(&probe, format, &texels);
+        texture.generate_mipmaps();
+        texture.filter(gl::NEAREST_MIPMAP_NEAREST, gl::NEAREST);
+        seen.read(format!("frame {frame}"), probe.run(1)).is(format.all_stored(&texels)).within(format.steps(1.0));
+    }
+}
+
+/// A pack clears its voxels every frame.
+fn volume_is_cleared_whole(seen: &mut Readings) {
+    let volume = Texture::random(Shape::Volume, R16UI, SIDE);
+    let mut texels = R16UI.all_stored(&R16UI.texels(64, 0));
+    call!(glClearTexSubImage(
+        volume.name,
+        0,
+        0,
+        0,
+        1,
+        SIDE,
+        SIDE,
+        2,
+        gl::RED_INTEGER,
+        gl::UNSIGNED_INT,
+        [7u32].as_ptr()
+    ));
+    texels[TEXELS..3 * TEXELS].fill([7.0, 0.0, 0.0, 1.0]);
+    seen.read("two slices", volume.image(0)).is(texels);
+    call!(glClearTexImage(volume.name, 0, gl::RED_INTEGER, gl::UNSIGNED_INT, [9u32].as_ptr()));
+    seen.read("all", volume.image(0)).is_all([9.0, 0.0, 0.0, 1.0]);
+    seen.read("the next level", volume.image(1)).is(R16UI.all_stored(&R16UI.texels(8, 1)));
 }
 
 /// A store to one layer of level 1 leaves the rest alone.

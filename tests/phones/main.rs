@@ -25,6 +25,7 @@ mod textures;
 // The topics.
 mod blending;
 mod buffer_textures;
+mod changes;
 mod clipping;
 mod copies;
 mod depth_clamp;
@@ -70,6 +71,7 @@ tests! {
     topics: [
         blending,
         buffer_textures,
+        changes,
         clipping,
         copies,
         depth_clamp,

@@ -245,7 +245,7 @@ impl<'a> Subject<'a> {
         source.bind_image(0, format);
         destination.bind_image(1, format);
         probe.program.set_texels("texels", format, &new);
-        self.seen.read("imageLoad", probe.run(0)).is(format.all_stored(&old)).within(format.exactly());
+        self.seen.read("imageLoad", probe.run(0)).is(format.all_stored(&old)).within(format.as_loaded());
         call!(glMemoryBarrier(gl::ALL_BARRIER_BITS));
         self.holds("imageStore", destination, &new);
         let image = destination.image(0);
@@ -264,7 +264,7 @@ impl<'a> Subject<'a> {
         self.painter.paint(&drawn);
         destination.bind_image(0, format);
         source.bind_image(1, format);
-        self.seen.read("imageLoad after a draw", probe.run(0)).is(format.all_stored(&drawn)).within(format.exactly());
+        self.seen.read("imageLoad after a draw", probe.run(0)).is(format.all_stored(&drawn)).within(format.as_loaded());
     }
 
     /// Blits and `glCopyTexSubImage2D`, to and from other formats.

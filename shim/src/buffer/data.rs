@@ -90,6 +90,7 @@ impl Context {
         if bytes.is_empty() {
             return Ok(());
         }
+        tracing::debug!("reading {} bytes of a buffer back, which waits for the GPU", bytes.len());
         // The application's buffer may be mapped, or not mappable.
         let size = bytes.len() as GLsizeiptr;
         let staging = self.staging_buffer(std::ptr::null(), bytes.len(), gl::STREAM_READ)?;
