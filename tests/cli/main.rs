@@ -7,6 +7,7 @@ mod flags;
 mod hostile;
 mod inputs;
 mod packs;
+mod snapshots;
 
 use std::collections::BTreeMap;
 use std::fs;

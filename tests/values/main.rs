@@ -13,6 +13,7 @@ mod devices;
 mod essl_sources;
 mod fixed_function;
 mod functions;
+mod large;
 mod lenient;
 mod locations;
 mod memory;
