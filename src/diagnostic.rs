@@ -1,7 +1,7 @@
 //! Errors and warnings, and the info log that lists them.
 
-use std::fmt;
 use std::ops::Range;
+use std::{fmt, io};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -114,7 +114,7 @@ pub enum TranslateError {
     #[error("{pass}: {reason}")]
     Pass {
         /// Its name, as `glslate opt` spells it.
-        #[borsh(deserialize_with = "crate::cache::read_pass_name")]
+        #[borsh(deserialize_with = "read_pass_name")]
         pass: &'static str,
         /// Why not.
         reason: String,
@@ -147,4 +147,17 @@ pub enum TranslateError {
         /// What the step said.
         reason: String,
     },
+}
+
+/// Decodes the name in [`TranslateError::Pass`].
+fn read_pass_name(reader: &mut impl io::Read) -> io::Result<&'static str> {
+    const NAMES: [&str; 5] = [
+        "flatten-xfb-blocks",
+        "legalize-multidim-array",
+        "split-descriptors",
+        "ubo-to-push-constants",
+        "zero-base-vertex",
+    ];
+    let name = String::deserialize_reader(reader)?;
+    NAMES.into_iter().find(|&known| known == name).ok_or_else(|| io::ErrorKind::InvalidData.into())
 }

@@ -1,7 +1,7 @@
 //! The GL state that has to be compiled into a program.
 
 use crate::emulation::Emulation;
-use crate::reflect::ImageFormat;
+use crate::reflect::{ImageFormat, Reflection};
 
 /// Desktop GL state that the driver below lacks, and that translated code therefore carries out.
 ///
@@ -57,6 +57,26 @@ pub enum DepthMode {
     Alpha,
     /// `(r, 0, 0, 1)`
     Red,
+}
+
+impl GlState {
+    /// The size of Vulkan's block of loose uniforms, which ends after the last one that this state reads.
+    pub(crate) fn loose_block_bytes(&self, reflection: &Reflection) -> u32 {
+        let layout = reflection.loose_block_layout();
+        if self.emulation.filters() {
+            layout.end
+        } else if self.emulation.depth_clamp {
+            layout.level_ranges
+        } else if self.emulation.blends() {
+            layout.depth_clamp
+        } else if self.point_size_uniform {
+            layout.point_size + 4
+        } else if self.clip_planes != 0 {
+            layout.point_size
+        } else {
+            layout.application_end
+        }
+    }
 }
 
 impl Default for GlState {

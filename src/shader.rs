@@ -3,11 +3,11 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::cache::Key;
 use crate::glsl::report::Report;
 use crate::glsl::source::{LineMark, Source};
 use crate::glsl::tree::Module;
 use crate::glsl::{self, Unit};
+use crate::store::Key;
 use crate::{CompileError, CompileOptions, Location, Log, Stage, limits};
 
 /// A shader that has been parsed and checked. Cloning is cheap, and one shader may be linked into many programs.

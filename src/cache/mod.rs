@@ -1,23 +1,16 @@
 //! Remembers compiles, links and translations, in memory and on disk. `docs/cache.md` describes it.
 
-mod folder;
-mod key;
-mod memory;
-mod store;
-mod translation;
-mod writer;
+mod in_use;
 
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt, io};
 
-pub(crate) use self::key::Key;
-use self::key::Kind;
-use self::memory::Bytes;
-use self::store::Store;
-pub(crate) use self::translation::{Translations, read_pass_name};
-use crate::{CompileError, CompileOptions, LinkError, LinkOptions, Program, Shader, Stage};
+use self::in_use::InUse;
+use crate::program::{self, Translations};
+use crate::store::{DiskUsage, Key, Kind, Store, span};
+use crate::{CompileError, CompileOptions, LinkError, LinkOptions, Program, Shader, Stage, shader};
 
 /// Where a [`Cache`] keeps its entries, and how many.
 #[derive(Clone, Debug)]
@@ -68,18 +61,6 @@ impl CacheOptions {
     }
 }
 
-/// What a cache's folder holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DiskUsage {
-    /// The number of entries, of any build.
-    pub entries: usize,
-    /// Their size, each rounded up to 4 KiB.
-    pub bytes: u64,
-    /// The bound on `bytes`.
-    pub limit: u64,
-}
-
 /// Gives the results of [`Shader::compile`] and [`Program::link`], and of the program's translations, without running a
 /// compiler for what it has seen before. A fault of the disk costs only that saving. Cloning is cheap.
 ///
@@ -95,16 +76,20 @@ pub struct DiskUsage {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Cache(Option<Arc<Store>>);
+pub struct Cache(Option<Arc<Shared>>);
 
-fn span() -> tracing::span::EnteredSpan {
-    tracing::debug_span!("cache").entered()
+struct Shared {
+    /// Programs hold it too, for their translations.
+    store: Arc<Store>,
+    shaders: InUse<shader::Inner>,
+    programs: InUse<program::Inner>,
 }
 
 impl Cache {
     /// A cache with nothing in memory. This does no I/O.
     pub fn new(options: &CacheOptions) -> Self {
-        Self(Some(Arc::new(Store::new(options))))
+        let store = Arc::new(Store::new(options.memory_bytes, options.folder.clone(), options.disk_bytes));
+        Self(Some(Arc::new(Shared { store, shaders: InUse::new(), programs: InUse::new() })))
     }
 
     /// One that keeps nothing and costs nothing.
@@ -131,65 +116,66 @@ impl Cache {
         source: impl Into<Vec<u8>>,
         options: &CompileOptions,
     ) -> Result<Shader, CompileError> {
-        let Some(store) = &self.0 else { return Shader::compile(stage, source, options) };
+        let Some(Shared { store, shaders, .. }) = self.0.as_deref() else {
+            return Shader::compile(stage, source, options);
+        };
         let _span = span();
         let fresh = Shader::unchecked(stage, source.into(), options);
         let key = key_of(&fresh);
-        let shader = Shader(store.shaders.share(key, fresh.0));
+        let shader = Shader(shaders.share(key, fresh.0));
         let verdict = store.get_or_make(key, || shader.verdict(), |_| true);
         shader.accept(verdict)
     }
 
     /// [`Program::link`]. The program's translations go through this cache too.
     pub fn link(&self, shaders: &[Shader], options: &LinkOptions) -> Result<Program, LinkError> {
-        let Some(store) = &self.0 else { return Program::link(shaders, options) };
+        let Some(Shared { store, programs, .. }) = self.0.as_deref() else { return Program::link(shaders, options) };
         let _span = span();
         let key = Key::of(Kind::Link, (shaders.iter().map(key_of).collect::<Vec<_>>(), options));
         let fresh = Program::unlinked(shaders, options, Translations { store: store.clone(), program: key });
-        let program = Program(store.programs.share(key, fresh.0));
+        let program = Program(programs.share(key, fresh.0));
         let verdict = store.get_or_make(key, || program.verdict(), |_| true);
         program.accept(verdict)
     }
 
     /// The bytes that [`Cache::put_blob`] last stored under an equal key, unless they were dropped.
     pub fn blob(&self, key: impl Hash) -> Option<Arc<[u8]>> {
-        let store = self.0.as_ref()?;
+        let store = self.store()?;
         let _span = span();
         store.get(Key::of(Kind::Blob, key))
     }
 
     /// Stores bytes of the caller's own, such as a driver's program binary. `key` must cover all that they depend on.
     pub fn put_blob(&self, key: impl Hash, bytes: impl Into<Arc<[u8]>>) {
-        if let Some(store) = &self.0 {
+        if let Some(store) = self.store() {
             store.put(Key::of(Kind::Blob, key), bytes.into());
         }
     }
 
     /// Waits until the entries made so far are on disk. So does dropping the last of a cache and its programs.
     pub fn flush(&self) {
-        if let Some(store) = &self.0 {
+        if let Some(store) = self.store() {
             store.flush();
         }
     }
 
     /// The folder of its entries.
     pub fn folder(&self) -> Option<&Path> {
-        Some(&self.0.as_ref()?.folder.as_ref()?.path)
+        self.store()?.folder()
     }
 
     /// Measures the folder.
     pub fn disk_usage(&self) -> io::Result<DiskUsage> {
-        self.flush();
-        let folder = self.0.as_ref().and_then(|store| store.folder.as_ref());
-        folder.map_or(Ok(DiskUsage::default()), folder::Folder::usage)
+        self.store().map_or(Ok(DiskUsage::default()), Store::disk_usage)
     }
 
     /// Deletes every entry, of any build. Other files in the folder stay.
     pub fn clear(&self) -> io::Result<()> {
-        let Some(store) = &self.0 else { return Ok(()) };
-        store.flush();
-        store.memory.lock().clear();
-        store.folder.iter().try_for_each(|folder| folder.shrink_to(0))
+        self.store().map_or(Ok(()), Store::clear)
+    }
+
+    fn store(&self) -> Option<&Store> {
+        Some(&self.0.as_ref()?.store)
     }
 }
 

@@ -11,8 +11,10 @@ mod uniforms;
 use borsh::{BorshDeserialize, BorshSerialize};
 pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, LogicOp};
 pub use sampler::{Filter, Filters, SamplerEmulation};
-pub use texels::{Holder, ImageEmulation, Number, TexelFormat, Texels};
+pub use texels::{Holder, ImageEmulation, Texels};
 pub use uniforms::{DepthClamp, LevelRange};
+
+pub use crate::reflect::texel_format::{Number, TexelFormat};
 
 /// All that one variant of a program emulates. The default is nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

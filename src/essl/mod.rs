@@ -1,8 +1,5 @@
 //! The ESSL back end: SPIRV-Cross, within bounds that keep it from hanging or overflowing its stack.
 
-pub(crate) mod clipper;
-pub(crate) mod names;
-pub(crate) mod polyfills;
 mod temporaries;
 mod versions;
 mod workload;

@@ -6,11 +6,11 @@ use super::Linker;
 use super::memory::Memory;
 use super::uniform_list::{ENTRY_BYTES, entries, listing_bytes};
 use super::uniforms::Shared;
-use crate::essl::names;
 use crate::glsl::names::Symbol;
 use crate::glsl::tree::Storage;
 use crate::glsl::types::Member;
 use crate::limits;
+use crate::names;
 use crate::reflect::{Block, BufferVariable, Descriptor, Uniform, UniformStorage};
 
 /// `[1][2]`, for an element of a flattened array.

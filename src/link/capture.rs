@@ -3,11 +3,11 @@
 use super::locations::{self, Locations};
 use super::{CapturePlan, EsslForm, LinkedStage, Linker};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::names::Symbol;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::Type;
+use crate::names;
 use crate::reflect::{Capture, DataType};
 use crate::{CaptureMode, limits};
 

@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 use super::locations::{self, Locations, WHOLE};
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::names::Symbol;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
+use crate::names;
 use crate::reflect::Variable;
 use crate::{Stage, limits};
 

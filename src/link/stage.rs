@@ -9,12 +9,12 @@ use spirv::BuiltIn;
 
 use super::Site;
 use crate::arena::{Id, Table};
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Function, Global, Module, Storage, Usage};
 use crate::glsl::types::{Member, Type, Types};
 use crate::glsl::words::Qualifiers;
+use crate::names;
 
 pub(crate) struct LinkedStage {
     pub module: Arc<Module>,

@@ -2,8 +2,8 @@
 
 use super::LinkedStage;
 use super::memory::Memory;
-use crate::essl::names;
 use crate::glsl::types::{Type, Types};
+use crate::names;
 use crate::reflect::{DataType, MemoryLayout};
 
 /// A scalar, vector, matrix or opaque value, or a one-dimensional array of them.

@@ -10,9 +10,9 @@ use super::memory::Memory;
 use super::uniform_list::{self, ENTRY_BYTES, Entry, listing_bytes, opaque_name};
 use super::{LinkedStage, Linker};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::{Contents, Layout, Packing, Type};
+use crate::names;
 use crate::reflect::{CounterBuffer, DataType, Descriptor, Uniform, UniformStorage};
 use crate::{Stages, limits};
 

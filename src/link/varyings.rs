@@ -6,13 +6,13 @@ use spirv::BuiltIn;
 use super::locations::{self, Locations};
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::leniency::Leniency;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
+use crate::names;
 use crate::{Stage, limits};
 
 /// Vulkan promises only this many locations, so a larger interface is packed.

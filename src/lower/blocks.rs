@@ -10,10 +10,10 @@ use super::stub::{FirstOperand, Literal, Stub};
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::Limit;
-use crate::essl::names;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Storage};
 use crate::glsl::types::{Contents, Type};
 use crate::link::memory::Memory;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 use super::resources::{Variable, memory_decorations};

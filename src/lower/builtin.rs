@@ -11,7 +11,7 @@ use super::{Lowerer, Value};
 use crate::Stage;
 use crate::arena::Id;
 use crate::device::EsslVersion;
-use crate::essl::polyfills;
+use crate::essl_templates::polyfills;
 use crate::glsl::builtins::functions::Memory;
 use crate::glsl::builtins::{AtomicOperation, BuiltinFunction as F};
 use crate::glsl::operator::BinaryOperator;

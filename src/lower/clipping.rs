@@ -12,9 +12,9 @@ use super::patch::Decorations;
 use super::resources::Variable;
 use crate::Stage;
 use crate::device::EsExtensions;
-use crate::essl::clipper::{self, Clipper};
-use crate::essl::names;
+use crate::essl_templates::clipper::{self, Clipper};
 use crate::glsl::types::Type;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 /// A stage's emulated distances, on their way to the rasterizer or from it.

@@ -12,11 +12,11 @@ use super::place::{Base, Index, Place, Resource};
 use super::statement::Flow;
 use super::{Lowerer, Value};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::tree::{Expression, Function, Global, Local, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
+use crate::names;
 
 const NAMED_IN_ESSL: usize = 64;
 

@@ -7,13 +7,13 @@ use super::Lowerer;
 use super::patch::{Decorations, MemberPatch};
 use crate::Stage;
 use crate::arena::Id;
-use crate::essl::clipper::{self, Varying};
-use crate::essl::names;
+use crate::essl_templates::clipper::{self, Varying};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::{EsslForm, Slot};
+use crate::names;
 
 type Variable = Handle<naga::GlobalVariable>;
 

@@ -63,7 +63,7 @@ use self::stub::StubKey;
 use self::types::NagaTypes;
 use crate::arena::Table;
 use crate::emulation::Shortfall;
-use crate::essl::clipper::{Clipper, Varying};
+use crate::essl_templates::clipper::{Clipper, Varying};
 use crate::glsl::tree::{Global, Module};
 use crate::glsl::types::{Type, Types};
 use crate::link::{Linked, LinkedStage};

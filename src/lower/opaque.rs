@@ -13,12 +13,12 @@ use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::{EsExtensions, Limit};
 use crate::emulation::{ImageEmulation, SamplerEmulation, TexelFormat};
-use crate::essl::names;
 use crate::glsl::tree::Global;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::opaque_name;
+use crate::names;
 use crate::reflect::{Dimension, ImageFormat, ScalarKind, TextureShape};
 
 use super::resources::{Variable, memory_decorations};

@@ -11,12 +11,12 @@ use super::patch::{ArrayPatch, Decorations, GlobalPatch, MemberPatch};
 use super::place::{Base, Place, Resource};
 use super::{LOOSE_BLOCK, Lowerer, Value};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::{Contents, Layout, Member, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::memory::Memory;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 pub(super) type Variable = Handle<naga::GlobalVariable>;

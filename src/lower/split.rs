@@ -9,12 +9,12 @@ use super::interpolate::{Spot, interpolants, interpolates_block};
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::{EsExtensions, EsslVersion};
-use crate::essl::names;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::tree::Global;
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::link::{EsslForm, LinkedStage, Slot, location_count};
+use crate::names;
 use crate::{Quirk, Stage};
 
 /// One scalar, vector or matrix of a split variable.

@@ -8,11 +8,11 @@ use spirv::Decoration;
 
 use super::Lowerer;
 use super::patch::{ArrayPatch, Decorations, ImageType, MemberPatch, StructPatch};
-use crate::essl::names;
 use crate::glsl::names::Symbol;
 use crate::glsl::types::{Member, Type};
 use crate::limits;
 use crate::link::memory::Memory;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 type NagaType = Handle<naga::Type>;

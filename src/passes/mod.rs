@@ -16,11 +16,11 @@
 
 mod flatten_xfb_blocks;
 mod legalize_multidim_array;
-pub(crate) mod pipeline;
 mod split_descriptors;
 mod ubo_to_push_constants;
 mod zero_base_vertex;
 
+pub(crate) use flatten_xfb_blocks::flatten_where;
 pub use flatten_xfb_blocks::flatten_xfb_blocks;
 pub use legalize_multidim_array::legalize_multidim_array;
 pub use split_descriptors::{Split, split_descriptors};

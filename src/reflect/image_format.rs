@@ -3,7 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::ScalarKind;
-use crate::emulation::{Number, TexelFormat};
+use super::texel_format::{Number, TexelFormat};
 
 macro_rules! image_formats {
     ($($variant:ident = $name:literal, $number:ident, $bits:expr, $gl:literal;)*) => {

@@ -1,12 +1,12 @@
-//! The end of Vulkan's block of loose uniforms, where [`GlState`] puts uniforms of its own.
+//! The end of Vulkan's block of loose uniforms, where [`GlState`](crate::GlState) puts uniforms of its own.
 
 use super::{Reflection, UniformStorage};
-use crate::{GlState, limits};
+use crate::limits;
 
 /// Offsets in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LooseBlockLayout {
-    application_end: u32,
+    pub(crate) application_end: u32,
     /// An array of `vec4`.
     pub(crate) clip_planes: u32,
     /// A `float`.
@@ -17,7 +17,7 @@ pub(crate) struct LooseBlockLayout {
     pub(crate) depth_clamp: u32,
     /// A `vec4` for each slot.
     pub(crate) level_ranges: u32,
-    end: u32,
+    pub(crate) end: u32,
 }
 
 impl Reflection {
@@ -38,28 +38,5 @@ impl Reflection {
             _ => None,
         });
         ends.max().unwrap_or(1)
-    }
-}
-
-impl LooseBlockLayout {
-    #[cfg(feature = "vulkan")]
-    pub(crate) fn most_bytes(self) -> u32 {
-        self.end
-    }
-
-    pub(crate) fn bytes_under(self, state: &GlState) -> u32 {
-        if state.emulation.filters() {
-            self.end
-        } else if state.emulation.depth_clamp {
-            self.level_ranges
-        } else if state.emulation.blends() {
-            self.depth_clamp
-        } else if state.point_size_uniform {
-            self.point_size + 4
-        } else if state.clip_planes != 0 {
-            self.point_size
-        } else {
-            self.application_end
-        }
     }
 }

@@ -5,6 +5,7 @@
 
 mod image_format;
 mod loose;
+pub(crate) mod texel_format;
 mod types;
 
 use std::ops::Range;

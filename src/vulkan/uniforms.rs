@@ -78,7 +78,7 @@ impl Uniforms {
     /// The values as they are right after a link.
     pub fn new(program: &Program) -> Self {
         let reflection = program.reflection();
-        let bytes = vec![0; reflection.loose_block_layout().most_bytes() as usize];
+        let bytes = vec![0; reflection.loose_block_layout().end as usize];
         let mut uniforms = Self { program: program.clone(), locations: <_>::default(), bytes, units: <_>::default() };
         for (index, uniform) in reflection.uniforms.iter().enumerate() {
             let elements = 0..uniform.array_len.unwrap_or(1);

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use glslate::{Device, Quirk, Stage};
 
 use crate::excerpt::{Excerpts, printable_path};
-use crate::job::{Outcome, Status};
+use crate::outcome::{Outcome, Status};
 use crate::report;
 
 /// The profiles that ESSL is written for.

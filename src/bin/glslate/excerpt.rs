@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use codespan_reporting::files::{Error, Files};
 
-use crate::input::read_source;
+use crate::files::{BYTE_ORDER_MARK, read_source};
 use crate::message::{File, Place};
 
-pub const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 /// Bytes kept on each side of the caret, since a minified shader is one enormous line.
 const CONTEXT_BYTES: usize = 160;
 

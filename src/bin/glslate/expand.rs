@@ -6,9 +6,10 @@ use std::process::ExitCode;
 
 use glslate::{Cache, Stage};
 
+use crate::files::read_source;
 use crate::input::{self, ProgramInput};
-use crate::job::{Outcome, Status};
 use crate::message::Message;
+use crate::outcome::{Outcome, Status};
 use crate::output::{self, write_file};
 use crate::pack;
 use crate::report::{self, Warnings};
@@ -64,7 +65,7 @@ pub fn sources(settings: &SourceSettings, program: &ProgramInput) -> Result<Vec<
 
 fn source(settings: &SourceSettings, program: &ProgramInput, stage: Stage, path: &Path) -> Result<Vec<u8>, Message> {
     let Some(pack) = &program.pack else {
-        return input::read_source(path).map_err(|error| Message::unreadable(path, error));
+        return read_source(path).map_err(|error| Message::unreadable(path, error));
     };
     let map = pack.assemble(path, &settings.defines)?;
     let mut macros = pack.standard_macros(path);

@@ -10,43 +10,14 @@ use glslate::{
 use serde::Serialize;
 
 use crate::excerpt::printable_path;
-use crate::input::{ProgramInput, read_source};
-use crate::message::{Message, Origin};
+use crate::files::read_source;
+use crate::input::ProgramInput;
+use crate::message::Message;
+use crate::origin::{self, Origin};
+use crate::outcome::{Outcome, Status};
 use crate::output::write_file;
-use crate::pack::{self, Unused};
+use crate::pack;
 use crate::settings::{Settings, Target};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Done,
-    Failed,
-    /// It failed, but a pack's loader would not have compiled it.
-    Skipped(Unused),
-}
-
-/// What became of one program, or of an input that could not be searched.
-pub struct Outcome {
-    pub name: PathBuf,
-    pub status: Status,
-    pub messages: Vec<Message>,
-    pub written: Vec<PathBuf>,
-}
-
-impl Outcome {
-    pub fn new(name: &Path) -> Self {
-        Self { name: name.to_owned(), status: Status::Failed, messages: Vec::new(), written: Vec::new() }
-    }
-
-    pub fn unreadable(path: &Path, error: &anyhow::Error) -> Self {
-        let mut outcome = Self::new(path);
-        outcome.add_error(error);
-        outcome
-    }
-
-    fn add_error(&mut self, error: &anyhow::Error) {
-        self.messages.push(Message::error(format!("{error:#}"), None));
-    }
-}
 
 /// A program's stages as the bytes of their files.
 struct Code {
@@ -100,7 +71,7 @@ impl<'a> Job<'a> {
         let translated = self.link(input, &mut outcome.messages).and_then(|(program, origins)| {
             let code = self
                 .code(&program)
-                .map_err(|error| outcome.messages.push(Message::from_refusal(&error, &origins)))
+                .map_err(|error| outcome.messages.push(origin::refusal_message(&error, &origins)))
                 .ok()?;
             Some((program, code))
         });
@@ -129,7 +100,7 @@ impl<'a> Job<'a> {
                 }
             };
             let log = compiled.as_ref().map_or_else(|error| &error.log, Shader::log);
-            messages.extend(Message::from_log(log, std::slice::from_ref(&origin)));
+            messages.extend(origin::log_messages(log, std::slice::from_ref(&origin)));
             shaders.extend(compiled);
             origins.push(origin);
         }
@@ -139,7 +110,7 @@ impl<'a> Job<'a> {
         let supplied = input.pack.as_ref().and_then(|pack| pack.missing_vertex_shader(&input.shaders));
         shaders.extend(supplied.and_then(|source| self.cache.compile(Stage::Vertex, source, &self.compile).ok()));
         let linked = self.cache.link(&shaders, &self.settings.link_options(shaders[0].stage()));
-        messages.extend(Message::from_log(linked.as_ref().map_or_else(|error| &error.log, Program::log), &origins));
+        messages.extend(origin::log_messages(linked.as_ref().map_or_else(|error| &error.log, Program::log), &origins));
         Some((linked.ok()?, origins))
     }
 

@@ -5,17 +5,22 @@ mod cache;
 mod devices;
 mod excerpt;
 mod expand;
+mod files;
 mod input;
 mod job;
 mod message;
 mod opt;
+mod origin;
+mod outcome;
 mod output;
 mod pack;
+mod pack_file;
 mod report;
 #[cfg(target_os = "linux")]
 mod run;
 mod settings;
 mod translate;
+mod wrong_call;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -24,6 +29,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::fmt::format::FmtSpan;
+
+use crate::wrong_call::WrongCall;
 
 /// Translates desktop GLSL to ESSL and to SPIR-V for Vulkan.
 #[derive(Parser)]
@@ -60,11 +67,6 @@ enum Command {
     #[command(subcommand)]
     Cache(cache::Action),
 }
-
-/// A mistake in the command line or the environment, rather than in an input.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct WrongCall(String);
 
 fn main() -> ExitCode {
     let cli = Cli::parse();

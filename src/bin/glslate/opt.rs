@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use anyhow::Context;
 use glslate::passes::{self, Module, Outcome, PassError, Split};
 
-use crate::WrongCall;
 use crate::excerpt::printable;
-use crate::input::folder_of;
+use crate::files::folder_of;
+use crate::wrong_call::WrongCall;
 
 const PASSES: &str = "Passes:
   flatten-xfb-blocks=BLOCK[,BLOCK]         Make each member of an in or out block a variable, BLOCK_member

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use glslate::Stage;
 
-use crate::WrongCall;
-use crate::input::{self, ProgramInput};
+use crate::files;
+use crate::input::ProgramInput;
+use crate::wrong_call::WrongCall;
 
 /// Creates `output`. `stage_file` names the file of a stage, given the path that a program's outputs start with.
 pub fn prepare(
@@ -17,7 +18,7 @@ pub fn prepare(
     programs: &[ProgramInput],
     stage_file: impl Fn(&Path, Stage) -> PathBuf,
 ) -> anyhow::Result<()> {
-    if let Some(program) = programs.iter().find(|program| !input::stays_inside(&program.name)) {
+    if let Some(program) = programs.iter().find(|program| !files::stays_inside(&program.name)) {
         anyhow::bail!("a program is named `{}`, which leads out of the output folder", program.name.display());
     }
     refuse_shared_names(programs)?;
@@ -33,7 +34,7 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     }
     let written = match fs::write(path, bytes) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            fs::create_dir_all(input::folder_of(path)).and_then(|()| fs::write(path, bytes))
+            fs::create_dir_all(files::folder_of(path)).and_then(|()| fs::write(path, bytes))
         }
         written => written,
     };
@@ -64,7 +65,7 @@ fn refuse_overwriting_sources(
     let plain = programs.iter().filter(|program| program.pack.is_none());
     let sources: Vec<&Path> = plain.flat_map(|program| &program.shaders).map(|(_, path)| path.as_path()).collect();
     // Resolving every file is slow, and needless when no source lies under the output.
-    let folders: BTreeSet<&Path> = sources.iter().map(|path| input::folder_of(path)).collect();
+    let folders: BTreeSet<&Path> = sources.iter().map(|path| files::folder_of(path)).collect();
     if !folders.iter().flat_map(|folder| folder.canonicalize()).any(|folder| folder.starts_with(&output)) {
         return Ok(());
     }

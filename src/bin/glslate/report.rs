@@ -13,8 +13,8 @@ use codespan_reporting::term::{self, Config};
 use serde_json::{Value, json};
 
 use crate::excerpt::{Excerpts, printable, printable_lines, printable_path};
-use crate::job::{Outcome, Status};
 use crate::message::Message;
+use crate::outcome::{Outcome, Status};
 
 /// How many different warnings [`Warnings::Brief`] shows.
 const BRIEF_WARNINGS: usize = 5;

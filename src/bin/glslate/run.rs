@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use anyhow::{Context, ensure};
 
-use crate::WrongCall;
+use crate::wrong_call::WrongCall;
 
 const SHIM: &str = "libglslate_gl.so";
 

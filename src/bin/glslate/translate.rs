@@ -11,10 +11,12 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::input::{self, Found, ProgramInput};
-use crate::job::{Job, Outcome};
+use crate::job::Job;
+use crate::outcome::Outcome;
 use crate::report::{self, Warnings};
 use crate::settings::{DeviceChoice, Settings};
-use crate::{WrongCall, devices, output};
+use crate::wrong_call::WrongCall;
+use crate::{devices, output};
 
 /// What a program's main thread usually gets, so that `--jobs` cannot change a result.
 const WORKER_STACK_BYTES: usize = 8 << 20;

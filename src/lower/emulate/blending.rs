@@ -7,7 +7,6 @@ use crate::device::{EsExtensions, Limit};
 use crate::emulation::{
     Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, Holder, LogicOp, Number, Texels,
 };
-use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
@@ -15,6 +14,7 @@ use crate::lower::formula::*;
 use crate::lower::patch::{Decorations, ImageType};
 use crate::lower::resources::{DriverUniform, Variable};
 use crate::lower::stub::{FirstOperand, Literal, Stub};
+use crate::names;
 use crate::reflect::ScalarKind;
 
 /// Where a shader finds what a draw buffer holds.

@@ -21,10 +21,10 @@ use super::formula::{Formula, Term};
 use super::patch::Decorations;
 use super::resources::{DriverUniform, Variable};
 use crate::Stage;
-use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::Slot;
+use crate::names;
 
 /// The variables and functions that emulation has declared in a stage.
 #[derive(Default)]

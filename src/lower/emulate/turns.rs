@@ -7,13 +7,13 @@
 use spirv::{BuiltIn, Op, StorageClass};
 
 use crate::Stage;
-use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::link::Slot;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
 use crate::lower::formula::*;
 use crate::lower::resources::{DriverUniform, Variable};
+use crate::names;
 use crate::reflect::{Primitive, ScalarKind};
 
 const IVEC4: Type = Type::Vector(ScalarKind::Int, 4);

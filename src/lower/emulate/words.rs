@@ -4,7 +4,6 @@ use smallvec::smallvec;
 use spirv::{Decoration, Op, StorageClass};
 
 use crate::device::Limit;
-use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::limits;
 use crate::lower::builder::Leaf;
@@ -13,6 +12,7 @@ use crate::lower::patch::{ArrayPatch, Decorations, MemberPatch};
 use crate::lower::resources::Variable;
 use crate::lower::stub::{FirstOperand, Stub};
 use crate::lower::{Lowerer, Value};
+use crate::names;
 
 impl Lowerer<'_> {
     /// `number` counts from [`Emulation::storage_binding`](crate::emulation::Emulation::storage_binding).

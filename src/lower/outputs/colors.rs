@@ -10,7 +10,6 @@ use crate::Stage;
 use crate::arena::Id;
 use crate::device::{EsExtensions, Limit};
 use crate::emulation::{ColorEmulation, Combination, Counting};
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{ExpressionKind, Global, Storage, Usage};
 use crate::glsl::types::Type;
@@ -23,6 +22,7 @@ use crate::lower::emulate::blending::Destination;
 use crate::lower::formula::*;
 use crate::lower::place::Index;
 use crate::lower::split::Part;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 /// A variable, or an element of one, that fills some of a colour's components.

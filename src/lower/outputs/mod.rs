@@ -12,13 +12,13 @@ use super::resources::DriverUniform;
 use super::split::Part;
 use crate::arena::Id;
 use crate::device::{EsslVersion, Limit};
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::{CapturePlan, EsslForm, Slot, location_count};
+use crate::names;
 use crate::reflect::{Primitive, ScalarKind};
 use crate::{Quirk, Stage};
 

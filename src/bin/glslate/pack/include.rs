@@ -7,9 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use super::SHADERS_FOLDER;
-use super::file::{DirectiveKind, PackFile};
 use super::store::Store;
 use crate::message::{File, Message, Place};
+use crate::pack_file::{DirectiveKind, PackFile};
 use crate::settings::Define;
 
 const MAX_DEPTH: usize = 64;

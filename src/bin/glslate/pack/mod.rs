@@ -1,6 +1,5 @@
 //! OptiFine and Iris shader packs: which files are programs, and what a loader does before it compiles them.
 
-mod file;
 mod include;
 mod loader;
 mod properties;
@@ -13,11 +12,10 @@ use std::sync::OnceLock;
 
 use glslate::Stage;
 
-pub use file::PackFile;
 pub use include::SourceMap;
 pub use loader::compile;
 
-use crate::input::{folder_of, is_hidden};
+use crate::files::{folder_of, is_hidden};
 use crate::message::Message;
 use crate::settings::Define;
 use properties::Properties;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use glslate::{CompileOptions, LinkOptions, Program, Shader, Stage};
 
-use super::file::{DirectiveKind, PackFile, split_name};
 use super::store::Store;
+use crate::pack_file::{DirectiveKind, PackFile, split_name};
 use crate::settings::Define;
 
 enum Line {

@@ -10,8 +10,9 @@ use anyhow::{Context, ensure};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::{PackFile, SHADERS_FOLDER};
-use crate::input::{is_hidden, read_limited, stays_inside};
+use super::SHADERS_FOLDER;
+use crate::files::{is_hidden, read_limited, stays_inside};
+use crate::pack_file::PackFile;
 
 const MAX_FILE_MIB: u64 = 16;
 /// A small zip can unpack to any size.

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::excerpt::BYTE_ORDER_MARK;
+use crate::files::BYTE_ORDER_MARK;
 use crate::settings::is_name_character;
 
 pub struct PackFile {

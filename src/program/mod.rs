@@ -1,9 +1,11 @@
 //! A linked program.
 
+mod translations;
+
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use crate::cache::Translations;
+pub(crate) use self::translations::Translations;
 use crate::link::{self, Linked};
 use crate::reflect::Reflection;
 use crate::{Essl, LinkError, LinkOptions, Log, Shader, Spirv, TranslateError, TranslateOptions, limits, translate};

@@ -2,16 +2,16 @@
 
 use spirv::StorageClass;
 
-use super::{Module, Outcome, PassError, Split, flatten_xfb_blocks};
 use crate::device::EsExtensions;
-use crate::essl::names;
 use crate::link::Linked;
 use crate::lower::{Facts, LOOSE_BLOCK, Lowered};
+use crate::names;
+use crate::passes::{self, Module, Outcome, PassError, Split};
 use crate::reflect::Reflection;
 use crate::{PushConstantBlock, PushConstants, Spirv, Stage, Stages, TranslateError, TranslateOptions, Variant};
 
 /// Runs the passes for Vulkan.
-pub(crate) fn for_vulkan(
+pub(super) fn for_vulkan(
     linked: &Linked,
     stages: Vec<(Stage, Lowered)>,
     options: &TranslateOptions,
@@ -27,12 +27,12 @@ pub(crate) fn for_vulkan(
         || program.0.iter().any(|code| code.lowered.facts.splits_resource_array);
     if arrays_are_split {
         program.require("split-descriptors", reflection.stages, |stages| {
-            super::split_descriptors(stages, Split::Arrays)
+            passes::split_descriptors(stages, Split::Arrays)
         })?;
     }
 
     let has_loose_block = program.0.iter().any(|code| code.lowered.facts.has_loose_block);
-    let loose_bytes = if has_loose_block { reflection.loose_block_layout().bytes_under(&options.gl_state) } else { 0 };
+    let loose_bytes = if has_loose_block { options.gl_state.loose_block_bytes(reflection) } else { 0 };
     let push_constants = program.promote(reflection, loose_bytes, options)?;
 
     // Last, since the variant is a copy of the finished stage.
@@ -40,10 +40,10 @@ pub(crate) fn for_vulkan(
     let mut non_indexed_vertex = None;
     program.require("zero-base-vertex", readers, |stages| {
         if options.variants.contains(&Variant::ZeroBaseVertex) {
-            return super::zero_base_vertex(stages);
+            return passes::zero_base_vertex(stages);
         }
         let mut copy = stages.to_vec();
-        if super::zero_base_vertex(&mut copy)? == Outcome::Changed {
+        if passes::zero_base_vertex(&mut copy)? == Outcome::Changed {
             non_indexed_vertex = copy.first().map(Module::to_words);
         }
         Ok(Outcome::Unchanged)
@@ -58,7 +58,7 @@ pub(crate) fn for_vulkan(
 }
 
 /// Runs the passes for the SPIR-V that becomes ESSL, which has no descriptors and takes the base vertex as a uniform.
-pub(crate) fn for_essl(
+pub(super) fn for_essl(
     stages: Vec<(Stage, Lowered)>,
     options: &TranslateOptions,
     captures: &mut [String],
@@ -93,7 +93,7 @@ impl Program {
         let unparsed = |(stage, lowered)| Code { stage, lowered, module: None, is_changed: false };
         let mut program = Self(stages.into_iter().map(unparsed).collect());
         let nested = program.stages_where(|facts| facts.has_nested_resource_arrays);
-        program.require("legalize-multidim-array", nested, super::legalize_multidim_array)?;
+        program.require("legalize-multidim-array", nested, passes::legalize_multidim_array)?;
         if flattens_captures {
             program.flatten_captured_blocks(captures)?;
         }
@@ -168,13 +168,13 @@ impl Program {
             PushConstants::LooseUniforms if is_safe && loose_bytes <= limit => {
                 let stages = self.stages_where(|facts| facts.has_loose_block);
                 let outcome =
-                    self.run(PASS, stages, |stages| super::ubo_to_push_constants(stages, LOOSE_BLOCK, limit))?;
+                    self.run(PASS, stages, |stages| passes::ubo_to_push_constants(stages, LOOSE_BLOCK, limit))?;
                 Ok((outcome == Outcome::Changed).then_some(PushConstantBlock::Loose))
             }
             PushConstants::Block(name) => {
                 let index = uniform_block(reflection, name, limit).map_err(|error| refused(PASS, &error))?;
                 self.require(PASS, reflection.uniform_blocks[index].stages, |stages| {
-                    match super::ubo_to_push_constants(stages, &names::identifier(name), limit) {
+                    match passes::ubo_to_push_constants(stages, &names::identifier(name), limit) {
                         // A block can be active and yet be read by no code.
                         Err(PassError::NoSuchBlock(_)) => Ok(Outcome::Unchanged),
                         other => other,
@@ -200,7 +200,7 @@ impl Program {
             let is_captured = |position: usize, class, name: &str| {
                 name == block && (position == 0) == (class == StorageClass::Output)
             };
-            let flatten = |stages: &mut [Module]| flatten_xfb_blocks::flatten_where(stages, is_captured, captures);
+            let flatten = |stages: &mut [Module]| passes::flatten_where(stages, is_captured, captures);
             if let Outcome::Declined(reason) =
                 self.run("flatten-xfb-blocks", Stages::of(&[producer, Stage::Fragment]), flatten)?
             {

@@ -1,11 +1,12 @@
 //! From a linked program to code for a driver.
 
+mod pipeline;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::emulation::Shortfall;
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
-use crate::passes::pipeline;
 use crate::threads::{Size, Threads};
 use crate::{Device, Stage, TranslateError, TranslateOptions, essl};
 

@@ -4,23 +4,20 @@
 //! output. So sources and variants that lower alike share one output, and ESSL is written for the first alone.
 
 use std::hash::Hash;
-use std::io;
 use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::key::Kind;
-use super::store::Store;
-use super::{Key, span};
 use crate::link::Linked;
+use crate::store::{Key, Kind, Store, span};
 use crate::{Essl, Spirv, TranslateError, TranslateOptions, translate};
 
 type Translated<T> = Result<T, TranslateError>;
 
 /// Where a program that was linked through a cache keeps its translations.
 pub(crate) struct Translations {
-    pub(super) store: Arc<Store>,
-    pub(super) program: Key,
+    pub store: Arc<Store>,
+    pub program: Key,
 }
 
 impl Translations {
@@ -59,17 +56,4 @@ impl Translations {
 /// An internal error may be a lack of memory, which passes.
 fn lasts<T>(outcome: &Translated<T>) -> bool {
     !matches!(outcome, Err(TranslateError::Internal { .. }))
-}
-
-/// Decodes the name in [`TranslateError::Pass`].
-pub(crate) fn read_pass_name(reader: &mut impl io::Read) -> io::Result<&'static str> {
-    const NAMES: [&str; 5] = [
-        "flatten-xfb-blocks",
-        "legalize-multidim-array",
-        "split-descriptors",
-        "ubo-to-push-constants",
-        "zero-base-vertex",
-    ];
-    let name = String::deserialize_reader(reader)?;
-    NAMES.into_iter().find(|&known| known == name).ok_or_else(|| io::ErrorKind::InvalidData.into())
 }

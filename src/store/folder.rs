@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{Bytes, DiskUsage, Key};
+use super::{Bytes, Key};
 
 /// Only files that end so are ever counted or deleted, since the folder may hold the user's own.
 const SUFFIX: &str = ".glslate-cache";
@@ -16,6 +16,18 @@ const HEADER_BYTES: usize = FORMAT.len() + blake3::OUT_LEN;
 const BLOCK_BYTES: u64 = 4096;
 /// A file's time of change stands for its last use, to this precision.
 const USE_PRECISION: Duration = Duration::from_secs(3600);
+
+/// What a cache's folder holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DiskUsage {
+    /// The number of entries, of any build.
+    pub entries: usize,
+    /// Their size, each rounded up to 4 KiB.
+    pub bytes: u64,
+    /// The bound on `bytes`.
+    pub limit: u64,
+}
 
 #[derive(Clone)]
 pub(super) struct Folder {

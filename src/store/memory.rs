@@ -1,16 +1,14 @@
-//! What a process remembers: entries as bytes, and the objects that are still in use.
+//! The entries that a process remembers, as bytes.
 
-use std::num::NonZeroUsize;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use lru::LruCache;
-use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::Key;
 
 /// An encoded entry.
-pub(super) type Bytes = Arc<[u8]>;
+pub(crate) type Bytes = Arc<[u8]>;
 
 /// An entry that one thread is making, while others wait. It ends empty if the result is not to be kept.
 pub(super) type Flight = Arc<OnceLock<Option<Bytes>>>;
@@ -72,26 +70,5 @@ impl Memory {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.bytes = 0;
-    }
-}
-
-/// The shaders or programs that callers still hold, so that asking for one again shares its front-end work.
-pub(super) struct InUse<T>(Mutex<LruCache<Key, Weak<T>>>);
-
-impl<T> InUse<T> {
-    /// Several times the shaders of a large pack.
-    const CAPACITY: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
-
-    pub fn new() -> Self {
-        Self(Mutex::new(LruCache::sparse(Self::CAPACITY)))
-    }
-
-    /// The object in use under this key, or else `fresh`.
-    pub fn share(&self, key: Key, fresh: Arc<T>) -> Arc<T> {
-        let mut objects = self.0.lock();
-        objects.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
-            objects.put(key, Arc::downgrade(&fresh));
-            fresh
-        })
     }
 }

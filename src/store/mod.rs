@@ -1,33 +1,41 @@
 //! Entries by key: from memory, else from disk, else made once.
 
+mod folder;
+mod key;
+mod memory;
+mod writer;
+
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use parking_lot::Mutex;
 
-use super::folder::Folder;
-use super::memory::{InUse, Lookup, Memory};
-use super::writer::Writer;
-use super::{Bytes, CacheOptions, Key};
-use crate::{program, shader};
+pub use self::folder::DiskUsage;
+use self::folder::Folder;
+pub(crate) use self::key::{Key, Kind};
+use self::memory::{Bytes, Lookup, Memory};
+use self::writer::Writer;
 
-pub(super) struct Store {
-    pub memory: Mutex<Memory>,
-    pub folder: Option<Folder>,
+pub(crate) struct Store {
+    memory: Mutex<Memory>,
+    folder: Option<Folder>,
     /// A warm launch starts no thread.
     writer: Mutex<Option<Arc<Writer>>>,
-    pub shaders: InUse<shader::Inner>,
-    pub programs: InUse<program::Inner>,
+}
+
+/// The span of everything that goes through a store.
+pub(crate) fn span() -> tracing::span::EnteredSpan {
+    tracing::debug_span!("cache").entered()
 }
 
 impl Store {
-    pub fn new(options: &CacheOptions) -> Self {
+    pub fn new(memory_bytes: usize, folder: Option<PathBuf>, disk_bytes: u64) -> Self {
         Self {
-            memory: Mutex::new(Memory::new(options.memory_bytes)),
-            folder: options.folder.clone().map(|path| Folder { path, limit: options.disk_bytes }),
+            memory: Mutex::new(Memory::new(memory_bytes)),
+            folder: folder.map(|path| Folder { path, limit: disk_bytes }),
             writer: Mutex::new(None),
-            shaders: InUse::new(),
-            programs: InUse::new(),
         }
     }
 
@@ -75,6 +83,21 @@ impl Store {
         if let Some(writer) = self.running_writer() {
             writer.flush();
         }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        Some(&self.folder.as_ref()?.path)
+    }
+
+    pub fn disk_usage(&self) -> io::Result<DiskUsage> {
+        self.flush();
+        self.folder.as_ref().map_or(Ok(DiskUsage::default()), Folder::usage)
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        self.flush();
+        self.memory.lock().clear();
+        self.folder.iter().try_for_each(|folder| folder.shrink_to(0))
     }
 
     fn read(&self, key: Key) -> Option<Bytes> {

@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 /// What an entry holds. Entries of two kinds never share a key.
 #[derive(Clone, Copy, Hash)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Compile,
     Link,
     EsslVariant,
@@ -23,7 +23,7 @@ pub(crate) struct Key(pub(super) [u8; blake3::OUT_LEN]);
 
 impl Key {
     /// Going through [`Hash`] means that a new field of some options cannot be forgotten.
-    pub(super) fn of(kind: Kind, inputs: impl Hash) -> Self {
+    pub fn of(kind: Kind, inputs: impl Hash) -> Self {
         // The source hash covers our own lock file. An application has another, and there the type's ID tells builds
         // apart: cargo derives it from the compiler and from the version of every crate below this one.
         Self::for_build((env!("GLSLATE_SOURCE_HASH"), TypeId::of::<Self>()), kind, inputs)
