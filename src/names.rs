@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use spirv::BuiltIn;
+
 use crate::glsl;
+use crate::glsl::builtins::variables::{BuiltinVariable, FixedVarying};
 
 /// Starts every name that glslate makes up.
 pub(crate) const PREFIX: &str = "glslate_";
@@ -43,4 +46,20 @@ fn spelled(name: &str) -> Cow<'_, str> {
 /// A name of glslate's own for something that belongs to `name`. `role` starts with a lower-case letter.
 pub(crate) fn derived(role: impl std::fmt::Display, name: &str) -> String {
     format!("{PREFIX}{role}_{}", identifier(name))
+}
+
+/// A built-in variable that passes between stages as a plain varying. Separable programs match by these names.
+pub(crate) fn builtin_varying(builtin: BuiltinVariable) -> &'static str {
+    match builtin {
+        BuiltinVariable::Varying(FixedVarying::FrontColor) => "glslate_FrontColor",
+        BuiltinVariable::Varying(FixedVarying::BackColor) => "glslate_BackColor",
+        BuiltinVariable::Varying(FixedVarying::FrontSecondaryColor) => "glslate_FrontSecondaryColor",
+        BuiltinVariable::Varying(FixedVarying::BackSecondaryColor) => "glslate_BackSecondaryColor",
+        BuiltinVariable::Varying(FixedVarying::TexCoord) => "glslate_TexCoord",
+        BuiltinVariable::Varying(FixedVarying::FogFragCoord) => "glslate_FogFragCoord",
+        BuiltinVariable::Varying(FixedVarying::ClipVertex) => "glslate_ClipVertex",
+        BuiltinVariable::System(BuiltIn::ClipDistance) => "glslate_ClipDistance",
+        BuiltinVariable::System(BuiltIn::CullDistance) => "glslate_CullDistance",
+        _ => unreachable!("{builtin:?} is never a varying"),
+    }
 }

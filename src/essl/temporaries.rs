@@ -9,7 +9,8 @@
 
 use spirv::{BuiltIn, Decoration, GlslStd450Op, Op, StorageClass};
 
-use crate::spirv::words::{HEADER_WORDS, Instruction, Instructions, Section};
+use crate::spirv::view;
+use crate::spirv::words::{HEADER_WORDS, Header, Instruction, Instructions, Section};
 
 /// An instruction's place in the module.
 type Position = u32;
@@ -20,7 +21,7 @@ const NEVER: Position = Position::MAX;
 const MOST_DEPTH: u8 = 32;
 
 /// ESSL gives these less than high precision, which would spread to the arithmetic on them.
-const NARROW_INPUTS: [u32; 3] = [BuiltIn::PointCoord as u32, BuiltIn::SampleId as u32, BuiltIn::SamplePosition as u32];
+const NARROW_INPUTS: [BuiltIn; 3] = [BuiltIn::PointCoord, BuiltIn::SampleId, BuiltIn::SamplePosition];
 const NARROW_FUNCTIONS: [u32; 6] = [
     GlslStd450Op::FindILsb as u32,
     GlslStd450Op::FindSMsb as u32,
@@ -108,7 +109,7 @@ pub(super) struct Declared {
 
 impl Declared {
     pub fn declarations(&self) -> Instructions<'_> {
-        Instructions(&self.words[HEADER_WORDS..self.code_start])
+        Instructions::of_module(&self.words[..self.code_start])
     }
 
     /// The instructions of all functions, and whether each one's text will stand where its result is used.
@@ -118,31 +119,34 @@ impl Declared {
 }
 
 pub(super) fn declare(words: &[u32]) -> Declared {
-    let bound = words[3];
-    let ids = vec![UNKNOWN; bound as usize];
+    let mut header = Header::of(words);
+    let ids = vec![UNKNOWN; header.bound as usize];
     let mut analysis = Analysis { ids, next_block: NEVER, next_effect: NEVER, next_global_store: NEVER };
-    let code = analysis.classify(Instructions(&words[HEADER_WORDS..]));
+    let code = analysis.classify(Instructions::of_module(words));
     let mut copied = vec![false; code.len()];
     for (position, &(instruction, kind)) in code.iter().enumerate().rev() {
         copied[position] = analysis.step_back(instruction, kind, position as Position);
     }
 
-    let code_start = words.len() - code.iter().map(|(instruction, _)| instruction.0.len()).sum::<usize>();
+    let code_start = words.len() - code.iter().map(|(instruction, _)| instruction.word_count()).sum::<usize>();
     let mut is_pasted = Vec::with_capacity(code.len() + code.len() / 8);
     let mut out = Section(Vec::with_capacity(words.len() + words.len() / 8));
     out.0.extend_from_slice(&words[..code_start]);
     for (&(instruction, kind), is_copied) in code.iter().zip(copied) {
-        let start = out.0.len();
-        out.copy(instruction);
         is_pasted.push(matches!(kind, Kind::Name | Kind::Computation));
         if is_copied {
             // The copy takes over the id, so that no use changes.
-            let (ty, id, fresh) = (instruction.0[1], instruction.0[2], out.0[3]);
-            (out.0[start + 2], out.0[3]) = (fresh, fresh + 1);
+            let view::Value { ty, id, operands } = instruction.view();
+            let fresh = header.bound;
+            header.bound += 1;
+            out.write(instruction.op(), &[&[ty, fresh], operands]);
             out.write(Op::CopyObject, &[&[ty, id, fresh]]);
             is_pasted.push(false);
+        } else {
+            out.copy(instruction);
         }
     }
+    out.0[..HEADER_WORDS].copy_from_slice(&header.words());
     Declared { words: out.0, code_start, is_pasted }
 }
 
@@ -151,77 +155,102 @@ impl Analysis {
         &self.ids[id as usize]
     }
 
+    fn of_mut(&mut self, id: u32) -> &mut Facts {
+        &mut self.ids[id as usize]
+    }
+
     /// Gives the instructions of all functions, each with its kind.
     fn classify<'a>(&mut self, module: Instructions<'a>) -> Vec<(Instruction<'a>, Kind)> {
         let mut code = Vec::with_capacity(module.0.len() / 4);
         let mut function = None;
         for instruction in module {
-            let words = instruction.0;
             match instruction.op() {
-                Op::TypeVector => self.ids[words[1] as usize].is_vector_type = true,
-                Op::Variable => {
-                    let memory = match StorageClass::from_u32(words[3]) {
-                        Some(StorageClass::UniformConstant) => Memory::Constant,
-                        Some(StorageClass::Function) => Memory::Local,
-                        Some(StorageClass::StorageBuffer | StorageClass::Workgroup) => Memory::Shared,
-                        // A control shader must write its outputs at this very name, and never at a copy.
-                        _ if self.of(words[2]).is_invocation_id => Memory::Constant,
-                        _ => Memory::Global,
-                    };
-                    self.ids[words[2] as usize] = Facts { variable: words[2], memory, ..*self.of(words[2]) };
-                }
-                Op::Decorate if words[2] == Decoration::BuiltIn as u32 => {
-                    self.ids[words[1] as usize].is_narrow = NARROW_INPUTS.contains(&words[3]);
-                    self.ids[words[1] as usize].is_invocation_id = words[3] == BuiltIn::InvocationId as u32;
-                }
+                Op::TypeVector => self.of_mut(instruction.view::<view::Type>().id).is_vector_type = true,
+                Op::Variable => self.note_variable(instruction.view()),
+                Op::Decorate => self.note_decoration(instruction.view()),
                 Op::Function => {
-                    function = Some(words[2]);
-                    self.ids[words[2] as usize].kind = Kind::Computation;
+                    function = Some(instruction.result());
+                    self.of_mut(instruction.result()).kind = Kind::Computation;
                 }
                 _ => {}
             }
             let Some(function) = function else { continue };
             let kind = self.kind(instruction);
-            let is_global_store = instruction.op() == Op::Store && self.of(words[1]).memory != Memory::Local;
+            let is_global_store =
+                instruction.op() == Op::Store && self.destination(instruction).memory != Memory::Local;
             if kind == Kind::Effect || is_global_store {
-                self.ids[function as usize].kind = Kind::Effect;
+                self.of_mut(function).kind = Kind::Effect;
             }
             if matches!(kind, Kind::Name | Kind::Computation) {
-                self.ids[words[2] as usize].kind = kind;
+                self.of_mut(instruction.result()).kind = kind;
             }
             code.push((instruction, kind));
         }
         code
     }
 
+    fn note_variable(&mut self, view::Variable { id, class, .. }: view::Variable<'_>) {
+        let facts = self.of_mut(id);
+        facts.variable = id;
+        facts.memory = match class {
+            StorageClass::UniformConstant => Memory::Constant,
+            StorageClass::Function => Memory::Local,
+            StorageClass::StorageBuffer | StorageClass::Workgroup => Memory::Shared,
+            // A control shader must write its outputs at this very name, and never at a copy.
+            _ if facts.is_invocation_id => Memory::Constant,
+            _ => Memory::Global,
+        };
+    }
+
+    fn note_decoration(&mut self, decorate: view::Decorate<'_>) {
+        if decorate.decoration == Decoration::BuiltIn {
+            let facts = self.of_mut(decorate.target);
+            facts.is_narrow = NARROW_INPUTS.into_iter().any(|input| decorate.is_builtin(input));
+            facts.is_invocation_id = decorate.is_builtin(BuiltIn::InvocationId);
+        }
+    }
+
+    /// The pointer that a store writes through.
+    fn destination(&self, store: Instruction<'_>) -> &Facts {
+        self.of(store.view::<view::Store>().pointer)
+    }
+
+    /// What a load, an extraction or a shuffle reads.
+    fn source(&self, read: Instruction<'_>) -> &Facts {
+        self.of(read.view::<view::Read>().source)
+    }
+
     fn kind(&mut self, instruction: Instruction<'_>) -> Kind {
-        let words = instruction.0;
         match instruction.op() {
             Op::AccessChain => {
+                let view::AccessChain { id, base, indices, .. } = instruction.view();
                 let is_pasted = |&index: &u32| matches!(self.of(index).kind, Kind::Name | Kind::Computation);
-                let is_long = words[4..].len() > 2 || words[4..].iter().any(is_pasted);
-                self.ids[words[2] as usize] = Facts { is_long, ..*self.of(words[3]) };
+                let is_long = indices.len() > 2 || indices.iter().any(is_pasted);
+                *self.of_mut(id) = Facts { is_long, ..*self.of(base) };
                 Kind::Name
             }
             Op::Load | Op::Image | Op::ImageTexelPointer => Kind::Name,
-            Op::CompositeExtract | Op::VectorShuffle if self.of(words[3]).kind != Kind::Computation => Kind::Name,
-            Op::FunctionCall => self.of(words[3]).kind,
-            Op::Store if self.of(words[1]).memory == Memory::Shared => Kind::Effect,
+            Op::CompositeExtract | Op::VectorShuffle if self.source(instruction).kind != Kind::Computation => {
+                Kind::Name
+            }
+            Op::FunctionCall => self.of(instruction.view::<view::FunctionCall>().callee).kind,
+            Op::Store if self.destination(instruction).memory == Memory::Shared => Kind::Effect,
             Op::ImageWrite | Op::Kill | Op::ControlBarrier | Op::MemoryBarrier => Kind::Effect,
             Op::EmitVertex | Op::EndPrimitive => Kind::Effect,
             op if (Op::AtomicLoad..=Op::AtomicXor).contains(&op) => Kind::Effect,
             Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended | Op::CopyObject => Kind::Statement,
             Op::Function | Op::FunctionParameter | Op::Variable | Op::Store => Kind::Statement,
-            op if (Op::LoopMerge..=Op::Unreachable).contains(&op) || words.len() < 4 => Kind::Statement,
+            op if (Op::LoopMerge..=Op::Unreachable).contains(&op) || instruction.after_result().is_empty() => {
+                Kind::Statement
+            }
             _ => Kind::Computation,
         }
     }
 
     /// Whether the instruction's result needs a variable. Everything after it has been seen.
     fn step_back(&mut self, instruction: Instruction<'_>, kind: Kind, position: Position) -> bool {
-        let words = instruction.0;
         let is_value = matches!(kind, Kind::Name | Kind::Computation);
-        let result = if is_value { *self.of(words[2]) } else { UNKNOWN };
+        let result = if is_value { *self.of(instruction.result()) } else { UNKNOWN };
         let needs_variable = is_value && result.reads > 0 && self.cannot_be_pasted(instruction, kind, &result);
         let is_pasted = result.reads > 0 && !needs_variable;
         self.note_reads(
@@ -235,8 +264,8 @@ impl Analysis {
         match instruction.op() {
             Op::Label => self.next_block = position,
             Op::Store => {
-                let Facts { variable, memory, .. } = *self.of(words[1]);
-                self.ids[variable as usize].next_store = position;
+                let Facts { variable, memory, .. } = *self.destination(instruction);
+                self.of_mut(variable).next_store = position;
                 if memory != Memory::Local {
                     self.next_global_store = position;
                 }
@@ -247,7 +276,7 @@ impl Analysis {
     }
 
     fn cannot_be_pasted(&self, instruction: Instruction<'_>, kind: Kind, result: &Facts) -> bool {
-        let (op, words) = (instruction.op(), instruction.0);
+        let op = instruction.op();
         let is_read_after = |position: Position| position < result.last_read;
         let is_moved = is_read_after(self.next_block) || is_read_after(self.next_effect);
         // A call counts as changing the globals before its arguments are read.
@@ -255,14 +284,15 @@ impl Analysis {
         if kind == Kind::Computation {
             let is_stale = matches!(op, Op::FunctionCall | Op::ImageRead)
                 && (globals_change || is_read_after(self.next_global_store));
-            let is_narrow = op == Op::BitCount || op == Op::ExtInst && NARROW_FUNCTIONS.contains(&words[4]);
+            let is_narrow_function = |call: view::ExtInst| NARROW_FUNCTIONS.contains(&call.instruction);
+            let is_narrow = op == Op::BitCount || instruction.try_view().is_some_and(is_narrow_function);
             return is_stale || is_narrow || is_moved || result.reads > 1 || result.depth >= MOST_DEPTH;
         }
         if matches!(op, Op::AccessChain | Op::Image | Op::ImageTexelPointer) {
             return false;
         }
-        // Names that are made of names could otherwise grow without bound.
-        let pointer = self.of(words[3]);
+        // A name's text holds that of the name it is a part of, so a chain of them, each read twice, doubles at each link.
+        let pointer = self.source(instruction);
         let is_long = pointer.is_long || op != Op::Load && pointer.kind == Kind::Name;
         if is_long && (result.reads > 1 || result.depth >= MOST_DEPTH) {
             return true;
@@ -285,7 +315,8 @@ impl Analysis {
         match instruction.op() {
             // Written as `vec3(x)`.
             Op::CompositeConstruct
-                if self.of(instruction.0[1]).is_vector_type && operands.iter().all(|&id| id == operands[0]) =>
+                if self.of(instruction.view::<view::Value>().ty).is_vector_type
+                    && operands.iter().all(|&id| id == operands[0]) =>
             {
                 operands = &operands[..1];
             }
@@ -331,11 +362,12 @@ mod tests {
         let undeclared = |words: &[u32]| {
             let written = crate::essl::cross_compile(words, &lowered, &[], &options.device).expect("it is written");
             let may_have_variable = [Op::CopyObject, Op::Variable, Op::FunctionCall];
-            let code = Instructions(&words[HEADER_WORDS..]).skip_while(|instruction| instruction.op() != Op::Function);
-            let results =
-                code.filter(|instruction| instruction.0.len() > 3 && instruction.op() != Op::BranchConditional);
+            let code = Instructions::of_module(words).skip_while(|instruction| instruction.op() != Op::Function);
+            let results = code.filter(|instruction| {
+                !instruction.after_result().is_empty() && instruction.op() != Op::BranchConditional
+            });
             let pasted = results.filter(|instruction| !may_have_variable.contains(&instruction.op()));
-            pasted.filter(|instruction| written.contains(&format!(" _{} = ", instruction.0[2]))).count()
+            pasted.filter(|instruction| written.contains(&format!(" _{} = ", instruction.result()))).count()
         };
         assert!(undeclared(&lowered.words) >= 5);
         assert_eq!(undeclared(&declare(&lowered.words).words), 0);

@@ -1,13 +1,12 @@
 //! What a module needs of ESSL's version, where SPIRV-Cross would write it for any version without a word.
 
-use spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op};
+use spirv::{BuiltIn, Capability, ExecutionMode, Op};
 
 use super::temporaries::Declared;
 use crate::Stage;
 use crate::device::EsslVersion;
+use crate::spirv::view::{self, ImageUsage};
 use crate::spirv::words::Instruction;
-
-const SAMPLED: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Multisampled {
@@ -17,24 +16,26 @@ enum Multisampled {
 }
 
 fn multisampled(declaration: Instruction<'_>) -> Option<Multisampled> {
-    match *declaration.0 {
-        _ if declaration.op() != Op::TypeImage => None,
-        [_, _, _, _, _, 0, 1, SAMPLED, ..] => Some(Multisampled::Texture),
-        [_, _, _, _, _, _, 1, SAMPLED, ..] => Some(Multisampled::TextureArray),
-        [_, _, _, _, _, _, 1, ..] => Some(Multisampled::Image),
-        _ => None,
-    }
+    let image: view::TypeImage = declaration.try_view()?;
+    image.multisampled.then_some(match image.usage {
+        ImageUsage::Sampled if image.arrayed => Multisampled::TextureArray,
+        ImageUsage::Sampled => Multisampled::Texture,
+        ImageUsage::Storage => Multisampled::Image,
+    })
 }
 
 /// The first thing that the module declares and that no extension gives this version.
 pub(super) fn missing_feature(module: &Declared, version: EsslVersion) -> Option<&'static str> {
-    const HELPER: [u32; 2] = [Decoration::BuiltIn as u32, BuiltIn::HelperInvocation as u32];
     module.declarations().find_map(|declaration| match (declaration.op(), multisampled(declaration)) {
         (_, Some(Multisampled::Image)) => Some("multisampled images"),
         _ if version >= EsslVersion::V310 => None,
         (_, Some(_)) => Some("multisampled textures"),
-        (Op::Decorate, _) if declaration.0[2..] == HELPER => Some("`gl_HelperInvocation`"),
-        (Op::ExecutionMode, _) if declaration.0[2] == ExecutionMode::EarlyFragmentTests as u32 => {
+        (Op::Decorate, _) if declaration.view::<view::Decorate>().is_builtin(BuiltIn::HelperInvocation) => {
+            Some("`gl_HelperInvocation`")
+        }
+        (Op::ExecutionMode, _)
+            if declaration.view::<view::ExecutionMode>().mode == ExecutionMode::EarlyFragmentTests =>
+        {
             Some("`early_fragment_tests`")
         }
         _ => None,

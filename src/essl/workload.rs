@@ -10,7 +10,8 @@ use spirv::Op;
 
 use super::temporaries::Declared;
 use crate::limits;
-use crate::spirv::words::Instruction;
+use crate::spirv::view;
+use crate::spirv::words::{Header, Instruction};
 
 /// A way in which a module gives SPIRV-Cross work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,13 +141,13 @@ struct Census {
 
 /// Gives the largest kind of work if all together are too much.
 pub(super) fn check(module: &Declared) -> Result<(), Work> {
-    let ids = vec![Size::Other; module.words[3] as usize];
+    let ids = vec![Size::Other; Header::of(&module.words).bound as usize];
     let mut census = Census { ids, longest_name: WORD_BYTES, ..Census::default() };
     module.declarations().for_each(|instruction| census.declaration(instruction));
     let mut function = Function::default();
     for (instruction, is_pasted) in module.code() {
         match instruction.op() {
-            Op::Function => function = Function { id: instruction.0[2], repeats: 1, ..Function::default() },
+            Op::Function => function = Function { id: instruction.result(), repeats: 1, ..Function::default() },
             Op::FunctionEnd => census.finish(&function),
             _ => {
                 census.text(instruction, is_pasted, &function);
@@ -179,26 +180,38 @@ impl Census {
     }
 
     fn declaration(&mut self, instruction: Instruction<'_>) {
-        let words = instruction.0;
         let (id, size) = match instruction.op() {
             op @ (Op::Name | Op::MemberName) => {
                 self.names += u64::from(op == Op::Name);
-                self.longest_name = self.longest_name.max(4 * (words.len() as u64 - 2));
+                let view::Name { text, .. } = instruction.view();
+                self.longest_name = self.longest_name.max(size_of_val(text) as u64);
                 return;
             }
             Op::Variable => {
                 self.globals += 1;
                 return self.text(instruction, false, &Function { repeats: 1, ..Function::default() });
             }
-            Op::TypeVector | Op::TypeMatrix => (words[1], self.repeated(words[2], words[3], 0)),
-            Op::TypeArray => match self.ids[words[3] as usize] {
-                Size::Scalar { bits } => (words[1], self.repeated(words[2], bits, self.longest_name)),
-                _ => return,
-            },
-            Op::TypeStruct => (words[1], self.declare_struct(&words[2..])),
-            Op::Constant => (words[2], Size::Scalar { bits: words[3] }),
+            Op::TypeVector | Op::TypeMatrix => {
+                let view::TypeVector { id, component, count } = instruction.view();
+                (id, self.repeated(component, count, 0))
+            }
+            Op::TypeArray => {
+                let view::TypeArray { id, element, length } = instruction.view();
+                let Size::Scalar { bits: count } = self.ids[length as usize] else { return };
+                (id, self.repeated(element, count, self.longest_name))
+            }
+            Op::TypeStruct => {
+                let view::TypeStruct { id, members } = instruction.view();
+                (id, self.declare_struct(members))
+            }
+            Op::Constant => {
+                let view::Constant { id, bits, .. } = instruction.view();
+                (id, Size::Scalar { bits })
+            }
             Op::ConstantComposite | Op::ConstantNull => {
-                (words[2], Size::Composite { bytes: self.type_size(words[1]).0 })
+                let view::Value { ty, id, .. } = instruction.view();
+                let (bytes, _) = self.type_size(ty);
+                (id, Size::Composite { bytes })
             }
             _ => return,
         };
@@ -219,7 +232,10 @@ impl Census {
 
     /// Counts an instruction's text, which is a line, or else a value that is pasted into other text.
     fn text(&mut self, instruction: Instruction<'_>, is_pasted: bool, function: &Function) {
-        let operands = if instruction.op() == Op::Variable { &instruction.0[4..] } else { instruction.operands() };
+        let operands = match instruction.try_view() {
+            Some(view::Variable { initializer, .. }) => initializer,
+            None => instruction.operands(),
+        };
         let (mut bytes, mut parts) = (0u64, 1u64);
         for &id in operands {
             let own_bytes = match self.ids.get(id as usize) {
@@ -239,7 +255,7 @@ impl Census {
         // An instruction may bring a name of its own: a type's, a member's or a variable's.
         bytes = bytes.saturating_add(if instruction.op() == Op::Load { 0 } else { self.longest_name });
         if is_pasted {
-            self.ids[instruction.0[2] as usize] = Size::Pasted { bytes, parts };
+            self.ids[instruction.result() as usize] = Size::Pasted { bytes, parts };
         } else {
             bytes = bytes.saturating_add(INDENT_BYTES * u64::from(function.depth)).saturating_mul(COPIES_OF_A_LINE);
         }
@@ -250,27 +266,30 @@ impl Census {
         function.inlined = function.inlined.saturating_add(1);
         function.block_length += 1;
         function.longest_block = function.longest_block.max(function.block_length);
-        let (op, words) = (instruction.op(), instruction.0);
+        let op = instruction.op();
         match op {
             Op::SelectionMerge | Op::LoopMerge => {
-                self.ids[words[1] as usize] = Size::Merge { distance: function.distance + 1, depth: function.depth };
+                let view::Merge { merge } = instruction.view();
+                self.ids[merge as usize] = Size::Merge { distance: function.distance + 1, depth: function.depth };
                 function.depth += 1;
-                if op == Op::LoopMerge {
-                    self.ids[words[2] as usize] = Size::Continuing { entries: 0 };
+                if let Some(view::LoopMerge { continuing, .. }) = instruction.try_view() {
+                    self.ids[continuing as usize] = Size::Continuing { entries: 0 };
                 }
             }
             Op::Switch => function.depth += 1,
             Op::Branch => {
-                if let Size::Continuing { entries } = &mut self.ids[words[1] as usize] {
+                let view::Branch { target } = instruction.view();
+                if let Size::Continuing { entries } = &mut self.ids[target as usize] {
                     *entries += 1;
                 }
             }
-            Op::Label => self.enter_block(words[1], function),
+            Op::Label => self.enter_block(instruction.view::<view::Label>().id, function),
             Op::CopyObject => function.copies += 1,
             Op::Variable => function.variables += 1,
             Op::FunctionCall => {
                 self.add(Work::Globals, 1, self.globals + function.variables);
-                if let Size::Function { inlined } = self.ids[words[3] as usize] {
+                let view::FunctionCall { callee, .. } = instruction.view();
+                if let Size::Function { inlined } = self.ids[callee as usize] {
                     self.add(Work::CallPaths, 1, inlined);
                     function.inlined = function.inlined.saturating_add(inlined);
                 }

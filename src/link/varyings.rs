@@ -116,8 +116,7 @@ impl Boundary<'_> {
         let (global, ty) = (&last.module.globals[last_id], last.vertex_type(last_id));
         let members = last.block_members(last_id);
         let name = match first.module.globals[first_id].builtin {
-            Some(BuiltinVariable::Varying(varying)) => format!("{}{varying:?}", names::PREFIX),
-            Some(BuiltinVariable::System(builtin)) => format!("{}{builtin:?}", names::PREFIX),
+            Some(builtin) => names::builtin_varying(builtin).to_owned(),
             // Matched by location. The stage that reads it may have an output of the same name, which is renamed too.
             _ if first.name(first_id) != last.name(last_id) => {
                 names::derived(format_args!("to{}", last.module.stage.extension()), first.name(first_id))

@@ -27,12 +27,19 @@ pub(super) struct Instance {
     resources: Vec<ResourceShape>,
 }
 
-/// A [`Resource`] without its run-time indices, which become parameters of the given type.
+/// A [`Resource`] without the values of its run-time indices.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct ResourceShape {
     global: Id<Global>,
     leaf: usize,
-    indices: SmallVec<[Result<u32, Type>; 2]>,
+    indices: SmallVec<[IndexShape; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum IndexShape {
+    Constant(u32),
+    /// It is computed by the caller, and passed as a parameter of this type.
+    Parameter(Type),
 }
 
 /// An instance once it is lowered.
@@ -86,10 +93,10 @@ impl Lowerer<'_> {
         }
         let resource = place.resource.expect("an opaque place has a resource");
         let shape = |&index: &Index| match index {
-            Index::Constant(position) => Ok(position),
+            Index::Constant(position) => IndexShape::Constant(position),
             Index::Computed(value, ty) => {
                 arguments.push(value);
-                Err(ty)
+                IndexShape::Parameter(ty)
             }
         };
         ResourceShape {
@@ -177,11 +184,12 @@ impl Lowerer<'_> {
             Base::Nothing
         };
         let resource = shape.map(|shape| {
-            let index = |&index: &Result<u32, Type>| {
-                index.map(Index::Constant).unwrap_or_else(|ty| {
+            let index = |&index: &IndexShape| match index {
+                IndexShape::Constant(position) => Index::Constant(position),
+                IndexShape::Parameter(ty) => {
                     let naga_type = self.naga_type(ty);
                     Index::Computed(self.argument(naga_type), ty)
-                })
+                }
             };
             Box::new(Resource {
                 global: shape.global,

@@ -4,9 +4,9 @@ use naga::{BinaryOperator, Handle};
 use spirv::{BuiltIn, StorageClass};
 
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::emulate::plan::Cut;
 use super::place::{Base, Place};
-use super::resources::DriverUniform;
 use super::{Lowerer, Value};
 use crate::Stage;
 use crate::arena::Id;

@@ -10,6 +10,7 @@ mod clipping;
 mod constants;
 mod construct;
 mod dispatch;
+mod driver_uniform;
 mod emulate;
 mod entry;
 mod expression;

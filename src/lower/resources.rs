@@ -6,6 +6,7 @@ use smallvec::smallvec;
 use spirv::{Decoration, StorageClass};
 
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::opaque::{Access, Texture};
 use super::patch::{ArrayPatch, Decorations, GlobalPatch, MemberPatch};
 use super::place::{Base, Place, Resource};
@@ -20,27 +21,6 @@ use crate::names;
 use crate::reflect::ScalarKind;
 
 pub(super) type Variable = Handle<naga::GlobalVariable>;
-
-/// A uniform of glslate's own, which the driver sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum DriverUniform {
-    BaseVertex,
-    BaseInstance,
-    DrawID,
-    UserClipPlanes,
-    PointSize,
-    LodBias,
-    TextureLevels,
-    LevelRange,
-    NearestLevel,
-    BlendColor,
-    DepthClamp,
-    Numbering,
-    Planes,
-    FirstWord,
-    Viewport,
-    LineWidth,
-}
 
 #[derive(Default)]
 pub(super) struct Resources {
@@ -231,12 +211,7 @@ impl Lowerer<'_> {
         }
         let variable = self.resources.driver_uniforms.get(&uniform).copied().unwrap_or_else(|| {
             let ty = self.driver_type(uniform, None);
-            self.add_global(
-                ty,
-                StorageClass::UniformConstant,
-                Some(format!("{}{uniform:?}", names::PREFIX)),
-                Decorations::new(),
-            )
+            self.add_global(ty, StorageClass::UniformConstant, Some(uniform.name().to_owned()), Decorations::new())
         });
         self.resources.driver_uniforms.insert(uniform, variable);
         self.leaf(Leaf::Global(variable))

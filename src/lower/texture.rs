@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use spirv::{Capability, ImageOperands, Op};
 
 use super::builtin::atomic_op;
+use super::driver_uniform::DriverUniform;
 use super::formula::*;
 use super::lookup::Lookup;
-use super::resources::DriverUniform;
 use super::stub::{FirstOperand, Literal, Stub, Typed};
 use super::{Lowerer, Value};
 use crate::DepthMode;

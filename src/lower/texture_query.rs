@@ -2,9 +2,9 @@
 
 use spirv::{Capability, Op};
 
+use super::driver_uniform::DriverUniform;
 use super::formula::*;
 use super::lookup::Lookup;
-use super::resources::DriverUniform;
 use super::stub::{FirstOperand, Stub, Typed};
 use super::{Lowerer, Value};
 use crate::device::EsExtensions;

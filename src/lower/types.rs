@@ -11,7 +11,7 @@ use super::patch::{ArrayPatch, Decorations, ImageType, MemberPatch, StructPatch}
 use crate::glsl::names::Symbol;
 use crate::glsl::types::{Member, Type};
 use crate::limits;
-use crate::link::memory::Memory;
+use crate::link::memory::{Memory, Rule};
 use crate::names;
 use crate::reflect::ScalarKind;
 
@@ -182,8 +182,7 @@ impl Lowerer<'_> {
                 let members = &types[id].members;
                 let placed = members.iter().zip(memory.member_offsets(types, members));
                 let members = placed.map(|(member, offset)| self.stored_member(member, memory, offset)).collect();
-                let role = format!("stored{:?}{}", memory.rule, if memory.row_major { "ByRow" } else { "" });
-                self.struct_type(Some(self.struct_name(ty, &role)), false, members)
+                self.struct_type(Some(self.struct_name(ty, stored_role(memory))), false, members)
             }
             Type::Matrix { scalar, columns, rows } if self.is_transposed(ty, Some(memory)) => {
                 self.naga_type(Type::Matrix { scalar, columns: rows, rows: columns })
@@ -204,5 +203,17 @@ impl Lowerer<'_> {
             patch.decorations.extend([(order, None), (Decoration::MatrixStride, Some(stride))]);
         }
         (self.stored_type(member.ty, memory), patch)
+    }
+}
+
+/// What sets the name of a struct in a buffer apart from its name in each other layout.
+fn stored_role(memory: Memory) -> &'static str {
+    match (memory.rule, memory.row_major) {
+        (Rule::Std140, false) => "storedStd140",
+        (Rule::Std140, true) => "storedStd140ByRow",
+        (Rule::Std430, false) => "storedStd430",
+        (Rule::Std430, true) => "storedStd430ByRow",
+        (Rule::Loose, false) => "storedLoose",
+        (Rule::Loose, true) => "storedLooseByRow",
     }
 }

@@ -42,10 +42,9 @@ fn plan(module: &Module) -> Result<Option<Plan>, Stop> {
         } else if let Some(block) = targets.iter().find(|target| target.id == variable.ty) {
             for used in uses.of(variable.id) {
                 let chain = &module[used.at];
-                if !chain.is_access_chain() || chain.operands.len() < 2 {
-                    return Err(misused(used).into());
-                }
-                pointers.extend(chain.result.filter(|_| module.integer(chain.id(1)) == block.member));
+                let first_index = if chain.is_access_chain() { chain.indices().first() } else { None };
+                let member = Id(*first_index.ok_or_else(|| misused(used))?);
+                pointers.extend(chain.result.filter(|_| module.integer(member) == block.member));
             }
         }
     }

@@ -78,7 +78,7 @@ impl Module {
         while let Some(caller) = pending.pop() {
             reached.push(caller);
             let calls = self.body(caller).filter(|(_, code)| code.op == Op::FunctionCall);
-            pending.extend(calls.map(|(_, call)| call.id(0)).filter(|&callee| seen.insert(callee)));
+            pending.extend(calls.map(|(_, call)| call.callee()).filter(|&callee| seen.insert(callee)));
         }
         reached
     }

@@ -46,6 +46,16 @@ impl Instruction {
         matches!(self.op, Op::AccessChain | Op::InBoundsAccessChain)
     }
 
+    /// Of an access chain, ids; of an extraction, numbers.
+    pub(crate) fn indices(&self) -> &[u32] {
+        &self.operands[1..]
+    }
+
+    /// Of a function call.
+    pub(super) fn callee(&self) -> Id {
+        self.id(0)
+    }
+
     /// The string that starts at an operand.
     pub(crate) fn string(&self, operand: usize) -> String {
         let bytes = self.operands[operand..].iter().flat_map(|word| word.to_le_bytes());

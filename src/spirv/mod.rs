@@ -13,6 +13,7 @@ mod paths;
 mod pointers;
 mod types;
 mod uses;
+pub(crate) mod view;
 pub(crate) mod words;
 
 pub(crate) use annotations::{Annotation, Target};

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use super::instruction::Syntax;
+use super::words::HEADER_WORDS;
 use super::{Id, Instruction, Module, Section};
 
 /// The specification's universal limit on the id bound.
@@ -12,7 +13,6 @@ const MAX_BOUND: u32 = 0x3F_FFFF;
 const MAX_TYPE_DEPTH: u32 = 255;
 /// Words of the decorations that groups stand for, which are a product of two lengths.
 const MAX_GROUP_WORDS: usize = 1 << 20;
-const HEADER_WORDS: usize = 5;
 
 /// The input is not well-formed SPIR-V.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

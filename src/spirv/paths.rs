@@ -70,7 +70,7 @@ impl Paths {
             for used in uses.of(from.id) {
                 let user = &module[used.at];
                 let mut to = Position { id: user.result.filter(|_| used.operand == 0).ok_or(used)?, ..from.clone() };
-                let words = user.operands[1..].iter().copied();
+                let words = user.indices().iter().copied();
                 let mut steps: Vec<Index> = match (user.op, from.load) {
                     (Op::CopyObject, _) => Vec::new(),
                     (Op::Load, None) => {

@@ -2,45 +2,119 @@
 
 use spirv::Op;
 
+use super::view::{self, View};
+
 pub(crate) const HEADER_WORDS: usize = 5;
 
-/// One instruction, its first word included.
+/// The words that a module starts with.
 #[derive(Clone, Copy)]
-pub(crate) struct Instruction<'a>(pub &'a [u32], Op);
+pub(crate) struct Header {
+    version: u32,
+    generator: u32,
+    /// Every id is less than this.
+    pub bound: u32,
+}
+
+impl Header {
+    pub fn of(module: &[u32]) -> Self {
+        let &[_magic, version, generator, bound, _schema] = module.first_chunk().expect("we write whole modules");
+        Self { version, generator, bound }
+    }
+
+    pub fn words(self) -> [u32; HEADER_WORDS] {
+        [spirv::MAGIC_NUMBER, self.version, self.generator, self.bound, 0]
+    }
+}
+
+/// One instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Instruction<'a> {
+    op: Op,
+    /// The first holds the opcode and the word count.
+    words: &'a [u32],
+}
 
 impl<'a> Instruction<'a> {
     #[inline]
     pub fn op(self) -> Op {
-        self.1
+        self.op
+    }
+
+    #[inline]
+    pub fn word_count(self) -> usize {
+        self.words.len()
+    }
+
+    /// Its operands by name. The view must be one for its opcode.
+    #[inline]
+    pub fn view<V: View<'a>>(self) -> V {
+        debug_assert!(V::describes(self.op), "Op{:?} has other operands", self.op);
+        V::read(self.after_opcode())
+    }
+
+    /// Its operands by name, if the view is one for its opcode.
+    #[inline]
+    pub fn try_view<V: View<'a>>(self) -> Option<V> {
+        V::describes(self.op).then(|| self.view())
+    }
+
+    /// The id of its result, which must have a type.
+    #[inline]
+    pub fn result(self) -> u32 {
+        self.view::<view::Value>().id
     }
 
     /// The operands that may be values, for an instruction in a function. The mask of image operands is among them.
     pub fn operands(self) -> &'a [u32] {
-        let words = self.0;
-        match self.op() {
-            Op::Load | Op::CompositeExtract | Op::ArrayLength => &words[3..4],
-            Op::VectorShuffle if words[3] == words[4] => &words[3..4],
-            Op::VectorShuffle => &words[3..5],
-            Op::ExtInst => &words[5..],
-            Op::Switch | Op::BranchConditional => &words[1..2],
-            Op::Store | Op::ImageWrite | Op::ReturnValue => &words[1..],
+        match self.op {
+            Op::Load | Op::CompositeExtract | Op::ArrayLength => &self.after_result()[..1],
+            Op::VectorShuffle => {
+                let view::VectorShuffle { first, second, .. } = self.view();
+                let vectors = if first == second { 1 } else { 2 };
+                &self.after_result()[..vectors]
+            }
+            Op::ExtInst => self.view::<view::ExtInst>().arguments,
+            Op::Switch | Op::BranchConditional => &self.after_opcode()[..1],
+            Op::Store | Op::ImageWrite | Op::ReturnValue => self.after_opcode(),
             Op::Function | Op::Variable | Op::LoopMerge => &[],
-            _ => words.get(3..).unwrap_or(&[]),
+            _ => self.after_result(),
         }
+    }
+
+    /// The words after a type and a result. An instruction that is too short for those has none.
+    #[inline]
+    pub fn after_result(self) -> &'a [u32] {
+        match self.after_opcode() {
+            [_ty, _id, operands @ ..] => operands,
+            _ => &[],
+        }
+    }
+
+    #[inline]
+    fn after_opcode(self) -> &'a [u32] {
+        &self.words[1..]
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Instructions<'a>(pub &'a [u32]);
 
+impl<'a> Instructions<'a> {
+    pub fn of_module(module: &'a [u32]) -> Self {
+        Self(&module[HEADER_WORDS..])
+    }
+}
+
 impl<'a> Iterator for Instructions<'a> {
     type Item = Instruction<'a>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let (instruction, rest) = self.0.split_at((*self.0.first()? >> 16) as usize);
+        let first = *self.0.first()?;
+        let (word_count, opcode) = (first >> 16, first & 0xFFFF);
+        let (words, rest) = self.0.split_at(word_count as usize);
         self.0 = rest;
-        Some(Instruction(instruction, Op::from_u32(instruction[0] & 0xFFFF).expect("we write known opcodes")))
+        Some(Instruction { op: Op::from_u32(opcode).expect("we write known opcodes"), words })
     }
 }
 
@@ -58,7 +132,7 @@ impl Section {
 
     #[inline]
     pub fn copy(&mut self, instruction: Instruction<'_>) {
-        self.0.extend_from_slice(instruction.0);
+        self.0.extend_from_slice(instruction.words);
     }
 }
 

@@ -10,9 +10,10 @@ use crate::emulation::{
 use crate::glsl::types::Type;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
 use crate::lower::patch::{Decorations, ImageType};
-use crate::lower::resources::{DriverUniform, Variable};
+use crate::lower::resources::Variable;
 use crate::lower::stub::{FirstOperand, Literal, Stub};
 use crate::names;
 use crate::reflect::ScalarKind;

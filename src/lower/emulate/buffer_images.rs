@@ -8,9 +8,9 @@ use crate::glsl::builtins::AtomicOperation;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::types::Type;
 use crate::lower::builtin::atomic_op;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
 use crate::lower::lookup::Lookup;
-use crate::lower::resources::DriverUniform;
 use crate::lower::{Lowerer, Value};
 use crate::reflect::ScalarKind;
 

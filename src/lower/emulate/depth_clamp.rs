@@ -11,8 +11,9 @@ use crate::glsl::tree::Storage;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::lower::Lowerer;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
-use crate::lower::resources::{DriverUniform, Variable};
+use crate::lower::resources::Variable;
 
 /// The bits of a 32-bit float's mantissa.
 const MANTISSA_BITS: f32 = 23.0;

@@ -10,10 +10,10 @@ use crate::emulation::{Filter, Filters};
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::types::Type;
 use crate::lower::builder::Builder;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
 use crate::lower::lookup::Lookup;
 use crate::lower::patch::FunctionPatch;
-use crate::lower::resources::DriverUniform;
 use crate::lower::{Lowerer, Value};
 use crate::reflect::{Dimension, ScalarKind};
 

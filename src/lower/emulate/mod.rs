@@ -17,9 +17,10 @@ use spirv::StorageClass;
 
 use super::Lowerer;
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::formula::{Formula, Term};
 use super::patch::Decorations;
-use super::resources::{DriverUniform, Variable};
+use super::resources::Variable;
 use crate::Stage;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;

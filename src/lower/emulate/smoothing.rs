@@ -7,8 +7,9 @@ use crate::device::Limit;
 use crate::emulation::Smoothing;
 use crate::glsl::types::Type;
 use crate::lower::Lowerer;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
-use crate::lower::resources::{DriverUniform, Variable};
+use crate::lower::resources::Variable;
 use crate::reflect::ScalarKind;
 
 const VEC2: Type = Type::Vector(ScalarKind::Float, 2);

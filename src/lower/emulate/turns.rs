@@ -11,8 +11,9 @@ use crate::glsl::types::Type;
 use crate::link::Slot;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
-use crate::lower::resources::{DriverUniform, Variable};
+use crate::lower::resources::Variable;
 use crate::names;
 use crate::reflect::{Primitive, ScalarKind};
 

@@ -7,8 +7,8 @@ use naga::Handle;
 use spirv::{BuiltIn, Decoration, StorageClass};
 
 use super::Lowerer;
+use super::driver_uniform::DriverUniform;
 use super::emulate::plan::Cut;
-use super::resources::DriverUniform;
 use super::split::Part;
 use crate::arena::Id;
 use crate::device::{EsslVersion, Limit};

@@ -11,9 +11,9 @@ use crate::glsl::operator::BinaryOperator as Operator;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::{Contents, Type};
 use crate::lower::builder::Leaf;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::Term;
 use crate::lower::place::{Base, Index, Place};
-use crate::lower::resources::DriverUniform;
 use crate::lower::{Lowerer, Value};
 
 impl Lowerer<'_> {

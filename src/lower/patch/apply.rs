@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, StorageClass};
 
-use super::{Decorations, FLOAT_STAND_IN, ImageType, Patch, StructPatch};
-use crate::spirv::words::{HEADER_WORDS, Instruction, Instructions, Section, string};
+use super::{ArrayPatch, Decorations, FLOAT_STAND_IN, GlobalPatch, ImageType, Patch, StructPatch};
+use crate::spirv::view::{self, ImageUsage};
+use crate::spirv::words::{Header, Instruction, Instructions, Section, string};
 
 /// What is known of an id.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -44,11 +45,11 @@ pub(super) struct Rewrite<'a> {
 
 impl Patch {
     pub(in crate::lower) fn apply(&self, words: &[u32]) -> Vec<u32> {
-        let bound = words[3];
+        let mut header = Header::of(words);
         let mut rewrite = Rewrite {
             patch: self,
-            roles: vec![Role::Other; bound as usize],
-            next_id: bound,
+            roles: vec![Role::Other; header.bound as usize],
+            next_id: header.bound,
             glsl_std: 0,
             images: Vec::new(),
             pointers: Vec::new(),
@@ -57,7 +58,7 @@ impl Patch {
             decorations: Section::default(),
             code: Section(Vec::with_capacity(words.len())),
         };
-        let mut rest = Instructions(&words[HEADER_WORDS..]);
+        let mut rest = Instructions::of_module(words);
         let mut declared = Vec::new();
         while let Some(instruction) = rest.clone().next().filter(|instruction| instruction.op() != Op::Function) {
             declared.push(instruction);
@@ -67,7 +68,8 @@ impl Patch {
         rewrite.functions(rest);
         let declarations = rewrite.declarations(&declared);
         let mut module = Section(Vec::with_capacity(words.len() + rewrite.names.0.len() + rewrite.decorations.0.len()));
-        module.0.extend([words[0], words[1], words[2], rewrite.next_id, 0]);
+        header.bound = rewrite.next_id;
+        module.0.extend(header.words());
         rewrite.preamble(&declared, &interface, &mut module);
         for section in [rewrite.names, rewrite.decorations, declarations, globals, rewrite.code] {
             module.0.extend(section.0);
@@ -77,6 +79,14 @@ impl Patch {
 }
 
 impl Rewrite<'_> {
+    pub fn role(&self, id: u32) -> Role {
+        self.roles[id as usize]
+    }
+
+    fn is_unused(&self, ty: view::Type) -> bool {
+        matches!(self.role(ty.id), Role::Optional { is_used: false, .. })
+    }
+
     pub fn fresh_id(&mut self) -> u32 {
         self.next_id += 1;
         self.next_id - 1
@@ -122,16 +132,15 @@ impl Rewrite<'_> {
         let mut patches = self.patch.globals.iter();
         let mut aggregates = 0;
         for &instruction in declared {
-            let words = instruction.0;
             if matches!(instruction.op(), Op::TypeStruct | Op::TypeArray) {
                 if self.patch.large_types.contains(&aggregates) {
-                    self.roles[words[1] as usize] = Role::WithoutNull;
+                    self.roles[instruction.view::<view::Type>().id as usize] = Role::WithoutNull;
                 }
                 aggregates += 1;
             }
             let (id, role) = match instruction.op() {
                 Op::ExtInstImport => {
-                    self.glsl_std = words[1];
+                    self.glsl_std = instruction.view::<view::ExtInstImport>().id;
                     continue;
                 }
                 Op::TypeStruct => {
@@ -139,27 +148,27 @@ impl Rewrite<'_> {
                         self.patch.structs[self.images.len()],
                         StructPatch::Image(ImageType { format: None, .. })
                     );
-                    let image = if is_sampler { self.fresh_id() } else { words[1] };
+                    let image = if is_sampler { self.fresh_id() } else { instruction.view::<view::Type>().id };
                     self.images.push(image);
                     continue;
                 }
-                Op::TypeFloat => (words[1], Role::FloatType),
-                Op::TypePointer if words[2] == StorageClass::Private as u32 => {
-                    (words[1], Role::Optional { pointee: words[3], is_used: false })
+                Op::TypeFloat => (instruction.view::<view::Type>().id, Role::FloatType),
+                Op::TypePointer => {
+                    let view::TypePointer { id, class: StorageClass::Private, pointee } = instruction.view() else {
+                        continue;
+                    };
+                    (id, Role::Optional { pointee, is_used: false })
                 }
-                Op::TypeFunction => (words[1], Role::Optional { pointee: 0, is_used: false }),
+                Op::TypeFunction => {
+                    (instruction.view::<view::Type>().id, Role::Optional { pointee: 0, is_used: false })
+                }
                 Op::ConstantNull => {
-                    (words[2], Role::Null { is_declared: self.roles[words[1] as usize] != Role::WithoutNull })
+                    let view::Value { ty, id, .. } = instruction.view();
+                    (id, Role::Null { is_declared: self.role(ty) != Role::WithoutNull })
                 }
                 Op::Variable => {
-                    let (id, patch) = (words[2], patches.next().expect("every global has a patch"));
-                    let ty = self.retyped(words[1], patch.class);
-                    let is_initialized =
-                        patch.is_initialized && self.roles[words[4] as usize] != Role::Null { is_declared: false };
-                    let initializer = if is_initialized { &words[4..] } else { &[] };
-                    globals.write(Op::Variable, &[&[ty, id, patch.class as u32], initializer]);
-                    self.name(id, patch.name.as_deref());
-                    self.decorate(Op::Decorate, &[id], &patch.decorations);
+                    let (id, patch) = (instruction.result(), patches.next().expect("every global has a patch"));
+                    self.declare_global(instruction.view(), patch, &mut globals);
                     if matches!(patch.class, StorageClass::Input | StorageClass::Output) {
                         interface.push(id);
                     }
@@ -172,36 +181,35 @@ impl Rewrite<'_> {
         (globals, interface)
     }
 
+    fn declare_global(&mut self, variable: view::Variable<'_>, patch: &GlobalPatch, out: &mut Section) {
+        let ty = self.retyped(variable.ty, patch.class);
+        let initializer = match variable.initializer {
+            &[value] if patch.is_initialized && self.role(value) != Role::Null { is_declared: false } => Some(value),
+            _ => None,
+        };
+        out.write(Op::Variable, &[&[ty, variable.id, patch.class as u32], initializer.as_slice()]);
+        self.name(variable.id, patch.name.as_deref());
+        self.decorate(Op::Decorate, &[variable.id], &patch.decorations);
+    }
+
     /// The types and constants.
     fn declarations(&mut self, declared: &[Instruction<'_>]) -> Section {
         let mut out = Section::default();
         let (mut structs, mut arrays) = (0.., self.patch.arrays.iter());
         for &instruction in declared {
-            let words = instruction.0;
-            let role = |index: usize| self.roles[words[index] as usize];
             match instruction.op() {
                 Op::TypeStruct => {
                     self.declare_struct(instruction, structs.next().expect("the range is endless"), &mut out)
                 }
                 Op::TypeArray => {
-                    let patch = arrays.next().expect("every array has a patch");
-                    if patch.stride.is_some() || role(2) == Role::WithoutNull {
-                        self.roles[words[1] as usize] = Role::WithoutNull;
-                    }
-                    if let Some(stride) = patch.stride {
-                        self.decorations.write(Op::Decorate, &[&[words[1], Decoration::ArrayStride as u32, stride]]);
-                    }
-                    if patch.is_runtime_sized {
-                        out.write(Op::TypeRuntimeArray, &[&words[1..3]])
-                    } else {
-                        out.copy(instruction)
-                    }
+                    self.declare_array(instruction, arrays.next().expect("every array has a patch"), &mut out)
                 }
-                Op::TypePointer | Op::TypeFunction if matches!(role(1), Role::Optional { is_used: false, .. }) => {}
-                Op::ConstantNull if role(1) == Role::WithoutNull => {}
-                Op::Constant if role(1) == Role::FloatType => {
-                    let real = self.patch.floats.get(words[3].wrapping_sub(FLOAT_STAND_IN) as usize);
-                    out.write(Op::Constant, &[&words[1..3], &[*real.unwrap_or(&words[3])]]);
+                Op::TypePointer | Op::TypeFunction if self.is_unused(instruction.view()) => {}
+                Op::ConstantNull if self.role(instruction.view::<view::Value>().ty) == Role::WithoutNull => {}
+                Op::Constant if self.role(instruction.view::<view::Value>().ty) == Role::FloatType => {
+                    let view::Constant { ty, id, bits } = instruction.view();
+                    let real = self.patch.floats.get(bits.wrapping_sub(FLOAT_STAND_IN) as usize);
+                    out.write(Op::Constant, &[&[ty, id, *real.unwrap_or(&bits)]]);
                 }
                 Op::Capability | Op::ExtInstImport | Op::MemoryModel | Op::EntryPoint | Op::ExecutionMode => {}
                 Op::Decorate | Op::MemberDecorate | Op::Variable => {}
@@ -214,13 +222,33 @@ impl Rewrite<'_> {
         out
     }
 
+    fn declare_array(&mut self, instruction: Instruction<'_>, patch: &ArrayPatch, out: &mut Section) {
+        let view::TypeArray { id, element, .. } = instruction.view();
+        if patch.stride.is_some() || self.role(element) == Role::WithoutNull {
+            self.roles[id as usize] = Role::WithoutNull;
+        }
+        if let Some(stride) = patch.stride {
+            self.decorations.write(Op::Decorate, &[&[id, Decoration::ArrayStride as u32, stride]]);
+        }
+        if patch.is_runtime_sized {
+            out.write(Op::TypeRuntimeArray, &[&[id, element]]);
+        } else {
+            out.copy(instruction);
+        }
+    }
+
     fn declare_struct(&mut self, instruction: Instruction<'_>, index: usize, out: &mut Section) {
-        let (id, patch) = (instruction.0[1], self.patch);
+        let view::TypeStruct { id, members: member_types } = instruction.view();
+        let patch = self.patch;
         match &patch.structs[index] {
             StructPatch::Image(image) => {
-                let (usage, format) = image.format.map_or((1, spirv::ImageFormat::Unknown), |format| (2, format));
+                let &[texel] = member_types else { unreachable!("a placeholder has one member") };
+                let (usage, format) = match image.format {
+                    Some(format) => (ImageUsage::Storage, format),
+                    None => (ImageUsage::Sampled, spirv::ImageFormat::Unknown),
+                };
                 let shape = [image.dim as u32, image.shadow.into(), image.arrayed.into(), image.multisampled.into()];
-                out.write(Op::TypeImage, &[&[self.images[index], instruction.0[2]], &shape, &[usage, format as u32]]);
+                out.write(Op::TypeImage, &[&[self.images[index], texel], &shape, &[usage as u32, format as u32]]);
                 if image.format.is_none() {
                     out.write(Op::TypeSampledImage, &[&[id, self.images[index]]]);
                 }
@@ -245,10 +273,8 @@ impl Rewrite<'_> {
 
     /// Everything before the names: capabilities, imports, and the entry point with its real model and modes.
     fn preamble(&self, declared: &[Instruction<'_>], interface: &[u32], out: &mut Section) {
-        let own = declared
-            .iter()
-            .filter(|instruction| instruction.op() == Op::Capability)
-            .map(|instruction| instruction.0[1]);
+        let own = declared.iter().filter_map(|instruction| instruction.try_view());
+        let own = own.map(|view::Capability { capability }| capability);
         let mut capabilities: Vec<u32> =
             own.chain(self.patch.capabilities.iter().map(|&capability| capability as u32)).collect();
         capabilities.sort_unstable();
@@ -258,7 +284,8 @@ impl Rewrite<'_> {
             match instruction.op() {
                 Op::ExtInstImport | Op::MemoryModel => out.copy(instruction),
                 Op::EntryPoint => {
-                    let (model, main) = (self.patch.model.expect("lowering sets the model"), instruction.0[2]);
+                    let view::EntryPoint { function: main, .. } = instruction.view();
+                    let model = self.patch.model.expect("lowering sets the model");
                     out.write(Op::EntryPoint, &[&[model as u32, main], &string("main"), interface]);
                     for (mode, operands) in &self.patch.modes {
                         out.write(Op::ExecutionMode, &[&[main, *mode as u32], operands]);

@@ -6,7 +6,8 @@ use spirv::{Decoration, Op, StorageClass};
 use super::FunctionPatch;
 use super::apply::{Rewrite, Role};
 use crate::lower::stub::{FirstOperand, Stub};
-use crate::spirv::words::{Instruction, Instructions};
+use crate::spirv::view;
+use crate::spirv::words::Instructions;
 
 /// The length of `OpLoad` as naga writes it.
 const LOAD_WORDS: usize = 4;
@@ -15,7 +16,7 @@ impl Rewrite<'_> {
     pub(super) fn functions(&mut self, mut rest: Instructions<'_>) {
         let mut patches = self.patch.functions.iter().zip(0..);
         while let Some(header) = rest.next() {
-            let id = header.0[2];
+            let view::Function { id, function_type, .. } = header.view();
             match patches.next() {
                 Some((FunctionPatch::Stub(_), index)) => {
                     self.roles[id as usize] = Role::Stub(index);
@@ -26,7 +27,7 @@ impl Rewrite<'_> {
                 Some((FunctionPatch::Unnamed, _)) => {}
                 None => self.name(id, Some("main")),
             }
-            self.retyped(header.0[4], StorageClass::Private);
+            self.retyped(function_type, StorageClass::Private);
             self.code.copy(header);
             self.prelude(&mut rest);
             self.body(&mut rest);
@@ -36,16 +37,16 @@ impl Rewrite<'_> {
     /// Copies the parameters and variables, and joins naga's block for them to the one after it.
     fn prelude(&mut self, rest: &mut Instructions<'_>) {
         while let Some(instruction) = rest.next() {
-            match (instruction.op(), instruction.0) {
-                (Op::Branch, _) => {
-                    rest.next();
-                    return;
-                }
+            if instruction.op() == Op::Branch {
+                rest.next();
+                return;
+            }
+            match instruction.try_view() {
                 // Lowering stores a zero where one is needed.
-                (Op::Variable, &[_, ty, id, class, initializer])
-                    if matches!(self.roles[initializer as usize], Role::Null { .. }) =>
+                Some(view::Variable { ty, id, class, initializer: &[value] })
+                    if matches!(self.role(value), Role::Null { .. }) =>
                 {
-                    self.code.write(Op::Variable, &[&[ty, id, class]]);
+                    self.code.write(Op::Variable, &[&[ty, id, class as u32]]);
                 }
                 _ => self.code.copy(instruction),
             }
@@ -56,33 +57,32 @@ impl Rewrite<'_> {
         // While in the first block of a loop's body: the block after the loop.
         let mut loop_exit = None;
         while let Some(instruction) = rest.next() {
-            let words = instruction.0;
             match instruction.op() {
                 Op::AccessChain => {
-                    let class = if let Role::Moved(class) = self.roles[words[3] as usize] {
-                        class
-                    } else {
-                        StorageClass::Function
-                    };
-                    let ty = self.retyped(words[1], class);
-                    self.code.write(Op::AccessChain, &[&[ty], &words[2..]]);
+                    let view::AccessChain { ty, id, base, indices } = instruction.view();
+                    let class = if let Role::Moved(class) = self.role(base) { class } else { StorageClass::Function };
+                    let ty = self.retyped(ty, class);
+                    self.code.write(Op::AccessChain, &[&[ty, id, base], indices]);
                     continue;
                 }
                 Op::FunctionCall => {
-                    if let Role::Stub(index) = self.roles[words[3] as usize]
+                    let call: view::FunctionCall = instruction.view();
+                    if let Role::Stub(index) = self.role(call.callee)
                         && let FunctionPatch::Stub(stub) = &self.patch.functions[index as usize]
                     {
-                        self.expand(stub, words[1], words[2], &words[4..]);
+                        self.expand(stub, call);
                         continue;
                     }
                 }
                 Op::LoopMerge => {
                     self.code.copy(instruction);
                     rest.take(2).for_each(|branch_or_label| self.code.copy(branch_or_label));
-                    loop_exit = Some(words[1]);
+                    loop_exit = Some(instruction.view::<view::Merge>().merge);
                     continue;
                 }
-                Op::SelectionMerge if loop_exit.take().is_some_and(|exit| self.loop_test(words[1], exit, rest)) => {
+                Op::SelectionMerge
+                    if loop_exit.take().is_some_and(|exit| self.loop_test(instruction.view(), exit, rest)) =>
+                {
                     continue;
                 }
                 Op::Label => loop_exit = None,
@@ -98,7 +98,7 @@ impl Rewrite<'_> {
                 | Op::MatrixTimesScalar
                     if self.patch.is_precise =>
                 {
-                    self.decorations.write(Op::Decorate, &[&[words[2], Decoration::NoContraction as u32]]);
+                    self.decorations.write(Op::Decorate, &[&[instruction.result(), Decoration::NoContraction as u32]]);
                 }
                 Op::FunctionEnd => return self.code.copy(instruction),
                 _ => {}
@@ -108,15 +108,17 @@ impl Rewrite<'_> {
     }
 
     /// Turns `if (test) {} else { break; }` at the top of a loop into a branch straight to the loop's exit.
-    fn loop_test(&mut self, merge: u32, exit: u32, rest: &mut Instructions<'_>) -> bool {
+    fn loop_test(&mut self, view::Merge { merge }: view::Merge, exit: u32, rest: &mut Instructions<'_>) -> bool {
         let mut ahead = rest.clone();
         let (Some(test), Some(_label), Some(leave)) = (ahead.next(), ahead.next(), ahead.next()) else { return false };
-        let is = |instruction: Instruction<'_>, op, index: usize, operand| {
-            instruction.op() == op && instruction.0[index] == operand
+        let (Some(view::BranchConditional { condition, accept, .. }), Some(view::Branch { target })) =
+            (test.try_view(), leave.try_view())
+        else {
+            return false;
         };
-        let matches = is(test, Op::BranchConditional, 2, merge) && is(leave, Op::Branch, 1, exit);
+        let matches = accept == merge && target == exit;
         if matches {
-            self.code.write(Op::BranchConditional, &[&[test.0[1], merge, exit]]);
+            self.code.write(Op::BranchConditional, &[&[condition, merge, exit]]);
             *rest = ahead;
         }
         matches
@@ -125,27 +127,29 @@ impl Rewrite<'_> {
     /// Takes back the load just written, and gives its pointer.
     fn unload(&mut self) -> u32 {
         let start = self.code.0.len() - LOAD_WORDS;
-        debug_assert_eq!(self.code.0[start] & 0xFFFF, Op::Load as u32);
-        let pointer = self.code.0[start + 3];
+        let load = Instructions(&self.code.0[start..]).next().expect("a load was just written");
+        debug_assert_eq!(load.op(), Op::Load);
+        let view::Read { source: pointer, .. } = load.view();
         self.code.0.truncate(start);
         pointer
     }
 
-    fn expand(&mut self, stub: &Stub, ty: u32, id: u32, arguments: &[u32]) {
-        let (first, rest) = match stub.first {
-            FirstOperand::Value => (None, arguments),
-            FirstOperand::Pointer => (Some(self.unload()), &arguments[1..]),
-            FirstOperand::Image(placeholder) => {
+    fn expand(&mut self, stub: &Stub, view::FunctionCall { ty, id, arguments, .. }: view::FunctionCall<'_>) {
+        let (first, rest) = match (stub.first, arguments) {
+            (FirstOperand::Value, _) => (None, arguments),
+            (FirstOperand::Pointer, [_loaded, rest @ ..]) => (Some(self.unload()), rest),
+            (FirstOperand::Image(placeholder), [sampler, rest @ ..]) => {
                 let image = self.fresh_id();
-                self.code.write(Op::Image, &[&[self.images[placeholder], image, arguments[0]]]);
-                (Some(image), &arguments[1..])
+                self.code.write(Op::Image, &[&[self.images[placeholder], image, *sampler]]);
+                (Some(image), rest)
             }
-            FirstOperand::Texel => {
+            (FirstOperand::Texel, [_loaded, coordinate, sample, rest @ ..]) => {
                 let (image, texel, pointer) =
                     (self.unload(), self.fresh_id(), self.pointer_type(StorageClass::Image, ty));
-                self.code.write(Op::ImageTexelPointer, &[&[pointer, texel, image], &arguments[1..3]]);
-                (Some(texel), &arguments[3..])
+                self.code.write(Op::ImageTexelPointer, &[&[pointer, texel, image, *coordinate, *sample]]);
+                (Some(texel), rest)
             }
+            _ => unreachable!("a stub is called with the arguments that its first operand takes"),
         };
         let result: &[u32] = if stub.has_result { &[ty, id] } else { &[] };
         let extended = stub.extended.map(|instruction| [self.glsl_std, instruction as u32]);
