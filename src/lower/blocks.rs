@@ -31,7 +31,7 @@ impl Lowerer<'_> {
         let (mut members, mut positions, mut end) = (Vec::new(), Vec::new(), 0u32);
         for (member, offset) in types.members(block).iter().zip(memory.member_offsets(types, types.members(block))) {
             let extent = memory.of_member(member).extent(types, member.ty);
-            if self.is_essl() && end.next_multiple_of(extent.align as u32) < offset {
+            if !self.target.features.member_offsets && end.next_multiple_of(extent.align as u32) < offset {
                 self.pad(&mut members, end, offset);
             }
             let mut stored = self.stored_member(member, memory, offset);

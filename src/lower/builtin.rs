@@ -10,7 +10,6 @@ use super::stub::{FirstOperand, Stub, Typed};
 use super::{Lowerer, Value};
 use crate::Stage;
 use crate::arena::Id;
-use crate::device::EsslVersion;
 use crate::essl_templates::polyfills;
 use crate::glsl::builtins::functions::Memory;
 use crate::glsl::builtins::{AtomicOperation, BuiltinFunction as F};
@@ -124,8 +123,7 @@ pub(super) fn atomic_op(operation: AtomicOperation, signed: bool) -> Op {
 
 impl Lowerer<'_> {
     pub(super) fn builtin(&mut self, function: F, result: Type, arguments: &[Id<Expression>]) -> Option<Value> {
-        if self.is_essl()
-            && self.device.essl == EsslVersion::V300
+        if !self.target.features.bit_functions
             && let Some(&first) = arguments.first()
         {
             polyfills::define(function, self.module.expressions[first].ty.rows(), &mut self.polyfills);
@@ -144,7 +142,7 @@ impl Lowerer<'_> {
             F::EndPrimitive => self.call_stub(Stub::new(Op::EndPrimitive), None, &[]),
             F::Barrier => self.barrier(),
             // ESSL 3.00 has no memory that a barrier could order.
-            F::MemoryBarrier(_) if self.is_essl() && self.device.essl == EsslVersion::V300 => None,
+            F::MemoryBarrier(_) if !self.target.features.memory_barriers => None,
             F::MemoryBarrier(memory) => self.memory_barrier(memory),
             _ => {
                 let operands = arguments.iter().map(|&argument| self.operand(argument)).collect();
@@ -157,9 +155,8 @@ impl Lowerer<'_> {
         if matches!(function, F::Mod | F::Min | F::Max | F::Clamp | F::Mix | F::Step | F::SmoothStep) {
             operands.iter_mut().for_each(|operand| *operand = self.widened(*operand, result.rows()));
         }
-        // In ESSL these take their precision from the bits that they work on, and a constant has none.
         if matches!(function, F::BitfieldExtract | F::BitfieldInsert)
-            && self.is_essl()
+            && self.target.workarounds.constant_bitfields_through_variable
             && self.is_constant(operands[0].0)
         {
             operands[0].0 = self.through_variable(operands[0]);
@@ -178,7 +175,7 @@ impl Lowerer<'_> {
             F::MatrixCompMult => self.by_component(BinaryOperator::Multiply, operands[0], operands[1]),
             F::Dot if ty.is_scalar() => self.by_component(BinaryOperator::Multiply, operands[0], operands[1]),
             F::Derivative(axis, control) => {
-                let ctrl = if self.is_essl() { DerivativeControl::None } else { control };
+                let ctrl = if self.target.features.derivative_control { control } else { DerivativeControl::None };
                 self.add(Naga::Derivative { axis, ctrl, expr: first })
             }
             // Since GLSL 4.40 noise is defined as zero.
@@ -256,7 +253,7 @@ impl Lowerer<'_> {
             _ => unreachable!("the checker allows only buffer and shared variables"),
         };
         match operation {
-            _ if place.resource.is_none() || !self.is_essl() => {}
+            _ if place.resource.is_none() || !self.target.features.atomic_counters => {}
             AtomicOperation::Load => return self.read_essl_counter(pointer),
             AtomicOperation::Increment | AtomicOperation::Decrement => {}
             _ => self.refuse("ESSL can only read, increment and decrement an atomic counter"),
@@ -271,7 +268,7 @@ impl Lowerer<'_> {
             &operands,
         );
         // GLSL's decrement gives the new value, and SPIRV-Cross writes it for the instruction as it stands.
-        if operation != AtomicOperation::Decrement || self.is_essl() {
+        if operation != AtomicOperation::Decrement || self.target.features.atomic_counters {
             return old;
         }
         let one = self.small(ty, 1);

@@ -11,7 +11,6 @@ use super::formula::*;
 use super::patch::Decorations;
 use super::resources::Variable;
 use crate::Stage;
-use crate::device::EsExtensions;
 use crate::essl_templates::clipper::{self, Clipper};
 use crate::glsl::types::Type;
 use crate::names;
@@ -30,7 +29,7 @@ pub(super) struct Distances {
 
 impl Lowerer<'_> {
     pub(super) fn emulates_clip_distances(&self) -> bool {
-        self.is_essl() && !self.device.has(EsExtensions::CLIP_DISTANCE)
+        !self.target.features.clip_distances
     }
 
     fn distances_of(&self, kind: BuiltIn) -> u32 {
@@ -93,7 +92,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn discard_clipped(&mut self) {
-        if self.plan.clipping != Cut::InFragments {
+        if self.module.stage != Stage::Fragment || self.plan.clipping != Cut::InFragments {
             return;
         }
         for index in self.enabled_clip_distances() {

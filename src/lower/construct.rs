@@ -7,7 +7,6 @@ use spirv::Op;
 use super::stub::Stub;
 use super::types::{naga_kind, naga_scalar, vector_size};
 use super::{Lowerer, Value};
-use crate::Quirk;
 use crate::arena::Id;
 use crate::glsl::fold;
 use crate::glsl::tree::Expression;
@@ -18,11 +17,11 @@ type Operand = (Value, Type);
 
 impl Lowerer<'_> {
     pub(super) fn compose(&mut self, ty: Type, mut components: Vec<Value>) -> Value {
-        if ty.is_matrix() && self.has_quirk(Quirk::AssignMatrixColumns) {
+        if ty.is_matrix() && self.target.workarounds.assign_matrix_columns {
             let matrix = self.assigned_by_parts(ty, &components);
             return self.load_pointer(matrix);
         }
-        if self.has_quirk(Quirk::SimpleStructArguments) {
+        if self.target.workarounds.simple_struct_arguments {
             for (component, member) in components.iter_mut().zip(self.types.members(ty)) {
                 *component = self.through_variable((*component, member.ty));
             }

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 
 use super::{Lowerer, Value};
 use crate::arena::Id;
-use crate::device::EsslVersion;
 use crate::glsl::builtins::BuiltinFunction as F;
 use crate::glsl::tree::{Expression, ExpressionKind, Storage};
 use crate::glsl::types::{Contents, Type};
@@ -54,11 +53,13 @@ fn takes_place(function: F, position: usize) -> bool {
 impl Lowerer<'_> {
     pub(super) fn needs_constant_indices(&self, array: Type, storage: Storage) -> bool {
         let contents = self.types.contents(array);
-        let is_block = contents.contains(Contents::BLOCK) && matches!(storage, Storage::Uniform | Storage::Buffer);
-        let restricted =
-            if self.device.essl == EsslVersion::V320 { Contents::IMAGE } else { Contents::IMAGE | Contents::SAMPLER };
-        let is_restricted_block = is_block && (storage == Storage::Buffer || self.device.essl < EsslVersion::V320);
-        self.is_essl() && contents.contains(Contents::ARRAY) && (contents.intersects(restricted) || is_restricted_block)
+        let is_block_in = |own| contents.contains(Contents::BLOCK) && storage == own;
+        let is_sampler_or_uniform_block = contents.contains(Contents::SAMPLER) || is_block_in(Storage::Uniform);
+        let is_image_or_storage_block = contents.contains(Contents::IMAGE) || is_block_in(Storage::Buffer);
+        let features = &self.target.features;
+        let is_restricted = is_sampler_or_uniform_block && !features.dynamic_sampler_and_uniform_block_indices
+            || is_image_or_storage_block && !features.dynamic_image_and_storage_block_indices;
+        contents.contains(Contents::ARRAY) && is_restricted
     }
 
     pub(super) fn known_index(&self, index: Id<Expression>) -> Option<u32> {

@@ -1,15 +1,10 @@
-//! The entry point: what runs before `main`'s own statements, and the stage's execution model and modes.
-
-use smallvec::SmallVec;
-use spirv::{BuiltIn, Capability, ExecutionMode, ExecutionModel};
+//! The entry point: the steps that lower a stage, and their order.
 
 use super::Lowerer;
 use super::statement::Flow;
 use crate::Stage;
 use crate::arena::{Id, List};
-use crate::glsl::builtins::BuiltinVariable;
-use crate::glsl::tree::{DepthLayout, ExpressionKind, Global, Module, Statement, Storage};
-use crate::reflect::{Primitive, Spacing};
+use crate::glsl::tree::{ExpressionKind, Global, Module, Statement, Storage};
 
 fn may_return(module: &Module, statements: List<Statement>) -> bool {
     let inside = |statements| crate::limits::recurse(|| may_return(module, statements));
@@ -35,37 +30,59 @@ fn always_assigned(module: &Module, statements: List<Statement>) -> Vec<Id<Globa
 }
 
 impl Lowerer<'_> {
+    /// A step that the target and the GL state have no use for does nothing.
     pub(super) fn entry_point(&mut self) {
-        let (module, stage) = (self.module, self.stage);
-        let body = module.functions[stage.main].body.expect("`main` is defined");
+        let main = self.module.functions[self.stage.main].body.expect("`main` is defined").statements;
+
+        // First, since it decides how any expression is lowered.
+        self.survey_stage();
+
+        // Before any code, since a return or an `EmitVertex` publishes all outputs, wherever it stands.
+        self.declare_outputs();
+        self.declare_distances();
+
+        // Before the shader's own code, so that a fragment which these discard has no effects.
+        self.begin_emulation();
+        self.discard_clipped();
+
+        // The shader's own code. An initializer may write an output, so the zeros come first.
+        self.zero_outputs(main);
+        self.initialize_globals();
+        if self.statements(main) == Flow::Continues {
+            self.return_statement(None);
+        }
+
+        // Only now is it known which globals are used. The zeroing goes to the start of `main`.
+        self.zero_large_globals();
+        // After all code has been made, since it counts that code.
+        self.inlined_size(self.private_scalars);
+
+        self.describe_stage();
+        self.add_entry_point();
+    }
+
+    fn survey_stage(&mut self) {
+        let stage = self.stage;
         self.dispatches.are_needed =
             stage.live_globals().any(|(_, global)| self.needs_constant_indices(global.ty, global.storage));
-        self.patch.is_precise =
-            module.has_precise && (!self.is_essl() || self.device.essl == crate::device::EsslVersion::V320);
+        self.patch.is_precise = self.module.has_precise && self.target.features.precise;
         if stage.has_overlapping_inputs {
             self.refuse("attributes of different types share a location");
         }
-        self.declare_outputs();
-        self.declare_distances();
-        self.begin_emulation();
-        if module.stage == Stage::Fragment {
-            self.discard_clipped();
-        }
-        self.zero_outputs(body.statements);
-        for initializer in &module.initializers {
-            if stage.variables[initializer.global].is_read {
+    }
+
+    fn initialize_globals(&mut self) {
+        for initializer in &self.module.initializers {
+            if self.stage.variables[initializer.global].is_read {
                 let (value, place) = (self.value(initializer.value), self.global_place(initializer.global));
                 self.store(&place, value);
             } else {
                 self.discard(initializer.value);
             }
         }
-        if self.statements(body.statements) == Flow::Continues {
-            self.return_statement(None);
-        }
-        self.zero_large_globals();
-        self.inlined_size(self.private_scalars);
-        self.describe_stage();
+    }
+
+    fn add_entry_point(&mut self) {
         // naga allows derivatives and `discard` only here. The patch sets the real model.
         self.ir.entry_points.push(naga::EntryPoint {
             name: "main".to_owned(),
@@ -96,91 +113,5 @@ impl Lowerer<'_> {
                 self.store_zero(&place);
             }
         }
-    }
-
-    fn mode(&mut self, mode: ExecutionMode, operands: &[u32]) {
-        self.patch.modes.push((mode, SmallVec::from_slice(operands)));
-    }
-
-    fn describe_stage(&mut self) {
-        let reflection = &self.program.reflection;
-        let (model, capability) = match self.module.stage {
-            Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
-            Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
-            Stage::TessEvaluation => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
-            Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
-            Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
-            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
-        };
-        self.patch.model = Some(model);
-        self.patch.require(capability);
-        match self.module.stage {
-            Stage::Vertex => {}
-            Stage::TessControl => self.mode(ExecutionMode::OutputVertices, reflection.patch_vertices.as_slice()),
-            Stage::TessEvaluation => self.tessellation_modes(),
-            Stage::Geometry => self.geometry_modes(),
-            Stage::Fragment => self.fragment_modes(),
-            Stage::Compute => self.mode(ExecutionMode::LocalSize, &reflection.local_size.unwrap_or([1; 3])),
-        }
-        if !self.stage.captures.is_empty() && !self.is_essl() {
-            self.patch.require(Capability::TransformFeedback);
-            self.mode(ExecutionMode::Xfb, &[]);
-        }
-    }
-
-    fn tessellation_modes(&mut self) {
-        let layout = self.program.reflection.tessellation.expect("the linker checked the layout");
-        let spacing = match layout.spacing {
-            Spacing::Equal => ExecutionMode::SpacingEqual,
-            Spacing::FractionalEven => ExecutionMode::SpacingFractionalEven,
-            Spacing::FractionalOdd => ExecutionMode::SpacingFractionalOdd,
-        };
-        let order = if layout.clockwise { ExecutionMode::VertexOrderCw } else { ExecutionMode::VertexOrderCcw };
-        let points = layout.point_mode.then_some(ExecutionMode::PointMode);
-        [input_mode(layout.primitive), spacing, order].into_iter().chain(points).for_each(|mode| self.mode(mode, &[]));
-    }
-
-    fn geometry_modes(&mut self) {
-        let layout = self.program.reflection.geometry.expect("the linker checked the layout");
-        let output = match layout.output {
-            Primitive::Points => ExecutionMode::OutputPoints,
-            Primitive::LineStrip => ExecutionMode::OutputLineStrip,
-            _ => ExecutionMode::OutputTriangleStrip,
-        };
-        self.mode(input_mode(layout.input), &[]);
-        self.mode(ExecutionMode::Invocations, &[layout.invocations]);
-        self.mode(output, &[]);
-        self.mode(ExecutionMode::OutputVertices, &[layout.max_vertices.max(u32::from(!self.is_essl()))]);
-    }
-
-    fn fragment_modes(&mut self) {
-        let layout = self.module.layout;
-        let writes_depth = self.stage.builtin(BuiltinVariable::System(BuiltIn::FragDepth), Storage::Out).is_some();
-        // A depth layout is only a promise, and ESSL has no way to make it.
-        let promise = match layout.depth.filter(|_| writes_depth && !self.is_essl()) {
-            Some(DepthLayout::Greater) => Some(ExecutionMode::DepthGreater),
-            Some(DepthLayout::Less) => Some(ExecutionMode::DepthLess),
-            Some(DepthLayout::Unchanged) => Some(ExecutionMode::DepthUnchanged),
-            Some(DepthLayout::Any) | None => None,
-        };
-        let modes = [
-            Some(ExecutionMode::OriginUpperLeft),
-            self.plan.early_tests.then_some(ExecutionMode::EarlyFragmentTests),
-            writes_depth.then_some(ExecutionMode::DepthReplacing),
-            promise,
-        ];
-        modes.into_iter().flatten().for_each(|mode| self.mode(mode, &[]));
-    }
-}
-
-fn input_mode(primitive: Primitive) -> ExecutionMode {
-    match primitive {
-        Primitive::Points => ExecutionMode::InputPoints,
-        Primitive::Lines | Primitive::LineStrip => ExecutionMode::InputLines,
-        Primitive::LinesAdjacency => ExecutionMode::InputLinesAdjacency,
-        Primitive::Triangles | Primitive::TriangleStrip => ExecutionMode::Triangles,
-        Primitive::TrianglesAdjacency => ExecutionMode::InputTrianglesAdjacency,
-        Primitive::Quads => ExecutionMode::Quads,
-        Primitive::Isolines => ExecutionMode::Isolines,
     }
 }

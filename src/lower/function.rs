@@ -149,7 +149,7 @@ impl Lowerer<'_> {
     /// A name only helps a reader, and SPIRV-Cross takes quadratic time over names that repeat or are many.
     fn function_name(&self, function: &Function) -> FunctionPatch {
         let (number, name) = (self.functions.len(), &self.module.names[function.name]);
-        if self.is_essl() && number >= NAMED_IN_ESSL {
+        if self.target.workarounds.few_function_names && number >= NAMED_IN_ESSL {
             return FunctionPatch::Unnamed;
         }
         FunctionPatch::Named(format!("f{number}_{}", names::identifier(name)))

@@ -4,7 +4,6 @@ use naga::MathFunction;
 
 use super::lookup::Lookup;
 use super::{Lowerer, Value};
-use crate::device::EsslVersion;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::types::Type;
@@ -20,8 +19,9 @@ impl Lowerer<'_> {
     pub(super) fn emulates_gather(&self, lookup: &Lookup) -> bool {
         let has_free_offsets = lookup.get(Role::FourOffsets).is_some()
             || lookup.get(Role::Offset).is_some() && !lookup.has_constant_offset;
-        let least = if has_free_offsets { EsslVersion::V320 } else { EsslVersion::V310 };
-        self.is_essl() && self.device.essl < least && lookup.shape.dimension != Dimension::Cube
+        let features = &self.target.features;
+        let has_own = if has_free_offsets { features.gather_with_free_offsets } else { features.gather };
+        !has_own && lookup.shape.dimension != Dimension::Cube
     }
 
     pub(super) fn emulated_gather(&mut self, lookup: &mut Lookup, result: Type) -> Value {

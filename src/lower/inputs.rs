@@ -82,15 +82,20 @@ impl Lowerer<'_> {
             lowerer.load_pointer(pointer)
         };
         let value = match builtin {
-            BuiltIn::BaseVertex if self.is_essl() => from_driver(self, DriverUniform::BaseVertex),
-            BuiltIn::BaseInstance if self.is_essl() => from_driver(self, DriverUniform::BaseInstance),
-            BuiltIn::DrawIndex if self.is_essl() => from_driver(self, DriverUniform::DrawID),
-            BuiltIn::InstanceIndex if !self.is_essl() => {
+            BuiltIn::BaseVertex if !self.target.features.draw_parameters => {
+                from_driver(self, DriverUniform::BaseVertex)
+            }
+            BuiltIn::BaseInstance if !self.target.features.draw_parameters => {
+                from_driver(self, DriverUniform::BaseInstance)
+            }
+            BuiltIn::DrawIndex if !self.target.features.draw_parameters => from_driver(self, DriverUniform::DrawID),
+            BuiltIn::InstanceIndex if self.target.conventions.instance_includes_base => {
                 let (instance, base) = (self.load_system(builtin, ty), self.load_system(BuiltIn::BaseInstance, ty));
                 self.naga_binary(BinaryOperator::Subtract, instance, base)
             }
-            // Rows are not flipped for Vulkan, so its origin for points is the lower left, where GL's is the upper.
-            BuiltIn::PointCoord if self.is_essl() == self.state.point_origin_lower_left => {
+            BuiltIn::PointCoord
+                if self.target.conventions.point_origin_lower_left != self.state.point_origin_lower_left =>
+            {
                 let (coordinate, one) = (self.load_system(builtin, ty), self.float(1.0));
                 self.with_component(coordinate, ty, 1, |lowerer, t| {
                     lowerer.naga_binary(BinaryOperator::Subtract, one, t)

@@ -21,7 +21,10 @@ impl<'a> Lowerer<'a> {
     /// Where an input or output lies, unless it is a system value in this target.
     pub(super) fn slot(&self, id: Id<Global>) -> Option<&'a Slot> {
         let is_system = matches!(self.module.globals[id].builtin, Some(BuiltinVariable::System(_)));
-        self.stage.variables[id].slot.as_ref().filter(|_| self.is_essl() || !is_system)
+        self.stage.variables[id]
+            .slot
+            .as_ref()
+            .filter(|_| self.target.conventions.distances_pass_as_varyings || !is_system)
     }
 
     pub(super) fn system_variable(
@@ -35,7 +38,7 @@ impl<'a> Lowerer<'a> {
         if matches!(builtin, BuiltIn::ClipDistance | BuiltIn::CullDistance) && self.emulates_clip_distances() {
             return self.distance_variable(builtin, class, ty);
         }
-        if builtin == BuiltIn::ViewportIndex && self.is_essl() {
+        if builtin == BuiltIn::ViewportIndex && !self.target.features.viewport_index {
             self.refuse("ESSL has no `gl_ViewportIndex`");
         }
         let capability = match builtin {
@@ -58,8 +61,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn qualifier_decorations(&mut self, mut qualifiers: Qualifiers, class: StorageClass) -> Decorations {
-        // Only a fragment shader's inputs are sampled anywhere, but GLES wants both ends to say so.
-        if !self.is_essl() && (class == StorageClass::Output || self.module.stage != Stage::Fragment) {
+        let is_sampled = class != StorageClass::Output && self.module.stage == Stage::Fragment;
+        if !is_sampled && !self.target.conventions.sampling_qualifiers_at_both_ends {
             qualifiers -= Qualifiers::CENTROID | Qualifiers::SAMPLE;
         }
         if self.emulates_noperspective(qualifiers) {
@@ -81,7 +84,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn slot_decorations(&mut self, slot: &Slot, class: StorageClass) -> Decorations {
         let mut decorations = self.qualifier_decorations(slot.qualifiers, class);
-        if slot.is_public || !self.is_essl() {
+        if slot.is_public || !self.target.conventions.varyings_match_by_name {
             let optional = [(Decoration::Component, slot.component), (Decoration::Index, slot.index)];
             decorations.push((Decoration::Location, Some(slot.location)));
             decorations.extend(optional.into_iter().filter(|row| row.1 != 0).map(|row| (row.0, Some(row.1))));
@@ -125,7 +128,7 @@ impl<'a> Lowerer<'a> {
             members.push((self.naga_type(self.stage.vertex_type(id)), member));
             dimensions.truncate(global.per_vertex.into());
         }
-        if dimensions.len() > 1 && self.is_essl() {
+        if dimensions.len() > 1 && !self.target.features.nested_arrays_of_varying_blocks {
             self.refuse(format_args!("`{}` is an array of arrays of blocks, which ESSL lacks", self.stage.name(id)));
         }
         for ((member, &qualifiers), position) in

@@ -3,7 +3,6 @@
 
 use super::place::Place;
 use super::{Lowerer, Value};
-use crate::Quirk;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::types::Type;
 
@@ -17,7 +16,7 @@ impl Lowerer<'_> {
 
     /// Loading one initializes a variable in a loop, which a quirk forbids.
     pub(super) fn moves_by_loop(&self, place: &Place) -> bool {
-        let may_loop = !self.has_quirk(Quirk::ZeroWithoutLoops) || self.is_large(place.ty);
+        let may_loop = !self.target.workarounds.zero_without_loops || self.is_large(place.ty);
         place.memory.is_some() && self.is_long_array(place.ty) && may_loop
     }
 

@@ -129,7 +129,7 @@ impl Lowerer<'_> {
             shape,
             sampling: self.sampling(slot, shape),
             is_image: matches!(ty, Type::Image(_)),
-            is_widened: shape.dimension == Dimension::D1 && self.is_essl(),
+            is_widened: shape.dimension == Dimension::D1 && !self.target.features.one_dimensional_textures,
             has_constant_offset: false,
             arguments: Arguments::new(),
         }

@@ -15,7 +15,7 @@ use crate::glsl::types::Type;
 const MOST_REPEATED: usize = 32;
 
 /// What runs between two rounds of a loop.
-struct Interlude {
+struct Step {
     block: Block,
     break_if: Option<Value>,
 }
@@ -85,20 +85,21 @@ impl Lowerer<'_> {
         let (start, mut break_if) = (self.builder.function.expressions.len(), None);
         let mut continuing = self.block(|lowerer| break_if = between(lowerer));
         let is_long = self.builder.function.expressions.len() - start > MOST_REPEATED;
-        if self.is_essl() && (continues && is_long || has_branches(&continuing)) {
-            let interlude = Interlude { block: std::mem::take(&mut continuing), break_if: break_if.take() };
-            body.splice(..0, self.before_later_rounds(interlude));
-        } else if self.is_essl() && self.stores_to_a_part(&continuing) {
+        let needs_simple_step = self.target.workarounds.simple_loop_steps;
+        if needs_simple_step && (continues && is_long || has_branches(&continuing)) {
+            let step = Step { block: std::mem::take(&mut continuing), break_if: break_if.take() };
+            body.splice(..0, self.before_later_rounds(step));
+        } else if needs_simple_step && self.stores_to_a_part(&continuing) {
             continuing.splice(..0, self.idle_store());
         }
         self.push(Naga::Loop { body, continuing, break_if });
     }
 
-    /// The start of a loop's body that runs the interlude in every round but the first.
+    /// The start of a loop's body that runs the step in every round but the first.
     ///
-    /// SPIRV-Cross would otherwise write all of the interlude again at each `continue`, and may fail on a branch in one
+    /// SPIRV-Cross would otherwise write all of the step again at each `continue`, and may fail on a branch in one
     /// that no round reaches.
-    fn before_later_rounds(&mut self, Interlude { mut block, break_if }: Interlude) -> Block {
+    fn before_later_rounds(&mut self, Step { mut block, break_if }: Step) -> Block {
         if let Some(condition) = break_if {
             let accept = Block::from_vec(vec![Naga::Break]);
             block.push(Naga::If { condition, accept, reject: Block::new() }, Span::UNDEFINED);

@@ -13,6 +13,7 @@ mod dispatch;
 mod driver_uniform;
 mod emulate;
 mod entry;
+mod execution_modes;
 mod expression;
 mod formula;
 mod function;
@@ -35,6 +36,7 @@ mod spending;
 mod split;
 mod statement;
 mod stub;
+mod target;
 mod texture;
 mod texture_query;
 mod types;
@@ -49,6 +51,7 @@ use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
 pub(crate) use self::spending::Spending;
+pub(crate) use self::target::Target;
 
 use self::builder::Builder;
 use self::clipping::Distances;
@@ -61,6 +64,7 @@ use self::outputs::Publication;
 use self::patch::Patch;
 use self::resources::Resources;
 use self::stub::StubKey;
+use self::target::TargetProperties;
 use self::types::NagaTypes;
 use crate::arena::Table;
 use crate::emulation::Shortfall;
@@ -68,18 +72,10 @@ use crate::essl_templates::clipper::{Clipper, Varying};
 use crate::glsl::tree::{Global, Module};
 use crate::glsl::types::{Type, Types};
 use crate::link::{Linked, LinkedStage};
-use crate::{Device, GlState, Quirk, TranslateError, TranslateOptions, limits};
+use crate::{Device, GlState, TranslateError, TranslateOptions, limits};
 
 /// The name of the Vulkan block that holds the loose uniforms.
 pub(crate) const LOOSE_BLOCK: &str = "glslate_Loose";
-
-/// Who will read the SPIR-V.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
-    Vulkan,
-    /// SPIRV-Cross, which wants plain uniforms and is not held to Vulkan's rules.
-    Essl,
-}
 
 /// One stage's SPIR-V, and what later steps would otherwise have to parse it to learn.
 #[derive(Hash)]
@@ -124,7 +120,7 @@ struct Lowerer<'a> {
     stage: &'a LinkedStage,
     module: &'a Module,
     types: &'a Types,
-    target: Target,
+    target: TargetProperties,
     device: &'a Device,
     state: &'a GlState,
     plan: Plan,
@@ -172,7 +168,8 @@ pub(crate) fn lower(
     options: &TranslateOptions,
 ) -> Result<Lowered, TranslateError> {
     let module = &*stage.module;
-    let plan = Plan::new(program, target, &options.device, &options.gl_state);
+    let target = TargetProperties::of(target, &options.device);
+    let plan = Plan::new(program, &target, &options.device, &options.gl_state);
     let mut lowerer = Lowerer {
         program,
         stage,
@@ -255,10 +252,6 @@ fn write(ir: &naga::Module) -> Result<Vec<u32>, String> {
 }
 
 impl Lowerer<'_> {
-    fn is_essl(&self) -> bool {
-        self.target == Target::Essl
-    }
-
     fn refuse(&mut self, reason: impl std::fmt::Display) {
         let stage = self.module.stage;
         self.refusal.get_or_insert_with(|| TranslateError::Unsupported { stage, reason: reason.to_string() });
@@ -282,9 +275,5 @@ impl Lowerer<'_> {
         let result = limits::recurse(|| level(self));
         self.depth -= 1;
         result
-    }
-
-    fn has_quirk(&self, quirk: Quirk) -> bool {
-        self.is_essl() && self.device.has_quirk(quirk)
     }
 }

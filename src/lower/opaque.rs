@@ -11,7 +11,7 @@ use super::patch::{ArrayPatch, ImageType, MemberPatch};
 use super::place::{Base, Index, Resource};
 use super::{Lowerer, Value};
 use crate::arena::Id;
-use crate::device::{EsExtensions, Limit};
+use crate::device::Limit;
 use crate::emulation::{ImageEmulation, SamplerEmulation, TexelFormat};
 use crate::glsl::tree::Global;
 use crate::glsl::types::Type;
@@ -72,7 +72,7 @@ impl Lowerer<'_> {
     pub(super) fn counter_pointer(&mut self, counter: &Resource) -> Value {
         let (id, word) = (counter.global, self.naga_type(Type::UINT));
         let offset = self.module.globals[id].layout.offset.unwrap_or(0);
-        if self.is_essl() {
+        if self.target.features.atomic_counters {
             let Base::Pointer(pointer) = self.variable_place(id, Self::essl_counter).base else {
                 unreachable!("it is a variable")
             };
@@ -115,7 +115,7 @@ impl Lowerer<'_> {
         let bound =
             self.state.image_formats.iter().find(|row| row.0 == binding && row.1.texel() == texel).map(|row| row.1);
         // ESSL needs some format even before one is bound.
-        let provisional = self.is_essl().then_some(match texel {
+        let provisional = (!self.target.features.images_without_format).then_some(match texel {
             ScalarKind::Int => ImageFormat::Rgba32i,
             ScalarKind::Uint => ImageFormat::Rgba32ui,
             _ => ImageFormat::Rgba16f,
@@ -125,8 +125,8 @@ impl Lowerer<'_> {
 
     /// The format to declare for an image, and what its texels go through on the way there.
     fn held_image(&self, slot: u32, seen: ImageFormat) -> (ImageFormat, Option<Conversion>) {
-        let (asked, held_as) = (self.state.emulation.image(slot), if self.is_essl() { seen.for_essl() } else { seen });
-        let emulation = asked.unwrap_or(ImageEmulation { texture: seen, held_as });
+        let held_as = if self.target.features.all_image_formats { seen } else { seen.for_essl() };
+        let emulation = self.state.emulation.image(slot).unwrap_or(ImageEmulation { texture: seen, held_as });
         let converts = emulation != ImageEmulation { texture: seen, held_as: seen };
         (emulation.held_as, converts.then(|| Conversion::new(seen, emulation)))
     }
@@ -155,7 +155,7 @@ impl Lowerer<'_> {
         let mut qualifiers = self.module.globals[id].qualifiers;
         let (Type::Sampler(shape) | Type::Image(shape)) = ty else { unreachable!("textures are samplers and images") };
         let seen = matches!(ty, Type::Image(_)).then(|| self.image_format(id, leaf, shape.texel));
-        let block = self.state.emulation.buffer_image(slot).filter(|_| self.is_essl());
+        let block = self.state.emulation.buffer_image(slot).filter(|_| self.target.conventions.gles_emulations);
         if let Some((block, seen)) = block.zip(seen.flatten()).filter(|_| shape.dimension == Dimension::Buffer) {
             return self.buffer_image_block(slot, block, seen.texels(), qualifiers);
         }
@@ -167,8 +167,9 @@ impl Lowerer<'_> {
         };
         // ESSL reads and writes one image only in the 32-bit single-channel formats. Others are declared twice.
         let is_single = matches!(format, None | Some(Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)));
-        let is_doubled =
-            self.is_essl() && !is_single && !qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY);
+        let is_doubled = !self.target.features.read_write_images_of_any_format
+            && !is_single
+            && !qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY);
         let access = match access {
             _ if !is_doubled => Access::Either,
             Access::Write => Access::Write,
@@ -239,7 +240,7 @@ impl Lowerer<'_> {
     /// `format` is none for a sampler, and holds none for an image without one.
     fn describe_image(&mut self, slot: u32, shape: TextureShape, format: Option<Option<ImageFormat>>) -> ImageType {
         let dim = match shape.dimension {
-            Dimension::D1 if !self.is_essl() => Dim::Dim1D,
+            Dimension::D1 if self.target.features.one_dimensional_textures => Dim::Dim1D,
             _ if self.is_folded_buffer(slot, shape) => Dim::Dim2D,
             Dimension::D1 | Dimension::D2 | Dimension::Rect => Dim::Dim2D,
             Dimension::D3 => Dim::Dim3D,
@@ -265,9 +266,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_folded_buffer(&self, slot: u32, shape: TextureShape) -> bool {
-        let is_asked = || self.state.emulation.sampler(slot).is_folded;
-        shape.dimension == Dimension::Buffer
-            && self.is_essl()
-            && (!self.device.has(EsExtensions::TEXTURE_BUFFER) || is_asked())
+        let is_asked = || self.target.conventions.gles_emulations && self.state.emulation.sampler(slot).is_folded;
+        shape.dimension == Dimension::Buffer && (!self.target.features.buffer_textures || is_asked())
     }
 }

@@ -48,8 +48,11 @@ impl Lowerer<'_> {
         let is_transpose = |(value, _): Operand| {
             matches!(self.builder.function.expressions[value], Expression::Math { fun: MathFunction::Transpose, .. })
         };
-        // Mesa's SPIR-V reader swaps two transposes, and then uses their old shapes.
-        if !self.is_essl() && left.1 != right.1 && is_transpose(left) && is_transpose(right) {
+        if self.target.workarounds.transposed_factor_through_variable
+            && left.1 != right.1
+            && is_transpose(left)
+            && is_transpose(right)
+        {
             left.0 = self.through_variable(left);
         }
         self.naga_binary(Naga::Multiply, left.0, right.0)

@@ -43,7 +43,7 @@ impl Lowerer<'_> {
         all: &[Id<Expression>],
         arguments: &mut Vec<Value>,
     ) -> Option<(Option<Value>, Destination)> {
-        if !self.is_essl()
+        if !self.target.workarounds.out_parameters_in_globals
             && let Some(pointer) = self.unshared_local(argument, parameter.ty, all)
         {
             arguments.push(pointer);
@@ -52,7 +52,7 @@ impl Lowerer<'_> {
         let destination = self.destination(argument, parameter.ty);
         let read = || self.dispatches.result_of(argument).flatten().unwrap_or_else(|| self.load(&destination.place));
         let incoming = parameter.qualifiers.contains(Qualifiers::IN).then(read);
-        if self.is_essl() {
+        if self.target.workarounds.out_parameters_in_globals {
             arguments.extend(incoming);
             return Some((None, destination));
         }
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
 
     /// The pointer through which a function's body reaches the parameter.
     pub(super) fn out_parameter(&mut self, local: &Local) -> Value {
-        if !self.is_essl() {
+        if !self.target.workarounds.out_parameters_in_globals {
             let ty = self.pointer_type(local.ty);
             return self.argument(ty);
         }

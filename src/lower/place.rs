@@ -8,7 +8,6 @@ use spirv::StorageClass;
 
 use super::builder::Leaf;
 use super::{Lowerer, Value};
-use crate::Quirk;
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
 use crate::glsl::types::{Contents, Type};
@@ -120,7 +119,7 @@ impl Lowerer<'_> {
     fn indexable_place(&mut self, id: Id<Expression>) -> Place {
         let (module, ty) = (self.module, self.module.expressions[id].ty);
         if let Some(value) = module.constant(id).filter(|_| self.types.has(ty, Contents::STRUCT))
-            && self.has_quirk(Quirk::CopyConstantStructArrays)
+            && self.target.workarounds.copy_constant_struct_arrays
         {
             let element = self.types.part(ty, 0);
             let scalars = module.scalars[value].chunks(self.types.components(element) as usize);
@@ -245,7 +244,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_transposed(&self, ty: Type, memory: Option<Memory>) -> bool {
-        ty.is_matrix() && memory.is_some_and(|memory| memory.row_major) && self.has_quirk(Quirk::TransposeRowMajor)
+        ty.is_matrix() && memory.is_some_and(|memory| memory.row_major) && self.target.workarounds.transpose_row_major
     }
 
     /// The pointer through which a place moves in one piece. In a buffer, an array or a struct has another type.

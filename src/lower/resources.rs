@@ -94,7 +94,7 @@ impl Lowerer<'_> {
     pub(super) fn binding_decorations(&self, id: Id<Global>, leaf: usize, may_be_rebound: bool) -> Decorations {
         let variable = &self.stage.variables[id];
         let descriptor = variable.bindings[leaf];
-        if !self.is_essl() {
+        if self.target.conventions.descriptor_sets {
             return smallvec![(Decoration::DescriptorSet, Some(0)), (Decoration::Binding, Some(descriptor))];
         }
         let rebound = self.state.bindings.iter().find(|row| may_be_rebound && row.0 == descriptor).map(|row| row.1);
@@ -111,7 +111,7 @@ impl Lowerer<'_> {
             }
         } else if !contents.contains(Contents::DATA) || !self.stage.is_live(id) {
             Place::new(Base::Nothing, variable.ty)
-        } else if self.is_essl() {
+        } else if !self.target.conventions.loose_uniforms_in_block {
             self.variable_place(id, Self::plain_uniform)
         } else {
             self.facts.indexes_loose_block_at_run_time |= global.usage.contains(Usage::INDEXED_AT_RUN_TIME);
@@ -206,7 +206,7 @@ impl Lowerer<'_> {
 
     /// A pointer to it.
     pub(super) fn driver_uniform(&mut self, uniform: DriverUniform) -> Value {
-        if !self.is_essl() {
+        if self.target.conventions.loose_uniforms_in_block {
             return self.loose_member(self.driver_offset(uniform));
         }
         let variable = self.resources.driver_uniforms.get(&uniform).copied().unwrap_or_else(|| {

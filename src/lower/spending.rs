@@ -57,7 +57,7 @@ impl Lowerer<'_> {
 
     /// All that the lowered stage takes.
     pub(super) fn finish_spending(&mut self) -> Spending {
-        if self.is_essl() {
+        if self.target.conventions.gles_limits {
             self.spend_on_variables();
             self.spend_on_bindings();
             self.spend_on_colors();

@@ -7,15 +7,15 @@ use spirv::BuiltIn;
 
 use super::interpolate::{Spot, interpolants, interpolates_block};
 use super::{Lowerer, Value};
+use crate::Stage;
 use crate::arena::Id;
-use crate::device::{EsExtensions, EsslVersion};
+use crate::device::EsExtensions;
 use crate::glsl::operator::BinaryOperator;
 use crate::glsl::tree::Global;
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::link::{EsslForm, LinkedStage, Slot, location_count};
 use crate::names;
-use crate::{Quirk, Stage};
 
 /// One scalar, vector or matrix of a split variable.
 pub(super) struct Part {
@@ -27,14 +27,13 @@ pub(super) struct Part {
 
 impl Lowerer<'_> {
     pub(super) fn form(&self, id: Id<Global>, slot: &Slot) -> EsslForm {
-        if !self.is_essl() {
+        if self.target.features.varyings_of_any_type {
             return EsslForm::Whole;
         }
         let contents = self.types.contents(self.stage.variables[id].ty);
         let is_linear =
             slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own));
-        // For ESSL 3.00, SPIRV-Cross would split a struct itself, and lose its qualifiers.
-        let splits_structs = self.has_quirk(Quirk::SplitStructVaryings) || self.device.essl < EsslVersion::V310;
+        let splits_structs = self.target.workarounds.split_struct_varyings;
         let must_split = is_linear
             || self.plan.has_clipper() && self.stage.variables[id].ty.kind().is_none()
             || contents.contains(Contents::STRUCT) && splits_structs
@@ -51,9 +50,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn emulates_noperspective(&self, qualifiers: Qualifiers) -> bool {
-        qualifiers.contains(Qualifiers::NOPERSPECTIVE)
-            && self.is_essl()
-            && !self.device.has(EsExtensions::NOPERSPECTIVE)
+        qualifiers.contains(Qualifiers::NOPERSPECTIVE) && !self.target.features.noperspective
     }
 
     pub(super) fn parts(&self, whole: &Slot, ty: Type) -> Vec<Part> {

@@ -168,7 +168,9 @@ impl Lowerer<'_> {
         let shape = lookup.shape;
         // In ESSL, shadow arrays take a level, a bias or an offset only by way of gradients, and shadow cubes a level.
         let needs_gradients: &[Role] = match shape.dimension {
-            _ if !shape.shadow || !self.is_essl() || self.takes_no_level(shape) => &[],
+            _ if !shape.shadow || self.target.features.levels_in_all_shadow_lookups || self.takes_no_level(shape) => {
+                &[]
+            }
             Dimension::Cube => &[Role::Level],
             _ if shape.arrayed => &[Role::Level, Role::Bias, Role::Offset],
             _ => &[],
@@ -186,7 +188,10 @@ impl Lowerer<'_> {
 
     /// ESSL gives no level, bias or gradient to a cube map array with a comparison.
     pub(super) fn takes_no_level(&self, shape: TextureShape) -> bool {
-        self.is_essl() && shape.shadow && shape.arrayed && shape.dimension == Dimension::Cube
+        !self.target.features.levels_in_all_shadow_lookups
+            && shape.shadow
+            && shape.arrayed
+            && shape.dimension == Dimension::Cube
     }
 
     /// Adds to a coordinate's position, but not to its layer.
@@ -202,8 +207,10 @@ impl Lowerer<'_> {
         let shape = lookup.shape;
         let is_explicit = lookup.get(Role::Level).or(lookup.get(Role::GradientX)).is_some();
         let takes_level = !self.takes_no_level(shape) || self.module.stage == Stage::Fragment;
-        let adds_bias = self.state.lod_bias && self.is_essl() && shape.has_levels() && takes_level;
-        if !is_explicit && self.module.stage != Stage::Fragment && (!self.is_essl() || adds_bias) {
+        let adds_bias =
+            self.state.lod_bias && !self.target.features.sampler_lod_bias && shape.has_levels() && takes_level;
+        let needs_level = !self.target.features.implicit_level_in_every_stage || adds_bias;
+        if !is_explicit && self.module.stage != Stage::Fragment && needs_level {
             lookup.set(Role::Level, (self.float(0.0), Type::FLOAT));
         }
         if !adds_bias {
@@ -330,16 +337,15 @@ impl Lowerer<'_> {
             self.patch.require(without_format);
         }
         let value = self.image_instruction(op, first, result, lookup, &[Role::Coordinate, Role::Data])?;
-        if operation != TextureOperation::Load || !self.is_essl() {
+        if operation != TextureOperation::Load || !self.target.workarounds.image_loads_through_variable {
             return Some(value);
         }
-        // Mesa gives a load the precision of its format, and would compute all that follows in half floats.
         let variable = self.variable_with((value, result));
         Some(self.load_pointer(variable))
     }
 
     fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
-        if self.is_essl() && result == Type::FLOAT {
+        if !self.target.features.float_image_exchange && result == Type::FLOAT {
             self.refuse("SPIRV-Cross cannot write `imageAtomicExchange` on a float image");
         } else if !lookup.texture.is_atomic {
             self.refuse("an atomic function needs an image in the format `r32i`, `r32ui` or `r32f`");

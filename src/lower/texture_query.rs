@@ -7,7 +7,6 @@ use super::formula::*;
 use super::lookup::Lookup;
 use super::stub::{FirstOperand, Stub, Typed};
 use super::{Lowerer, Value};
-use crate::device::EsExtensions;
 use crate::emulation::Filter;
 use crate::glsl::types::Type;
 use crate::reflect::{Dimension, ScalarKind};
@@ -55,14 +54,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn texture_levels(&mut self, lookup: &Lookup) -> Value {
-        if self.is_essl() {
+        if !self.target.features.level_count_query {
             return self.per_texture_uniform(DriverUniform::TextureLevels, lookup);
         }
         self.query(Op::ImageQueryLevels, Type::INT, lookup, None)
     }
 
     pub(super) fn texture_samples(&mut self, lookup: &Lookup) -> Value {
-        if self.is_essl() {
+        if !self.target.features.sample_count_query {
             self.refuse("ESSL cannot ask how many samples a texture has");
         }
         self.query(Op::ImageQuerySamples, Type::INT, lookup, None)
@@ -70,9 +69,8 @@ impl Lowerer<'_> {
 
     /// The level that would be read, and the level of detail.
     pub(super) fn texture_lod(&mut self, lookup: &Lookup) -> Value {
-        let is_biased = self.state.lod_bias && self.is_essl();
-        let has_query = !self.is_essl() || self.device.has(EsExtensions::QUERY_LOD);
-        if has_query && !is_biased && lookup.sampling.filters.is_none() {
+        let is_biased = self.state.lod_bias && !self.target.features.sampler_lod_bias;
+        if self.target.features.lod_query && !is_biased && lookup.sampling.filters.is_none() {
             let mut fitted = lookup.clone();
             self.fit_to_target(&mut fitted);
             return self.query(

@@ -3,7 +3,6 @@
 use super::builder::Leaf;
 use super::place::{Base, Index, Place};
 use super::{Lowerer, Value};
-use crate::Quirk;
 use crate::glsl::types::Type;
 
 /// The most scalars in a zero constant. No stage's outputs have more.
@@ -12,7 +11,7 @@ const MOST_SCALARS_WITHOUT_LOOPS: u64 = 65_536;
 
 impl Lowerer<'_> {
     pub(super) fn is_large(&self, ty: Type) -> bool {
-        let most = if self.has_quirk(Quirk::ZeroWithoutLoops) { MOST_SCALARS_WITHOUT_LOOPS } else { MOST_SCALARS };
+        let most = if self.target.workarounds.zero_without_loops { MOST_SCALARS_WITHOUT_LOOPS } else { MOST_SCALARS };
         self.types.components(ty) > most
     }
 

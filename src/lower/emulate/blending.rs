@@ -3,7 +3,7 @@
 use spirv::{BuiltIn, Capability, Decoration, Dim, Op, StorageClass};
 
 use super::texels::masks;
-use crate::device::{EsExtensions, Limit};
+use crate::device::Limit;
 use crate::emulation::{
     Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, Holder, LogicOp, Number, Texels,
 };
@@ -15,6 +15,7 @@ use crate::lower::formula::*;
 use crate::lower::patch::{Decorations, ImageType};
 use crate::lower::resources::Variable;
 use crate::lower::stub::{FirstOperand, Literal, Stub};
+use crate::lower::target::DrawBufferRead;
 use crate::names;
 use crate::reflect::ScalarKind;
 
@@ -118,7 +119,8 @@ impl Lowerer<'_> {
         output: Variable,
         texels: Texels,
     ) -> Destination {
-        if self.is_essl() && self.device.has(EsExtensions::FRAMEBUFFER_FETCH) {
+        let read = self.target.conventions.draw_buffer_read;
+        if read == DrawBufferRead::FramebufferFetch {
             self.facts.fetches_framebuffer = true;
             return Destination::Output(output);
         }
@@ -130,7 +132,7 @@ impl Lowerer<'_> {
             format: None,
         };
         let mut decorations = Decorations::new();
-        if self.is_essl() {
+        if read == DrawBufferRead::Copy {
             self.spend_own(Limit::Samplers, 1, "a copy of a draw buffer");
         } else {
             self.patch.require(Capability::InputAttachment);
@@ -161,14 +163,15 @@ impl Lowerer<'_> {
             }
         };
         let pair = Type::Vector(ScalarKind::Int, 2);
-        let (stub, pixel) = if self.is_essl() {
+        let is_copy = self.target.conventions.draw_buffer_read == DrawBufferRead::Copy;
+        let (stub, pixel) = if is_copy {
             (Stub::new(Op::ImageFetch).taking(FirstOperand::Image(placeholder_index)), self.pixel().0)
         } else {
             (Stub::new(Op::ImageRead), self.zero(pair))
         };
         let detail = match self.state.emulation.multisampled {
             true => Some((spirv::ImageOperands::SAMPLE, self.load_system(BuiltIn::SampleId, Type::INT))),
-            false => self.is_essl().then(|| (spirv::ImageOperands::LOD, self.zero(Type::INT))),
+            false => is_copy.then(|| (spirv::ImageOperands::LOD, self.zero(Type::INT))),
         };
         let literal = detail.map(|(mask, _)| Literal { word: mask.bits(), arguments_after: 1 });
         let pointer = self.leaf(Leaf::Global(variable));

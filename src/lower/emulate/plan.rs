@@ -11,7 +11,7 @@ use crate::glsl::builtins::textures::TextureOperation;
 use crate::glsl::builtins::{BuiltinFunction, BuiltinVariable};
 use crate::glsl::tree::{ExpressionKind, Statement, Storage, Usage};
 use crate::link::{Linked, LinkedStage};
-use crate::lower::Target;
+use crate::lower::target::TargetProperties;
 use crate::{Device, GlState, Stage};
 
 /// Where a primitive is cut, by clip distances or by the planes that depth is clamped to.
@@ -81,26 +81,26 @@ pub(in crate::lower) fn distance_count(program: &Linked, state: &GlState, kind: 
 }
 
 impl Plan {
-    pub fn new(program: &Linked, target: Target, device: &Device, state: &GlState) -> Self {
+    pub fn new(program: &Linked, target: &TargetProperties, device: &Device, state: &GlState) -> Self {
         let Some(fragment) = program.stages.iter().find(|stage| stage.module.stage == Stage::Fragment) else {
             return Self::default();
         };
-        let (emulation, is_essl) = (&state.emulation, target == Target::Essl);
+        let (emulation, has_gles_emulations) = (&state.emulation, target.conventions.gles_emulations);
         let count = |kind| distance_count(program, state, kind);
         let is_enabled = |index: u32| state.disabled_clip_distances.checked_shr(index).is_none_or(|bits| bits & 1 == 0);
         let has_distances = count(BuiltIn::ClipDistance).is_some_and(|count| (0..count).any(is_enabled))
             || count(BuiltIn::CullDistance).is_some();
-        let has_own_clipping = !is_essl || device.has(EsExtensions::CLIP_DISTANCE);
+        let has_own_clipping = target.features.clip_distances;
         let in_fragments = |is_wanted| if is_wanted { Cut::InFragments } else { Cut::Nowhere };
         let mut plan = Self {
             early_tests: fragment.module.layout.early_fragment_tests,
             clipping: in_fragments(has_distances && !has_own_clipping),
             depth_clamp: in_fragments(emulation.depth_clamp),
-            smoothing: emulation.smoothing.filter(|_| is_essl),
-            takes_turns: emulation.takes_turns && is_essl,
+            smoothing: emulation.smoothing.filter(|_| has_gles_emulations),
+            takes_turns: emulation.takes_turns && has_gles_emulations,
             ..Self::default()
         };
-        let counts = is_essl && emulation.counting == Some(Counting::WhileDrawing);
+        let counts = has_gles_emulations && emulation.counting == Some(Counting::WhileDrawing);
         if !plan.needs_late_tests() && !counts {
             return plan;
         }
@@ -112,7 +112,7 @@ impl Plan {
             plan.shortfall = Some(Shortfall::PatchTurns);
         }
         if plan.early_tests && plan.needs_late_tests() {
-            let can_cut = is_essl
+            let can_cut = has_gles_emulations
                 && device.has(EsExtensions::GEOMETRY)
                 && program.reflection.geometry.is_none()
                 && program.reflection.captures.is_empty()

@@ -8,7 +8,7 @@ use spirv::{BuiltIn, StorageClass};
 use super::Variable;
 use crate::Stage;
 use crate::arena::Id;
-use crate::device::{EsExtensions, Limit};
+use crate::device::Limit;
 use crate::emulation::{ColorEmulation, Combination, Counting};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{ExpressionKind, Global, Storage, Usage};
@@ -81,7 +81,7 @@ impl<'a> Lowerer<'a> {
 
     fn written_parts(&self, id: Id<Global>, slot: &Slot) -> Vec<Part> {
         let mut parts = self.parts(slot, self.stage.variables[id].ty);
-        if parts.len() > 1 && self.is_essl() {
+        if parts.len() > 1 && !self.target.features.unwritten_color_elements {
             let named = self.named_elements(id, slot);
             parts.retain(|part| named >> part.path[0] & 1 == 1);
         }
@@ -89,7 +89,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn drops_second_source(&self) -> bool {
-        self.is_essl() && !self.device.has(EsExtensions::DUAL_SOURCE)
+        !self.target.features.second_source
             || self.state.emulation.color(0).is_some_and(|color| color.combination != Combination::Replace)
     }
 
@@ -103,7 +103,8 @@ impl<'a> Lowerer<'a> {
             let array = self.types.as_array(self.stage.variables[id].ty).and_then(|array| array.len);
             let ends_early = |len: u32| len > 1 && self.named_elements(id, slot) >> (len - 1) & 1 == 0;
             slot.index != 0 && self.drops_second_source()
-                || self.is_essl() && (slot.component != 0 || array.is_some_and(ends_early))
+                || slot.component != 0 && !self.target.features.color_components
+                || !self.target.features.unwritten_color_elements && array.is_some_and(ends_early)
         };
         self.module.stage == Stage::Fragment
             && (!emulation.colors.is_empty()

@@ -10,6 +10,7 @@ use super::Lowerer;
 use super::driver_uniform::DriverUniform;
 use super::emulate::plan::Cut;
 use super::split::Part;
+use crate::Stage;
 use crate::arena::Id;
 use crate::device::{EsslVersion, Limit};
 use crate::glsl::builtins::BuiltinVariable;
@@ -20,7 +21,6 @@ use crate::limits;
 use crate::link::{CapturePlan, EsslForm, Slot, location_count};
 use crate::names;
 use crate::reflect::{Primitive, ScalarKind};
-use crate::{Quirk, Stage};
 
 type Variable = Handle<naga::GlobalVariable>;
 
@@ -157,7 +157,9 @@ impl<'a> Lowerer<'a> {
     fn system_output(&mut self, id: Id<Global>, builtin: BuiltIn) -> Variable {
         let mut qualifiers = self.module.globals[id].qualifiers & Qualifiers::INVARIANT;
         // Desktop GL's passes agree on depth without asking, and those of phones' drivers only when asked.
-        if builtin == BuiltIn::Position && (self.module.stage != Stage::TessControl || !self.is_essl()) {
+        let may_be_invariant =
+            self.module.stage != Stage::TessControl || self.target.features.invariant_control_position;
+        if builtin == BuiltIn::Position && may_be_invariant {
             qualifiers = Qualifiers::INVARIANT;
         }
         let ty = self.naga_type(self.stage.variables[id].ty);
@@ -175,11 +177,11 @@ impl<'a> Lowerer<'a> {
         match global.builtin {
             Some(BuiltinVariable::System(BuiltIn::Position)) if self.stage.feeds_rasterizer => {
                 let clamps_depth = matches!(self.plan.depth_clamp, Cut::InFragments | Cut::AtVertices);
-                (state.depth_zero_to_one == self.is_essl() || state.upper_left_origin || clamps_depth)
-                    .then_some(Adjustment::ClipSpace)
+                let converts_depth = state.depth_zero_to_one != self.target.conventions.depth_zero_to_one;
+                (converts_depth || state.upper_left_origin || clamps_depth).then_some(Adjustment::ClipSpace)
             }
             Some(BuiltinVariable::System(BuiltIn::ClipDistance)) if self.stage.feeds_rasterizer => {
-                let avoids_index = self.has_quirk(Quirk::ConstantClipDistanceIndices)
+                let avoids_index = self.target.workarounds.constant_clip_distance_indices
                     && global.usage.contains(Usage::INDEXED_AT_RUN_TIME);
                 (state.disabled_clip_distances != 0 && !self.emulates_clip_distances() || avoids_index)
                     .then_some(Adjustment::DisabledDistances)
@@ -187,8 +189,10 @@ impl<'a> Lowerer<'a> {
             _ if state.clamp_vertex_color && self.is_rasterized_color(id) => Some(Adjustment::Clamp),
             _ if is_color && is_real && state.clamp_fragment_color => Some(Adjustment::Clamp),
             Some(BuiltinVariable::FragColor) if state.broadcast_color > 1 => Some(Adjustment::None),
-            _ => (is_color && self.is_essl() && global.usage.contains(Usage::INDEXED_AT_RUN_TIME))
-                .then_some(Adjustment::None),
+            _ => (is_color
+                && !self.target.features.dynamic_color_indices
+                && global.usage.contains(Usage::INDEXED_AT_RUN_TIME))
+            .then_some(Adjustment::None),
         }
     }
 
@@ -213,7 +217,7 @@ impl<'a> Lowerer<'a> {
         let is_there = |capture: &&CapturePlan| {
             capture.global == id && capture.copy_location.is_none() && capture.path.starts_with(path)
         };
-        self.stage.captures.iter().find(is_there).filter(|_| !self.is_essl())
+        self.stage.captures.iter().find(is_there).filter(|_| self.target.conventions.captures_by_decoration)
     }
 
     fn decorate_capture(&mut self, id: Id<Global>, output: Variable) {
@@ -232,7 +236,10 @@ impl<'a> Lowerer<'a> {
     fn declare_capture_copies(&mut self) {
         let stage = self.stage;
         for (index, capture) in stage.captures.iter().enumerate() {
-            let Some(location) = capture.copy_location.filter(|_| !self.is_essl()) else { continue };
+            let Some(location) = capture.copy_location.filter(|_| self.target.conventions.captures_by_decoration)
+            else {
+                continue;
+            };
             let ty =
                 capture.path.iter().fold(stage.variables[capture.global].ty, |ty, &part| self.types.part(ty, part));
             let slot = Slot { name: format!("{}Captured{index}", names::PREFIX), location, ..Slot::default() };
@@ -268,7 +275,7 @@ impl<'a> Lowerer<'a> {
         let may_need_one =
             self.module.stage == Stage::Vertex || makes_points && self.device.point_size_after_vertex_stage;
         let has_own = self.stage.builtin(BuiltinVariable::System(BuiltIn::PointSize), Storage::Out).is_some();
-        if from_uniform || !self.is_essl() && may_need_one && !has_own {
+        if from_uniform || self.target.conventions.points_need_size && may_need_one && !has_own {
             let ty = self.naga_type(Type::FLOAT);
             let output = self.system_variable(BuiltIn::PointSize, StorageClass::Output, ty, Qualifiers::empty());
             self.publication.point_size = Some((output, from_uniform));

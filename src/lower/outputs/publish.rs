@@ -121,10 +121,11 @@ impl Lowerer<'_> {
         if self.state.upper_left_origin {
             y = self.add(naga::Expression::Unary { op: naga::UnaryOperator::Negate, expr: y });
         }
-        if self.state.depth_zero_to_one && self.is_essl() {
+        let (from_zero, target_from_zero) = (self.state.depth_zero_to_one, self.target.conventions.depth_zero_to_one);
+        if from_zero && !target_from_zero {
             let doubled = self.naga_binary(BinaryOperator::Add, z, z);
             z = self.naga_binary(BinaryOperator::Subtract, doubled, w);
-        } else if !self.state.depth_zero_to_one && !self.is_essl() {
+        } else if !from_zero && target_from_zero {
             let (sum, half) = (self.naga_binary(BinaryOperator::Add, z, w), self.float(0.5));
             z = self.naga_binary(BinaryOperator::Multiply, sum, half);
         }
