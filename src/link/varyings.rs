@@ -6,13 +6,13 @@ use spirv::BuiltIn;
 use super::locations::{self, Locations};
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::leniency::Leniency;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
+use crate::names;
 use crate::{Stage, limits};
 
 /// Vulkan promises only this many locations, so a larger interface is packed.
@@ -116,8 +116,7 @@ impl Boundary<'_> {
         let (global, ty) = (&last.module.globals[last_id], last.vertex_type(last_id));
         let members = last.block_members(last_id);
         let name = match first.module.globals[first_id].builtin {
-            Some(BuiltinVariable::Varying(varying)) => format!("{}{varying:?}", names::PREFIX),
-            Some(BuiltinVariable::System(builtin)) => format!("{}{builtin:?}", names::PREFIX),
+            Some(builtin) => names::builtin_varying(builtin).to_owned(),
             // Matched by location. The stage that reads it may have an output of the same name, which is renamed too.
             _ if first.name(first_id) != last.name(last_id) => {
                 names::derived(format_args!("to{}", last.module.stage.extension()), first.name(first_id))

@@ -6,41 +6,21 @@ use smallvec::smallvec;
 use spirv::{Decoration, StorageClass};
 
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::opaque::{Access, Texture};
 use super::patch::{ArrayPatch, Decorations, GlobalPatch, MemberPatch};
 use super::place::{Base, Place, Resource};
 use super::{LOOSE_BLOCK, Lowerer, Value};
 use crate::arena::Id;
-use crate::essl::names;
 use crate::glsl::tree::{Global, Storage, Usage};
 use crate::glsl::types::{Contents, Layout, Member, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::memory::Memory;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 pub(super) type Variable = Handle<naga::GlobalVariable>;
-
-/// A uniform of glslate's own, which the driver sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum DriverUniform {
-    BaseVertex,
-    BaseInstance,
-    DrawID,
-    UserClipPlanes,
-    PointSize,
-    LodBias,
-    TextureLevels,
-    LevelRange,
-    NearestLevel,
-    BlendColor,
-    DepthClamp,
-    Numbering,
-    Planes,
-    FirstWord,
-    Viewport,
-    LineWidth,
-}
 
 #[derive(Default)]
 pub(super) struct Resources {
@@ -114,7 +94,7 @@ impl Lowerer<'_> {
     pub(super) fn binding_decorations(&self, id: Id<Global>, leaf: usize, may_be_rebound: bool) -> Decorations {
         let variable = &self.stage.variables[id];
         let descriptor = variable.bindings[leaf];
-        if !self.is_essl() {
+        if self.target.conventions.descriptor_sets {
             return smallvec![(Decoration::DescriptorSet, Some(0)), (Decoration::Binding, Some(descriptor))];
         }
         let rebound = self.state.bindings.iter().find(|row| may_be_rebound && row.0 == descriptor).map(|row| row.1);
@@ -131,7 +111,7 @@ impl Lowerer<'_> {
             }
         } else if !contents.contains(Contents::DATA) || !self.stage.is_live(id) {
             Place::new(Base::Nothing, variable.ty)
-        } else if self.is_essl() {
+        } else if !self.target.conventions.loose_uniforms_in_block {
             self.variable_place(id, Self::plain_uniform)
         } else {
             self.facts.indexes_loose_block_at_run_time |= global.usage.contains(Usage::INDEXED_AT_RUN_TIME);
@@ -226,17 +206,12 @@ impl Lowerer<'_> {
 
     /// A pointer to it.
     pub(super) fn driver_uniform(&mut self, uniform: DriverUniform) -> Value {
-        if !self.is_essl() {
+        if self.target.conventions.loose_uniforms_in_block {
             return self.loose_member(self.driver_offset(uniform));
         }
         let variable = self.resources.driver_uniforms.get(&uniform).copied().unwrap_or_else(|| {
             let ty = self.driver_type(uniform, None);
-            self.add_global(
-                ty,
-                StorageClass::UniformConstant,
-                Some(format!("{}{uniform:?}", names::PREFIX)),
-                Decorations::new(),
-            )
+            self.add_global(ty, StorageClass::UniformConstant, Some(uniform.name().to_owned()), Decorations::new())
         });
         self.resources.driver_uniforms.insert(uniform, variable);
         self.leaf(Leaf::Global(variable))

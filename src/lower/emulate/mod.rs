@@ -16,15 +16,16 @@ mod words;
 use spirv::{BuiltIn, StorageClass};
 
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::formula::{Formula, Operations, Term};
 use super::patch::Decorations;
-use super::resources::{DriverUniform, Variable};
+use super::resources::Variable;
 use super::{Lowerer, Value};
 use crate::Stage;
-use crate::essl::names;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::Slot;
+use crate::names;
 use crate::reflect::ScalarKind;
 
 /// The variables and functions that emulation has declared in a stage.
