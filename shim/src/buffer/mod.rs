@@ -63,6 +63,11 @@ impl State {
     pub fn new() -> Self {
         Self { bound: Default::default(), indexed: IndexedBindings::new() }
     }
+
+    pub fn array_buffer(&self) -> &BufferBinding {
+        const { assert!(TARGETS[0].0 == gl::ARRAY_BUFFER) };
+        &self.bound[0]
+    }
 }
 
 /// Every buffer name in use.

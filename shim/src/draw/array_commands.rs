@@ -89,19 +89,20 @@ impl Context {
     /// `glVertexAttribPointer`, and `glColorPointer` and its kin.
     pub fn set_attribute_pointer(&mut self, slot: Slot, format: Format, stride: GLsizei, at: *const c_void) -> Result {
         let effective_stride = if stride == 0 { format.bytes() } else { checked_stride(stride)? };
-        let buffer = self.buffer_at(gl::ARRAY_BUFFER)?.clone();
+        let buffer = self.buffers.array_buffer();
         let is_client_array = buffer.is_none() && !at.is_null();
-        ensure(!is_client_array || self.draw.arrays.bound_name() == 0, Error::InvalidOperation)?;
-        self.edit_vertex_array(Which::Bound, |array| {
-            let attribute = array.attribute_mut(slot);
-            (attribute.format, attribute.relative_offset, attribute.binding) = (format, 0, slot.index());
-            (attribute.stated_stride, attribute.stated_pointer) = (stride, at as usize);
-            let binding = array.attach(slot, buffer);
-            (binding.offset, binding.stride) = (at as usize, effective_stride);
-            if is_client_array {
-                binding.storage = Storage::Client;
-            }
-        })
+        let may_be_set = if self.draw.arrays.bound_name() == 0 { !self.is_core() } else { !is_client_array };
+        ensure(may_be_set, Error::InvalidOperation)?;
+        let array = self.draw.arrays.bound_mut();
+        let attribute = array.attribute_mut(slot);
+        (attribute.format, attribute.relative_offset, attribute.binding) = (format, 0, slot.index());
+        (attribute.stated_stride, attribute.stated_pointer) = (stride, at as usize);
+        let binding = array.attach(slot, buffer);
+        (binding.offset, binding.stride) = (at as usize, effective_stride);
+        if is_client_array {
+            binding.storage = Storage::Client;
+        }
+        Ok(())
     }
 
     pub fn set_attribute_enabled(&mut self, slot: Slot, enabled: bool) -> Result {
@@ -157,7 +158,7 @@ impl Context {
 
     fn set_attribute_binding(&mut self, which: Which, index: GLuint, binding: GLuint) -> Result {
         let (slot, binding) = (Slot::generic(index)?, Slot::generic(binding)?);
-        self.edit_vertex_array(which, |array| array.attribute_mut(slot).binding = binding.index())
+        self.edit_vertex_array(which, |array| array.connect(slot, binding))
     }
 
     fn set_divisor(&mut self, which: Which, binding: GLuint, divisor: GLuint) -> Result {
@@ -207,7 +208,7 @@ impl Context {
         let (slot, offset, stride) = (Slot::generic(index)?, client::size(offset)?, checked_stride(stride)?);
         let buffer = self.buffer_to_bind(buffer)?;
         self.edit_vertex_array(which, |array| {
-            let binding = array.attach(slot, buffer);
+            let binding = array.attach(slot, &buffer);
             (binding.offset, binding.stride) = (offset, stride);
         })
     }

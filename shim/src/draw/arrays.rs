@@ -111,6 +111,8 @@ pub struct VertexArray {
     pub direct: u16,
     /// Those of them that advance by instance.
     pub instanced: u16,
+    /// A bit for each location that has ever read from another binding than its own.
+    moved: u16,
     pub on_host: HostArray,
 }
 
@@ -126,6 +128,7 @@ impl Default for VertexArray {
             stale: 0,
             direct: 0,
             instanced: 0,
+            moved: 0,
             on_host: HostArray::default(),
         }
     }
@@ -137,22 +140,30 @@ impl VertexArray {
         &mut self.attributes[slot.0]
     }
 
+    /// Has a generic attribute read from a binding.
+    pub fn connect(&mut self, slot: Slot, binding: Slot) {
+        self.attribute_mut(slot).binding = binding.0;
+        self.moved |= u16::from(slot != binding) << slot.0;
+    }
+
+    #[inline]
     pub fn binding_mut(&mut self, binding: Slot) -> &mut Binding {
-        for (location, attribute) in self.attributes[..ATTRIBUTES].iter().enumerate() {
-            self.stale |= u16::from(attribute.binding == binding.0 && attribute.enabled) << location;
+        self.stale |= (1u32 << binding.0) as u16;
+        for location in locations(self.moved) {
+            self.stale |= u16::from(self.attributes[location].binding == binding.0) << location;
         }
         &mut self.bindings[binding.0]
     }
 
     /// Gives a binding its buffer, or none. The caller sets the rest of it.
-    pub fn attach(&mut self, slot: Slot, buffer: BufferBinding) -> &mut Binding {
-        let storage = Storage::of_buffer(buffer.host_name());
-        if self.buffers[slot.0] != buffer {
-            self.buffers[slot.0] = buffer;
+    #[inline]
+    pub fn attach(&mut self, slot: Slot, buffer: &BufferBinding) -> &mut Binding {
+        if self.buffers[slot.0] != *buffer {
+            self.buffers[slot.0] = buffer.clone();
             self.on_host.forget_binding(slot.0);
         }
         let binding = self.binding_mut(slot);
-        binding.storage = storage;
+        binding.storage = Storage::of_buffer(buffer.host_name());
         binding
     }
 
@@ -179,7 +190,7 @@ impl VertexArray {
     pub fn forget_buffer(&mut self, buffer: &Buffer) {
         for binding in 0..SLOTS {
             if self.buffers[binding].holds(buffer) {
-                self.attach(Slot(binding), BufferBinding::NONE);
+                self.attach(Slot(binding), &BufferBinding::NONE);
             }
         }
         if self.element_buffer.holds(buffer) {

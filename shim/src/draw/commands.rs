@@ -55,6 +55,9 @@ impl Context {
     /// Whatever the draw reads of the application's memory is there.
     #[inline(never)]
     unsafe fn draw_single(&mut self, mode: GLenum, draw: Draw) -> Result {
+        if self.draw_like_the_last(mode, draw) {
+            return Ok(());
+        }
         // SAFETY: the same contract.
         unsafe { self.draw_all(mode, std::iter::once(draw)) }
     }

@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, Stack, gles};
-use crate::program::{Prepared, Route};
+use crate::program::{Prepared, Repeat, Route};
 
 #[derive(Clone, Copy)]
 #[repr(u32)]
@@ -81,6 +81,10 @@ pub struct ParameterLocations {
 }
 
 impl ParameterLocations {
+    fn reads_any(self) -> bool {
+        self.reads_bases() || self.draw_id.is_some()
+    }
+
     pub fn reads_bases(self) -> bool {
         self.base_vertex.is_some() || self.base_instance.is_some()
     }
@@ -187,7 +191,10 @@ impl Context {
         let rebases_instances = has_base_instance && !host::get().has(Features::BASE_INSTANCE);
         self.prepare_inputs(program.inputs, rebases_instances);
         let mode = assembly.map_or(mode, Assembly::output_mode);
-        let Prepared { parameters, stack, reshapes_primitives, escort, .. } = program;
+        let Prepared { parameters, stack, reshapes_primitives, escort, inputs, .. } = program;
+        if assembly.is_none() && !parameters.reads_any() && route.bases_location.is_none() {
+            self.allow_repeating(Repeat { mode, inputs, stack });
+        }
         Ok(Some(Batch { mode, assembly, parameters, stack, reshapes_primitives, escort }))
     }
 
@@ -206,6 +213,22 @@ impl Context {
         Ok(front)
     }
 
+    /// Draws at once if nothing but the vertex arrays has changed since the last draw. False if that is not so.
+    #[inline(always)]
+    pub(super) fn draw_like_the_last(&mut self, mode: GLenum, draw: Draw) -> bool {
+        let Some(Repeat { inputs, stack, .. }) = self.repeat_of_last_draw(mode) else { return false };
+        let host_has_bases = draw.base_instance == 0 && host::get().has(Features::BASE_VERTEX);
+        if !host_has_bases || self.vertex_array(Which::Bound).is_err() {
+            return false;
+        }
+        self.prepare_inputs(inputs, false);
+        let is_ready = self.host_reads_arrays(draw.vertices.index_type());
+        if is_ready {
+            stack.run(|| draw_on_host(mode, draw));
+        }
+        is_ready
+    }
+
     /// Carries out the draws of one command, which all have indices of one type or none.
     ///
     /// # Safety
@@ -216,8 +239,8 @@ impl Context {
         let Some(batch) = self.begin_draws(Route::direct(mode), has_base_instance)? else { return Ok(()) };
         let Some(first) = draws.clone().next() else { return Ok(()) };
         let host_has_bases = host::get().has(Features::BASE_VERTEX) && !has_base_instance;
-        let has_parameters = batch.parameters.reads_bases() || batch.parameters.draw_id.is_some();
-        if host_has_bases && !has_parameters && self.host_draws_alone(&batch, first.vertices.index_type()) {
+        if host_has_bases && !batch.parameters.reads_any() && self.host_draws_alone(&batch, first.vertices.index_type())
+        {
             batch.stack.run(|| draws.for_each(|draw| draw_on_host(mode, draw)));
             return Ok(());
         }
@@ -233,9 +256,12 @@ impl Context {
     /// Whether the host needs no help with the batch's vertices and indices.
     #[inline]
     pub(super) fn host_draws_alone(&mut self, batch: &Batch, indices: Option<IndexType>) -> bool {
-        batch.assembly.is_none()
-            && self.draw.per_draw.is_empty()
-            && matches!(batch.escort, Escort::Nothing)
+        batch.assembly.is_none() && matches!(batch.escort, Escort::Nothing) && self.host_reads_arrays(indices)
+    }
+
+    #[inline(always)]
+    fn host_reads_arrays(&mut self, indices: Option<IndexType>) -> bool {
+        self.draw.per_draw.is_empty()
             && indices.is_none_or(|ty| !self.element_binding().is_none() && self.draw.restart.leave_to_host(ty))
     }
 

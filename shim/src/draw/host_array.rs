@@ -48,6 +48,7 @@ impl HostArray {
     }
 
     /// Has a location read from the binding with this index, which others may share.
+    #[inline]
     pub fn connect(&mut self, location: usize, format: Format, relative_offset: usize, index: usize, binding: Binding) {
         if host::get().has(Features::ES_3_1) {
             self.set_layout(location, Layout { format, relative_offset }, index);

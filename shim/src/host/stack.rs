@@ -19,6 +19,9 @@ const DRAW_BYTES_AN_OPERATION: usize = 128;
 /// What a draw takes beside that.
 const DRAW_BYTES: usize = 64 << 10;
 
+/// A caller has this much for any driver, so its stack is not measured.
+const UNASKED_BYTES: usize = 96 << 10;
+
 /// A Java thread's stack. On Android the real size is not known.
 const USUAL_BYTES: usize = 1 << 20;
 
@@ -54,7 +57,8 @@ impl Stack {
     #[inline]
     pub fn run<T>(self, host_calls: impl FnOnce() -> T) -> T {
         let needed = DRAW_BYTES + self.operations * DRAW_BYTES_AN_OPERATION;
-        if self.nesting <= MOST_SHALLOW_LEVELS && needed <= stacker::remaining_stack().unwrap_or(USUAL_BYTES) {
+        let fits = || needed <= UNASKED_BYTES || needed <= stacker::remaining_stack().unwrap_or(USUAL_BYTES);
+        if self.nesting <= MOST_SHALLOW_LEVELS && fits() {
             return host_calls();
         }
         self.run_on_ample(host_calls)

@@ -32,7 +32,7 @@ use rustc_hash::FxHashMap;
 use self::executable::Executable;
 use self::objects::ProgramObject;
 pub use self::own::OwnProgram;
-pub use self::prepare::{Pinned, Prepared, Route};
+pub use self::prepare::{Pinned, Prepared, Repeat, Route};
 use self::shaders::ShaderObject;
 pub use self::variant::uniform_location;
 use crate::context::Context;

@@ -56,6 +56,7 @@ impl Context {
         if recording.is_some() {
             gles::PauseTransformFeedback();
         }
+        self.unsettle();
         self.use_on_host(program);
         let value = calls();
         if let Some(recording) = recording {

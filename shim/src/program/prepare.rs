@@ -56,6 +56,17 @@ struct Circumstances {
 pub(super) struct Settled {
     circumstances: Circumstances,
     variant: usize,
+    /// The values that the variant has, if a draw gives it nothing else.
+    uploaded: Option<Stamp>,
+    repeat: Option<Repeat>,
+}
+
+/// All that is left of preparing a draw that is like the last one.
+#[derive(Clone, Copy)]
+pub struct Repeat {
+    pub mode: GLenum,
+    pub inputs: Inputs,
+    pub stack: Stack,
 }
 
 /// The variant that transform feedback began with. The host allows no other until it ends.
@@ -101,6 +112,9 @@ impl Context {
             _ => self.settle(&executable, pipeline, live, circumstances)?,
         };
         let variant = self.bind_variant(&executable, pipeline, live, index, route.mode)?;
+        if let Some(settled) = &mut self.program.settled {
+            settled.uploaded = variant.takes_only_values().then_some(variant.uploaded);
+        }
         Ok(Some(Prepared {
             inputs: pipeline.inputs,
             parameters: variant.parameters,
@@ -109,6 +123,22 @@ impl Context {
             stack: variant.stack,
             escort,
         }))
+    }
+
+    /// Notes that the host needed no help with the draw that was just prepared.
+    pub fn allow_repeating(&mut self, repeat: Repeat) {
+        self.program.settled.iter_mut().for_each(|settled| settled.repeat = Some(repeat));
+    }
+
+    /// What is left to prepare, if the host's program is as a draw of this mode needs it.
+    #[inline(always)]
+    pub fn repeat_of_last_draw(&self, mode: GLenum) -> Option<Repeat> {
+        let Settled { circumstances, uploaded, repeat, .. } = self.program.settled.as_ref()?;
+        let repeat = repeat.filter(|repeat| repeat.mode == mode)?;
+        let is_same = circumstances.replacements == self.shared.textures.replacements()
+            && circumstances.definitions == self.shared.textures.definitions()
+            && *uploaded == Some(self.program.executable.as_ref()?.live.lock().values.now());
+        is_same.then_some(repeat)
     }
 
     /// Chooses a draw's variant, and keeps the choice if the next draw could do with it alone.
@@ -143,8 +173,12 @@ impl Context {
         let is_buffer = |slot: &TextureSlot| slot.shape.dimension == Dimension::Buffer;
         let lasts =
             matches!(escort, Escort::Nothing) && !pipeline.samplers.iter().chain(&pipeline.images).any(is_buffer);
-        self.program.settled =
-            (lasts && self.sample_counter().is_none()).then_some(Settled { circumstances, variant: index });
+        self.program.settled = (lasts && self.sample_counter().is_none()).then_some(Settled {
+            circumstances,
+            variant: index,
+            uploaded: None,
+            repeat: None,
+        });
         Ok((index, escort))
     }
 

@@ -144,6 +144,7 @@ impl Executable {
 macro_rules! scalar_commands {
     ($(fn $current:ident, fn $named:ident: $ty:ty, [$($component:ident),+];)*) => {
         $(
+            #[inline]
             pub fn $current(&mut self, location: GLint, $($component: $ty),+) -> Result {
                 let data = [$($component),+];
                 // SAFETY: there is one element.
@@ -236,7 +237,9 @@ impl Context {
         let executable =
             self.objects_after_link(program).program(program)?.executable.clone().ok_or(Error::InvalidValue)?;
         ensure(binding < host::get().limits.uniform_buffers, Error::InvalidValue)?;
-        *executable.live.lock().uniform_bindings.get_mut(block as usize).ok_or(Error::InvalidValue)? = binding;
+        let mut live = executable.live.lock();
+        *live.uniform_bindings.get_mut(block as usize).ok_or(Error::InvalidValue)? = binding;
+        live.values.note_other_change();
         Ok(())
     }
 

@@ -129,7 +129,7 @@ impl Values {
     }
 
     /// Sets the element at a location, if it has this type. False if it has another.
-    #[inline]
+    #[inline(always)]
     pub fn set_plain(&mut self, location: GLint, ty: PlainType, words: &[u32]) -> bool {
         let Some(&Some(found)) = self.locations.get(location.cast_unsigned() as usize) else { return false };
         if found.plain != Some(ty) {
@@ -149,6 +149,11 @@ impl Values {
         if std::mem::replace(&mut self.uniforms[uniform as usize].changed, self.now) <= self.listed_from {
             self.recent.push(uniform);
         }
+    }
+
+    /// Follows a change to something else that a draw gives the program.
+    pub fn note_other_change(&mut self) {
+        self.now.0 += 1;
     }
 
     /// Follows the setting of a sampler's or an image's unit.

@@ -124,6 +124,12 @@ impl Variant {
         variant
     }
 
+    /// Whether a draw has nothing to give it while the application's uniforms stay the same.
+    #[inline]
+    pub fn takes_only_values(&self) -> bool {
+        self.storage_blocks.is_empty() && self.fixed_function.is_empty() && self.driver_uniforms.is_empty()
+    }
+
     pub fn delete(self) {
         gles::DeleteProgram(self.name);
     }

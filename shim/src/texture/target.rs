@@ -59,6 +59,9 @@ impl Target {
 
     #[inline]
     pub fn of(target: GLenum) -> Result<Self> {
+        if target == gl::TEXTURE_2D {
+            return Ok(Self::D2);
+        }
         let found = ENUMS.iter().find(|row| row.1 == target).map(|row| row.0);
         found.filter(|found| host::get().has(found.needs())).ok_or(Error::InvalidEnum)
     }

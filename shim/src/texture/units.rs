@@ -142,6 +142,7 @@ impl Context {
         Ok(())
     }
 
+    #[inline]
     pub fn glBindTexture(&mut self, target: GLenum, name: GLuint) -> Result {
         let (unit, target) = (self.textures.active, Target::of(target)?);
         let bound = self.textures.units[unit].textures[target as usize].as_ref().map_or(0, |texture| texture.name);
