@@ -4,7 +4,8 @@
 //! 2. The host reads them, if it has base instances and the shader reads no base.
 //! 3. The host reads them [rewritten](super::rewritten), if no array has to move by the base instance.
 
-use super::execute::{Batch, Draw, IndexType, Vertices, set_parameter};
+use super::batch::Batch;
+use super::execute::{Draw, IndexType, Vertices, set_parameter};
 use crate::client;
 use crate::context::Context;
 use crate::error::{Error, Result, ensure};

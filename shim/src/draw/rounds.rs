@@ -9,7 +9,8 @@
 //! | two planes | for each pixel, whose turn it is in this round, and in the next |
 //! | a third plane | all ones, to reset the others from |
 
-use super::execute::{Batch, Draw, set_parameter};
+use super::batch::Batch;
+use super::execute::{Draw, set_parameter};
 use crate::context::Context;
 use crate::error::{self, Error, Result};
 use crate::framebuffer::{Readable, Rectangle};
