@@ -59,7 +59,7 @@ fn commands(bases: [[u32; 2]; 2]) -> Vec<u8> {
 }
 
 /// Binds an instanced array, and a buffer of commands that stays mapped.
-unsafe fn mapped_commands(gl: &Gl) -> &mut [u8] {
+unsafe fn mapped_commands(gl: &Gl) -> &'static mut [u8] {
     // SAFETY: the context is current, and the map is as long as was asked.
     unsafe {
         gl.program(INSTANCED, FRAGMENT);
