@@ -130,6 +130,9 @@ pub fn make_current(home: &Arc<Home>, surfaces: egl::Surfaces) {
     let make = || Box::new(Context::new(home.profile, home.flags, home.shared.clone(), surfaces));
     let mut context = home.context.take().unwrap_or_else(make);
     context.surfaces = surfaces;
+    // The new surface may have another format, or other samples.
+    context.blending.plan_again();
+    context.unsettle();
     home.context.set(Some(context));
     replace_lease(Some(Box::new(Lease { home: home.clone(), exit_rounds: Cell::new(0) })));
 }
