@@ -170,6 +170,16 @@ gl_tests! {
         assert!(log.contains("`colours` goes past GL_MAX_FRAGMENT_UNIFORM_COMPONENTS"), "{log}");
     }
 
+    fn a_second_source_allows_one_draw_buffer(gl) {
+        let fragment = "#version 330
+            layout(location = 0, index = 1) out vec4 weight; layout(location = 1) out vec4 colour;
+            void main() { colour = weight = vec4(1); }";
+        let program = gl.unlinked(&[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, fragment)]);
+        gl.link_program(program);
+        assert!(!gl.get_program_link_status(program));
+        assert!(gl.get_program_info_log(program).contains("only draw buffer 0"));
+    }
+
     fn fixed_function_that_is_not_here_is_an_error(gl) {
         const LIGHTING: u32 = 0x0B50;
         gl.enable(LIGHTING);

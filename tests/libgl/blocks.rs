@@ -55,6 +55,20 @@ fn the_blocks_that_were_given_come_back() {
 }
 
 #[test]
+fn a_copy_carries_the_blocks_along() {
+    with_context(|| {
+        for (format, block, _) in FORMATS {
+            let given = noise(2 * block, 4);
+            define(format, [8, 4], &given);
+            call!(glTexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MAX_LEVEL, 0));
+            let (name, flat) = (integer(gl::TEXTURE_BINDING_2D), gl::TEXTURE_2D);
+            call!(glCopyImageSubData(name, flat, 0, 0, 0, 0, name, flat, 0, 4, 0, 0, 4, 4, 1));
+            assert_eq!(blocks(0, given.len()), given[..block].repeat(2), "{format:#x}");
+        }
+    });
+}
+
+#[test]
 fn plain_texels_and_their_mipmaps_are_encoded() {
     const COLOR: [f32; 4] = [0.75, 0.5, 0.25, 1.0];
     with_context(|| {

@@ -98,6 +98,16 @@ fn check_resources(reflection: &Reflection) -> Logged<()> {
     Ok(())
 }
 
+/// `GL_MAX_DUAL_SOURCE_DRAW_BUFFERS` is 1. A host that never sees the second source cannot say so itself.
+fn check_second_source(reflection: &Reflection) -> Logged<()> {
+    let has_second_source = reflection.outputs.iter().any(|output| output.index > 0);
+    let passes_first_buffer = reflection.outputs.iter().any(|output| output.location > Some(0));
+    if has_second_source && passes_first_buffer {
+        return Err("error: a program with a second source for blending can write only draw buffer 0\n".into());
+    }
+    Ok(())
+}
+
 impl Executable {
     /// Links, as yet with no variant. Gives the log too.
     pub fn link(
@@ -110,6 +120,7 @@ impl Executable {
         let own = (!shaders.is_empty()).then(|| link_shaders(&shaders, &options)).transpose()?;
         let reflection = own.as_ref().map(|program| program.reflection().clone()).unwrap_or_default();
         check_resources(&reflection)?;
+        check_second_source(&reflection)?;
         let log = own.as_ref().map(|program| program.log().to_string()).unwrap_or_default();
         let values = Values::new(&reflection);
 

@@ -99,7 +99,12 @@ impl Context {
         let from = self.copy_operand(from_name, from_target, from_level, [from_x, from_y, from_z], size)?;
         let to = self.copy_operand(to_name, to_target, to_level, [to_x, to_y, to_z], size)?;
         let (from_format, to_format) = (from.image.format, to.image.format);
-        let held_alike = from_format.host == to_format.host && from_format.natural == to_format.natural;
+        // The host's copy would leave behind the blocks that are kept for a decoded texture.
+        let is_decoded = |format: Format| format.compression.is_some() && format.host_compression().is_none();
+        let held_alike = from_format.host == to_format.host
+            && from_format.natural == to_format.natural
+            && !is_decoded(from_format)
+            && !is_decoded(to_format);
         let sizes = |format: Format| {
             (!format.loses_bits() && format.compression.is_none())
                 .then(|| [format.natural.bytes(), format.layout.bytes()])
