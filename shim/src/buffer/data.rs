@@ -18,8 +18,9 @@ both_forms! {
         = |context, which| context.with_buffer(which, |target| gles::BufferData(target, size, data, usage));
     fn glBufferSubData, fn glNamedBufferSubData(offset: GLintptr, size: GLsizeiptr, data: *const c_void)
         = |context, which| {
-            context.written_buffer(which)?;
-            context.with_buffer(which, |target| gles::BufferSubData(target, offset, size, data))
+            let write = |target| gles::BufferSubData(target, offset, size, data);
+            context.with_found_buffer(which, context.written_buffer(which)?, write);
+            Ok(())
         };
     fn glGetBufferSubData, fn glGetNamedBufferSubData(offset: GLintptr, size: GLsizeiptr, data: *mut c_void)
         = |context, which| {

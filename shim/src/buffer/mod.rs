@@ -211,8 +211,12 @@ impl Context {
 
     /// Runs host calls with a buffer bound, and gives them the target.
     fn with_buffer<T>(&self, which: Which, calls: impl FnOnce(GLenum) -> T) -> Result<T> {
-        let buffer = self.host_buffer(which)?;
-        Ok(match which {
+        Ok(self.with_found_buffer(which, self.host_buffer(which)?, calls))
+    }
+
+    /// The same, given the host's name for that buffer.
+    fn with_found_buffer<T>(&self, which: Which, buffer: GLuint, calls: impl FnOnce(GLenum) -> T) -> T {
+        match which {
             Which::Bound(target @ (gl::ARRAY_BUFFER | gl::UNIFORM_BUFFER | gl::COPY_WRITE_BUFFER)) => calls(target),
             // Drivers place and synchronise a buffer by the target that it was filled through.
             Which::Bound(target) if target != gl::ELEMENT_ARRAY_BUFFER && host_has(target) => {
@@ -220,7 +224,7 @@ impl Context {
             }
             // The element binding is the vertex array's, and the host's need not be the application's.
             _ => self.with_host_buffer(gl::COPY_WRITE_BUFFER, buffer, calls),
-        })
+        }
     }
 
     /// Runs host calls with any host buffer at `target`.

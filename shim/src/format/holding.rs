@@ -39,6 +39,10 @@ pub(super) fn sampled_format(sized: GLenum) -> GLenum {
     twin_of(padded).filter(|&(_, to_sample, _)| !host::get().has(to_sample)).map_or(padded, |(integers, ..)| integers)
 }
 
+pub fn is_in_es(format: ImageFormat) -> bool {
+    format.for_essl() == format
+}
+
 /// The image format, of the few that ES has, that holds a format exactly in the least room.
 pub fn image_holder(format: ImageFormat) -> ImageFormat {
     use ImageFormat::*;
@@ -119,7 +123,7 @@ impl Format {
 
     /// The host's format, if an ES image can have that.
     pub fn host_image_format(self) -> Option<ImageFormat> {
-        ImageFormat::from_gl_enum(self.host).filter(|&format| format.for_essl() == format)
+        ImageFormat::from_gl_enum(self.host).filter(|&format| is_in_es(format))
     }
 
     pub fn is_held_as_integers(self) -> bool {

@@ -6,7 +6,7 @@ mod table;
 
 pub use compressed::{BLOCK_SIDE, Compression};
 
-pub use holding::image_holder;
+pub use holding::{image_holder, is_in_es};
 
 use crate::error;
 use crate::gl::{self, types::*};

@@ -3,6 +3,7 @@
 //! ES wants draw buffer `i` to be attachment `i`. So the host's colour attachments are the application's in another
 //! order: each draw buffer's comes first, and the rest fill the gaps.
 
+mod area_shader;
 mod attach;
 mod blit;
 mod buffers;
@@ -72,7 +73,7 @@ pub struct State {
     integer_clear_color: Option<[GLuint; 4]>,
     clear_color: [GLfloat; 4],
     depth_reader: DepthReader,
-    summers: tally::Summers,
+    area_programs: area_shader::AreaPrograms,
     passes: pass::Programs,
     scratch_textures: ScratchTextures,
 }
@@ -213,7 +214,7 @@ impl State {
             integer_clear_color: None,
             clear_color: [0.0; 4],
             depth_reader: DepthReader::default(),
-            summers: tally::Summers::default(),
+            area_programs: area_shader::AreaPrograms::default(),
             passes: pass::Programs::default(),
             scratch_textures: ScratchTextures::default(),
         }

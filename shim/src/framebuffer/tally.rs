@@ -3,39 +3,27 @@
 //! The draws go first to a tally, beside a copy of the depth and stencil buffers. Blending adds one for each sample that
 //! passes, and a compute shader sums the tally.
 
-use glslate::{GlState, Stage};
-
+use super::area_shader::AreaShader;
 use super::internal::{HostImage, Rectangle};
 use super::pass::OpenColorMask;
 use super::scratch::{Purpose, Readable};
 use super::{DEPTH, STENCIL, Side};
 use crate::context::Context;
-use crate::error::{self, Result};
+use crate::error::Result;
 use crate::format::Format;
 use crate::gl::{self, types::*};
 use crate::host::{self, Features, gles};
 use crate::pixels::Class;
-use crate::program::{OwnProgram, uniform_location};
-
-const GROUP_SIDE: u32 = 8;
 
 const SUM: &str = "
-layout(local_size_x = 8, local_size_y = 8) in;
-uniform SAMPLER tally;
-uniform ivec4 area;
-uniform int samples;
 layout(std430, binding = 0) buffer Counter { uint total; };
 void main() {
     ivec2 place = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(place, area.zw))) return;
     float sum = 0.0;
-    for (int i = 0; i < samples; i++) sum += texelFetch(tally, area.xy + place, i).r;
+    for (int i = 0; i < samples; i++) sum += texelFetch(source, area.xy + place, i).r;
     if (sum > 0.0) atomicAdd(total, uint(sum));
 }";
-
-/// For a tally with one sample, and with several.
-#[derive(Default)]
-pub(super) struct Summers([Option<OwnProgram>; 2]);
 
 impl Context {
     /// Adds to `counter` the samples that pass in `draws`, whose shader writes 1 to the first draw buffer.
@@ -58,7 +46,8 @@ impl Context {
             tested.inspect(|&copy| attach(copy, None));
             outcome
         })?;
-        self.sum_tally(tally, area, counter)
+        let defines = if samples > 0 { "#define SAMPLER sampler2DMS" } else { "#define SAMPLER sampler2D" };
+        self.run_over_area(AreaShader { defines, body: SUM }, tally, area, counter)
     }
 
     fn copy_of_tested_buffers(&mut self, samples: u32, area: Rectangle) -> Result<Option<Readable>> {
@@ -78,32 +67,5 @@ impl Context {
             })?,
         }
         Ok(Some(copy))
-    }
-
-    fn sum_tally(&mut self, tally: Readable, [x, y, width, height]: Rectangle, counter: GLuint) -> Result {
-        let (program, unit) = (self.summer(tally.samples > 0)?, self.active_texture_unit());
-        let location = |name| uniform_location(program, name).unwrap_or(-1);
-        let dispatch = || {
-            gles::Uniform1i(location("tally"), unit as GLint);
-            gles::Uniform1i(location("samples"), tally.samples.max(1) as GLint);
-            gles::Uniform4i(location("area"), x, y, width, height);
-            gles::DispatchCompute((width as u32).div_ceil(GROUP_SIDE), (height as u32).div_ceil(GROUP_SIDE), 1);
-        };
-        self.lend_unit(unit, tally.target(), tally.name);
-        let outcome = self
-            .with_storage_buffer(0, counter, |context| context.with_own_program(program, || error::checked(dispatch)));
-        self.reclaim_unit(unit, tally.target());
-        outcome
-    }
-
-    fn summer(&mut self, is_multisampled: bool) -> Result<GLuint> {
-        let index = usize::from(is_multisampled);
-        if let Some(known) = &self.framebuffers.summers.0[index] {
-            return Ok(known.name());
-        }
-        let sampler = if is_multisampled { "sampler2DMS" } else { "sampler2D" };
-        let source = format!("#version 430\n#define SAMPLER {sampler}{SUM}");
-        let program = self.link_own_program(&[(Stage::Compute, &source)], GlState::default())?;
-        Ok(self.framebuffers.summers.0[index].insert(program).name())
     }
 }

@@ -25,7 +25,6 @@ const MOST_RESOURCES: usize = 4096;
 pub struct Executable {
     /// Of the application's shaders alone.
     pub reflection: Reflection,
-    pub is_compute: bool,
     /// A separable program with no vertex shader has none.
     pub pipeline: Option<Pipeline>,
     pub live: Mutex<Live>,
@@ -151,8 +150,7 @@ impl Executable {
             storage_bindings: reflection.storage_blocks.iter().map(|block| block.binding).collect(),
             variants: Vec::new(),
         };
-        let is_compute = reflection.stages.contains(Stage::Compute);
-        Ok((Self { reflection, is_compute, pipeline, live: Mutex::new(live), shaders, settings }, log))
+        Ok((Self { reflection, pipeline, live: Mutex::new(live), shaders, settings }, log))
     }
 
     /// A texture unit that samplers of different types share.

@@ -88,6 +88,7 @@ impl Key {
         state.image_formats = emptied(&mut old.image_formats);
         state.emulation.samplers = emptied(&mut emulation.samplers);
         state.emulation.images = emptied(&mut emulation.images);
+        state.emulation.buffer_images = emptied(&mut emulation.buffer_images);
         state.emulation.colors = emptied(&mut emulation.colors);
     }
 }

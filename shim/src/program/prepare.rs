@@ -99,7 +99,7 @@ impl Context {
     #[inline]
     pub fn prepare_program(&mut self, route: Route) -> Result<Option<Prepared>> {
         let executable = match self.program.executable.clone() {
-            Some(executable) if !executable.is_compute => executable,
+            Some(executable) if !executable.reflection.stages.contains(Stage::Compute) => executable,
             _ if self.is_core() => return Ok(None),
             _ => self.fixed_function()?,
         };

@@ -6,6 +6,7 @@ use super::Target;
 use crate::buffer::BufferRange;
 use crate::context::Context;
 use crate::error::Result;
+use crate::format::is_in_es;
 use crate::host;
 
 /// What a shader needs to find a buffer image's texels in its storage block.
@@ -17,7 +18,7 @@ pub struct BufferImage {
 
 /// Whether a buffer image in this format is a storage block whatever is bound.
 pub fn is_always_storage(seen: ImageFormat) -> bool {
-    seen.for_essl() != seen || Target::Buffer.is_buffer_copy()
+    !is_in_es(seen) || Target::Buffer.is_buffer_copy()
 }
 
 impl Context {

@@ -9,17 +9,13 @@ use glslate::reflect::ImageFormat;
 use super::Texture;
 use crate::context::Context;
 use crate::error::{self, Error, Result};
-use crate::format::{Format, image_holder};
+use crate::format::{Format, image_holder, is_in_es};
 
 /// How the host's unit is bound, and what the shader makes of it.
 #[derive(Clone, Copy)]
 pub struct Access {
     pub format: ImageFormat,
     pub emulation: Option<ImageEmulation>,
-}
-
-fn is_in_es(format: ImageFormat) -> bool {
-    format.for_essl() == format
 }
 
 /// The ES format whose texels are this many bytes of plain bits.
