@@ -28,7 +28,9 @@ fn check(functions: &str, body: &str) {
     };
     let on_small_stack = || {
         thread::scope(|scope| {
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || with_context(test)).unwrap();
+            let small = thread::Builder::new().stack_size(STACK_BYTES);
+            // A scope does not wait for a thread's destructors, and EGL's must not run while the process exits.
+            small.spawn_scoped(scope, || with_context(test)).unwrap().join().unwrap();
         });
     };
     let uncached = [("GLSLATE_CACHE", "off"), ("MESA_SHADER_CACHE_DISABLE", "true"), ("GALLIVM_PERF", "nopt")];
