@@ -4,11 +4,12 @@
 
 #![allow(unsafe_code, reason = "it calls a driver")]
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glow::HasContext;
-use khronos_egl as egl;
+use test_support::driver::Driver;
+use test_support::egl::{Api, Context, Profile, Request, Screen};
+use test_support::gl::Gl;
 
 const CALLS: u32 = 20_000;
 /// The least time of these is taken.
@@ -17,7 +18,7 @@ const SAMPLERS: u32 = 16;
 const UNIFORMS: usize = 300;
 
 struct Scene {
-    gl: glow::Context,
+    gl: Gl,
     uniform: glow::UniformLocation,
     textures: [glow::Texture; 2],
     buffers: [glow::Buffer; 2],
@@ -56,30 +57,9 @@ fn fragment_shader() -> String {
     format!("#version 330\n{uniforms}{samplers} out vec4 colour; void main() {{ colour = vec4(0); {sums}{lookups} }}")
 }
 
-/// Makes a GL 3.3 context with no surface current on this thread.
-///
-/// # Safety
-/// The library is an EGL.
-unsafe fn open(library: &Path) -> glow::Context {
-    const SURFACELESS: egl::Enum = 0x31DD;
-    // SAFETY: the caller's promise. The library stays loaded, and this platform has no native display.
-    unsafe {
-        let loaded = egl::DynamicInstance::<egl::EGL1_5>::load_required_from_filename(library);
-        let egl = Box::leak(Box::new(loaded.expect("run `cargo build --release --workspace` first")));
-        let display = egl.get_platform_display(SURFACELESS, std::ptr::null_mut(), &[egl::ATTRIB_NONE]).unwrap();
-        egl.initialize(display).unwrap();
-        egl.bind_api(egl::OPENGL_API).unwrap();
-        let config = egl.choose_first_config(display, &[egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::NONE]);
-        let version = [egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 3, egl::NONE];
-        let context = egl.create_context(display, config.unwrap().unwrap(), None, &version).unwrap();
-        egl.make_current(display, None, None, Some(context)).unwrap();
-        glow::Context::from_loader_function(|name| egl.get_proc_address(name).map_or(std::ptr::null(), |at| at as _))
-    }
-}
-
 /// Every method needs the context to be current.
 impl Scene {
-    unsafe fn new(gl: glow::Context) -> Self {
+    unsafe fn new(gl: Gl) -> Self {
         let vertex = "#version 330\nlayout(location = 0) in vec4 position; void main() { gl_Position = position; }";
         // SAFETY: the caller's promise.
         unsafe {
@@ -132,10 +112,11 @@ impl Scene {
 }
 
 /// The time of [`CALLS`] calls of each workload. It has a thread to itself, and so a current context.
-fn measure(library: &Path) -> [Duration; WORKLOADS.len()] {
-    // SAFETY: it is an EGL, and its context is current on this thread from `open` on.
+fn measure(driver: Driver) -> [Duration; WORKLOADS.len()] {
+    // SAFETY: `Gl::new` makes the context current on this thread.
     let run = || unsafe {
-        let scene = Scene::new(open(library));
+        let context = Context::new(Screen::open(driver, Api::Desktop), Request::Desktop([3, 3], Profile::Core));
+        let scene = Scene::new(Gl::new(context));
         let times = WORKLOADS.map(|(_, call)| {
             let round = |_| {
                 let start = Instant::now();
@@ -151,8 +132,7 @@ fn measure(library: &Path) -> [Duration; WORKLOADS.len()] {
 }
 
 fn main() {
-    let ours = Path::new(env!("CARGO_BIN_EXE_glslate")).with_file_name("libglslate_gl.so");
-    let [desktop, ours] = [Path::new("libEGL.so.1"), &ours].map(measure);
+    let [desktop, ours] = [Driver::System, Driver::LibGl].map(measure);
     println!("{:28}{:>12}{:>12}{:>8}", "", "desktop, ns", "libGL, ns", "ratio");
     for ((name, _), (desktop, ours)) in WORKLOADS.iter().zip(desktop.into_iter().zip(ours)) {
         let [desktop, ours] = [desktop, ours].map(|time| time.as_secs_f64() * 1e9 / f64::from(CALLS));

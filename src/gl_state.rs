@@ -60,6 +60,11 @@ pub enum DepthMode {
 }
 
 impl GlState {
+    /// Whether this element of `gl_ClipDistance` clips. One that has no bit cannot be disabled.
+    pub(crate) fn is_clip_distance_enabled(&self, index: u32) -> bool {
+        self.disabled_clip_distances.checked_shr(index).is_none_or(|bits| bits & 1 == 0)
+    }
+
     /// The size of Vulkan's block of loose uniforms, which ends after the last one that this state reads.
     pub(crate) fn loose_block_bytes(&self, reflection: &Reflection) -> u32 {
         let layout = reflection.loose_block_layout();

@@ -65,5 +65,5 @@ pub use program::Program;
 pub use shader::Shader;
 pub use stage::{Stage, Stages};
 pub use store::DiskUsage;
-pub use translate::{Essl, PushConstantBlock, Spirv};
+pub use translate::{Essl, Facts, PushConstantBlock, Spirv};
 pub use translate_options::{PushConstants, TranslateOptions, Variant};

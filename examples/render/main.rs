@@ -1,19 +1,17 @@
 //! Draws a scene written in desktop GLSL with Vulkan, and saves it: `cargo run --example render -- scene.png`.
+//!
+//! The device and the pipeline are in `examples/gpu`.
 
 #![expect(unsafe_code, reason = "Vulkan is a C interface")]
-
-mod gpu;
-mod pipeline;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use example_gpu::{Gpu, Image, image_2d, pipeline};
 use glslate::vulkan::ash::vk;
 use glslate::vulkan::{self, ProgramObjects, Uniforms};
 use glslate::{CompileOptions, LinkOptions, Program, Shader, Stage, TranslateOptions};
-
-use crate::gpu::{Gpu, Image, image_2d};
 
 const SIZE: [u32; 2] = [640, 480];
 /// Along the knot, and around it.

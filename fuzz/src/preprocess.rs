@@ -34,8 +34,9 @@ fn places(log: &Log) -> Vec<(u32, u32)> {
 
 /// The examples and the cases, and each paragraph of the preprocessor's tests with its escapes undone.
 pub fn seeds() -> Vec<Vec<u8>> {
-    let tests = std::fs::read_to_string(in_crate("../tests/language/preprocessor.rs")).unwrap();
+    let tests = std::fs::read_to_string(in_crate("../tests/translator/language/preprocessor.rs")).unwrap();
     let paragraphs = tests.split("\n\n").map(|text| text.replace("\\n", "\n").replace('"', "\n").into_bytes());
-    let shaders = ["../examples/shaders", "../tests/cases"].into_iter().flat_map(|folder| files(&in_crate(folder)));
+    let shaders =
+        ["../examples/shaders", "../tests/libgl/cases"].into_iter().flat_map(|folder| files(&in_crate(folder)));
     shaders.map(|(_, source)| source).chain(paragraphs).collect()
 }

@@ -122,7 +122,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         let header = format!("\n[{stage} shader]\n");
         programs.entry(path.with_extension("")).or_default().extend([header.as_bytes(), &source].concat());
     }
-    let cases = files(&in_crate("../tests/cases")).into_iter().map(|(_, case)| case);
+    let cases = files(&in_crate("../tests/libgl/cases")).into_iter().map(|(_, case)| case);
     let numbered = cases.chain(programs.into_values()).enumerate();
     numbered.map(|(number, program)| [format!("{number:8}\n").into_bytes(), program].concat()).collect()
 }

@@ -1,11 +1,10 @@
 //! Writes the generated Rust.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 
 use crate::registry::{Command, Providers, Registry};
-use crate::settled::keeps_draws_settled;
 
 type Source = Result<String, Box<dyn Error>>;
 
@@ -48,13 +47,16 @@ pub fn host_functions(registry: &Registry) -> Source {
         // A draw reads client memory through pointers given earlier.
         let draws = short.starts_with("DrawArrays") || short.starts_with("DrawTransform");
         let takes_pointer = command.types().any(|ty| ty.starts_with('*') || ty == "GLsync");
+        let check = if short == "GetError" { String::new() } else { format!("after_call(\"{name}\");") };
         let safety = if draws || takes_pointer { "unsafe " } else { "" };
         writeln!(
             out,
             "#[inline] pub {safety}fn {short}({parameters}) -> {returns} {{
     let Some(address) = Function::{short}.address() else {{ missing(\"{name}\"); return {failure}; }};
     // SAFETY: the host gave this address for a command of this signature.
-    unsafe {{ transmute::<NonNull<c_void>, unsafe extern \"C\" fn({parameters}) -> {returns}>(address)({arguments}) }}
+    let value = unsafe {{ transmute::<NonNull<c_void>, unsafe extern \"C\" fn({parameters}) -> {returns}>(address)({arguments}) }};
+    {check}
+    value
 }}"
         )?;
         writeln!(variants, "    {short},")?;
@@ -66,20 +68,23 @@ pub fn host_functions(registry: &Registry) -> Source {
     Ok(out)
 }
 
-pub fn entry_points(registry: &Registry, overrides: &BTreeSet<String>) -> Source {
-    let on_host = host_spellings(registry);
-    let is_entry_point = |name: &str| registry.commands[name].desktop.since.is_some() || overrides.contains(name);
-    for name in overrides {
-        if !registry.commands.contains_key(name) || registry.canonical(name) != name {
-            return Err(format!("`fn {name}` does not name a GL command, or names an alias of one").into());
-        }
-    }
+/// The offered extensions that have commands which no version of GL has under another name.
+const EXTENSIONS_WITH_COMMANDS: [&str; 4] =
+    ["GL_ARB_shader_objects", "GL_EXT_texture_integer", "GL_EXT_transform_feedback", "GL_KHR_parallel_shader_compile"];
 
-    let (mut out, mut table) = (String::new(), String::new());
+fn is_entry_point(command: &Command) -> bool {
+    let Providers { since, extensions } = &command.desktop;
+    since.is_some() || extensions.iter().any(|name| EXTENSIONS_WITH_COMMANDS.contains(&name.as_str()))
+}
+
+/// Each entry point calls `Context::glName`. The compiler takes the context's own method if there is one, and otherwise
+/// that of a trait which refuses every command.
+pub fn entry_points(registry: &Registry) -> Source {
+    let (mut out, mut refusals, mut table) = (String::new(), String::new(), String::new());
     for (name, command) in &registry.commands {
         let canonical = registry.canonical(name);
         let in_desktop = command.desktop.since.is_some() || !command.desktop.extensions.is_empty();
-        if !in_desktop || !is_entry_point(canonical) {
+        if !in_desktop || !is_entry_point(&registry.commands[canonical]) {
             continue;
         }
         let spelling = spelling(name, &command.desktop);
@@ -87,18 +92,20 @@ pub fn entry_points(registry: &Registry, overrides: &BTreeSet<String>) -> Source
         if canonical != name {
             continue;
         }
-        let (arguments, failure) = (arguments(command), failure(name, command));
-        let body = if overrides.contains(name) {
-            let first = if keeps_draws_settled(name) { "" } else { "context.unsettle(); " };
-            format!("dispatch(\"{name}\", {failure}, |context| unsafe {{ {first}context.{name}({arguments}) }})")
-        } else if on_host.contains_key(name.as_str()) {
-            format!("unsafe {{ gles::{}({arguments}) }}", &name[2..])
-        } else {
-            format!("absent(\"{name}\"); {failure}")
-        };
-        let signature = format!("{name}({}) -> {}", parameters(command), command.returns);
-        writeln!(out, "#[unsafe(no_mangle)] pub unsafe extern \"C\" fn {signature} {{ {body} }}")?;
+        let (parameters, arguments) = (parameters(command), arguments(command));
+        let (returns, failure) = (&command.returns, failure(name, command));
+        writeln!(
+            refusals,
+            "    fn {name}(&mut self, {parameters}) -> Result<{returns}> {{ Err(error::unsupported(\"{name}\")) }}"
+        )?;
+        writeln!(
+            out,
+            "#[unsafe(no_mangle)] pub unsafe extern \"C\" fn {name}({parameters}) -> {returns} {{
+    dispatch(\"{name}\", {failure}, |context| unsafe {{ Context::{name}(context, {arguments}) }})
+}}"
+        )?;
     }
+    writeln!(out, "trait Unimplemented {{\n{refusals}}}\nimpl Unimplemented for Context {{}}")?;
     writeln!(out, "/// Sorted by name.\npub(super) static ENTRY_POINTS: &[EntryPoint] = &[\n{table}];")?;
     Ok(out)
 }

@@ -1,15 +1,16 @@
-//! The GL error flag. It is the first error since `glGetError`, whether the host or this library found it.
+//! GL's errors, and the log of what cannot be done.
 
 use std::collections::BTreeSet;
-use std::panic::{UnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, UnwindSafe, catch_unwind};
 
 use parking_lot::Mutex;
 
-use crate::context::{self, Context};
-use crate::gl::{self, types::*};
-use crate::host::{self, Features, gles};
+use crate::gl;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// Work whose failure is told in an info log.
+pub type Logged<T> = std::result::Result<T, String>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
@@ -24,43 +25,26 @@ pub enum Error {
     ContextLost = gl::CONTEXT_LOST,
 }
 
-/// One for each kind of error. A host whose context is lost may never run out of them.
-const MOST_HOST_FLAGS: usize = 8;
+impl Error {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidEnum => "GL_INVALID_ENUM",
+            Self::InvalidValue => "GL_INVALID_VALUE",
+            Self::InvalidOperation => "GL_INVALID_OPERATION",
+            Self::StackOverflow => "GL_STACK_OVERFLOW",
+            Self::StackUnderflow => "GL_STACK_UNDERFLOW",
+            Self::OutOfMemory => "GL_OUT_OF_MEMORY",
+            Self::InvalidFramebufferOperation => "GL_INVALID_FRAMEBUFFER_OPERATION",
+            Self::ContextLost => "GL_CONTEXT_LOST",
+        }
+    }
+}
 
 pub fn ensure(condition: bool, error: Error) -> Result {
     if condition { Ok(()) } else { Err(error) }
 }
 
-/// Sets the flag, unless an earlier error has.
-pub fn raise(error: Error) {
-    keep_host_error();
-    set_flag(error);
-}
-
-/// Runs host calls and returns their error, if any, without raising it.
-pub fn checked<T>(calls: impl FnOnce() -> T) -> Result<T> {
-    keep_host_error();
-    let value = calls();
-    take_host_error().map_or(Ok(value), Err)
-}
-
-/// As [`checked`], for calls that have a fallback: the application's debug callback does not hear of their errors.
-pub fn attempt<T>(calls: impl FnOnce() -> T) -> Result<T> {
-    unheard(|| checked(calls))
-}
-
-/// Runs host calls whose messages do not reach the application's debug callback.
-pub fn unheard<T>(calls: impl FnOnce() -> T) -> T {
-    if !host::get().has(Features::DEBUG) || gles::IsEnabled(gl::DEBUG_OUTPUT) == 0 {
-        return calls();
-    }
-    gles::Disable(gl::DEBUG_OUTPUT);
-    let value = calls();
-    gles::Enable(gl::DEBUG_OUTPUT);
-    value
-}
-
-/// The error for something valid that cannot be done on this host. Logs it the first time.
+/// The error for something valid that cannot be done on this device. Logs it the first time.
 pub fn unsupported(what: &'static str) -> Error {
     warn_once(what);
     Error::InvalidOperation
@@ -79,43 +63,10 @@ pub fn log_safely(event: impl FnOnce() + UnwindSafe) {
     let _ = catch_unwind(event);
 }
 
-fn set_flag(error: Error) {
-    context::with_error_flag(|flag| flag.set(flag.get().or(Some(error))));
-}
-
-fn keep_host_error() {
-    if let Some(error) = take_host_error() {
-        set_flag(error);
-    }
-}
-
-/// Clears all of the host's flags, of which ES lets it have several: one left set would be blamed on a later call.
-fn take_host_error() -> Option<Error> {
-    let first = next_host_error()?;
-    std::iter::from_fn(next_host_error).take(MOST_HOST_FLAGS - 1).for_each(drop);
-    Some(first)
-}
-
-fn next_host_error() -> Option<Error> {
-    if !gles::Function::GetError.is_present() {
-        return None;
-    }
-    Some(match gles::GetError() {
-        gl::NO_ERROR => return None,
-        gl::INVALID_ENUM => Error::InvalidEnum,
-        gl::INVALID_VALUE => Error::InvalidValue,
-        gl::STACK_OVERFLOW => Error::StackOverflow,
-        gl::STACK_UNDERFLOW => Error::StackUnderflow,
-        gl::OUT_OF_MEMORY => Error::OutOfMemory,
-        gl::INVALID_FRAMEBUFFER_OPERATION => Error::InvalidFramebufferOperation,
-        gl::CONTEXT_LOST => Error::ContextLost,
-        _ => Error::InvalidOperation,
+/// Turns a fault of the translator into a failed compile or link, which applications know how to report.
+pub fn logging_panics<T>(work: impl FnOnce() -> Logged<T>) -> Logged<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("error: internal error: {}\n", message.unwrap_or("a panic")))
     })
-}
-
-impl Context {
-    pub fn glGetError(&mut self) -> Result<GLenum> {
-        keep_host_error();
-        Ok(context::with_error_flag(|flag| flag.take()).flatten().map_or(gl::NO_ERROR, |error| error as GLenum))
-    }
 }

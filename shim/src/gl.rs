@@ -2,6 +2,7 @@
 
 #![allow(dead_code, non_upper_case_globals, clippy::upper_case_acronyms, reason = "the registry's whole list")]
 
+use glslate::Stage;
 pub use types::*;
 
 pub mod types {
@@ -54,5 +55,50 @@ impl Spelling {
         self.since.is_some_and(|since| since <= version) || self.extensions.iter().any(|name| has_extension(name))
     }
 }
+
+/// Each stage's shader type, and its name among the properties of a resource.
+pub const STAGES: [(Stage, GLenum, GLenum); 6] = [
+    (Stage::Vertex, VERTEX_SHADER, REFERENCED_BY_VERTEX_SHADER),
+    (Stage::TessControl, TESS_CONTROL_SHADER, REFERENCED_BY_TESS_CONTROL_SHADER),
+    (Stage::TessEvaluation, TESS_EVALUATION_SHADER, REFERENCED_BY_TESS_EVALUATION_SHADER),
+    (Stage::Geometry, GEOMETRY_SHADER, REFERENCED_BY_GEOMETRY_SHADER),
+    (Stage::Fragment, FRAGMENT_SHADER, REFERENCED_BY_FRAGMENT_SHADER),
+    (Stage::Compute, COMPUTE_SHADER, REFERENCED_BY_COMPUTE_SHADER),
+];
+
+pub fn shader_type(stage: Stage) -> GLenum {
+    STAGES.iter().find(|row| row.0 == stage).map_or(NONE, |row| row.1)
+}
+
+/// Defines enums whose variants have GL's numbers.
+macro_rules! gl_enums {
+    ($($(#[$about:meta])* $name:ident { $($variant:ident = $constant:ident,)* })*) => {
+        $(
+            $(#[$about])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            #[repr(u16)]
+            pub enum $name {
+                $($variant = $crate::gl::$constant as u16,)*
+            }
+
+            #[allow(dead_code, reason = "some go only one way")]
+            impl $name {
+                #[inline]
+                pub fn from_gl(value: $crate::gl::GLenum) -> $crate::error::Result<Self> {
+                    match value {
+                        $($crate::gl::$constant => Ok(Self::$variant),)*
+                        _ => Err($crate::error::Error::InvalidEnum),
+                    }
+                }
+
+                pub const fn gl(self) -> $crate::gl::GLenum {
+                    self as $crate::gl::GLenum
+                }
+            }
+        )*
+    };
+}
+
+pub(crate) use gl_enums;
 
 include!(concat!(env!("OUT_DIR"), "/enums.rs"));

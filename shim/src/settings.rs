@@ -10,7 +10,15 @@ use tracing_subscriber::filter::LevelFilter;
 
 use crate::gl::Version;
 
+/// `GLSLATE_BACKEND`
+#[derive(Clone, Copy)]
+pub enum BackendChoice {
+    Auto,
+    Gles,
+}
+
 pub struct Settings {
+    pub backend: BackendChoice,
     /// `GLSLATE_STRICT`
     pub dialect: Dialect,
     /// `GLSLATE_GL_VERSION`
@@ -30,6 +38,7 @@ pub fn get() -> &'static Settings {
         tracing::info!("glslate {} for {}", env!("CARGO_PKG_VERSION"), env::consts::ARCH);
         let strict = variable("GLSLATE_STRICT").is_some_and(|value| value != "0");
         Settings {
+            backend: backend(variable("GLSLATE_BACKEND").unwrap_or_default().to_string_lossy().trim()),
             dialect: if strict { Dialect::Strict } else { Dialect::Lenient },
             gl_version: variable("GLSLATE_GL_VERSION").and_then(|text| gl_version(&text.to_string_lossy())),
             profile: variable("GLSLATE_DEVICE").and_then(|name| profile(name.to_string_lossy().trim())),
@@ -43,6 +52,17 @@ pub fn get() -> &'static Settings {
 /// A variable's value, unless it is empty: launchers pass their blank fields.
 pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn backend(name: &str) -> BackendChoice {
+    match name.to_ascii_lowercase().as_str() {
+        "gles" => BackendChoice::Gles,
+        "" | "auto" => BackendChoice::Auto,
+        _ => {
+            tracing::warn!("ignoring GLSLATE_BACKEND={name}: give auto or gles");
+            BackendChoice::Auto
+        }
+    }
 }
 
 fn gl_version(text: &str) -> Option<Version> {

@@ -189,3 +189,33 @@ impl fmt::Debug for Cache {
         f.debug_struct("Cache").field("is_on", &self.is_on()).field("folder", &self.folder()).finish()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Facts, TranslateOptions};
+
+    const SOURCES: [(Stage, &str); 2] = [
+        (Stage::Vertex, "#version 330\nflat out int v; void main() { v = gl_VertexID; }"),
+        (Stage::Fragment, "#version 330\nflat in int v; void main() { if (v > 1) discard; }"),
+    ];
+
+    fn facts_through(cache: &Cache) -> Facts {
+        let compile = |(stage, source)| cache.compile(stage, source, &CompileOptions::default()).expect("it compiles");
+        let program = cache.link(&SOURCES.map(compile), &LinkOptions::default()).expect("it links");
+        program.to_essl(&TranslateOptions::default()).expect("it translates").facts
+    }
+
+    #[test]
+    fn facts_come_back_from_memory_and_from_disk() {
+        let expected = facts_through(&Cache::off());
+        assert!(expected.has_flat_varyings && expected.nesting == 1 && expected.operations > 0, "{expected:?}");
+
+        let folder = tempfile::tempdir().expect("a folder can be made");
+        let open = || Cache::new(&CacheOptions::default().folder(folder.path()));
+        let first = open();
+        assert_eq!([facts_through(&first), facts_through(&first)], [expected; 2]);
+        first.flush();
+        assert_eq!(facts_through(&open()), expected);
+    }
+}

@@ -1,5 +1,6 @@
 //! The ESSL back end: SPIRV-Cross, within bounds that keep it from hanging or overflowing its stack.
 
+mod inlined;
 mod temporaries;
 mod versions;
 mod workload;
@@ -10,13 +11,22 @@ use spirv_cross2::compile::glsl::GlslVersion;
 use spirv_cross2::targets::Glsl;
 use spirv_cross2::{Compiler, Module, SpirvCrossError};
 
+pub(crate) use self::inlined::InlinedSize;
+
 use crate::device::{EsExtensions, EsslVersion};
-use crate::lower::{Facts, Lowered};
+use crate::lower::{Lowered, StageFacts};
 use crate::{Device, Stage, TranslateError};
+
+/// One stage in ESSL.
+pub(crate) struct Written {
+    pub stage: Stage,
+    pub source: String,
+    pub size: InlinedSize,
+}
 
 /// SPIRV-Cross takes about 5 KiB of stack for each level of nesting, and some for each block in a row and each
 /// function in a chain of calls.
-fn stack_needed(facts: &Facts) -> usize {
+fn stack_needed(facts: &StageFacts) -> usize {
     (512 << 10) + facts.nesting as usize * (16 << 10) + (facts.branches + facts.functions) as usize * (4 << 10)
 }
 
@@ -40,7 +50,7 @@ pub(crate) fn write(
     lowered: &Lowered,
     program: &[(Stage, Lowered)],
     device: &Device,
-) -> Result<String, TranslateError> {
+) -> Result<Written, TranslateError> {
     let _span = tracing::debug_span!("essl").entered();
     let facts = &lowered.facts;
     let unsupported = |reason| TranslateError::Unsupported { stage, reason };
@@ -55,7 +65,8 @@ pub(crate) fn write(
         return Err(unsupported("the device has no such stage".to_owned()));
     }
     let declared = temporaries::declare(&lowered.words);
-    workload::check(&declared).map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
+    let size = workload::check(&declared, !lowered.polyfills.is_empty())
+        .map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
     if let Some(feature) = versions::missing_feature(&declared, device.essl) {
         return Err(unsupported(format!("the device lacks {feature}")));
     }
@@ -79,7 +90,7 @@ pub(crate) fn write(
     let mut required = header.filter_map(|line| line.strip_prefix("#extension ")?.strip_suffix(" : require"));
     match required.find(|name| EsExtensions::named(name).is_some_and(|extension| !device.has(extension))) {
         Some(name) => Err(unsupported(format!("the device lacks {name}"))),
-        None => Ok(source),
+        None => Ok(Written { stage, source, size }),
     }
 }
 

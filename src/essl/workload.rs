@@ -8,6 +8,7 @@ use std::fmt;
 
 use spirv::Op;
 
+use super::inlined::{self, InlinedSize};
 use super::temporaries::Declared;
 use crate::limits;
 use crate::spirv::view;
@@ -139,19 +140,28 @@ struct Census {
     steps: [u64; Work::ALL.len()],
 }
 
-/// Gives the largest kind of work if all together are too much.
-pub(super) fn check(module: &Declared) -> Result<(), Work> {
-    let ids = vec![Size::Other; Header::of(&module.words).bound as usize];
+/// Gives the largest kind of work if all together are too much. The same walk finds the module's size for a driver.
+pub(super) fn check(module: &Declared, has_polyfills: bool) -> Result<InlinedSize, Work> {
+    let id_bound = Header::of(&module.words).bound;
+    let ids = vec![Size::Other; id_bound as usize];
     let mut census = Census { ids, longest_name: WORD_BYTES, ..Census::default() };
-    module.declarations().for_each(|instruction| census.declaration(instruction));
+    let mut inlined = inlined::Counter::new(id_bound, has_polyfills);
+    for instruction in module.declarations() {
+        census.declaration(instruction);
+        inlined.declaration(instruction);
+    }
     let mut function = Function::default();
     for (instruction, is_pasted) in module.code() {
         match instruction.op() {
             Op::Function => function = Function { id: instruction.result(), repeats: 1, ..Function::default() },
-            Op::FunctionEnd => census.finish(&function),
+            Op::FunctionEnd => {
+                census.finish(&function);
+                inlined.end_function(function.id);
+            }
             _ => {
                 census.text(instruction, is_pasted, &function);
                 census.code(instruction, &mut function);
+                inlined.code(instruction);
             }
         }
     }
@@ -160,7 +170,7 @@ pub(super) fn check(module: &Declared) -> Result<(), Work> {
     let time = |work: Work| u128::from(census.steps[work as usize]) * u128::from(work.nanoseconds_a_step());
     match Work::ALL.into_iter().max_by_key(|&work| time(work)) {
         Some(largest) if Work::ALL.map(time).iter().sum::<u128>() > limits::ESSL_WORK.as_nanos() => Err(largest),
-        _ => Ok(()),
+        _ => Ok(inlined.largest_function()),
     }
 }
 

@@ -92,6 +92,24 @@ impl Clipper {
         source
     }
 
+    /// With its calls inlined. The numbers are those of each part of [`Clipper::source`], rounded up.
+    pub fn operations(&self) -> u32 {
+        const CUT: u32 = 50;
+        const EACH_VALUE: u32 = 10;
+        let values = self.varyings.len() as u32 + self.clip_distances + self.cull_distances;
+        let emit_all = 40 + values * EACH_VALUE;
+        let start = 20 + self.enabled.len() as u32 * CUT;
+        let piece = start + emit_all;
+        let culling = self.cull_distances * EACH_VALUE;
+        let pieces = if self.clamps_depth { 40 + 3 * piece + 4 * CUT } else { piece };
+        culling + pieces
+    }
+
+    /// With its calls inlined. `cut` has a branch in a loop, and clamping calls it in a branch.
+    pub fn nesting(&self) -> u32 {
+        if self.clamps_depth { 3 } else { 2 }
+    }
+
     fn vertices(&self) -> usize {
         if self.primitives == Primitives::Lines { 2 } else { 3 }
     }

@@ -5,6 +5,9 @@
 
 use crate::glsl::builtins::BuiltinFunction as F;
 
+/// No polyfill has more, with those that it calls.
+pub(crate) const MOST_OPERATIONS: u32 = 64;
+
 const BIT_COUNT: &str = "$I bitCount($T x) {
     $U v = $U(x);
     v -= (v >> 1) & 0x55555555u;

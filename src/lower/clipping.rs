@@ -37,7 +37,7 @@ impl Lowerer<'_> {
     }
 
     fn enabled_clip_distances(&self) -> Vec<u32> {
-        let is_enabled = |&index: &u32| self.state.disabled_clip_distances.checked_shr(index).unwrap_or(0) & 1 == 0;
+        let is_enabled = |&index: &u32| self.state.is_clip_distance_enabled(index);
         (0..self.distances_of(BuiltIn::ClipDistance)).filter(is_enabled).collect()
     }
 

@@ -66,7 +66,10 @@ impl Lowerer<'_> {
         let variable = self.resources.extra_inputs.get(&slot.name).copied().unwrap_or_else(|| {
             self.spend(Limit::InputComponents, self.types.components(part.unwrap_or(Type::VEC4)) as u32, id);
             match part {
-                Some(ty) => self.located_variable(StorageClass::Input, slot, ty),
+                Some(ty) => {
+                    self.note_own_varying(StorageClass::Input, slot.qualifiers);
+                    self.located_variable(StorageClass::Input, slot, ty)
+                }
                 None => self.interface_variable(id, slot),
             }
         });

@@ -108,6 +108,12 @@ impl<'a> Lowerer<'a> {
         self.add_global(ty, class, Some(name), decorations)
     }
 
+    /// For the shader's own variables only: the provoking vertex has no bearing on those that emulation adds.
+    pub(super) fn note_own_varying(&mut self, class: StorageClass, qualifiers: Qualifiers) {
+        let is_fragment_input = self.module.stage == Stage::Fragment && class == StorageClass::Input;
+        self.facts.has_flat_varyings |= is_fragment_input && qualifiers.contains(Qualifiers::FLAT);
+    }
+
     /// Declares one of the shader's own inputs or outputs, which may be a block.
     pub(super) fn interface_variable(&mut self, id: Id<Global>, slot: &Slot) -> Variable {
         let (global, ty, types) = (&self.module.globals[id], self.stage.variables[id].ty, self.types);
@@ -118,11 +124,13 @@ impl<'a> Lowerer<'a> {
                 && self.is_rasterized_color(id)
                 && !slot.qualifiers.intersects(Qualifiers::INTERPOLATION);
             let qualifiers = if is_flattened { slot.qualifiers | Qualifiers::FLAT } else { slot.qualifiers };
+            self.note_own_varying(class, qualifiers);
             return self.located_variable(class, &Slot { qualifiers, ..slot.clone() }, ty);
         }
         let mut members = Vec::new();
         let mut dimensions: Vec<u32> = types.dimensions(ty).collect();
         if is_wrapped {
+            self.note_own_varying(class, slot.qualifiers);
             let decorations = self.qualifier_decorations(slot.qualifiers - Qualifiers::PATCH, class);
             let member = MemberPatch { name: Some("value".to_owned()), decorations };
             members.push((self.naga_type(self.stage.vertex_type(id)), member));
@@ -134,6 +142,7 @@ impl<'a> Lowerer<'a> {
         for ((member, &qualifiers), position) in
             types.members(types.innermost(ty)).iter().zip(&slot.member_qualifiers).zip(0..)
         {
+            self.note_own_varying(class, qualifiers);
             let mut patch = self.member_patch(member);
             patch.decorations = self.qualifier_decorations(qualifiers - Qualifiers::PATCH, class);
             patch.decorations.extend(

@@ -81,7 +81,7 @@ pub(crate) const LOOSE_BLOCK: &str = "glslate_Loose";
 #[derive(Hash)]
 pub(crate) struct Lowered {
     pub words: Vec<u32>,
-    pub facts: Facts,
+    pub facts: StageFacts,
     /// ESSL definitions of the built-in functions that it calls and the device lacks.
     pub polyfills: Vec<String>,
     /// The geometry stage to add after it.
@@ -90,7 +90,7 @@ pub(crate) struct Lowered {
 }
 
 #[derive(Clone, Copy, Debug, Default, Hash)]
-pub(crate) struct Facts {
+pub(crate) struct StageFacts {
     /// It has an array of arrays of samplers, images or blocks.
     pub has_nested_resource_arrays: bool,
     pub has_loose_block: bool,
@@ -102,6 +102,8 @@ pub(crate) struct Facts {
     /// A bit for each draw buffer that it reads as an input attachment.
     pub input_attachments: u32,
     pub has_second_source: bool,
+    /// It is a fragment stage, and one of the program's own varyings reaches it flat.
+    pub has_flat_varyings: bool,
     /// It declares an array of samplers or images element by element.
     pub splits_resource_array: bool,
     pub shortfall: Option<Shortfall>,
@@ -146,7 +148,7 @@ struct Lowerer<'a> {
     dispatches: Dispatches,
     /// Found only for a program that has a block among its varyings.
     interpolates_block: OnceCell<bool>,
-    facts: Facts,
+    facts: StageFacts,
     polyfills: Vec<String>,
     spending: Spending,
     /// The operations made so far.
@@ -196,7 +198,7 @@ pub(crate) fn lower(
         stubs: FxHashMap::default(),
         dispatches: Dispatches::default(),
         interpolates_block: OnceCell::new(),
-        facts: Facts { shortfall: plan.shortfall, ..Facts::default() },
+        facts: StageFacts { shortfall: plan.shortfall, ..StageFacts::default() },
         polyfills: Vec::new(),
         spending: Spending::default(),
         size: 0,

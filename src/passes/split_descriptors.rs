@@ -76,7 +76,7 @@ fn plan(module: &Module, split: Split) -> Result<Option<Plan>, Stop> {
             continue;
         }
         let name = module.describe_variable(variable);
-        if module[variable.at].operands.len() > 1 {
+        if module.has_initializer(variable) {
             return decline(format!("{name} has an initializer"));
         }
         let split_types: FxHashSet<Id> =

@@ -10,7 +10,7 @@
 use spirv::{BuiltIn, Decoration, Op};
 
 use super::{Module, Outcome, PassError, Stop, rewrite};
-use crate::spirv::{Annotation, Handle, Id, Target, Type, Uses, Variable};
+use crate::spirv::{Annotation, Handle, Id, Target, Type, Uses, Variable, operands};
 
 /// Turns every load of `BaseVertex` into a zero of the load's type.
 pub fn zero_base_vertex(stages: &mut [Module]) -> Result<Outcome, PassError> {
@@ -42,7 +42,7 @@ fn plan(module: &Module) -> Result<Option<Plan>, Stop> {
         } else if let Some(block) = targets.iter().find(|target| target.id == variable.ty) {
             for used in uses.of(variable.id) {
                 let chain = &module[used.at];
-                let first_index = if chain.is_access_chain() { chain.indices().first() } else { None };
+                let first_index = chain.try_view().and_then(|operands::AccessChain { indices, .. }| indices.first());
                 let member = Id(*first_index.ok_or_else(|| misused(used))?);
                 pointers.extend(chain.result.filter(|_| module.integer(member) == block.member));
             }

@@ -1,11 +1,11 @@
 //! Names and decorations.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use spirv::{Decoration, Op};
 
-use super::instruction::string_words;
+use super::instruction::{read_string, string_words};
 use super::parse::section_of;
-use super::{Id, Instruction, Module, Section};
+use super::{Id, Instruction, Module, Section, operands};
 
 /// What a name or a decoration is attached to: an id, or one member of a struct type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,7 @@ impl Target {
         Self { id, member: Some(member) }
     }
 
+    /// It takes no view, since parsing asks before it has checked that the instruction is whole.
     pub(super) fn of(instruction: &Instruction) -> Option<Self> {
         match (instruction.op, &instruction.operands[..]) {
             (Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString, &[id, ..]) => Some(Id(id).into()),
@@ -31,11 +32,6 @@ impl Target {
 
     fn words(self) -> impl Iterator<Item = u32> {
         std::iter::once(self.id.0).chain(self.member)
-    }
-
-    /// The operand that follows the target.
-    fn end(self) -> usize {
-        self.words().count()
     }
 }
 
@@ -50,33 +46,39 @@ impl From<Id> for Target {
 pub(crate) struct Annotation {
     /// The instruction that would put it on an id.
     op: Op,
-    words: SmallVec<[u32; 2]>,
+    /// A number, since it may be newer than our grammar.
+    decoration: u32,
+    arguments: SmallVec<[u32; 2]>,
 }
 
 impl Annotation {
     pub(crate) fn flag(decoration: Decoration) -> Self {
-        Self { op: Op::Decorate, words: [decoration as u32][..].into() }
+        Self { op: Op::Decorate, decoration: decoration as u32, arguments: SmallVec::new() }
     }
 
     pub(crate) fn number(decoration: Decoration, value: u32) -> Self {
-        Self { op: Op::Decorate, words: [decoration as u32, value].into() }
+        Self { arguments: smallvec![value], ..Self::flag(decoration) }
     }
 
-    fn of(instruction: &Instruction, target: Target) -> Self {
-        let op = match instruction.op {
-            Op::MemberDecorate => Op::Decorate,
-            Op::MemberDecorateString => Op::DecorateString,
-            op => op,
-        };
-        Self { op, words: instruction.operands[target.end()..].into() }
+    fn of(instruction: &Instruction) -> Self {
+        if let Some(operands::MemberDecorate { decoration, arguments, .. }) = instruction.try_view() {
+            let op = if instruction.op == Op::MemberDecorateString { Op::DecorateString } else { Op::Decorate };
+            return Self { op, decoration, arguments: arguments.into() };
+        }
+        let operands::Decorate { decoration, arguments, .. } = instruction.view();
+        Self { op: instruction.op, decoration, arguments: arguments.into() }
+    }
+
+    fn words(&self) -> impl Iterator<Item = u32> {
+        std::iter::once(self.decoration).chain(self.arguments.iter().copied())
     }
 
     pub(super) fn word_count(&self) -> usize {
-        self.words.len()
+        self.words().count()
     }
 
     pub(crate) fn is(&self, decoration: Decoration) -> bool {
-        self.words[0] == decoration as u32
+        self.decoration == decoration as u32
     }
 
     pub(crate) fn is_any(&self, decorations: &[Decoration]) -> bool {
@@ -85,7 +87,7 @@ impl Annotation {
 
     /// Adds it to a list that has no decoration of its kind yet.
     pub(crate) fn add_to(self, list: &mut Vec<Self>) {
-        if list.iter().all(|other| other.words[0] != self.words[0]) {
+        if list.iter().all(|other| other.decoration != self.decoration) {
             list.push(self);
         }
     }
@@ -99,8 +101,11 @@ impl Module {
 
     /// The debug name, unless it is missing or empty.
     pub(crate) fn name(&self, target: impl Into<Target>) -> Option<String> {
-        let target = target.into();
-        let name = self.attached_to(Section::Names, target).next()?.string(target.end());
+        let instruction = self.attached_to(Section::Names, target.into()).next()?;
+        let name = read_string(match instruction.try_view() {
+            Some(operands::MemberName { text, .. }) => text,
+            None => instruction.view::<operands::Name>().text,
+        });
         (!name.is_empty()).then_some(name)
     }
 
@@ -116,8 +121,7 @@ impl Module {
     }
 
     pub(crate) fn annotations(&self, target: impl Into<Target>) -> impl Iterator<Item = Annotation> {
-        let target = target.into();
-        self.attached_to(Section::Decorations, target).map(move |instruction| Annotation::of(instruction, target))
+        self.attached_to(Section::Decorations, target.into()).map(Annotation::of)
     }
 
     pub(crate) fn is_decorated(&self, target: impl Into<Target>, decoration: Decoration) -> bool {
@@ -126,13 +130,13 @@ impl Module {
 
     /// The argument of a decoration such as `Location`.
     pub(crate) fn decoration(&self, target: impl Into<Target>, decoration: Decoration) -> Option<u32> {
-        self.annotations(target).find(|annotation| annotation.is(decoration))?.words.get(1).copied()
+        self.annotations(target).find(|annotation| annotation.is(decoration))?.arguments.first().copied()
     }
 
     /// Everything that carries exactly this decoration.
     pub(crate) fn targets_of(&self, annotation: Annotation) -> impl Iterator<Item = Target> {
         self.section(Section::Decorations).filter_map(move |(_, instruction)| {
-            Target::of(instruction).filter(|&target| Annotation::of(instruction, target) == annotation)
+            Target::of(instruction).filter(|_| Annotation::of(instruction) == annotation)
         })
     }
 
@@ -143,14 +147,13 @@ impl Module {
             (Some(_), Op::DecorateString) => Op::MemberDecorateString,
             (Some(_), _) => Op::MemberDecorate,
         };
-        self.append(Section::Decorations, Instruction::new(op, target.words().chain(annotation.words.iter().copied())));
+        self.append(Section::Decorations, Instruction::new(op, target.words().chain(annotation.words())));
     }
 
     /// Removes the chosen decorations from an id and from its members.
     pub(crate) fn undecorate(&mut self, id: Id, unwanted: impl Fn(&Annotation) -> bool) {
         self.remove_where(Section::Decorations, |_, instruction| {
-            Target::of(instruction)
-                .is_some_and(|target| target.id == id && unwanted(&Annotation::of(instruction, target)))
+            Target::of(instruction).is_some_and(|target| target.id == id && unwanted(&Annotation::of(instruction)))
         });
     }
 

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Op, StorageClass};
 
-use super::instruction::string_words;
-use super::{Handle, Id, Instruction, Length, Module, Section, Variable};
+use super::instruction::{read_string, string_words};
+use super::{Handle, Id, Instruction, Length, Module, Section, Variable, operands};
 
 impl Module {
     fn declare(&mut self, op: Op, result_type: Option<Id>, operands: &[u32]) -> Id {
@@ -82,7 +82,8 @@ impl Module {
     pub(crate) fn redeclare(&mut self, variables: &[Variable]) {
         for variable in variables {
             self[variable.at].result_type = Some(self.pointer_type(variable.class, variable.ty));
-            self[variable.at].operands[0] = variable.class as u32;
+            let initializer = self[variable.at].view::<operands::Variable>().initializer.to_vec();
+            self[variable.at].rewrite(Op::Variable, std::iter::once(variable.class as u32).chain(initializer));
         }
 
         // A new type may be declared later than its variable, and debug information must follow both.
@@ -109,7 +110,9 @@ impl Module {
     }
 
     pub(crate) fn has_capability(&self, capability: Capability) -> bool {
-        self.section(Section::Capabilities).any(|(_, declared)| declared.operands[0] == capability as u32)
+        let mut declared =
+            self.section(Section::Capabilities).map(|(_, declaration)| declaration.view::<operands::Capability>());
+        declared.any(|declared| declared.capability == capability as u32)
     }
 
     pub(crate) fn require_capability(&mut self, capability: Capability) {
@@ -119,7 +122,8 @@ impl Module {
     }
 
     pub(crate) fn require_extension(&mut self, name: &str) {
-        if !self.section(Section::Extensions).any(|(_, declared)| declared.string(0) == name) {
+        let is_wanted = |operands::Extension { name: declared }| read_string(declared) == name;
+        if !self.section(Section::Extensions).any(|(_, declaration)| is_wanted(declaration.view())) {
             self.append(Section::Extensions, Instruction::new(Op::Extension, string_words(name)));
         }
     }

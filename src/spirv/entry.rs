@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use spirv::{ExecutionModel, Op};
 
-use super::{Handle, Id, Instruction, Module, Section};
+use super::instruction::string_len;
+use super::{Handle, Id, Instruction, Module, Section, operands};
 
 #[derive(Clone, Debug)]
 pub(crate) struct EntryPoint {
@@ -13,10 +14,10 @@ pub(crate) struct EntryPoint {
     pub(crate) interface: Vec<Id>,
 }
 
-/// The operand of an `OpEntryPoint` at which its interface list starts.
-fn interface_start(entry: &Instruction) -> usize {
-    const NAME: usize = 2;
-    entry.string_end(NAME).unwrap_or(entry.operands.len())
+/// The interface list, with which an `OpEntryPoint` ends.
+fn interface(entry: &Instruction) -> &[u32] {
+    let operands::EntryPoint { name_and_interface, .. } = entry.view();
+    string_len(name_and_interface).map_or(&[], |name_len| &name_and_interface[name_len..])
 }
 
 impl Module {
@@ -25,10 +26,10 @@ impl Module {
     }
 
     pub(crate) fn entry_points(&self) -> impl Iterator<Item = EntryPoint> {
-        self.entry_instructions().map(|(_, entry)| EntryPoint {
-            model: ExecutionModel::from_u32(entry.operands[0]),
-            function: entry.id(1),
-            interface: entry.operands[interface_start(entry)..].iter().copied().map(Id).collect(),
+        self.entry_instructions().map(|(_, entry)| {
+            let operands::EntryPoint { model, function, .. } = entry.view();
+            let interface = interface(entry).iter().copied().map(Id).collect();
+            EntryPoint { model: ExecutionModel::from_u32(model), function, interface }
         })
     }
 
@@ -46,7 +47,7 @@ impl Module {
     pub(crate) fn replace_in_interfaces(&mut self, old: Id, new: &[Id]) {
         for at in self.entry_instructions().map(|(at, _)| at).collect::<Vec<_>>() {
             let entry = &mut self[at];
-            let start = interface_start(entry);
+            let start = entry.operands.len() - interface(entry).len();
             let mut listed: Vec<u32> = entry.operands.drain(start..).collect();
             if listed.contains(&old.0) {
                 // Before 1.4 a variable may be listed twice.
@@ -77,8 +78,8 @@ impl Module {
         let mut pending = vec![function];
         while let Some(caller) = pending.pop() {
             reached.push(caller);
-            let calls = self.body(caller).filter(|(_, code)| code.op == Op::FunctionCall);
-            pending.extend(calls.map(|(_, call)| call.callee()).filter(|&callee| seen.insert(callee)));
+            let calls = self.body(caller).filter_map(|(_, code)| code.try_view::<operands::FunctionCall>());
+            pending.extend(calls.map(|call| call.callee).filter(|&callee| seen.insert(callee)));
         }
         reached
     }

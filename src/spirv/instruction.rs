@@ -7,6 +7,8 @@ use rspirv::grammar::{self, LogicalOperand, OperandKind, OperandQuantifier};
 use smallvec::SmallVec;
 use spirv::Op;
 
+use super::view::View;
+
 /// The name of a type, value, function or label within its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Id(pub(crate) u32);
@@ -38,38 +40,20 @@ impl Instruction {
         self.operands = operands.into_iter().collect();
     }
 
-    pub(crate) fn id(&self, operand: usize) -> Id {
+    /// Its [`operands`](super::operands) by name. The view must be one for its opcode.
+    pub(crate) fn view<'a, V: View<'a>>(&'a self) -> V {
+        debug_assert!(V::describes(self.op), "Op{:?} has other operands", self.op);
+        V::read(&self.operands)
+    }
+
+    /// Its operands by name, if the view is one for its opcode.
+    pub(crate) fn try_view<'a, V: View<'a>>(&'a self) -> Option<V> {
+        V::describes(self.op).then(|| self.view())
+    }
+
+    /// The id at a position that [`Self::visit_ids`] gave.
+    pub(super) fn id(&self, operand: usize) -> Id {
         Id(self.operands[operand])
-    }
-
-    pub(crate) fn is_access_chain(&self) -> bool {
-        matches!(self.op, Op::AccessChain | Op::InBoundsAccessChain)
-    }
-
-    /// Of an access chain, ids; of an extraction, numbers.
-    pub(crate) fn indices(&self) -> &[u32] {
-        &self.operands[1..]
-    }
-
-    /// Of a function call.
-    pub(super) fn callee(&self) -> Id {
-        self.id(0)
-    }
-
-    /// The string that starts at an operand.
-    pub(crate) fn string(&self, operand: usize) -> String {
-        let bytes = self.operands[operand..].iter().flat_map(|word| word.to_le_bytes());
-        String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>()).into_owned()
-    }
-
-    pub(super) fn string_starts_with(&self, operand: usize, text: &str) -> bool {
-        self.operands[operand..].iter().flat_map(|word| word.to_le_bytes()).take(text.len()).eq(text.bytes())
-    }
-
-    /// The operand after the string that starts at `operand`, if the string ends.
-    pub(super) fn string_end(&self, operand: usize) -> Option<usize> {
-        let last = self.operands.get(operand..)?.iter().position(|word| word.to_le_bytes().contains(&0))?;
-        Some(operand + last + 1)
     }
 
     pub(super) fn write(&self, words: &mut Vec<u32>) {
@@ -96,8 +80,8 @@ impl Instruction {
             let end = match (operand.quantifier, operand.kind) {
                 (OperandQuantifier::One, _) if position >= len => return false,
                 _ if position >= len => break,
-                (_, OperandKind::LiteralString) => match self.string_end(position) {
-                    Some(end) => end,
+                (_, OperandKind::LiteralString) => match string_len(&self.operands[position..]) {
+                    Some(words) => position + words,
                     None => return false,
                 },
                 (OperandQuantifier::ZeroOrMore, _) => len,
@@ -130,6 +114,25 @@ pub(super) fn string_words(text: &str) -> impl Iterator<Item = u32> {
     (0..=text.len() / 4).map(|word| {
         u32::from_le_bytes(std::array::from_fn(|byte| text.as_bytes().get(word * 4 + byte).copied().unwrap_or(0)))
     })
+}
+
+fn string_bytes(words: &[u32]) -> impl Iterator<Item = u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+}
+
+/// The string that these operands start with.
+pub(super) fn read_string(words: &[u32]) -> String {
+    String::from_utf8_lossy(&string_bytes(words).collect::<Vec<_>>()).into_owned()
+}
+
+pub(super) fn string_starts_with(words: &[u32], text: &str) -> bool {
+    string_bytes(words).take(text.len()).eq(text.bytes())
+}
+
+/// How many of these operands their first string takes, if it ends.
+pub(super) fn string_len(words: &[u32]) -> Option<usize> {
+    let last = words.iter().position(|word| word.to_le_bytes().contains(&0))?;
+    Some(last + 1)
 }
 
 /// What Khronos's grammar says of an opcode.

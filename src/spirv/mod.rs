@@ -8,6 +8,7 @@ mod annotations;
 mod build;
 mod entry;
 mod instruction;
+pub(crate) mod operands;
 mod parse;
 mod paths;
 mod pointers;

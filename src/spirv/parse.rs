@@ -5,7 +5,7 @@ use spirv::Op;
 
 use super::instruction::Syntax;
 use super::words::HEADER_WORDS;
-use super::{Id, Instruction, Module, Section};
+use super::{Id, Instruction, Module, Section, Target, operands};
 
 /// The specification's universal limit on the id bound.
 const MAX_BOUND: u32 = 0x3F_FFFF;
@@ -88,14 +88,18 @@ impl Module {
         let undefined = |id: &Id| self.place_of(*id).is_none();
         for (_, instruction) in self.instructions() {
             let mut missing = instruction.result_type.filter(undefined);
+            // Some extended sets mix literals with their ids, so only the set itself is checked.
+            let is_extended = instruction.op == Op::ExtInst;
             let complete = instruction.visit_ids(|operand| {
-                // Some extended sets mix literals with their ids.
-                if instruction.op != Op::ExtInst || operand == 0 {
+                if !is_extended {
                     missing = missing.or(Some(instruction.id(operand)).filter(undefined));
                 }
             });
             if !complete {
                 return malformed(format!("Op{:?} lacks an operand", instruction.op));
+            }
+            if is_extended {
+                missing = missing.or(Some(instruction.view::<operands::ExtInst>().set).filter(undefined));
             }
             if let Some(id) = missing {
                 return malformed(format!("Op{:?} uses {id}, which is never defined", instruction.op));
@@ -106,30 +110,24 @@ impl Module {
 
     /// Bounds every walk from a composite type into its parts. No walk goes through a pointer.
     fn check_types(&self) -> Result<(), ParseError> {
-        let mut depths = FxHashMap::<u32, u32>::default();
+        let mut depths = FxHashMap::<Id, u32>::default();
         for (_, instruction) in self.section(Section::Globals) {
-            let parts = match instruction.op {
-                Op::TypeStruct => &instruction.operands[..],
-                Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix => &instruction.operands[..1],
-                Op::TypeForwardPointer => {
-                    if self.definition(instruction.id(0)).is_some_and(|declared| !is_composite(declared.op)) {
-                        depths.insert(instruction.operands[0], 0);
-                    }
-                    &[]
-                }
-                _ => &[],
-            };
+            if let Some(operands::TypeForwardPointer { pointer }) = instruction.try_view()
+                && self.definition(pointer).is_some_and(|declared| !is_composite(declared.op))
+            {
+                depths.insert(pointer, 0);
+            }
             let mut depth = 0;
-            for part in parts {
-                let Some(inner) = depths.get(part) else {
-                    return malformed(format!("type {} is used before it is declared", Id(*part)));
+            for part in part_types(instruction) {
+                let Some(inner) = depths.get(&part) else {
+                    return malformed(format!("type {part} is used before it is declared"));
                 };
                 depth = depth.max(inner + 1);
             }
             if depth > MAX_TYPE_DEPTH {
                 return malformed(format!("types are nested more than {MAX_TYPE_DEPTH} deep"));
             }
-            depths.extend(instruction.result.map(|id| (id.0, depth)));
+            depths.extend(instruction.result.map(|id| (id, depth)));
         }
         Ok(())
     }
@@ -161,16 +159,10 @@ impl Module {
         }
         let (mut copies, mut words) = (Vec::new(), 0);
         for (_, instruction) in self.section(Section::Decorations) {
-            let targets = match instruction.op {
-                Op::GroupDecorate => instruction.operands[1..].chunks(1),
-                Op::GroupMemberDecorate if instruction.operands.len() % 2 == 1 => instruction.operands[1..].chunks(2),
-                Op::GroupMemberDecorate => return malformed("OpGroupMemberDecorate lacks an operand"),
-                _ => continue,
-            };
-            for target in targets {
-                let target = super::Target { id: Id(target[0]), member: target.get(1).copied() };
+            let Some(operands::GroupDecorate { group, targets }) = instruction.try_view() else { continue };
+            for target in group_targets(instruction.op, targets)? {
                 let before = copies.len();
-                copies.extend(self.annotations(instruction.id(0)).map(|annotation| (target, annotation)));
+                copies.extend(self.annotations(group).map(|annotation| (target, annotation)));
                 words += copies[before..].iter().map(|(_, annotation)| annotation.word_count()).sum::<usize>();
                 if words > MAX_GROUP_WORDS {
                     return malformed(format!("its decoration groups stand for more than {MAX_GROUP_WORDS} words"));
@@ -190,6 +182,21 @@ impl Module {
 
 fn is_composite(op: Op) -> bool {
     matches!(op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix)
+}
+
+/// The types that a composite type is made of. Any other instruction has none.
+fn part_types(declaration: &Instruction) -> impl Iterator<Item = Id> {
+    let part = declaration.try_view().map(|operands::TypeSequence { part }| part);
+    let members = declaration.try_view().map(|operands::TypeStruct { members }| members);
+    members.unwrap_or_default().iter().copied().map(Id).chain(part)
+}
+
+fn group_targets(op: Op, words: &[u32]) -> Result<Vec<Target>, ParseError> {
+    if op == Op::GroupDecorate {
+        return Ok(words.iter().map(|&id| Id(id).into()).collect());
+    }
+    let (pairs, []) = words.as_chunks() else { return malformed("OpGroupMemberDecorate lacks an operand") };
+    Ok(pairs.iter().map(|&[id, member]| Target::member(Id(id), member)).collect())
 }
 
 fn take_instruction(rest: &mut &[u32]) -> Result<Instruction, ParseError> {

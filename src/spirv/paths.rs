@@ -3,7 +3,7 @@
 
 use spirv::{Decoration, Op, StorageClass};
 
-use super::{Annotation, Handle, Id, Module, Type, Use, Uses, Variable};
+use super::{Annotation, Handle, Id, Module, Type, Use, Uses, Variable, operands};
 
 /// One step into an array or a struct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +69,7 @@ impl Paths {
         while let Some(from) = pending.pop() {
             for used in uses.of(from.id) {
                 let user = &module[used.at];
-                let mut to = Position { id: user.result.filter(|_| used.operand == 0).ok_or(used)?, ..from.clone() };
-                let words = user.indices().iter().copied();
+                let mut to = Position { id: user.result.filter(|_| used.is_subject()).ok_or(used)?, ..from.clone() };
                 let mut steps: Vec<Index> = match (user.op, from.load) {
                     (Op::CopyObject, _) => Vec::new(),
                     (Op::Load, None) => {
@@ -78,10 +77,14 @@ impl Paths {
                         Vec::new()
                     }
                     (Op::AccessChain | Op::InBoundsAccessChain, None) => {
-                        to.non_uniform |= words.clone().map(Id).any(is_non_uniform);
-                        words.map(Id).map(|id| module.integer(id).map_or(Index::Dynamic(id), Index::Constant)).collect()
+                        let indices = user.view::<operands::AccessChain>().indices.iter().copied().map(Id);
+                        to.non_uniform |= indices.clone().any(is_non_uniform);
+                        indices.map(|id| module.integer(id).map_or(Index::Dynamic(id), Index::Constant)).collect()
                     }
-                    (Op::CompositeExtract, Some(_)) => words.map(Index::Constant).collect(),
+                    (Op::CompositeExtract, Some(_)) => {
+                        let operands::CompositeExtract { indices, .. } = user.view();
+                        indices.iter().copied().map(Index::Constant).collect()
+                    }
                     _ => return Err(used),
                 };
                 to.non_uniform |= is_non_uniform(to.id);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirv::{GlslStd450Op, Op, StorageClass};
 
-use super::{Handle, Id, Module, Use, Uses, Variable};
+use super::{Handle, Id, Module, Use, Uses, Variable, operands};
 
 /// A variable whose pointers are all known, and are used only in ways that work in any storage class.
 #[derive(Debug)]
@@ -23,15 +23,14 @@ impl Pointers {
         while let Some(pointer) = pending.pop() {
             for used in uses.of(pointer) {
                 let user = &module[used.at];
-                match (user.op, used.operand) {
-                    (Op::Load | Op::Store, 0) | (Op::CopyMemory, _) => continue,
-                    (Op::ExtInst, _)
-                        if matches!(module.glsl_op(user), Some(GlslStd450Op::Modf | GlslStd450Op::Frexp)) =>
-                    {
+                match user.op {
+                    Op::Load | Op::Store if used.is_subject() => continue,
+                    Op::CopyMemory => continue,
+                    Op::ExtInst if matches!(module.glsl_op(user), Some(GlslStd450Op::Modf | GlslStd450Op::Frexp)) => {
                         continue;
                     }
-                    (Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject, 0) => {}
-                    (Op::Phi | Op::Select, _) => merges.push(used),
+                    Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject if used.is_subject() => {}
+                    Op::Phi | Op::Select => merges.push(used),
                     _ => return Err(used),
                 }
                 let result = user.result.ok_or(used)?;
@@ -45,8 +44,14 @@ impl Pointers {
         // A pointer that may also point elsewhere would need two types.
         for used in merges {
             let merge = &module[used.at];
-            let (first, step) = if merge.op == Op::Phi { (0, 2) } else { (1, 1) };
-            if !merge.operands[first..].iter().step_by(step).all(|&choice| known.contains(&Id(choice))) {
+            let are_choices_known = match merge.try_view() {
+                Some(operands::Select { accept, reject, .. }) => known.contains(&accept) && known.contains(&reject),
+                None => {
+                    let operands::Phi { values_and_blocks } = merge.view();
+                    values_and_blocks.iter().step_by(2).all(|&value| known.contains(&Id(value)))
+                }
+            };
+            if !are_choices_known {
                 return Err(used);
             }
         }

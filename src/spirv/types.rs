@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use spirv::{Decoration, Op, StorageClass};
 
-use super::{Handle, Id, Module, Section};
+use super::{Handle, Id, Module, Section, operands};
 
 /// What the passes need to know of a type.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,20 +65,34 @@ impl Variable {
 impl Module {
     pub(crate) fn ty(&self, id: Id) -> Type {
         let Some(declaration) = self.definition(id) else { return Type::Other };
-        let operands = &declaration.operands;
         match declaration.op {
-            Op::TypeInt => Type::Int { bits: operands[0], signed: operands[1] != 0 },
-            Op::TypeFloat => Type::Float { bits: operands[0] },
-            Op::TypeVector => Type::Vector { component: declaration.id(0), size: operands[1] },
-            Op::TypeMatrix => Type::Matrix { column: declaration.id(0), columns: operands[1] },
-            Op::TypeArray => {
-                let length = declaration.id(1);
-                let length = self.integer(length).map_or(Length::Specialized(length), Length::Known);
-                Type::Array { element: declaration.id(0), length }
+            Op::TypeInt => {
+                let operands::TypeInt { bits, signed } = declaration.view();
+                Type::Int { bits, signed }
             }
-            Op::TypeRuntimeArray => Type::Array { element: declaration.id(0), length: Length::Runtime },
-            Op::TypeStruct => Type::Struct(operands.iter().copied().map(Id).collect()),
-            Op::TypePointer => Type::Pointer { pointee: declaration.id(1) },
+            Op::TypeFloat => Type::Float { bits: declaration.view::<operands::TypeFloat>().bits },
+            Op::TypeVector => {
+                let operands::TypeVector { component, size } = declaration.view();
+                Type::Vector { component, size }
+            }
+            Op::TypeMatrix => {
+                let operands::TypeMatrix { column, columns } = declaration.view();
+                Type::Matrix { column, columns }
+            }
+            Op::TypeArray => {
+                let operands::TypeArray { element, length } = declaration.view();
+                let length = self.integer(length).map_or(Length::Specialized(length), Length::Known);
+                Type::Array { element, length }
+            }
+            Op::TypeRuntimeArray => {
+                let operands::TypeRuntimeArray { element } = declaration.view();
+                Type::Array { element, length: Length::Runtime }
+            }
+            Op::TypeStruct => {
+                let operands::TypeStruct { members } = declaration.view();
+                Type::Struct(members.iter().copied().map(Id).collect())
+            }
+            Op::TypePointer => Type::Pointer { pointee: declaration.view::<operands::TypePointer>().pointee },
             Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR => Type::Opaque,
             _ => Type::Other,
         }
@@ -100,15 +114,15 @@ impl Module {
     pub(crate) fn integer(&self, id: Id) -> Option<u32> {
         let mut constant = self.definition(id)?;
         // DXC's `NonUniformResourceIndex` and glslang's `nonuniformEXT` copy even a constant.
-        if constant.op == Op::CopyObject {
-            constant = self.definition(constant.id(0))?;
+        if let Some(operands::CopyObject { source }) = constant.try_view() {
+            constant = self.definition(source)?;
         }
         if self.definition(constant.result_type?)?.op != Op::TypeInt {
             return None;
         }
-        match (constant.op, &constant.operands[..]) {
-            (Op::ConstantNull, _) => Some(0),
-            (Op::Constant, &[value] | &[value, 0]) => Some(value),
+        match constant.try_view() {
+            Some(operands::Constant { words: &[value] | &[value, 0] }) => Some(value),
+            None if constant.op == Op::ConstantNull => Some(0),
             _ => None,
         }
     }
@@ -164,11 +178,15 @@ impl Module {
     }
 
     pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
-        let declarations = self.section(Section::Globals).filter(|(_, instruction)| instruction.op == Op::Variable);
-        declarations.filter_map(|(at, declaration)| {
+        self.section(Section::Globals).filter_map(|(at, declaration)| {
+            let operands::Variable { class, .. } = declaration.try_view()?;
             let id = declaration.result?;
-            Some(Variable { id, at, class: StorageClass::from_u32(declaration.operands[0])?, ty: self.pointee(id)? })
+            Some(Variable { id, at, class: StorageClass::from_u32(class)?, ty: self.pointee(id)? })
         })
+    }
+
+    pub(crate) fn has_initializer(&self, variable: Variable) -> bool {
+        !self[variable.at].view::<operands::Variable>().initializer.is_empty()
     }
 
     /// How a message refers to a variable: by its own name or, if it has none, its block's.

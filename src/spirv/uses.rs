@@ -2,13 +2,21 @@
 
 use spirv::{GlslStd450Op, Op};
 
-use super::{Handle, Id, Instruction, Module, Section};
+use super::instruction::string_starts_with;
+use super::{Handle, Id, Instruction, Module, Section, operands};
 
 /// One operand of one instruction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Use {
     pub(crate) at: Handle,
-    pub(crate) operand: usize,
+    pub(super) operand: usize,
+}
+
+impl Use {
+    /// Whether it is the first operand: what a load, a store, a chain, a copy or an extract works on.
+    pub(super) fn is_subject(self) -> bool {
+        self.operand == 0
+    }
 }
 
 /// The uses of every id at the time that it was made. Names, decorations, interface lists and the debug
@@ -26,7 +34,9 @@ impl Uses {
         for (at, instruction) in module.section(Section::Decorations) {
             // Such as `CounterBuffer`, whose argument is another variable.
             if instruction.op == Op::DecorateId {
-                found.extend((2..instruction.operands.len()).map(|operand| (Use { at, operand }, None)));
+                let operands::Decorate { arguments, .. } = instruction.view();
+                let end = instruction.operands.len();
+                found.extend((end - arguments.len()..end).map(|operand| (Use { at, operand }, None)));
             }
         }
         for (at, instruction) in module.section(Section::Globals).chain(module.section(Section::Functions)) {
@@ -58,11 +68,9 @@ const DEBUG_VALUE: u32 = 29;
 impl Module {
     /// The number of an extended instruction, if it belongs to a set whose name starts like one of these.
     fn extended_op(&self, instruction: &Instruction, sets: &[&str]) -> Option<u32> {
-        if !matches!(instruction.op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) {
-            return None;
-        }
-        let import = self.definition(instruction.id(0)).filter(|import| import.op == Op::ExtInstImport)?;
-        sets.iter().any(|set| import.string_starts_with(0, set)).then_some(instruction.operands[1])
+        let operands::ExtInst { set, number, .. } = instruction.try_view()?;
+        let operands::ExtInstImport { name } = self.definition(set)?.try_view()?;
+        sets.iter().any(|set| string_starts_with(name, set)).then_some(number)
     }
 
     pub(crate) fn glsl_op(&self, instruction: &Instruction) -> Option<GlslStd450Op> {
@@ -80,9 +88,11 @@ impl Module {
 
     /// The variable that a `DebugGlobalVariable` is about.
     pub(super) fn described_variable(&self, instruction: &Instruction) -> Option<Id> {
-        const VARIABLE: usize = 9;
         self.debug_op(instruction).filter(|&op| op == DEBUG_GLOBAL_VARIABLE)?;
-        instruction.operands.get(VARIABLE).copied().map(Id)
+        match *instruction.view::<operands::ExtInst>().arguments {
+            [_name, _ty, _source, _line, _column, _scope, _linkage_name, variable, ..] => Some(Id(variable)),
+            _ => None,
+        }
     }
 
     /// How a message refers to the instruction that makes a use.

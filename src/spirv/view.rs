@@ -5,16 +5,16 @@
 
 use spirv::{Decoration, Op, StorageClass};
 
-/// Operands that [`Instruction::view`](super::words::Instruction::view) can read.
+/// Operands that an instruction's `view` can read.
 pub(crate) trait View<'a> {
     fn describes(op: Op) -> bool;
 
-    /// From the words after an instruction's first.
+    /// From the words that start with its first operand.
     fn read(words: &'a [u32]) -> Self;
 }
 
 /// What one word can mean.
-trait Operand {
+pub(super) trait Operand {
     fn from_word(word: u32) -> Self;
 }
 
@@ -62,13 +62,13 @@ impl Operand for ImageUsage {
 macro_rules! views {
     ($(
         $(#[$doc:meta])*
-        $name:ident $(<$lifetime:lifetime>)? for $ops:pat => { $($field:ident: $ty:ty),* $(, ..$rest:ident)? }
+        $name:ident $(<$lifetime:lifetime>)? for $ops:pat => { $($field:ident: $($ty:ident)::+),* $(,)? $(..$rest:ident)? }
     )*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy)]
         #[allow(dead_code, reason = "an operand that nothing reads still keeps the later ones in place")]
         pub(crate) struct $name $(<$lifetime>)? {
-            $(pub $field: $ty,)*
+            $(pub $field: $($ty)::+,)*
             $(pub $rest: &'a [u32],)?
         }
 
@@ -79,12 +79,15 @@ macro_rules! views {
 
             #[inline]
             fn read(words: &'a [u32]) -> Self {
-                let [$($field,)* $($rest @)? ..] = words else { unreachable!("we write whole instructions") };
+                #[allow(irrefutable_let_patterns, clippy::redundant_at_rest_pattern, reason = "a view may be one list")]
+                let [$($field,)* $($rest @)? ..] = words else { unreachable!("the instruction is whole") };
                 Self { $($field: Operand::from_word(*$field),)* $($rest,)? }
             }
         }
     )*};
 }
+
+pub(super) use views;
 
 type Id = u32;
 
@@ -119,6 +122,7 @@ views! {
     AccessChain<'a> for Op::AccessChain => { ty: Id, id: Id, base: Id, ..indices }
     /// An instruction that reads a pointer or a composite. A shuffle's source is its first vector.
     Read for Op::Load | Op::CompositeExtract | Op::VectorShuffle => { ty: Id, id: Id, source: Id }
+    CompositeExtract<'a> for Op::CompositeExtract => { ty: Id, id: Id, composite: Id, ..indices }
     VectorShuffle for Op::VectorShuffle => { ty: Id, id: Id, first: Id, second: Id }
     Store for Op::Store => { pointer: Id, value: Id }
 

@@ -1,10 +1,14 @@
 //! From a linked program to code for a driver.
 
+mod facts;
 mod pipeline;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+pub use self::facts::Facts;
+
 use crate::emulation::Shortfall;
+use crate::essl::{InlinedSize, Written};
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
 use crate::threads::{Size, Threads};
@@ -52,6 +56,8 @@ pub struct Essl {
     pub captures: Vec<String>,
     /// What it cannot do exactly, of the [`Emulation`](crate::emulation::Emulation) that was asked for.
     pub shortfall: Option<Shortfall>,
+    /// What a driver would otherwise have to read the sources to learn.
+    pub facts: Facts,
 }
 
 fn lower_all(
@@ -99,15 +105,23 @@ pub(crate) fn lower_for_essl<'a>(
 
 impl LoweredForEssl<'_> {
     pub(crate) fn write(&self) -> Result<Essl, TranslateError> {
-        let write = |(stage, lowered): &(Stage, Lowered)| {
-            Ok((*stage, essl::write(*stage, lowered, &self.stages, self.device)?))
-        };
+        let write = |(stage, lowered): &(Stage, Lowered)| essl::write(*stage, lowered, &self.stages, self.device);
         // An instruction is about four words.
         let mut stages = self.threads.map(&self.stages, |(_, lowered)| Size(lowered.words.len() / 4), write)?;
         if let Some(clipper) = self.stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref()) {
-            stages.insert(stages.len() - 1, (Stage::Geometry, clipper.source(self.device.essl)));
+            let source = clipper.source(self.device.essl);
+            let size = InlinedSize { nesting: clipper.nesting(), operations: clipper.operations() };
+            stages.insert(stages.len() - 1, Written { stage: Stage::Geometry, source, size });
         }
         let shortfall = self.stages.iter().find_map(|(_, lowered)| lowered.facts.shortfall);
-        Ok(Essl { stages, captures: self.captures.clone(), shortfall })
+        let facts = self.facts(&stages);
+        let stages = stages.into_iter().map(|written| (written.stage, written.source)).collect();
+        Ok(Essl { stages, captures: self.captures.clone(), shortfall, facts })
+    }
+
+    fn facts(&self, stages: &[Written]) -> Facts {
+        let has_flat_varyings = self.stages.iter().any(|(_, lowered)| lowered.facts.has_flat_varyings);
+        let largest = stages.iter().map(|written| written.size).fold(InlinedSize::default(), InlinedSize::max);
+        Facts { has_flat_varyings, nesting: largest.nesting, operations: largest.operations }
     }
 }

@@ -4,7 +4,7 @@ use spirv::StorageClass;
 
 use crate::device::EsExtensions;
 use crate::link::Linked;
-use crate::lower::{Facts, LOOSE_BLOCK, Lowered};
+use crate::lower::{LOOSE_BLOCK, Lowered, StageFacts};
 use crate::names;
 use crate::passes::{self, Module, Outcome, PassError, Split};
 use crate::reflect::Reflection;
@@ -109,7 +109,7 @@ impl Program {
         })
     }
 
-    fn stages_where(&self, holds: impl Fn(&Facts) -> bool) -> Stages {
+    fn stages_where(&self, holds: impl Fn(&StageFacts) -> bool) -> Stages {
         let mut stages = Stages::default();
         self.0.iter().filter(|code| holds(&code.lowered.facts)).for_each(|code| stages.insert(code.stage));
         stages

@@ -5,16 +5,27 @@ use smallvec::SmallVec;
 use super::codec::{self, Texel};
 use super::layout::{Class, Encoding, Layout, Scalar};
 use crate::error::{Error, Result};
-use crate::gl::{self, types::*};
+use crate::gl::gl_enums;
 
-/// Where each of four channels comes from: `GL_RED` to `GL_ALPHA`, `GL_ZERO` or `GL_ONE`.
+gl_enums! {
+    /// Where a channel comes from.
+    Pick {
+        Red = RED,
+        Green = GREEN,
+        Blue = BLUE,
+        Alpha = ALPHA,
+        Zero = ZERO,
+        One = ONE,
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Swizzle(pub [GLenum; 4]);
+pub struct Swizzle(pub [Pick; 4]);
 
 impl Swizzle {
-    pub const IDENTITY: Self = Self([gl::RED, gl::GREEN, gl::BLUE, gl::ALPHA]);
+    pub const IDENTITY: Self = Self([Pick::Red, Pick::Green, Pick::Blue, Pick::Alpha]);
 
-    fn index(source: GLenum) -> Option<usize> {
+    fn index(source: Pick) -> Option<usize> {
         Self::IDENTITY.0.iter().position(|&channel| channel == source)
     }
 
@@ -29,7 +40,7 @@ impl Swizzle {
     }
 
     fn apply(self, texel: Texel) -> Texel {
-        self.0.map(|source| Self::index(source).map_or(f64::from(source), |index| texel[index]))
+        self.0.map(|source| Self::index(source).map_or(f64::from(source == Pick::One), |index| texel[index]))
     }
 }
 
@@ -106,7 +117,7 @@ impl Pixels {
             let wanted = Swizzle::index(source).map(|index| if from.is_luminance() && index < 3 { 0 } else { index });
             match from.channels.iter().position(|&held| Some(held) == wanted) {
                 Some(found) => copies.extend((0..width).map(|byte| (component * width + byte, found * width + byte))),
-                None if matches!(source, gl::ONE | gl::ALPHA) => {
+                None if matches!(source, Pick::One | Pick::Alpha) => {
                     let one = &mut constants[component * width..][..width];
                     codec::encode_scalar(scalar, to.class == Class::Color, 1.0, one);
                 }
@@ -129,6 +140,7 @@ impl Pixels {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gl::{self, GLenum};
 
     fn convert(from: (GLenum, GLenum), bytes: &[u8], to: (GLenum, GLenum)) -> Vec<u8> {
         Pixels::new(Layout::known(from.0, from.1), bytes.to_vec()).convert(Layout::known(to.0, to.1)).unwrap()

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 
 /// What pixels hold. Data converts only within a class, and between the three that hold depth or stencil.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     Color,
     Integer,

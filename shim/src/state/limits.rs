@@ -1,52 +1,87 @@
-//! Limits and constants that desktop GL has and ES lacks, or has under another name.
+//! The limits and constants that we report: the device's own, and what emulation adds to them.
 
 use super::Value;
+use super::debug::{MOST_GROUPS, MOST_LABEL_BYTES, MOST_LOGGED, MOST_MESSAGE_BYTES};
+use super::legacy::CLIP_PLANES;
+use super::program::{BINARY_FORMAT, UNIFORM_LOCATIONS};
+use crate::backend::{ATTRIBUTES, Abilities, CAPTURE_BUFFERS, Limits, caps};
+use crate::error::{Error, Result};
 use crate::gl::{self, types::*};
-use crate::host::{self, Features, gles};
-use crate::texture::buffer_copy;
 
 /// GL lists only the formats that suit any colour image.
 const GENERAL_COMPRESSED_FORMATS: [GLenum; 3] =
     [gl::COMPRESSED_RGB_S3TC_DXT1_EXT, gl::COMPRESSED_RGBA_S3TC_DXT3_EXT, gl::COMPRESSED_RGBA_S3TC_DXT5_EXT];
 
 /// What desktop drivers report for each stage. Iris hands out units below it and keeps some back, so a program that fits
-/// the host needs more than the host's own number. A link still holds a stage to the samplers that the host has.
+/// the device needs more than the device's own number. A link still holds a stage to the samplers that the device has.
 const STAGE_TEXTURE_UNITS: u32 = 32;
 
 /// The most that the translator takes: `gl_MaxComputeWorkGroupSize`.
 const WORK_GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
 
-pub fn desktop_limit(pname: GLenum) -> Option<Value> {
-    let host = host::get();
-    Some(match pname {
+impl Limits {
+    /// The texels in a row of a buffer texture's copy. The shader looks for texel `i` at `(i % WIDTH, i / WIDTH)`.
+    pub const FOLDED_WIDTH: u32 = 2048;
+
+    /// `GL_MAX_TEXTURE_BUFFER_SIZE`
+    pub fn buffer_texture_size(&self) -> u32 {
+        self.buffer_texels.max(Self::FOLDED_WIDTH * self.texture_size)
+    }
+
+    /// `GL_TEXTURE_BUFFER_OFFSET_ALIGNMENT`
+    pub fn buffer_texture_alignment(&self) -> u32 {
+        if self.texel_alignment == 0 { 16 } else { self.texel_alignment }
+    }
+}
+
+pub fn limit(pname: GLenum) -> Option<Value> {
+    let (caps, limits) = (caps(), &caps().limits);
+    let reported = |pname| caps.reported_limit(pname).map(|values| Value::floats(values.iter().copied()));
+    let count = match pname {
         gl::MAX_VERTEX_TEXTURE_IMAGE_UNITS
         | gl::MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS
         | gl::MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS
         | gl::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS
         | gl::MAX_TEXTURE_IMAGE_UNITS
-        | gl::MAX_COMPUTE_TEXTURE_IMAGE_UNITS => host.device.gl_limit(pname)?.max(STAGE_TEXTURE_UNITS).into(),
-        gl::MAX_RECTANGLE_TEXTURE_SIZE => host.limits.texture_size.into(),
-        gl::POINT_SIZE_RANGE => Value::floats(gles::floats::<2>(gl::ALIASED_POINT_SIZE_RANGE)),
-        gl::LINE_WIDTH_RANGE => Value::floats(gles::floats::<2>(gl::ALIASED_LINE_WIDTH_RANGE)),
-        gl::POINT_SIZE_GRANULARITY | gl::LINE_WIDTH_GRANULARITY => 1.0.into(),
-        gl::MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS if !host.has(Features::ES_3_1) => 0.into(),
-        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS => 1.into(),
-        gl::MAX_IMAGE_SAMPLES | gl::AUX_BUFFERS => 0.into(),
-        gl::MAX_VERTEX_STREAMS => 1.into(),
-        gl::MAX_TRANSFORM_FEEDBACK_BUFFERS => gles::integer(gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS).into(),
-        gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | gl::STEREO => false.into(),
-        gl::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB if host.has(Features::ES_3_1) => 4.into(),
-        gl::NUM_COMPRESSED_TEXTURE_FORMATS => (GENERAL_COMPRESSED_FORMATS.len() as u32).into(),
-        gl::COMPRESSED_TEXTURE_FORMATS => Value::integers(GENERAL_COMPRESSED_FORMATS),
-        gl::MAX_TEXTURE_BUFFER_SIZE => buffer_copy::greatest_texel_count().into(),
-        gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT if !host.has(Features::TEXTURE_BUFFER) => {
-            buffer_copy::OFFSET_ALIGNMENT.into()
-        }
-        _ => host::narrowed_limit(pname)?.into(),
-    })
+        | gl::MAX_COMPUTE_TEXTURE_IMAGE_UNITS => (caps.reported_limit(pname)?[0] as u32).max(STAGE_TEXTURE_UNITS),
+        gl::MAX_RECTANGLE_TEXTURE_SIZE => limits.texture_size,
+        gl::MAX_TEXTURE_BUFFER_SIZE => limits.buffer_texture_size(),
+        gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT => limits.buffer_texture_alignment(),
+        gl::MAX_DRAW_BUFFERS | gl::MAX_COLOR_ATTACHMENTS => limits.draw_buffers,
+        gl::MAX_VERTEX_ATTRIBS | gl::MAX_VERTEX_ATTRIB_BINDINGS => ATTRIBUTES as u32,
+        gl::MAX_CLIP_DISTANCES => CLIP_PLANES as u32,
+        gl::MAX_TRANSFORM_FEEDBACK_BUFFERS | gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS => CAPTURE_BUFFERS as u32,
+        gl::MAX_UNIFORM_LOCATIONS => UNIFORM_LOCATIONS,
+        gl::MAX_DEBUG_MESSAGE_LENGTH => MOST_MESSAGE_BYTES as u32,
+        gl::MAX_DEBUG_LOGGED_MESSAGES => MOST_LOGGED as u32,
+        gl::MAX_DEBUG_GROUP_STACK_DEPTH => MOST_GROUPS as u32,
+        gl::MAX_LABEL_LENGTH => MOST_LABEL_BYTES as u32,
+        gl::MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS if !caps.has(Abilities::COMPUTE) => 0,
+        gl::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB if caps.has(Abilities::TEXTURE_GATHER) => 4,
+        gl::MAX_SAMPLE_MASK_WORDS if caps.has(Abilities::MULTISAMPLE_TEXTURE) => 1,
+        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS | gl::MAX_VERTEX_STREAMS | gl::NUM_PROGRAM_BINARY_FORMATS => 1,
+        gl::POINT_SIZE_GRANULARITY | gl::LINE_WIDTH_GRANULARITY | gl::SHADER_COMPILER => 1,
+        gl::MAX_IMAGE_SAMPLES | gl::AUX_BUFFERS | gl::NUM_SHADER_BINARY_FORMATS => 0,
+        gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | gl::STEREO => 0,
+        gl::PROGRAM_BINARY_FORMATS => BINARY_FORMAT,
+        gl::RESET_NOTIFICATION_STRATEGY => gl::NO_RESET_NOTIFICATION,
+        gl::NUM_COMPRESSED_TEXTURE_FORMATS => GENERAL_COMPRESSED_FORMATS.len() as u32,
+        gl::COMPRESSED_TEXTURE_FORMATS => return Some(Value::integers(GENERAL_COMPRESSED_FORMATS)),
+        gl::SHADER_BINARY_FORMATS => return Some(Value::integers([0; 0])),
+        gl::POINT_SIZE_RANGE => return reported(gl::ALIASED_POINT_SIZE_RANGE),
+        gl::LINE_WIDTH_RANGE => return reported(gl::ALIASED_LINE_WIDTH_RANGE),
+        _ => return reported(pname),
+    };
+    Some(count.into())
 }
 
-pub fn indexed_limit(pname: GLenum, index: GLuint) -> Option<Value> {
-    let own = WORK_GROUP_SIZE.get(index as usize).filter(|_| pname == gl::MAX_COMPUTE_WORK_GROUP_SIZE)?;
-    Some(host::get().device.indexed_gl_limit(pname, index)?.min(*own).into())
+pub fn indexed_limit(pname: GLenum, axis: usize) -> Option<Result<Value>> {
+    let size = |own: &u32| Some(caps().device.indexed_gl_limit(pname, axis as u32)?.min(*own));
+    let value = match pname {
+        _ if !caps().has(Abilities::COMPUTE) => return None,
+        gl::MAX_COMPUTE_WORK_GROUP_SIZE => WORK_GROUP_SIZE.get(axis).and_then(size),
+        gl::MAX_COMPUTE_WORK_GROUP_COUNT => caps().limits.work_groups.get(axis).copied(),
+        _ => return None,
+    };
+    Some(value.map(Value::from).ok_or(Error::InvalidValue))
 }

@@ -87,7 +87,7 @@ impl Plan {
         };
         let (emulation, has_gles_emulations) = (&state.emulation, target.conventions.gles_emulations);
         let count = |kind| distance_count(program, state, kind);
-        let is_enabled = |index: u32| state.disabled_clip_distances.checked_shr(index).is_none_or(|bits| bits & 1 == 0);
+        let is_enabled = |index| state.is_clip_distance_enabled(index);
         let has_distances = count(BuiltIn::ClipDistance).is_some_and(|count| (0..count).any(is_enabled))
             || count(BuiltIn::CullDistance).is_some();
         let has_own_clipping = target.features.clip_distances;

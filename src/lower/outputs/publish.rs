@@ -96,9 +96,7 @@ impl Lowerer<'_> {
         for element in (0..len.unwrap_or(1)).map(|element| len.map(|_| element)) {
             let place =
                 element.map_or(whole.clone(), |element| self.part_place(whole.clone(), Index::Constant(element)));
-            let is_disabled = element.is_some_and(|element| {
-                self.state.disabled_clip_distances.checked_shr(element).is_some_and(|bits| bits & 1 == 1)
-            });
+            let is_disabled = element.is_some_and(|element| !self.state.is_clip_distance_enabled(element));
             let value = match shadow.adjustment {
                 Adjustment::DisabledDistances if is_disabled => self.float(0.0),
                 Adjustment::None | Adjustment::DisabledDistances => self.load(&place),

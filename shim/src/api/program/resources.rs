@@ -1,0 +1,263 @@
+//! A program's reflection as GL's interfaces, resources and properties. Every query is answered from here.
+
+use glslate::Stage;
+use glslate::reflect::{
+    Block, BufferVariable, Capture, CounterBuffer, DataType, MemoryLayout, Reflection, Uniform, UniformStorage,
+    Variable,
+};
+use smallvec::{SmallVec, smallvec};
+
+use crate::error::{Error, Result};
+use crate::gl::{self, STAGES, types::*};
+use crate::state::program::Executable;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interface {
+    Uniform,
+    UniformBlock,
+    CounterBuffer,
+    Input,
+    Output,
+    Capture,
+    CaptureBuffer,
+    BufferVariable,
+    StorageBlock,
+}
+
+impl Interface {
+    pub fn new(interface: GLenum) -> Result<Self> {
+        Ok(match interface {
+            gl::UNIFORM => Self::Uniform,
+            gl::UNIFORM_BLOCK => Self::UniformBlock,
+            gl::ATOMIC_COUNTER_BUFFER => Self::CounterBuffer,
+            gl::PROGRAM_INPUT => Self::Input,
+            gl::PROGRAM_OUTPUT => Self::Output,
+            gl::TRANSFORM_FEEDBACK_VARYING => Self::Capture,
+            gl::TRANSFORM_FEEDBACK_BUFFER => Self::CaptureBuffer,
+            gl::BUFFER_VARIABLE => Self::BufferVariable,
+            gl::SHADER_STORAGE_BLOCK => Self::StorageBlock,
+            _ => return Err(Error::InvalidEnum),
+        })
+    }
+
+    pub fn has_names(self) -> bool {
+        !matches!(self, Self::CounterBuffer | Self::CaptureBuffer)
+    }
+
+    pub fn has_members(self) -> bool {
+        matches!(self, Self::UniformBlock | Self::StorageBlock | Self::CounterBuffer | Self::CaptureBuffer)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Resource<'a> {
+    executable: &'a Executable,
+    index: usize,
+    item: Item<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Item<'a> {
+    Uniform(&'a Uniform),
+    UniformBlock(&'a Block),
+    StorageBlock(&'a Block),
+    CounterBuffer(&'a CounterBuffer),
+    Input(&'a Variable),
+    Output(&'a Variable),
+    Capture(&'a Capture),
+    CaptureBuffer { stride: u32 },
+    BufferVariable(&'a BufferVariable),
+}
+
+impl Executable {
+    pub fn resource(&self, interface: Interface, index: usize) -> Option<Resource<'_>> {
+        let reflection = &self.reflection;
+        let item = match interface {
+            Interface::Uniform => Item::Uniform(reflection.uniforms.get(index)?),
+            Interface::UniformBlock => Item::UniformBlock(reflection.uniform_blocks.get(index)?),
+            Interface::StorageBlock => Item::StorageBlock(reflection.storage_blocks.get(index)?),
+            Interface::CounterBuffer => Item::CounterBuffer(reflection.counter_buffers.get(index)?),
+            Interface::Input => Item::Input(reflection.inputs.get(index)?),
+            Interface::Output => Item::Output(reflection.outputs.get(index)?),
+            Interface::Capture => Item::Capture(reflection.captures.get(index)?),
+            Interface::CaptureBuffer => Item::CaptureBuffer { stride: *reflection.capture_strides.get(index)? },
+            Interface::BufferVariable => Item::BufferVariable(reflection.buffer_variables.get(index)?),
+        };
+        Some(Resource { executable: self, index, item })
+    }
+
+    pub fn resources(&self, interface: Interface) -> impl Iterator<Item = Resource<'_>> {
+        (0..).map_while(move |index| self.resource(interface, index))
+    }
+
+    /// An array answers to its name with or without `[0]`.
+    pub fn resource_index(&self, interface: Interface, name: &str) -> Option<usize> {
+        let exact = self.resources(interface).position(|resource| resource.name() == name);
+        exact.or_else(|| {
+            self.resources(interface).position(|resource| resource.name().strip_suffix("[0]") == Some(name))
+        })
+    }
+}
+
+const PROPERTIES: [GLenum; 22] = [
+    gl::NAME_LENGTH,
+    gl::TYPE,
+    gl::ARRAY_SIZE,
+    gl::OFFSET,
+    gl::BLOCK_INDEX,
+    gl::ARRAY_STRIDE,
+    gl::MATRIX_STRIDE,
+    gl::IS_ROW_MAJOR,
+    gl::ATOMIC_COUNTER_BUFFER_INDEX,
+    gl::BUFFER_BINDING,
+    gl::BUFFER_DATA_SIZE,
+    gl::NUM_ACTIVE_VARIABLES,
+    gl::ACTIVE_VARIABLES,
+    gl::TOP_LEVEL_ARRAY_SIZE,
+    gl::TOP_LEVEL_ARRAY_STRIDE,
+    gl::LOCATION,
+    gl::LOCATION_INDEX,
+    gl::LOCATION_COMPONENT,
+    gl::IS_PER_PATCH,
+    gl::TRANSFORM_FEEDBACK_BUFFER_INDEX,
+    gl::TRANSFORM_FEEDBACK_BUFFER_STRIDE,
+    gl::NUM_COMPATIBLE_SUBROUTINES,
+];
+
+/// GL's answer where a property does not apply to this resource, though it does to its interface.
+const ABSENT: u32 = u32::MAX;
+
+impl<'a> Resource<'a> {
+    pub fn name(self) -> &'a str {
+        match self.item {
+            Item::Uniform(Uniform { name, .. })
+            | Item::UniformBlock(Block { name, .. })
+            | Item::StorageBlock(Block { name, .. })
+            | Item::Input(Variable { name, .. })
+            | Item::Output(Variable { name, .. })
+            | Item::Capture(Capture { name, .. })
+            | Item::BufferVariable(BufferVariable { name, .. }) => name,
+            Item::CounterBuffer(_) | Item::CaptureBuffer { .. } => "",
+        }
+    }
+
+    pub fn property(self, property: GLenum) -> Result<SmallVec<[GLint; 4]>> {
+        if let (gl::ACTIVE_VARIABLES, Some(members)) = (property, self.members()) {
+            return Ok(members.into_iter().map(u32::cast_signed).collect());
+        }
+        let stage = STAGES.iter().find(|row| row.2 == property).map(|row| row.0);
+        let value = match (stage, property) {
+            (Some(stage), _) => self.is_referenced_by(stage).map(u32::from),
+            (_, gl::NAME_LENGTH) => Some(self.name().len() as u32 + 1).filter(|&length| length > 1),
+            (_, gl::NUM_ACTIVE_VARIABLES) => self.members().map(|members| members.len() as u32),
+            _ => self.own_property(property),
+        };
+        match value {
+            Some(value) => Ok(smallvec![value.cast_signed()]),
+            None if stage.is_some() || PROPERTIES.contains(&property) => Err(Error::InvalidOperation),
+            None => Err(Error::InvalidEnum),
+        }
+    }
+
+    fn members(self) -> Option<Vec<u32>> {
+        match self.item {
+            Item::UniformBlock(Block { members, .. })
+            | Item::StorageBlock(Block { members, .. })
+            | Item::CounterBuffer(CounterBuffer { members, .. }) => Some(members.clone()),
+            Item::CaptureBuffer { .. } => {
+                let captures = self.executable.reflection.captures.iter().zip(0..);
+                Some(captures.filter(|(capture, _)| capture.buffer as usize == self.index).map(|(_, at)| at).collect())
+            }
+            _ => None,
+        }
+    }
+
+    fn is_referenced_by(self, stage: Stage) -> Option<bool> {
+        let program_stages = self.executable.reflection.stages;
+        Some(match self.item {
+            Item::Uniform(Uniform { stages, .. })
+            | Item::UniformBlock(Block { stages, .. })
+            | Item::StorageBlock(Block { stages, .. })
+            | Item::CounterBuffer(CounterBuffer { stages, .. })
+            | Item::BufferVariable(BufferVariable { stages, .. }) => stages.contains(stage),
+            Item::Input(_) => program_stages.iter().next() == Some(stage),
+            Item::Output(_) => program_stages.iter().last() == Some(stage),
+            Item::Capture(_) | Item::CaptureBuffer { .. } => return None,
+        })
+    }
+
+    fn own_property(self, property: GLenum) -> Option<u32> {
+        let live = || self.executable.live.lock();
+        Some(match (self.item, property) {
+            (Item::Uniform(uniform), _) => return uniform_property(uniform, property),
+            (Item::Input(variable) | Item::Output(variable), _) if property != gl::LOCATION_INDEX => {
+                return variable_property(variable, property);
+            }
+            (Item::Output(output), gl::LOCATION_INDEX) => output_index(&self.executable.reflection, output),
+
+            (Item::UniformBlock(_), gl::BUFFER_BINDING) => live().uniform_bindings[self.index],
+            (Item::StorageBlock(_), gl::BUFFER_BINDING) => live().storage_bindings[self.index],
+            (Item::UniformBlock(block) | Item::StorageBlock(block), gl::BUFFER_DATA_SIZE) => block.bytes,
+            (Item::CounterBuffer(buffer), gl::BUFFER_BINDING) => buffer.binding,
+            (Item::CounterBuffer(buffer), gl::BUFFER_DATA_SIZE) => buffer.bytes,
+            (Item::CaptureBuffer { .. }, gl::BUFFER_BINDING) => self.index as u32,
+            (Item::CaptureBuffer { stride }, gl::TRANSFORM_FEEDBACK_BUFFER_STRIDE) => stride,
+
+            (Item::Capture(capture), gl::TYPE) => capture.ty.map_or(gl::NONE, DataType::gl_enum),
+            (Item::Capture(capture), gl::ARRAY_SIZE) => capture.len,
+            (Item::Capture(capture), gl::OFFSET) => capture.offset,
+            (Item::Capture(capture), gl::TRANSFORM_FEEDBACK_BUFFER_INDEX) => capture.buffer,
+
+            (Item::BufferVariable(variable), gl::TYPE) => variable.ty.gl_enum(),
+            (Item::BufferVariable(variable), gl::ARRAY_SIZE) => variable.array_len.unwrap_or(1),
+            (Item::BufferVariable(variable), gl::BLOCK_INDEX) => variable.block,
+            (Item::BufferVariable(variable), gl::TOP_LEVEL_ARRAY_SIZE) => variable.top_level_len,
+            (Item::BufferVariable(variable), gl::TOP_LEVEL_ARRAY_STRIDE) => variable.top_level_stride,
+            (Item::BufferVariable(variable), _) => return layout_property(variable.layout, property),
+            _ => return None,
+        })
+    }
+}
+
+fn uniform_property(uniform: &Uniform, property: GLenum) -> Option<u32> {
+    Some(match (property, &uniform.storage) {
+        (gl::TYPE, _) => uniform.ty.gl_enum(),
+        (gl::ARRAY_SIZE, _) => uniform.array_len.unwrap_or(1),
+        (gl::LOCATION, _) => uniform.location.unwrap_or(ABSENT),
+        (gl::BLOCK_INDEX, UniformStorage::Block { block, .. }) => *block,
+        (gl::ATOMIC_COUNTER_BUFFER_INDEX, UniformStorage::Counter { buffer, .. }) => *buffer,
+        (gl::BLOCK_INDEX | gl::ATOMIC_COUNTER_BUFFER_INDEX, _) => ABSENT,
+        (_, UniformStorage::Block { layout, .. }) => return layout_property(*layout, property),
+        (gl::OFFSET, UniformStorage::Counter { offset, .. }) => *offset,
+        (gl::ARRAY_STRIDE, UniformStorage::Counter { .. }) => uniform.array_len.map_or(0, |_| 4),
+        (gl::MATRIX_STRIDE, UniformStorage::Counter { .. }) | (gl::IS_ROW_MAJOR, _) => 0,
+        (gl::OFFSET | gl::ARRAY_STRIDE | gl::MATRIX_STRIDE, _) => ABSENT,
+        _ => return None,
+    })
+}
+
+fn layout_property(layout: MemoryLayout, property: GLenum) -> Option<u32> {
+    Some(match property {
+        gl::OFFSET => layout.offset,
+        gl::ARRAY_STRIDE => layout.array_stride,
+        gl::MATRIX_STRIDE => layout.matrix_stride,
+        gl::IS_ROW_MAJOR => layout.row_major.into(),
+        _ => return None,
+    })
+}
+
+fn variable_property(variable: &Variable, property: GLenum) -> Option<u32> {
+    Some(match property {
+        gl::TYPE => variable.ty.gl_enum(),
+        gl::ARRAY_SIZE => variable.array_len.unwrap_or(1),
+        gl::LOCATION => variable.location.filter(|_| !variable.name.starts_with("gl_")).unwrap_or(ABSENT),
+        gl::LOCATION_COMPONENT => variable.component,
+        gl::IS_PER_PATCH => variable.per_patch.into(),
+        _ => return None,
+    })
+}
+
+pub fn output_index(reflection: &Reflection, output: &Variable) -> u32 {
+    let is_color = reflection.stages.contains(Stage::Fragment) && !output.name.starts_with("gl_");
+    if is_color { output.index } else { ABSENT }
+}

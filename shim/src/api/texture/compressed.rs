@@ -1,0 +1,101 @@
+//! `glCompressedTex*`.
+
+use super::update::{Definition, Part};
+use crate::api::Context;
+use crate::api::forms::{Which, both_forms};
+use crate::backend::{Region, Target};
+use crate::emulate::{Direction, Span};
+use crate::error::{Error, Result, ensure};
+use crate::gl::types::*;
+use crate::state::format::{BLOCK_SIDE, Compression, Format};
+use crate::state::texture::Image;
+
+/// The application's `imageSize` and `data`.
+type Blocks = (GLsizei, *const c_void);
+
+both_forms! {
+    fn glCompressedTexSubImage1D, fn glCompressedTextureSubImage1D(
+        level: GLint, x: GLint, width: GLsizei, format: GLenum, length: GLsizei, data: *const c_void,
+    ) = |context, which| context.update_blocks(which, Part::new(level, [x], [width]), format, (length, data));
+    fn glCompressedTexSubImage2D, fn glCompressedTextureSubImage2D(
+        level: GLint, x: GLint, y: GLint, width: GLsizei, height: GLsizei,
+        format: GLenum, length: GLsizei, data: *const c_void,
+    ) = |context, which| context.update_blocks(which, Part::new(level, [x, y], [width, height]), format, (length, data));
+    fn glCompressedTexSubImage3D, fn glCompressedTextureSubImage3D(
+        level: GLint, x: GLint, y: GLint, z: GLint, width: GLsizei, height: GLsizei, depth: GLsizei,
+        format: GLenum, length: GLsizei, data: *const c_void,
+    ) = |context, which| {
+        context.update_blocks(which, Part::new(level, [x, y, z], [width, height, depth]), format, (length, data))
+    };
+}
+
+macro_rules! compressed_tex_image {
+    ($(fn $name:ident($($extent:ident),*);)*) => {
+        $(pub unsafe fn $name(
+            &mut self, target: GLenum, level: GLint, internal: GLenum, $($extent: GLsizei,)* border: GLint,
+            length: GLsizei, data: *const c_void,
+        ) -> Result {
+            // SAFETY: the application's memory holds `length` bytes.
+            unsafe { self.define_blocks(Definition::new(target, level, [$($extent),*], border), internal, (length, data)) }
+        })*
+    };
+}
+
+/// Blocks are flat and have four rows.
+pub fn check_target(target: Target, compression: Compression) -> Result {
+    match target {
+        Target::D2 | Target::D2Array | Target::Cube | Target::CubeArray => Ok(()),
+        Target::D3 => {
+            ensure(matches!(compression, Compression::Bc6 { .. } | Compression::Bc7), Error::InvalidOperation)
+        }
+        _ => Err(Error::InvalidEnum),
+    }
+}
+
+/// Whether a region is made of whole blocks, or ends where its image does.
+pub fn is_aligned(region: Region, image: Image) -> bool {
+    (0..2).all(|axis| {
+        let end = region.offset[axis] + region.size[axis];
+        region.offset[axis].is_multiple_of(BLOCK_SIDE) && (end.is_multiple_of(BLOCK_SIDE) || end == image.size[axis])
+    })
+}
+
+impl Context {
+    compressed_tex_image! {
+        fn glCompressedTexImage1D(width);
+        fn glCompressedTexImage2D(width, height);
+        fn glCompressedTexImage3D(width, height, depth);
+    }
+
+    unsafe fn define_blocks(&mut self, definition: Definition, internal: GLenum, blocks: Blocks) -> Result {
+        let format = Format::of(internal).ok_or(Error::InvalidEnum)?;
+        let compression = format.compression.ok_or(Error::InvalidEnum)?;
+        let Some((texture, region)) = self.check_definition(definition, format)? else { return Ok(()) };
+        check_target(texture.target, compression)?;
+        // SAFETY: the caller's promise.
+        let blocks = unsafe { self.given_blocks(compression, region, blocks)? };
+        self.define_image(&texture, region, format)?;
+        if blocks.is_null() { Ok(()) } else { self.renderer.upload_blocks(&texture, region, &blocks) }
+    }
+
+    unsafe fn update_blocks(&mut self, which: Which, part: Part, internal: GLenum, blocks: Blocks) -> Result {
+        let compression = Format::of(internal).and_then(|format| format.compression).ok_or(Error::InvalidEnum)?;
+        let (texture, region, format) = self.select_part(which, part)?;
+        ensure(
+            format.internal == internal && is_aligned(region, texture.image_under(region)?),
+            Error::InvalidOperation,
+        )?;
+        // SAFETY: the caller's promise.
+        let blocks = unsafe { self.given_blocks(compression, region, blocks)? };
+        if blocks.is_null() { Ok(()) } else { self.renderer.upload_blocks(&texture, region, &blocks) }
+    }
+
+    /// # Safety
+    /// With no pixel buffer, `data` is null or holds `length` bytes.
+    unsafe fn given_blocks(&self, compression: Compression, region: Region, (length, data): Blocks) -> Result<Span> {
+        let expected = compression.image_bytes(region.size);
+        ensure(usize::try_from(length) == Ok(expected), Error::InvalidValue)?;
+        // SAFETY: the caller's promise.
+        unsafe { Span::new(&self.state, Direction::Unpack, data, expected) }
+    }
+}

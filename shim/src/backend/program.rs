@@ -1,0 +1,146 @@
+//! Programs: one translation of linked shaders, for one state.
+
+use glslate::emulation::Shortfall;
+use glslate::reflect::{DataType, Descriptor, ImageFormat, Reflection, ScalarKind, TextureShape, UniformStorage};
+use glslate::{Essl, Program, Stages, TranslateOptions};
+
+use super::ProgramId;
+use crate::error::Logged;
+
+pub trait Programs {
+    /// Has the driver begin to compile. Any context of the adapter may go on with it.
+    fn start_program(&mut self, code: Code) -> ProgramId;
+
+    /// Whether [`Self::finish_program`] need not wait, as far as the driver tells.
+    fn program_is_ready(&mut self, program: ProgramId) -> bool;
+
+    /// A program that the driver refuses can only be destroyed.
+    fn finish_program(&mut self, program: ProgramId) -> Logged<ProgramInfo>;
+
+    /// Sets a uniform from its first element on. Each starts as zeros, and keeps its value in every context.
+    fn write_uniform(&mut self, program: ProgramId, slot: UniformSlot, ty: DataType, words: &[u32]);
+}
+
+pub struct Code {
+    pub program: Program,
+    pub options: TranslateOptions,
+    pub translation: Translation,
+}
+
+pub enum Translation {
+    Essl(Essl),
+}
+
+/// Where a program has a loose uniform.
+#[derive(Clone, Copy)]
+pub struct UniformSlot(pub(super) i32);
+
+pub struct ProgramInfo {
+    /// For each uniform of the program's reflection, if it is loose and the driver kept it.
+    pub uniforms: Vec<Option<UniformSlot>>,
+    pub added: Vec<(AddedUniform, UniformSlot)>,
+    /// Those of the [`texture_slots`] that the driver kept, by index.
+    pub live_samplers: Vec<usize>,
+    /// The draw buffers whose copies it blends with.
+    pub destinations: Vec<u32>,
+    pub has_flat_varyings: bool,
+    pub shortfall: Option<Shortfall>,
+}
+
+/// A uniform that translation has added.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AddedUniform {
+    BaseVertex,
+    BaseInstance,
+    DrawId,
+    PointSize,
+    ClipPlanes,
+    LineWidth,
+    Viewport,
+    BlendColor,
+    DepthClamp,
+    /// These two order the rounds of a draw that takes turns.
+    Numbering,
+    Planes,
+    /// For the sampler with this index among the [`texture_slots`].
+    OfSampler(usize, SamplerFact),
+    /// Likewise, for an image that is a storage buffer.
+    ImageFirstWord(usize),
+    ImageTexels(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SamplerFact {
+    LodBias,
+    Levels,
+    LevelRange,
+    NearestLevel,
+}
+
+/// One sampler or image: an element, if the uniform is an array.
+#[derive(Clone, Copy)]
+pub struct TextureSlot {
+    /// Its index in the reflection, and the element of that.
+    pub uniform: usize,
+    pub uniform_element: u32,
+    pub shape: TextureShape,
+    pub descriptor: Descriptor,
+    /// An image's declared format.
+    pub format: Option<ImageFormat>,
+}
+
+impl TextureSlot {
+    /// Its place within the descriptor's binding.
+    pub fn element(&self) -> u32 {
+        self.descriptor.element + self.uniform_element
+    }
+
+    /// What the translator knows it by.
+    pub fn slot(&self) -> u32 {
+        self.descriptor.binding + self.element()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SlotKind {
+    Sampler,
+    Image,
+}
+
+/// A program's samplers or images, in the order in which a draw lists them.
+pub fn texture_slots(reflection: &Reflection, kind: SlotKind) -> Vec<TextureSlot> {
+    let mut slots = Vec::new();
+    for (index, uniform) in reflection.uniforms.iter().enumerate() {
+        let ((DataType::Sampler(shape), SlotKind::Sampler) | (DataType::Image(shape), SlotKind::Image)) =
+            (uniform.ty, kind)
+        else {
+            continue;
+        };
+        let UniformStorage::Texture { format, descriptor, .. } = uniform.storage else { continue };
+        let slot = |uniform_element| TextureSlot { uniform: index, uniform_element, shape, descriptor, format };
+        slots.extend((0..uniform.array_len.unwrap_or(1)).map(slot));
+    }
+    slots.sort_by_key(|slot| (slot.descriptor.binding, slot.element()));
+    slots
+}
+
+/// The storage blocks that a draw lists, in its order, by their indices in the reflection.
+pub fn bound_storage_blocks(reflection: &Reflection) -> Vec<usize> {
+    let blocks = &reflection.storage_blocks;
+    // A block that no stage uses takes none of the device's few binding points.
+    let is_used = |&index: &usize| {
+        let mut elements = blocks.iter().filter(|other| other.descriptor.binding == blocks[index].descriptor.binding);
+        elements.any(|element| element.stages != Stages::default())
+    };
+    let mut used: Vec<_> = (0..blocks.len()).filter(is_used).collect();
+    used.sort_by_key(|&index| (blocks[index].descriptor.binding, blocks[index].descriptor.element));
+    used
+}
+
+/// The type of a uniform's components. The unit of a sampler or an image is an `int`.
+pub fn scalar_kind(ty: DataType) -> ScalarKind {
+    match ty {
+        DataType::Scalar(scalar) | DataType::Vector(scalar, _) | DataType::Matrix { scalar, .. } => scalar,
+        _ => ScalarKind::Int,
+    }
+}

@@ -1,0 +1,53 @@
+//! All that EGL asks of the GL side.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use crate::api::{Context, ShareGroup};
+use crate::backend::window_system::Drawables;
+use crate::entry::{self, Home};
+pub use crate::entry::{address as command_address, is_lent as is_in_command, release};
+use crate::gl::{GLbitfield, Version};
+use crate::settings;
+pub use crate::state::Profile;
+use crate::state::extensions::COMPLETE_VERSION;
+
+/// The GL state behind an `EGLContext`.
+pub struct GlContext(Arc<Home>);
+
+impl GlContext {
+    /// `flags` is `GL_CONTEXT_FLAGS`.
+    pub fn new(profile: Profile, flags: GLbitfield, share: Option<&Self>) -> Self {
+        let group = share.map_or_else(ShareGroup::new, |other| other.0.group.join());
+        Self(Arc::new(Home::new(profile, flags, group)))
+    }
+
+    /// The back end has made the context current on this thread, and no other thread has it.
+    pub fn make_current(&self, drawables: Drawables) {
+        entry::make_current(&self.0, drawables);
+    }
+}
+
+fn with_context(action: impl FnOnce(&mut Context)) {
+    // A panic must not unwind through the loan of the context.
+    entry::with_current(|context| catch_unwind(AssertUnwindSafe(|| action(context))));
+}
+
+/// Frees what the current context's share group no longer uses. An application need never delete anything more.
+pub fn collect_garbage() {
+    with_context(Context::collect_garbage);
+}
+
+pub fn end_frame() {
+    with_context(Context::end_frame);
+}
+
+/// `glFinish`, for a thread that has a context.
+pub fn finish() {
+    with_context(|context| _ = context.glFinish());
+}
+
+/// The newest version that a context may ask for.
+pub fn newest_version() -> Version {
+    settings::get().gl_version.unwrap_or(COMPLETE_VERSION)
+}

@@ -1,0 +1,137 @@
+//! Primitive assembly for what devices lack: quads and polygons, the first-vertex convention, and polygon modes.
+
+use crate::backend::{Abilities, PolygonMode, Topology, caps};
+use crate::error::{self, Error, Result, ensure};
+use crate::state::{State, Switches};
+
+/// In a list of indices, the end of a strip.
+pub const RESTART: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Assembly {
+    mode: Topology,
+    first_vertex_provokes: bool,
+    polygon_mode: PolygonMode,
+}
+
+/// None if the device assembles such draws rightly by itself.
+pub fn needed(
+    state: &State,
+    mode: Topology,
+    has_flat_varyings: bool,
+    reshapes_primitives: bool,
+) -> Result<Option<Assembly>> {
+    let [front, back] = state.raster.polygon_mode;
+    if front != back {
+        return Err(error::unsupported("different polygon modes for front and back faces"));
+    }
+    let mut polygon_mode = if caps().has(Abilities::POLYGON_MODE) { PolygonMode::Fill } else { front };
+    if polygon_mode != PolygonMode::Fill && state.is_on(Switches::CULL_FACE) {
+        error::warn_once("culling polygons that are drawn as lines or points");
+    }
+    ensure(!reshapes_primitives || !mode.is_quad_or_polygon(), Error::InvalidOperation)?;
+    let mut first_vertex_provokes = state.raster.first_vertex_provokes && has_flat_varyings;
+    if (first_vertex_provokes || polygon_mode != PolygonMode::Fill)
+        && (reshapes_primitives || state.recording().is_some())
+    {
+        if !state.is_on(Switches::RASTERIZER_DISCARD) {
+            return Err(error::unsupported(
+                "polygon modes and the first-vertex convention with tessellation, geometry or transform feedback",
+            ));
+        }
+        (first_vertex_provokes, polygon_mode) = (false, PolygonMode::Fill);
+    }
+    let is_reordered = first_vertex_provokes && (mode.makes_lines() || mode.makes_polygons());
+    let is_needed =
+        is_reordered || mode.is_quad_or_polygon() || mode.makes_polygons() && polygon_mode != PolygonMode::Fill;
+    Ok(is_needed.then_some(Assembly { mode, first_vertex_provokes, polygon_mode }))
+}
+
+impl Assembly {
+    /// The mode that [`Self::assemble`]'s indices are drawn with.
+    pub fn output_mode(self) -> Topology {
+        match self.polygon_mode {
+            _ if !self.mode.makes_polygons() => Topology::Lines,
+            PolygonMode::Line => Topology::Lines,
+            PolygonMode::Point => Topology::Points,
+            PolygonMode::Fill => Topology::Triangles,
+        }
+    }
+
+    /// Separate primitives, each with its provoking vertex last.
+    pub fn assemble(self, indices: &[u32]) -> Vec<u32> {
+        let mut out = Vec::with_capacity(2 * indices.len());
+        let or_last = |first| if self.first_vertex_provokes { first } else { 2 };
+        for run in indices.split(|&index| index == RESTART) {
+            match self.mode {
+                Topology::Lines => out.extend(run.chunks_exact(2).flat_map(|line| [line[1], line[0]])),
+                Topology::LineStrip | Topology::LineLoop => {
+                    out.extend(run.windows(2).flat_map(|line| [line[1], line[0]]));
+                    if let (Topology::LineLoop, &[first, .., last]) = (self.mode, run) {
+                        out.extend([first, last]);
+                    }
+                }
+                Topology::Triangles => {
+                    run.chunks_exact(3).for_each(|corners| self.polygon(corners, or_last(0), &mut out))
+                }
+                Topology::TriangleStrip => run.windows(3).enumerate().for_each(|(number, v)| match number % 2 {
+                    0 => self.polygon(v, or_last(0), &mut out),
+                    _ => self.polygon(&[v[1], v[0], v[2]], or_last(1), &mut out),
+                }),
+                Topology::TriangleFan => {
+                    run.windows(2).skip(1).for_each(|v| self.polygon(&[run[0], v[0], v[1]], or_last(1), &mut out));
+                }
+                Topology::Quads => run.chunks_exact(4).for_each(|corners| self.polygon(corners, 3, &mut out)),
+                Topology::QuadStrip => {
+                    run.windows(4).step_by(2).for_each(|v| self.polygon(&[v[0], v[1], v[3], v[2]], 2, &mut out));
+                }
+                _ if run.len() >= 3 => self.polygon(run, 0, &mut out),
+                _ => {}
+            }
+        }
+        out
+    }
+
+    fn polygon(self, corners: &[u32], provoking: usize, out: &mut Vec<u32>) {
+        let after = |steps: usize| corners[(provoking + steps) % corners.len()];
+        match self.polygon_mode {
+            PolygonMode::Point => out.extend_from_slice(corners),
+            PolygonMode::Line => out.extend((0..corners.len()).flat_map(|edge| [after(edge), after(edge + 1)])),
+            _ => out.extend((1..corners.len() - 1).flat_map(|edge| [after(edge), after(edge + 1), after(0)])),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assemble(mode: Topology, first_vertex_provokes: bool, polygon_mode: PolygonMode, indices: &[u32]) -> Vec<u32> {
+        Assembly { mode, first_vertex_provokes, polygon_mode }.assemble(indices)
+    }
+
+    #[test]
+    fn quads_keep_their_winding_and_their_last_vertex() {
+        assert_eq!(assemble(Topology::Quads, false, PolygonMode::Fill, &[0, 1, 2, 3, 4]), [0, 1, 3, 1, 2, 3]);
+        assert_eq!(
+            assemble(Topology::QuadStrip, false, PolygonMode::Fill, &[0, 1, 2, 3, 4, 5]),
+            [2, 0, 3, 0, 1, 3, 4, 2, 5, 2, 3, 5]
+        );
+        assert_eq!(assemble(Topology::Polygon, false, PolygonMode::Fill, &[0, 1, 2, 3]), [1, 2, 0, 2, 3, 0]);
+    }
+
+    #[test]
+    fn the_first_vertex_moves_to_the_end() {
+        assert_eq!(assemble(Topology::TriangleStrip, true, PolygonMode::Fill, &[0, 1, 2, 3]), [1, 2, 0, 3, 2, 1]);
+        assert_eq!(assemble(Topology::TriangleFan, true, PolygonMode::Fill, &[0, 1, 2, 3]), [2, 0, 1, 3, 0, 2]);
+        assert_eq!(assemble(Topology::LineLoop, true, PolygonMode::Fill, &[0, 1, 2]), [1, 0, 2, 1, 0, 2]);
+    }
+
+    #[test]
+    fn a_restart_drops_a_partial_primitive() {
+        assert_eq!(
+            assemble(Topology::Quads, false, PolygonMode::Line, &[9, 8, RESTART, 0, 1, 2, 3]),
+            [3, 0, 0, 1, 1, 2, 2, 3]
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! A link, in three steps: translation, which any thread can do; handing the code to the device; and its result.
+
+use std::sync::Arc;
+
+use glslate::reflect::{Block, Dimension, Reflection, UniformStorage};
+use glslate::{LinkOptions, Program};
+use parking_lot::Mutex;
+
+use super::generated;
+use super::key::{assume_usual_textures, narrowed};
+use super::variant::{describe, translate};
+use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, texture_slots};
+use crate::cache::CACHE;
+use crate::emulate::Renderer;
+use crate::error::{Logged, logging_panics};
+use crate::state::program::{Compiled, Dump, Executable, Key, LinkSettings, Live, Missing, Opaque, Pipeline, Values};
+use crate::state::vertex_array::Inputs;
+use crate::state::{Owned, State};
+
+/// Samplers, images and blocks of one program: far more than a device has, and few enough to compare each with each.
+const MOST_RESOURCES: usize = 4096;
+
+/// A link as far as it goes without the device.
+pub struct Draft {
+    executable: Executable,
+    log: String,
+    dump: Option<Dump>,
+    first_variant: Option<(Key, Program, Logged<Code>)>,
+}
+
+/// A link whose first variant the device is compiling.
+pub struct Started {
+    draft: Draft,
+    first_variant: Option<(Key, Program, Logged<Owned<ProgramId>>)>,
+}
+
+fn link_shaders(shaders: &[Compiled], options: &LinkOptions) -> Logged<Program> {
+    let shaders: Vec<_> = shaders.iter().map(|compiled| compiled.shader.clone()).collect();
+    logging_panics(|| CACHE.link(&shaders, options).map_err(|error| error.to_string()))
+}
+
+fn check_resources(reflection: &Reflection) -> Logged<()> {
+    let textures =
+        reflection.uniforms.iter().filter(|uniform| matches!(uniform.storage, UniformStorage::Texture { .. }));
+    let textures: usize = textures.map(|uniform| uniform.array_len.unwrap_or(1) as usize).sum();
+    if textures + reflection.uniform_blocks.len() + reflection.storage_blocks.len() > MOST_RESOURCES {
+        return Err(format!("error: the program has more than {MOST_RESOURCES} samplers, images and blocks\n"));
+    }
+    Ok(())
+}
+
+/// `GL_MAX_DUAL_SOURCE_DRAW_BUFFERS` is 1. A device that never sees the second source cannot say so itself.
+fn check_second_source(reflection: &Reflection) -> Logged<()> {
+    let has_second_source = reflection.outputs.iter().any(|output| output.index > 0);
+    let passes_first_buffer = reflection.outputs.iter().any(|output| output.location > Some(0));
+    if has_second_source && passes_first_buffer {
+        return Err("error: a program with a second source for blending can write only draw buffer 0\n".into());
+    }
+    Ok(())
+}
+
+/// Links, as yet with no variant. Gives the log too.
+fn link(
+    shaders: Vec<Compiled>,
+    settings: LinkSettings,
+    patch_vertices: u32,
+    dump: Option<Dump>,
+) -> Logged<(Executable, String)> {
+    let options = settings.options.clone().separable(settings.separable);
+    let own = (!shaders.is_empty()).then(|| link_shaders(&shaders, &options)).transpose()?;
+    let reflection = own.as_ref().map(|program| program.reflection().clone()).unwrap_or_default();
+    check_resources(&reflection)?;
+    check_second_source(&reflection)?;
+    let log = own.as_ref().map(|program| program.log().to_string()).unwrap_or_default();
+    let values = Values::new(&reflection);
+
+    let missing = Missing::from(reflection.stages);
+    let program = match own {
+        _ if settings.separable && missing.vertex => None,
+        Some(program) if !missing.any() => Some(program),
+        _ => Some(complete(&shaders, &options, missing, patch_vertices)?),
+    };
+    let pipeline = program.map(|program| new_pipeline(program, (&reflection, &values), missing, options, dump));
+    let live = Live {
+        values,
+        uniform_bindings: reflection.uniform_blocks.iter().map(|block| block.binding).collect(),
+        storage_bindings: reflection.storage_blocks.iter().map(|block| block.binding).collect(),
+        variants: Vec::new(),
+    };
+    Ok((Executable { reflection, pipeline, live: Mutex::new(live), shaders, settings }, log))
+}
+
+fn new_pipeline(
+    program: Program,
+    (own, values): (&Reflection, &Values),
+    missing: Missing,
+    options: LinkOptions,
+    dump: Option<Dump>,
+) -> Pipeline {
+    let complete = program.reflection();
+    let opaque = |kind| -> Vec<_> {
+        let with_word = |slot: crate::backend::TextureSlot| {
+            let index = own.uniforms.iter().position(|other| other.name == complete.uniforms[slot.uniform].name);
+            // Generated stages have no samplers, but may make one of the application's active.
+            Opaque { slot, word: index.map(|index| values.range(index).start + slot.uniform_element as usize) }
+        };
+        texture_slots(complete, kind).into_iter().map(with_word).collect()
+    };
+    let (samplers, images) = (opaque(SlotKind::Sampler), opaque(SlotKind::Image));
+    let index_in = |blocks: &[Block], block: &Block| blocks.iter().position(|other| other.name == block.name);
+    let storage = bound_storage_blocks(complete).into_iter().map(|index| &complete.storage_blocks[index]);
+    Pipeline {
+        inputs: Inputs::of(complete),
+        has_buffer_textures: samplers.iter().chain(&images).any(|own| own.slot.shape.dimension == Dimension::Buffer),
+        uniform_blocks: complete.uniform_blocks.iter().map(|block| index_in(&own.uniform_blocks, block)).collect(),
+        storage_blocks: storage.map(|block| index_in(&own.storage_blocks, block)).collect(),
+        samplers,
+        images,
+        missing,
+        options,
+        dump,
+        program,
+    }
+}
+
+fn complete(shaders: &[Compiled], options: &LinkOptions, missing: Missing, patch_vertices: u32) -> Logged<Program> {
+    let all = generated::complete(shaders, missing, patch_vertices);
+    let linked = all.and_then(|all| link_shaders(&all, options));
+    linked.map_err(|log| format!("error: cannot generate the stages that the program lacks:\n{log}"))
+}
+
+/// The program for a variant. A generated tessellation control stage depends on the size of a patch.
+pub(super) fn program_for(executable: &Executable, pipeline: &Pipeline, key: &Key) -> Logged<Program> {
+    match key.patch_vertices {
+        Some(vertices) => complete(&executable.shaders, &pipeline.options, pipeline.missing, vertices),
+        None => Ok(pipeline.program.clone()),
+    }
+}
+
+fn dump_log(dump: Option<&Dump>, log: &str) {
+    if let Some(dump) = dump {
+        dump.write("log", log.as_bytes());
+    }
+}
+
+impl Draft {
+    /// `likely` is the state that a program which could see all of it would be compiled for.
+    pub fn new(adapter: &dyn Adapter, shaders: Vec<Compiled>, settings: LinkSettings, likely: Key) -> Logged<Self> {
+        let dump = Dump::sources(&shaders);
+        let linked = link(shaders, settings, likely.patch_vertices.unwrap_or_default(), dump.clone());
+        let (executable, log) = linked.inspect_err(|log| dump_log(dump.as_ref(), log))?;
+        dump_log(dump.as_ref(), &log);
+        let first_variant = executable.pipeline.as_ref().map(|pipeline| {
+            let key = narrowed(likely, pipeline);
+            let code = translate(adapter, pipeline, &pipeline.program, &key, 0);
+            (key, pipeline.program.clone(), code)
+        });
+        Ok(Self { executable, log, dump, first_variant })
+    }
+}
+
+impl Renderer {
+    /// Has the device link the variant for the present state, so that a refusal shows in the link's log.
+    pub fn start_link(&mut self, state: &State, mut draft: Draft) -> Started {
+        let first = draft.first_variant.take().zip(draft.executable.pipeline.as_ref());
+        let first_variant = first.map(|((mut key, mut program, mut code), pipeline)| {
+            let mut present = Key::default();
+            assume_usual_textures(&mut present, pipeline);
+            super::key::add_fixed_state(&mut present, state, None, pipeline, crate::backend::Topology::Triangles);
+            if present != key
+                && let Ok(for_present) = program_for(&draft.executable, pipeline, &present)
+            {
+                code = translate(&*self.adapter, pipeline, &for_present, &present, 0);
+                (key, program) = (present, for_present);
+            }
+            (key, program, code.map(|code| self.shared.own(self.backend.start_program(code))))
+        });
+        Started { draft, first_variant }
+    }
+
+    /// Whether [`Self::finish_link`] need not wait.
+    pub fn link_is_ready(&mut self, started: &Started) -> bool {
+        let program = started.first_variant.as_ref().and_then(|(.., program)| program.as_ref().ok());
+        program.is_none_or(|program| self.backend.program_is_ready(program.id()))
+    }
+
+    pub fn finish_link(&mut self, Started { draft, first_variant }: Started) -> Logged<(Arc<Executable>, String)> {
+        let Draft { executable, log, dump, .. } = draft;
+        if let Some((key, program, started)) = first_variant {
+            let finish = |started: Owned<ProgramId>| {
+                let info = self.backend.finish_program(started.id())?;
+                Ok(describe(started, info, program.reflection(), &executable.reflection))
+            };
+            let variant = started.and_then(finish).inspect_err(|log| dump_log(dump.as_ref(), log))?;
+            executable.live.lock().variants.push((key, Some(variant)));
+        }
+        Ok((Arc::new(executable), log))
+    }
+
+    /// The program that stands in for fixed function.
+    pub(in crate::emulate) fn link_without_shaders(&mut self, state: &State) -> Logged<Arc<Executable>> {
+        let draft = Draft::new(&*self.adapter, Vec::new(), LinkSettings::default(), Key::likely(state))?;
+        let started = self.start_link(state, draft);
+        Ok(self.finish_link(started)?.0)
+    }
+}

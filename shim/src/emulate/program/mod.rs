@@ -1,0 +1,12 @@
+//! Programs: linking them, choosing and building their variants, and giving those their uniforms.
+
+mod generated;
+mod key;
+mod link;
+mod own;
+mod uniforms;
+mod variant;
+
+pub use key::{add_fixed_state, rasterized, reshapes_primitives};
+pub use link::{Draft, Started};
+pub use own::{Own, OwnPrograms};

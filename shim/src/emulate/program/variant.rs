@@ -1,0 +1,123 @@
+//! Builds a variant, and finds where its uniforms are.
+
+use glslate::Program;
+use glslate::reflect::Reflection;
+
+use super::generated::{INNER_LEVELS, OUTER_LEVELS};
+use super::link::program_for;
+use crate::backend::{Adapter, AddedUniform, Code, ProgramId, ProgramInfo};
+use crate::emulate::Renderer;
+use crate::error::Logged;
+use crate::state::Owned;
+use crate::state::legacy::StateUniform;
+use crate::state::program::{
+    DriverUniform, Executable, FixedFunctionUniform, Key, Live, Parameters, Pipeline, Stamp, Variant,
+};
+
+/// Translates `program`, which is the pipeline's. `number` counts the pipeline's variants.
+pub(super) fn translate(
+    adapter: &dyn Adapter,
+    pipeline: &Pipeline,
+    program: &Program,
+    key: &Key,
+    number: usize,
+) -> Logged<Code> {
+    let code = adapter.translate(program, key.state.clone())?;
+    pipeline.dump.iter().for_each(|dump| dump.variant(number, &code));
+    Ok(code)
+}
+
+/// The driver's uniform that reflection lists under a name.
+fn driver_uniform(name: &str) -> Option<DriverUniform> {
+    Some(DriverUniform::Scalar(match name {
+        "gl_NumSamples" => return Some(DriverUniform::Samples),
+        "gl_FramebufferHeight" => return Some(DriverUniform::FramebufferHeight),
+        OUTER_LEVELS => return Some(DriverUniform::OuterLevels),
+        INNER_LEVELS => return Some(DriverUniform::InnerLevels),
+        "gl_DepthRange.near" => |state| state.raster.depth_range[0] as f32,
+        "gl_DepthRange.far" => |state| state.raster.depth_range[1] as f32,
+        "gl_DepthRange.diff" => |state| state.raster.depth_range[1] as f32 - state.raster.depth_range[0] as f32,
+        "gl_Point.size" => |state| state.raster.points.size,
+        "gl_Point.sizeMin" => |state| state.raster.points.least_size,
+        "gl_Point.sizeMax" => |state| state.raster.points.greatest_size,
+        "gl_Point.fadeThresholdSize" => |state| state.raster.points.fade_threshold,
+        "gl_Point.distanceConstantAttenuation" => |state| state.raster.points.attenuation[0],
+        "gl_Point.distanceLinearAttenuation" => |state| state.raster.points.attenuation[1],
+        "gl_Point.distanceQuadraticAttenuation" => |state| state.raster.points.attenuation[2],
+        _ => return None,
+    }))
+}
+
+/// `complete` is the reflection of what was translated, and `own` the application's view of it.
+pub(super) fn describe(
+    program: Owned<ProgramId>,
+    info: ProgramInfo,
+    complete: &Reflection,
+    own: &Reflection,
+) -> Variant {
+    let ProgramInfo { uniforms, added, live_samplers, destinations, has_flat_varyings, shortfall } = info;
+    let mut variant = Variant {
+        program,
+        slots: vec![None; own.uniforms.len()],
+        uploaded: Stamp::default(),
+        fixed_function: Vec::new(),
+        fixed_function_uploaded: None,
+        driver_uniforms: Vec::new(),
+        parameters: Parameters::default(),
+        live_samplers,
+        units_checked: None,
+        destinations,
+        has_flat_varyings,
+        shortfall,
+    };
+    for (index, (uniform, slot)) in complete.uniforms.iter().zip(uniforms).enumerate() {
+        let (Some(slot), name) = (slot, uniform.name.as_str()) else { continue };
+        if let Some(driver_uniform) = driver_uniform(name) {
+            variant.driver_uniforms.push((driver_uniform, slot));
+        } else if let Some(state) = StateUniform::named(name) {
+            let elements = uniform.array_len.unwrap_or(1) as usize;
+            variant.fixed_function.push(FixedFunctionUniform { state, ty: uniform.ty, elements, slot });
+        } else if own.uniforms.get(index).is_some_and(|same| same.name == name) {
+            variant.slots[index] = Some(slot);
+        } else if let Some(index) = own.uniforms.iter().position(|other| other.name == name) {
+            variant.slots[index] = Some(slot);
+        }
+    }
+    for (uniform, slot) in added {
+        match uniform {
+            AddedUniform::BaseVertex => variant.parameters.base_vertex = Some(slot),
+            AddedUniform::BaseInstance => variant.parameters.base_instance = Some(slot),
+            AddedUniform::DrawId => variant.parameters.draw_id = Some(slot),
+            AddedUniform::Numbering => variant.parameters.numbering = Some(slot),
+            AddedUniform::Planes => variant.parameters.planes = Some(slot),
+            _ => variant.driver_uniforms.push((DriverUniform::Added(uniform), slot)),
+        }
+    }
+    variant
+}
+
+impl Renderer {
+    /// The index of a key's variant, which is built now if need be.
+    pub(in crate::emulate) fn variant_for(
+        &mut self,
+        key: &Key,
+        (executable, pipeline): (&Executable, &Pipeline),
+        live: &mut Live,
+        name: u32,
+    ) -> usize {
+        live.variants.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
+            let number = live.variants.len();
+            tracing::debug!("program {name} needs a variant for {key:?}");
+            let mut build = || -> Logged<Variant> {
+                let program = program_for(executable, pipeline, key)?;
+                let code = translate(&*self.adapter, pipeline, &program, key, number)?;
+                let started = self.shared.own(self.backend.start_program(code));
+                let info = self.backend.finish_program(started.id())?;
+                Ok(describe(started, info, program.reflection(), &executable.reflection))
+            };
+            let built = build().inspect_err(|log| tracing::error!("a variant of program {name} cannot run: {log}"));
+            live.variants.push((key.clone(), built.ok()));
+            number
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! The sized formats that hold their texels one by one.
+
+use crate::gl::{self, types::*};
+
+/// Every format that has an [`own_layout`].
+pub fn sized_formats() -> impl Iterator<Item = GLenum> {
+    (gl::RGB8..=gl::RGB10_A2UI).filter(|&format| own_layout(format).is_some())
+}
+
+/// The `format` and `type` in which a sized format takes its texels unchanged.
+pub fn own_layout(sized: GLenum) -> Option<(GLenum, GLenum)> {
+    Some(match sized {
+        gl::R8 => (gl::RED, gl::UNSIGNED_BYTE),
+        gl::R8_SNORM => (gl::RED, gl::BYTE),
+        gl::R16 => (gl::RED, gl::UNSIGNED_SHORT),
+        gl::R16_SNORM => (gl::RED, gl::SHORT),
+        gl::R16F => (gl::RED, gl::HALF_FLOAT),
+        gl::R32F => (gl::RED, gl::FLOAT),
+        gl::R8UI => (gl::RED_INTEGER, gl::UNSIGNED_BYTE),
+        gl::R8I => (gl::RED_INTEGER, gl::BYTE),
+        gl::R16UI => (gl::RED_INTEGER, gl::UNSIGNED_SHORT),
+        gl::R16I => (gl::RED_INTEGER, gl::SHORT),
+        gl::R32UI => (gl::RED_INTEGER, gl::UNSIGNED_INT),
+        gl::R32I => (gl::RED_INTEGER, gl::INT),
+        gl::RG8 => (gl::RG, gl::UNSIGNED_BYTE),
+        gl::RG8_SNORM => (gl::RG, gl::BYTE),
+        gl::RG16 => (gl::RG, gl::UNSIGNED_SHORT),
+        gl::RG16_SNORM => (gl::RG, gl::SHORT),
+        gl::RG16F => (gl::RG, gl::HALF_FLOAT),
+        gl::RG32F => (gl::RG, gl::FLOAT),
+        gl::RG8UI => (gl::RG_INTEGER, gl::UNSIGNED_BYTE),
+        gl::RG8I => (gl::RG_INTEGER, gl::BYTE),
+        gl::RG16UI => (gl::RG_INTEGER, gl::UNSIGNED_SHORT),
+        gl::RG16I => (gl::RG_INTEGER, gl::SHORT),
+        gl::RG32UI => (gl::RG_INTEGER, gl::UNSIGNED_INT),
+        gl::RG32I => (gl::RG_INTEGER, gl::INT),
+        gl::RGB8 => (gl::RGB, gl::UNSIGNED_BYTE),
+        gl::RGB8_SNORM => (gl::RGB, gl::BYTE),
+        gl::RGB16 => (gl::RGB, gl::UNSIGNED_SHORT),
+        gl::RGB16_SNORM => (gl::RGB, gl::SHORT),
+        gl::RGB16F => (gl::RGB, gl::HALF_FLOAT),
+        gl::RGB32F => (gl::RGB, gl::FLOAT),
+        gl::RGB8UI => (gl::RGB_INTEGER, gl::UNSIGNED_BYTE),
+        gl::RGB8I => (gl::RGB_INTEGER, gl::BYTE),
+        gl::RGB16UI => (gl::RGB_INTEGER, gl::UNSIGNED_SHORT),
+        gl::RGB16I => (gl::RGB_INTEGER, gl::SHORT),
+        gl::RGB32UI => (gl::RGB_INTEGER, gl::UNSIGNED_INT),
+        gl::RGB32I => (gl::RGB_INTEGER, gl::INT),
+        gl::RGBA8 => (gl::RGBA, gl::UNSIGNED_BYTE),
+        gl::RGBA8_SNORM => (gl::RGBA, gl::BYTE),
+        gl::RGBA16 => (gl::RGBA, gl::UNSIGNED_SHORT),
+        gl::RGBA16_SNORM => (gl::RGBA, gl::SHORT),
+        gl::RGBA16F => (gl::RGBA, gl::HALF_FLOAT),
+        gl::RGBA32F => (gl::RGBA, gl::FLOAT),
+        gl::RGBA8UI => (gl::RGBA_INTEGER, gl::UNSIGNED_BYTE),
+        gl::RGBA8I => (gl::RGBA_INTEGER, gl::BYTE),
+        gl::RGBA16UI => (gl::RGBA_INTEGER, gl::UNSIGNED_SHORT),
+        gl::RGBA16I => (gl::RGBA_INTEGER, gl::SHORT),
+        gl::RGBA32UI => (gl::RGBA_INTEGER, gl::UNSIGNED_INT),
+        gl::RGBA32I => (gl::RGBA_INTEGER, gl::INT),
+        gl::SRGB8 => (gl::RGB, gl::UNSIGNED_BYTE),
+        gl::SRGB8_ALPHA8 => (gl::RGBA, gl::UNSIGNED_BYTE),
+        gl::RGB565 => (gl::RGB, gl::UNSIGNED_SHORT_5_6_5),
+        gl::RGBA4 => (gl::RGBA, gl::UNSIGNED_SHORT_4_4_4_4),
+        gl::RGB5_A1 => (gl::RGBA, gl::UNSIGNED_SHORT_5_5_5_1),
+        gl::RGB10_A2 => (gl::RGBA, gl::UNSIGNED_INT_2_10_10_10_REV),
+        gl::RGB10_A2UI => (gl::RGBA_INTEGER, gl::UNSIGNED_INT_2_10_10_10_REV),
+        gl::R11F_G11F_B10F => (gl::RGB, gl::UNSIGNED_INT_10F_11F_11F_REV),
+        gl::RGB9_E5 => (gl::RGB, gl::UNSIGNED_INT_5_9_9_9_REV),
+        gl::DEPTH_COMPONENT16 => (gl::DEPTH_COMPONENT, gl::UNSIGNED_SHORT),
+        gl::DEPTH_COMPONENT24 => (gl::DEPTH_COMPONENT, gl::UNSIGNED_INT),
+        gl::DEPTH_COMPONENT32F => (gl::DEPTH_COMPONENT, gl::FLOAT),
+        gl::DEPTH24_STENCIL8 => (gl::DEPTH_STENCIL, gl::UNSIGNED_INT_24_8),
+        gl::DEPTH32F_STENCIL8 => (gl::DEPTH_STENCIL, gl::FLOAT_32_UNSIGNED_INT_24_8_REV),
+        gl::STENCIL_INDEX8 => (gl::STENCIL_INDEX, gl::UNSIGNED_BYTE),
+        _ => return None,
+    })
+}

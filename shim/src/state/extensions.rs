@@ -1,0 +1,184 @@
+//! The GL version and the extensions that are advertised.
+
+use std::ffi::{CStr, CString};
+use std::sync::LazyLock;
+
+use super::Profile;
+use crate::backend::{Abilities as A, caps};
+use crate::gl::Version;
+use crate::settings;
+
+/// The newest version that is complete on a device with [`NEEDED_FOR_3_3`].
+pub const COMPLETE_VERSION: Version = Version(3, 3);
+const NEEDED_FOR_3_3: A = A::MULTISAMPLE_TEXTURE.union(A::GEOMETRY);
+
+const ALWAYS: A = A::empty();
+
+/// For `glGetStringi`. The empty string stands for a shader with no `#version`.
+pub const GLSL_VERSIONS: &[&CStr] =
+    &[c"460", c"450", c"440", c"430", c"420", c"410", c"400", c"330", c"150", c"140", c"130", c"120", c"110", c""];
+
+/// Each extension, and what it needs of the device.
+const EXTENSIONS: &[(&CStr, A)] = &[
+    (c"GL_ARB_arrays_of_arrays", A::COMPUTE),
+    (c"GL_ARB_base_instance", ALWAYS),
+    (c"GL_ARB_blend_func_extended", ALWAYS),
+    (c"GL_ARB_buffer_storage", A::BUFFER_STORAGE),
+    (c"GL_ARB_clear_buffer_object", ALWAYS),
+    (c"GL_ARB_clear_texture", ALWAYS),
+    (c"GL_ARB_clip_control", ALWAYS),
+    (c"GL_ARB_color_buffer_float", A::COLOR_BUFFER_FLOAT),
+    (c"GL_ARB_compute_shader", A::COMPUTE),
+    (c"GL_ARB_conservative_depth", ALWAYS),
+    (c"GL_ARB_copy_buffer", ALWAYS),
+    (c"GL_ARB_copy_image", A::COPY_IMAGE),
+    (c"GL_ARB_debug_output", ALWAYS),
+    (c"GL_ARB_depth_buffer_float", ALWAYS),
+    (c"GL_ARB_depth_clamp", ALWAYS),
+    (c"GL_ARB_depth_texture", ALWAYS),
+    (c"GL_ARB_derivative_control", ALWAYS),
+    (c"GL_ARB_direct_state_access", A::VERTEX_BINDINGS),
+    (c"GL_ARB_draw_buffers", ALWAYS),
+    (c"GL_ARB_draw_buffers_blend", A::DRAW_BUFFERS_INDEXED),
+    (c"GL_ARB_draw_elements_base_vertex", ALWAYS),
+    (c"GL_ARB_draw_indirect", A::INDIRECT),
+    (c"GL_ARB_draw_instanced", ALWAYS),
+    (c"GL_ARB_explicit_attrib_location", ALWAYS),
+    (c"GL_ARB_explicit_uniform_location", ALWAYS),
+    (c"GL_ARB_fragment_coord_conventions", ALWAYS),
+    (c"GL_ARB_fragment_shader", ALWAYS),
+    (c"GL_ARB_framebuffer_no_attachments", A::EMPTY_TARGETS),
+    (c"GL_ARB_framebuffer_object", ALWAYS),
+    (c"GL_ARB_framebuffer_sRGB", A::SRGB_WRITE_CONTROL),
+    (c"GL_ARB_get_program_binary", ALWAYS),
+    (c"GL_ARB_get_texture_sub_image", ALWAYS),
+    (c"GL_ARB_gpu_shader5", A::GPU_SHADER5),
+    (c"GL_ARB_half_float_pixel", ALWAYS),
+    (c"GL_ARB_half_float_vertex", ALWAYS),
+    (c"GL_ARB_instanced_arrays", ALWAYS),
+    (c"GL_ARB_internalformat_query", ALWAYS),
+    (c"GL_ARB_invalidate_subdata", ALWAYS),
+    (c"GL_ARB_map_buffer_range", ALWAYS),
+    (c"GL_ARB_multi_bind", ALWAYS),
+    (c"GL_ARB_multi_draw_indirect", A::INDIRECT),
+    (c"GL_ARB_multisample", ALWAYS),
+    (c"GL_ARB_multitexture", ALWAYS),
+    (c"GL_ARB_occlusion_query2", ALWAYS),
+    (c"GL_ARB_pixel_buffer_object", ALWAYS),
+    (c"GL_ARB_point_sprite", ALWAYS),
+    (c"GL_ARB_polygon_offset_clamp", A::POLYGON_OFFSET_CLAMP),
+    (c"GL_ARB_program_interface_query", ALWAYS),
+    (c"GL_ARB_provoking_vertex", ALWAYS),
+    (c"GL_ARB_sample_shading", A::SAMPLE_SHADING),
+    (c"GL_ARB_sampler_objects", ALWAYS),
+    (c"GL_ARB_seamless_cube_map", ALWAYS),
+    (c"GL_ARB_shader_atomic_counters", A::COMPUTE),
+    (c"GL_ARB_shader_bit_encoding", ALWAYS),
+    (c"GL_ARB_shader_draw_parameters", ALWAYS),
+    (c"GL_ARB_shader_image_load_store", A::COMPUTE),
+    (c"GL_ARB_shader_image_size", A::COMPUTE),
+    (c"GL_ARB_shader_objects", ALWAYS),
+    (c"GL_ARB_shader_storage_buffer_object", A::COMPUTE),
+    (c"GL_ARB_shader_texture_lod", ALWAYS),
+    (c"GL_ARB_shading_language_100", ALWAYS),
+    (c"GL_ARB_shading_language_420pack", ALWAYS),
+    (c"GL_ARB_shading_language_packing", ALWAYS),
+    (c"GL_ARB_shadow", ALWAYS),
+    (c"GL_ARB_stencil_texturing", A::STENCIL_SAMPLING),
+    (c"GL_ARB_sync", ALWAYS),
+    (c"GL_ARB_tessellation_shader", A::TESSELLATION),
+    (c"GL_ARB_texture_border_clamp", A::BORDER_CLAMP),
+    (c"GL_ARB_texture_buffer_object", ALWAYS),
+    (c"GL_ARB_texture_buffer_object_rgb32", ALWAYS),
+    (c"GL_ARB_texture_buffer_range", ALWAYS),
+    (c"GL_ARB_texture_compression", ALWAYS),
+    (c"GL_ARB_texture_compression_bptc", ALWAYS),
+    (c"GL_ARB_texture_compression_rgtc", ALWAYS),
+    (c"GL_ARB_texture_cube_map", ALWAYS),
+    (c"GL_ARB_texture_cube_map_array", A::CUBE_MAP_ARRAY),
+    (c"GL_ARB_texture_filter_anisotropic", A::ANISOTROPY),
+    (c"GL_ARB_texture_float", ALWAYS),
+    (c"GL_ARB_texture_gather", A::TEXTURE_GATHER),
+    (c"GL_ARB_texture_mirror_clamp_to_edge", A::MIRROR_CLAMP),
+    (c"GL_ARB_texture_mirrored_repeat", ALWAYS),
+    (c"GL_ARB_texture_multisample", A::MULTISAMPLE_TEXTURE),
+    (c"GL_ARB_texture_non_power_of_two", ALWAYS),
+    (c"GL_ARB_texture_query_levels", ALWAYS),
+    (c"GL_ARB_texture_query_lod", ALWAYS),
+    (c"GL_ARB_texture_rectangle", ALWAYS),
+    (c"GL_ARB_texture_rg", ALWAYS),
+    (c"GL_ARB_texture_rgb10_a2ui", ALWAYS),
+    (c"GL_ARB_texture_stencil8", A::STENCIL_TEXTURE),
+    (c"GL_ARB_texture_storage", ALWAYS),
+    (c"GL_ARB_texture_storage_multisample", A::MULTISAMPLE_TEXTURE),
+    (c"GL_ARB_texture_swizzle", ALWAYS),
+    (c"GL_ARB_texture_view", A::TEXTURE_VIEW),
+    (c"GL_ARB_timer_query", A::TIMER_QUERY),
+    (c"GL_ARB_uniform_buffer_object", ALWAYS),
+    (c"GL_ARB_vertex_array_bgra", ALWAYS),
+    (c"GL_ARB_vertex_array_object", ALWAYS),
+    (c"GL_ARB_vertex_attrib_binding", A::VERTEX_BINDINGS),
+    (c"GL_ARB_vertex_buffer_object", ALWAYS),
+    (c"GL_ARB_vertex_shader", ALWAYS),
+    (c"GL_ARB_vertex_type_2_10_10_10_rev", ALWAYS),
+    (c"GL_EXT_bgra", ALWAYS),
+    (c"GL_EXT_blend_equation_separate", ALWAYS),
+    (c"GL_EXT_blend_func_separate", ALWAYS),
+    (c"GL_EXT_draw_buffers2", A::DRAW_BUFFERS_INDEXED),
+    (c"GL_EXT_framebuffer_blit", ALWAYS),
+    (c"GL_EXT_framebuffer_multisample", ALWAYS),
+    (c"GL_EXT_framebuffer_object", ALWAYS),
+    (c"GL_EXT_gpu_shader4", ALWAYS),
+    (c"GL_EXT_packed_depth_stencil", ALWAYS),
+    (c"GL_EXT_packed_float", ALWAYS),
+    (c"GL_EXT_provoking_vertex", ALWAYS),
+    (c"GL_EXT_shader_integer_mix", ALWAYS),
+    (c"GL_EXT_texture_array", ALWAYS),
+    (c"GL_EXT_texture_compression_s3tc", ALWAYS),
+    (c"GL_EXT_texture_filter_anisotropic", A::ANISOTROPY),
+    (c"GL_EXT_texture_integer", ALWAYS),
+    (c"GL_EXT_texture_lod_bias", ALWAYS),
+    (c"GL_EXT_texture_sRGB", ALWAYS),
+    (c"GL_EXT_texture_sRGB_decode", A::SRGB_DECODE),
+    (c"GL_EXT_texture_shared_exponent", ALWAYS),
+    (c"GL_EXT_texture_snorm", ALWAYS),
+    (c"GL_EXT_texture_swizzle", ALWAYS),
+    (c"GL_EXT_transform_feedback", ALWAYS),
+    (c"GL_KHR_debug", ALWAYS),
+    (c"GL_KHR_parallel_shader_compile", ALWAYS),
+];
+
+/// What a context offers on this device.
+pub struct Offer {
+    pub version: Version,
+    /// The last one marks the compatibility profile.
+    extensions: Vec<&'static CStr>,
+    /// The compatibility profile's `GL_EXTENSIONS`.
+    pub joined: CString,
+}
+
+pub fn offer() -> &'static Offer {
+    static OFFER: LazyLock<Offer> = LazyLock::new(|| {
+        let device = caps();
+        let complete = if device.has(NEEDED_FOR_3_3) { COMPLETE_VERSION } else { Version(3, 1) };
+        let present = EXTENSIONS.iter().filter(|(_, needs)| device.has(*needs)).map(|(name, _)| *name);
+        let extensions: Vec<_> = present.chain([c"GL_ARB_compatibility"]).collect();
+        let names: Vec<_> = extensions.iter().map(|name| name.to_bytes()).collect();
+        let joined = CString::new(names.join(&b' ')).unwrap_or_default();
+        Offer { version: settings::get().gl_version.unwrap_or(complete), extensions, joined }
+    });
+    &OFFER
+}
+
+impl Offer {
+    pub fn extensions(&self, profile: Profile) -> &[&'static CStr] {
+        match profile {
+            Profile::Core => &self.extensions[..self.extensions.len() - 1],
+            Profile::Compatibility => &self.extensions,
+        }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.extensions.iter().any(|extension| extension.to_bytes() == name.as_bytes())
+    }
+}

@@ -1,0 +1,165 @@
+//! What a successful link leaves.
+//!
+//! An [`Executable`] holds the values of its uniforms. Each draw asks it for the device's program that suits the GL
+//! state, a [`Variant`], and gives that the values which it has not seen.
+
+mod dump;
+mod values;
+mod variant;
+
+use std::sync::Arc;
+
+pub use dump::{Dump, refused_shader};
+use glslate::reflect::Reflection;
+use glslate::{CaptureMode, CompileOptions, LinkOptions, Program, Shader, Stage, Stages};
+use parking_lot::Mutex;
+pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values, components};
+pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
+
+use super::names::Containers;
+use super::vertex_array::Inputs;
+use crate::backend::TextureSlot;
+use crate::cache::CACHE;
+use crate::error::{Logged, logging_panics};
+use crate::gl::types::*;
+use crate::settings;
+
+/// The format of program binaries, outside the range that Khronos gives out.
+pub const BINARY_FORMAT: GLenum = u32::from_be_bytes(*b"glsl");
+
+/// A context's part.
+#[derive(Default)]
+pub struct Current {
+    /// `GL_CURRENT_PROGRAM`
+    pub name: GLuint,
+    /// It outlives a failed relink of its program.
+    pub executable: Option<Arc<Executable>>,
+    /// `glMaxShaderCompilerThreadsKHR`, once it is called.
+    pub compiler_threads: Option<GLuint>,
+    pub pipelines: Containers<()>,
+}
+
+/// A shader with the source that it came from.
+#[derive(Clone)]
+pub struct Compiled {
+    pub shader: Shader,
+    pub source: Arc<[u8]>,
+}
+
+impl Compiled {
+    /// The error is the info log.
+    pub fn new(stage: Stage, source: Arc<[u8]>, options: &CompileOptions) -> Logged<Self> {
+        let shader = logging_panics(|| CACHE.compile(stage, &*source, options).map_err(|error| error.to_string()))?;
+        Ok(Self { shader, source })
+    }
+
+    /// Compiles a shader of the application's, in the chosen dialect.
+    pub fn for_application(stage: Stage, source: Arc<[u8]>) -> Logged<Self> {
+        let options = CompileOptions::default().dialect(settings::get().dialect);
+        Self::new(stage, source.clone(), &options).inspect_err(|log| refused_shader(stage, &source, log))
+    }
+}
+
+/// What a link is given besides its shaders.
+#[derive(Clone, Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
+pub struct LinkSettings {
+    pub options: LinkOptions,
+    pub capture_mode: CaptureMode,
+    pub separable: bool,
+}
+
+/// The stages that a program leaves to fixed function.
+#[derive(Clone, Copy)]
+pub struct Missing {
+    pub vertex: bool,
+    pub control: bool,
+    pub fragment: bool,
+}
+
+impl From<Stages> for Missing {
+    fn from(stages: Stages) -> Self {
+        let lacks = |stage| !stages.contains(stage) && !stages.contains(Stage::Compute);
+        Self {
+            vertex: lacks(Stage::Vertex),
+            control: lacks(Stage::TessControl) && stages.contains(Stage::TessEvaluation),
+            fragment: lacks(Stage::Fragment),
+        }
+    }
+}
+
+impl Missing {
+    pub fn any(self) -> bool {
+        self.vertex || self.control || self.fragment
+    }
+}
+
+pub struct Executable {
+    /// Of the application's shaders alone.
+    pub reflection: Reflection,
+    /// A separable program with no vertex shader has none.
+    pub pipeline: Option<Pipeline>,
+    pub live: Mutex<Live>,
+    /// What it was linked from.
+    pub shaders: Vec<Compiled>,
+    pub settings: LinkSettings,
+}
+
+/// The application's shaders with the stages that a device wants and they lack.
+pub struct Pipeline {
+    pub program: Program,
+    pub missing: Missing,
+    pub inputs: Inputs,
+    /// These four are in the order of a draw's bindings.
+    pub samplers: Vec<Opaque>,
+    pub images: Vec<Opaque>,
+    /// Each block's index in the application's reflection.
+    pub uniform_blocks: Vec<Option<usize>>,
+    pub storage_blocks: Vec<Option<usize>>,
+    /// Whether it samples a buffer texture or has one as an image. Those follow their buffers, which change unseen.
+    pub has_buffer_textures: bool,
+    pub options: LinkOptions,
+    pub dump: Option<Dump>,
+}
+
+/// A sampler or an image.
+#[derive(Clone, Copy)]
+pub struct Opaque {
+    pub slot: TextureSlot,
+    /// Where its unit is among the uniforms' values.
+    pub word: Option<usize>,
+}
+
+impl Opaque {
+    #[inline]
+    pub fn unit(&self, values: &Values) -> usize {
+        self.word.map_or(0, |word| values.word(word) as usize)
+    }
+}
+
+/// What changes after the link.
+pub struct Live {
+    pub values: Values,
+    /// The binding point of each uniform block.
+    pub uniform_bindings: Vec<u32>,
+    /// The binding point of each storage block.
+    pub storage_bindings: Vec<u32>,
+    /// The device's programs. A refusal is kept too, so that it costs once.
+    pub variants: Vec<(Key, Option<Variant>)>,
+}
+
+impl Pipeline {
+    pub fn has(&self, stage: Stage) -> bool {
+        self.program.reflection().stages.contains(stage)
+    }
+
+    /// A texture unit that samplers of different types share, of those with these indices.
+    pub fn sampler_conflict(&self, values: &Values, among: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+        let mut samplers = among.map(|index| (self.samplers[index].unit(values), self.samplers[index].slot.shape));
+        while let Some((unit, shape)) = samplers.next() {
+            if samplers.clone().any(|other| other.0 == unit && other.1 != shape) {
+                return Some(unit);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,214 @@
+//! Vertex arrays, and the current values that a shader reads where no array is enabled.
+
+use glslate::reflect::Reflection;
+
+use super::Value;
+use super::buffer::{Buffer, BufferBinding};
+use super::names::Containers;
+use crate::backend::{ATTRIBUTES, Reading, VertexFormat, VertexInput};
+use crate::error::{Error, Result, ensure};
+use crate::gl::{self, types::*};
+
+pub const SLOTS: usize = 2 * ATTRIBUTES;
+
+pub type VertexArrays = Containers<VertexArray>;
+
+/// A generic attribute, or a fixed-function one such as `gl_Color`. One of each shares a location in a shader.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Slot(usize);
+
+impl Slot {
+    pub const VERTEX: Self = Self::fixed_function(0);
+    pub const NORMAL: Self = Self::fixed_function(2);
+    pub const COLOR: Self = Self::fixed_function(3);
+    pub const SECONDARY_COLOR: Self = Self::fixed_function(4);
+    pub const FOG_COORD: Self = Self::fixed_function(5);
+
+    pub fn generic(index: GLuint) -> Result<Self> {
+        ensure((index as usize) < ATTRIBUTES, Error::InvalidValue)?;
+        Ok(Self(index as usize))
+    }
+
+    pub const fn texture_coord(unit: usize) -> Self {
+        Self::fixed_function(8 + unit)
+    }
+
+    pub const fn fixed_function(location: usize) -> Self {
+        Self(ATTRIBUTES + location)
+    }
+
+    pub fn at(location: usize) -> Self {
+        Self(location)
+    }
+
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Attribute {
+    pub enabled: bool,
+    pub format: VertexFormat,
+    pub relative_offset: usize,
+    pub binding: usize,
+    /// What `glVertexAttribPointer` was given, for queries.
+    pub stated_stride: GLsizei,
+    pub stated_pointer: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Binding {
+    pub buffer: BufferBinding,
+    /// Whether the offset is an address in the application's memory.
+    pub is_client: bool,
+    pub offset: usize,
+    pub stride: u32,
+    pub divisor: u32,
+}
+
+/// The locations that a vertex shader reads, a bit for each.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Inputs {
+    pub used: u16,
+    pub fixed_function: u16,
+}
+
+impl Inputs {
+    pub fn of(reflection: &Reflection) -> Self {
+        let mut inputs = Self::default();
+        for input in &reflection.inputs {
+            let Some(first) = input.location else { continue };
+            let end = first + input.ty.columns() * input.array_len.unwrap_or(1);
+            let bits = (first..end.min(ATTRIBUTES as u32)).fold(0, |bits, location| bits | 1 << location);
+            inputs.used |= bits;
+            if input.name.starts_with("gl_") {
+                inputs.fixed_function |= bits;
+            }
+        }
+        inputs
+    }
+
+    pub fn free_location(self) -> Option<u32> {
+        (!self.used).checked_ilog2()
+    }
+}
+
+/// What the arrays give a program with some inputs.
+#[derive(Default)]
+pub struct Fetch {
+    /// None once the arrays have changed.
+    pub inputs: Option<Inputs>,
+    /// What the device reads by itself.
+    pub direct: VertexInput,
+    /// A bit for each location whose array has to be copied first.
+    pub copied: u16,
+    /// A bit for each location that advances by instance.
+    pub instanced: u16,
+}
+
+pub struct VertexArray {
+    attributes: [Attribute; SLOTS],
+    bindings: [Binding; SLOTS],
+    pub element_buffer: BufferBinding,
+    /// Kept with the array, so that going from one to another works nothing out again.
+    pub fetch: Fetch,
+}
+
+impl Default for VertexArray {
+    fn default() -> Self {
+        let mut attributes: [_; SLOTS] = std::array::from_fn(|binding| Attribute { binding, ..Attribute::default() });
+        attributes[Slot::SECONDARY_COLOR.0].format.components = 3;
+        let bindings = std::array::from_fn(|_| Binding { stride: 16, ..Binding::default() });
+        Self { attributes, bindings, element_buffer: BufferBinding::NONE, fetch: Fetch::default() }
+    }
+}
+
+impl VertexArray {
+    #[inline]
+    pub fn attribute(&self, slot: Slot) -> &Attribute {
+        &self.attributes[slot.0]
+    }
+
+    #[inline]
+    pub fn attribute_mut(&mut self, slot: Slot) -> &mut Attribute {
+        self.fetch.inputs = None;
+        &mut self.attributes[slot.0]
+    }
+
+    #[inline]
+    pub fn binding(&self, slot: Slot) -> &Binding {
+        &self.bindings[slot.0]
+    }
+
+    #[inline]
+    pub fn binding_mut(&mut self, slot: Slot) -> &mut Binding {
+        self.fetch.inputs = None;
+        &mut self.bindings[slot.0]
+    }
+
+    /// Where an attribute's values come from, unless that is its current value.
+    #[inline]
+    pub fn source(&self, slot: Slot) -> Option<(&Attribute, &Binding)> {
+        let attribute = &self.attributes[slot.0];
+        let binding = &self.bindings[attribute.binding];
+        (attribute.enabled && (binding.is_client || !binding.buffer.is_none())).then_some((attribute, binding))
+    }
+
+    /// The attribute that a program reads at a location.
+    #[inline]
+    pub fn slot_at(&self, location: usize, inputs: Inputs) -> Slot {
+        let generic = Slot::at(location);
+        match location {
+            // Attribute 0 and `gl_Vertex` are one, and the generic array comes first.
+            0 if self.source(generic).is_none() && self.source(Slot::VERTEX).is_some() => Slot::VERTEX,
+            1.. if inputs.fixed_function & 1 << location != 0 => Slot::fixed_function(location),
+            _ => generic,
+        }
+    }
+
+    /// The buffers of the arrays that are enabled.
+    pub fn enabled_buffers(&self) -> impl Iterator<Item = &Buffer> {
+        (0..SLOTS).filter_map(|index| self.source(Slot(index))?.1.buffer.get())
+    }
+
+    pub fn forget_buffer(&mut self, buffer: &Buffer) {
+        let all = self.bindings.iter_mut().map(|binding| &mut binding.buffer).chain([&mut self.element_buffer]);
+        for held in all.filter(|held| held.holds(buffer)) {
+            *held = BufferBinding::NONE;
+            self.fetch.inputs = None;
+        }
+    }
+
+    pub fn attribute_state(&self, slot: Slot, pname: GLenum) -> Result<Value> {
+        let attribute = &self.attributes[slot.index()];
+        let binding = &self.bindings[attribute.binding];
+        Ok(match pname {
+            gl::VERTEX_ATTRIB_ARRAY_ENABLED => attribute.enabled.into(),
+            gl::VERTEX_ATTRIB_ARRAY_SIZE => {
+                (if attribute.format.bgra { gl::BGRA } else { attribute.format.components.into() }).into()
+            }
+            gl::VERTEX_ATTRIB_ARRAY_STRIDE => attribute.stated_stride.into(),
+            gl::VERTEX_ATTRIB_ARRAY_TYPE => attribute.format.ty.gl().into(),
+            gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => (attribute.format.reading == Reading::Normalized).into(),
+            gl::VERTEX_ATTRIB_ARRAY_INTEGER => (attribute.format.reading == Reading::Integer).into(),
+            gl::VERTEX_ATTRIB_ARRAY_LONG => false.into(),
+            gl::VERTEX_ATTRIB_ARRAY_DIVISOR => binding.divisor.into(),
+            gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => binding.buffer.name().into(),
+            gl::VERTEX_ATTRIB_BINDING => (attribute.binding as u32).into(),
+            gl::VERTEX_ATTRIB_RELATIVE_OFFSET => (attribute.relative_offset as u32).into(),
+            _ => return Err(Error::InvalidEnum),
+        })
+    }
+
+    pub fn binding_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
+        let binding = Slot::generic(index).map(|slot| &self.bindings[slot.index()]);
+        Some(match pname {
+            gl::VERTEX_BINDING_BUFFER => binding.map(|binding| binding.buffer.name().into()),
+            gl::VERTEX_BINDING_OFFSET => binding.map(|binding| (binding.offset as i64).into()),
+            gl::VERTEX_BINDING_STRIDE => binding.map(|binding| binding.stride.into()),
+            gl::VERTEX_BINDING_DIVISOR => binding.map(|binding| binding.divisor.into()),
+            _ => return None,
+        })
+    }
+}

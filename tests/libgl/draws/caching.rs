@@ -1,0 +1,175 @@
+//! Warm launches, program binaries and parallel compiles.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use glow::HasContext;
+use test_support::process::{own_tests, pass};
+
+use crate::harness::{BLUE, GREEN, Gl, RED, WIDTH, gl_tests};
+
+const VERTEX: &str = "#version 330
+    void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
+const FRAGMENT: &str = "#version 330
+    uniform vec4 tint = vec4(0, 1, 0, 1);
+    out vec4 colour;
+    void main() { colour = tint; }";
+
+/// What [`launch`] adds to its fragment shader.
+const SUFFIX_VARIABLE: &str = "TEST_FRAGMENT_SUFFIX";
+
+/// Compiles, attaches and links, and asks for no status.
+unsafe fn start_link(gl: &Gl, fragment: &str) -> glow::Program {
+    // SAFETY: the context is current.
+    unsafe {
+        let program = gl.create_program().unwrap();
+        for (stage, source) in [(glow::VERTEX_SHADER, VERTEX), (glow::FRAGMENT_SHADER, fragment)] {
+            let shader = gl.create_shader(stage).unwrap();
+            gl.shader_source(shader, source);
+            gl.compile_shader(shader);
+            gl.attach_shader(program, shader);
+            gl.delete_shader(shader);
+        }
+        gl.link_program(program);
+        program
+    }
+}
+
+unsafe fn colour_of(gl: &Gl, program: glow::Program) -> [u8; 4] {
+    // SAFETY: the context is current.
+    unsafe {
+        gl.use_program(Some(program));
+        gl.draw_arrays(glow::TRIANGLES, 0, 3);
+        gl.take_pixels()[WIDTH - 1]
+    }
+}
+
+fn with_red(red: u8) -> String {
+    FRAGMENT.replace("0, 1, 0, 1", &format!("{red}.0 / 255.0, 0, 0, 1"))
+}
+
+/// Runs the test `launch` in a new process with an empty Mesa cache, and says what the host did.
+fn relaunch(folder: &Path, suffix: &str) -> Vec<&'static str> {
+    let mesa_cache = tempfile::tempdir().unwrap();
+    let mut command = own_tests(&["--exact", "caching::launch"]);
+    command.env(SUFFIX_VARIABLE, suffix).env("GLSLATE_LOG", "glslate_gl=debug");
+    command.env("GLSLATE_CACHE", "").env("GLSLATE_CACHE_DIR", folder);
+    command.env_remove("MESA_SHADER_CACHE_DISABLE").env("MESA_SHADER_CACHE_DIR", mesa_cache.path());
+    let log = pass(&mut command).errors;
+    ["took", "refused", "compiles"].into_iter().filter(|verb| log.contains(&format!("the host {verb} a"))).collect()
+}
+
+#[test]
+fn a_warm_launch_compiles_nothing_even_after_a_change_in_dead_code() {
+    let folder = tempfile::tempdir().unwrap();
+    let entries = || fs::read_dir(&folder).unwrap().count();
+    assert_eq!(relaunch(folder.path(), ""), ["compiles"]);
+    // Two compiles, a link, the ESSL under two keys, and the binary.
+    assert_eq!(entries(), 6);
+    assert_eq!(relaunch(folder.path(), ""), ["took"]);
+    assert_eq!(entries(), 6);
+    assert_eq!(relaunch(folder.path(), "\nfloat unused() { return 2.5; }"), ["took"]);
+    assert_eq!(entries(), 9);
+}
+
+#[test]
+fn a_binary_that_the_host_refuses_is_rebuilt() {
+    let folder = tempfile::tempdir().unwrap();
+    relaunch(folder.path(), "");
+    let files = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
+    let binary = files.max_by_key(|file| file.metadata().unwrap().len()).unwrap();
+
+    // Spoils the binary behind a good checksum, so that only the host can tell.
+    let key = blake3::Hash::from_hex(binary.file_stem().unwrap().as_encoded_bytes()).unwrap();
+    let mut entry = fs::read(&binary).unwrap();
+    let (header, payload) = entry.split_at_mut(40);
+    payload[10] ^= 1;
+    header[8..].copy_from_slice(blake3::keyed_hash(key.as_bytes(), payload).as_bytes());
+    fs::write(&binary, entry).unwrap();
+
+    assert_eq!(relaunch(folder.path(), ""), ["refused", "compiles"]);
+    assert_eq!(relaunch(folder.path(), ""), ["took"]);
+}
+
+gl_tests! {
+    fn launch(gl) {
+        let program = gl.program(VERTEX, &format!("{FRAGMENT}{}", env::var(SUFFIX_VARIABLE).unwrap_or_default()));
+        assert_eq!(colour_of(gl, program), GREEN);
+        gl.uniform_4_f32(gl.get_uniform_location(program, "tint").as_ref(), 0.0, 0.0, 1.0, 1.0);
+        assert_eq!(colour_of(gl, program), BLUE);
+    }
+
+    fn a_program_binary_restores_the_link_and_not_the_uniforms(gl) {
+        let vertex = "#version 330\nin vec4 shift;".to_owned() + &VERTEX[12..].replace("1);", "shift.w);");
+        let original = gl.unlinked(&[(glow::VERTEX_SHADER, &vertex), (glow::FRAGMENT_SHADER, FRAGMENT)]);
+        gl.bind_attrib_location(original, 5, "shift");
+        gl.link_and_use(original);
+        gl.uniform_4_f32(gl.get_uniform_location(original, "tint").as_ref(), 1.0, 0.0, 0.0, 1.0);
+        let mut binary = gl.get_program_binary(original).unwrap();
+        assert_eq!(gl.get_parameter_i32(glow::PROGRAM_BINARY_FORMATS) as u32, binary.format);
+
+        let copy = gl.create_program().unwrap();
+        gl.program_binary(copy, &binary);
+        assert_eq!(gl.get_attrib_location(copy, "shift"), Some(5));
+        assert_eq!([colour_of(gl, original), colour_of(gl, copy)], [RED, GREEN]);
+
+        binary.buffer[50] ^= 1;
+        gl.program_binary(copy, &binary);
+        assert!(!gl.get_program_link_status(copy) && gl.get_program_info_log(copy).contains("damaged"));
+        assert_eq!(gl.get_error(), glow::NO_ERROR);
+        binary.format += 1;
+        gl.program_binary(copy, &binary);
+        assert_eq!(gl.get_error(), glow::INVALID_ENUM);
+    }
+
+    fn a_program_binary_of_the_first_format_loads(gl) {
+        let buffer = include_bytes!("program-binary-1.bin").to_vec();
+        let format = gl.get_parameter_i32(glow::PROGRAM_BINARY_FORMATS) as u32;
+        let program = gl.create_program().unwrap();
+        gl.program_binary(program, &glow::ProgramBinary { buffer, format });
+        assert_eq!(gl.get_attrib_location(program, "shift"), Some(5));
+        assert_eq!(gl.get_transform_feedback_varying(program, 0).unwrap().name, "gl_Position");
+        assert_eq!(colour_of(gl, program), GREEN);
+    }
+
+    fn links_complete_while_the_application_only_polls(gl) {
+        let programs: Vec<_> = (0..12).map(|red| start_link(gl, &with_red(red))).collect();
+        let broken = start_link(gl, "#version 330\nvoid main() { fog; }");
+        gl.delete_program(start_link(gl, &with_red(99)));
+        let start = Instant::now();
+        while programs.iter().chain([&broken]).filter(|&&program| !gl.get_program_completion_status(program)).count() > 0 {
+            assert!(start.elapsed() < Duration::from_secs(120), "the links never complete");
+            thread::sleep(Duration::from_millis(2));
+        }
+        assert!(!gl.get_program_link_status(broken) && gl.get_program_info_log(broken).contains("not compiled"));
+        for (program, red) in programs.into_iter().zip(0..) {
+            assert_eq!(colour_of(gl, program), [red, 0, 0, 255]);
+        }
+    }
+
+    fn a_link_takes_the_shaders_as_they_were_when_it_was_asked_for(gl) {
+        let program = gl.unlinked(&[(glow::VERTEX_SHADER, VERTEX)]);
+        let shader = gl.create_shader(glow::FRAGMENT_SHADER).unwrap();
+        gl.attach_shader(program, shader);
+        for red in [10, 20, 30] {
+            gl.link_program(program);
+            gl.shader_source(shader, &with_red(red));
+            gl.compile_shader(shader);
+        }
+        gl.detach_shader(program, shader);
+        gl.delete_shader(shader);
+        assert_eq!(colour_of(gl, program), [20, 0, 0, 255]);
+    }
+
+    fn another_context_can_finish_a_link(gl) {
+        let program = start_link(gl, &with_red(40));
+        assert_eq!(gl.on_another_thread(|other| colour_of(other, program)), [40, 0, 0, 255]);
+        assert_eq!(colour_of(gl, program), [40, 0, 0, 255]);
+    }
+
+    fn with_no_compiler_threads_a_link_is_complete_at_once(gl) {
+        call!(glMaxShaderCompilerThreadsKHR(0u32));
+        assert!(gl.get_program_completion_status(start_link(gl, &with_red(50))));
+    }
+}
