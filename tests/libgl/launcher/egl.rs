@@ -5,6 +5,9 @@ use std::{env, thread};
 
 use glow as gl;
 use khronos_egl as egl;
+use test_support::driver::Driver;
+use test_support::egl::{Api, Context, Request, Screen};
+use test_support::gl::{NULL, error};
 use test_support::process;
 
 use crate::bridge::{Bridge, Surface};
@@ -32,6 +35,17 @@ fn in_own_process(body: impl FnOnce()) {
     process::in_own_process(|test| test.current_dir(&folder).env("GLSLATE_CACHE_DIR", folder.path()), body);
 }
 
+fn launcher_screen() -> Screen {
+    Screen::open(Driver::LibGl, Api::Gles)
+}
+
+fn with_context(body: impl FnOnce()) {
+    let context = Context::new(launcher_screen(), Request::Launcher).with_pbuffer([4, 4]);
+    context.make_current();
+    body();
+    assert_eq!(error(), gl::NO_ERROR);
+}
+
 fn egl_error() -> i32 {
     call!(eglGetError() -> i32)
 }
@@ -47,6 +61,18 @@ fn choose(display: usize, attributes: &[i32]) -> Result<Vec<usize>, i32> {
     }
     configs.truncate(count as usize);
     Ok(configs)
+}
+
+fn ids_chosen_by_mesa(display: usize, attributes: &[i32]) -> Vec<i32> {
+    let (list, mut configs, mut count) = (terminated(attributes), vec![NO_HANDLE; 1000], 0i32);
+    let mesa = Driver::System;
+    call!(mesa => eglChooseConfig(display, list.as_ptr(), configs.as_mut_ptr(), 1000, &raw mut count) -> u32);
+    let id_of = |&config: &usize| {
+        let mut id = 0;
+        assert_eq!(call!(mesa => eglGetConfigAttrib(display, config, egl::CONFIG_ID, &raw mut id) -> u32), 1);
+        id
+    };
+    configs[..count as usize].iter().map(id_of).collect()
 }
 
 fn config_attribute(display: usize, config: usize, name: i32) -> i32 {
@@ -70,7 +96,9 @@ fn current() -> [usize; 4] {
 fn assert_clearing_works() {
     call!(glClearColor(0f32, 1f32, 0f32, 1f32));
     call!(glClear(gl::COLOR_BUFFER_BIT));
-    assert_eq!(pixel::<u8, 4>([0, 0], RGBA_BYTES), [0, 255, 0, 255]);
+    let mut pixel = [0u8; 4];
+    call!(glReadPixels(0, 0, 1, 1, gl::RGBA, gl::UNSIGNED_BYTE, pixel.as_mut_ptr()));
+    assert_eq!(pixel, [0, 255, 0, 255]);
 }
 
 #[test]
@@ -87,19 +115,10 @@ fn configs_are_chosen_and_sorted_as_mesa_does() {
         vec![egl::CONFIG_ID, 3, egl::DEPTH_SIZE, 99],
     ];
     in_own_process(|| {
-        let display = Screen::open().display;
-        // SAFETY: the system's library is an EGL, and this platform has no native display.
-        let (mesa, mesa_display) = unsafe {
-            let mesa = egl::DynamicInstance::<egl::EGL1_5>::load_required_from_filename("libEGL.so.1").unwrap();
-            let display = mesa.get_platform_display(SURFACELESS, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]).unwrap();
-            (mesa, display)
-        };
-        mesa.initialize(mesa_display).unwrap();
+        let display = launcher_screen().display;
+        let mesa_display = Screen::without_config(Driver::System).display;
         for list in lists {
-            let mut configs = Vec::with_capacity(1000);
-            mesa.choose_config(mesa_display, &terminated(&list), &mut configs).unwrap();
-            let mesa_id = |config| mesa.get_config_attrib(mesa_display, config, egl::CONFIG_ID).unwrap();
-            let expected: Vec<_> = configs.into_iter().map(mesa_id).collect();
+            let expected = ids_chosen_by_mesa(mesa_display, &list);
             assert!(!expected.is_empty(), "{list:x?}");
 
             let our_id = |config| config_attribute(display, config, egl::CONFIG_ID);
@@ -125,8 +144,8 @@ fn each_wrong_argument_has_its_error() {
         assert_fails!(eglQueryString(display, egl::VENDOR) -> usize, egl::NOT_INITIALIZED);
         assert_eq!(egl_error(), egl::SUCCESS);
 
-        let screen = Screen::open();
-        let (context, surface) = (screen.launcher_context(0), screen.pbuffer(1));
+        let screen = launcher_screen();
+        let (context, surface) = (screen.launcher_context(0), screen.pbuffer([1, 1]));
         let config = choose(display, &[egl::SURFACE_TYPE, egl::PBUFFER_BIT]).unwrap()[0];
         assert_fails!(eglQueryString(display, 1) -> usize, egl::BAD_PARAMETER);
         assert_fails!(eglBindAPI(egl::OPENVG_API) -> u32, egl::BAD_PARAMETER);
@@ -137,7 +156,8 @@ fn each_wrong_argument_has_its_error() {
         assert_fails!(eglQueryContext(display, context, egl::WIDTH, &raw mut value) -> u32, egl::BAD_ATTRIBUTE);
         assert_fails!(eglCreateWindowSurface(display, config, STRAY, NULL) -> usize, egl::BAD_MATCH);
         assert_fails!(eglCreatePixmapSurface(display, config, STRAY, NULL) -> usize, egl::BAD_MATCH);
-        assert_eq!((screen.pbuffer(-1), egl_error()), (NO_HANDLE, egl::BAD_PARAMETER));
+        let negative = terminated(&[egl::WIDTH, -1, egl::HEIGHT, -1]);
+        assert_fails!(eglCreatePbufferSurface(display, config, negative.as_ptr()) -> usize, egl::BAD_PARAMETER);
         assert_fails!(eglSwapInterval(display, 1) -> u32, egl::BAD_CONTEXT);
         assert_fails!(eglSwapBuffers(display, surface) -> u32, egl::BAD_SURFACE);
 
@@ -155,7 +175,7 @@ fn each_wrong_argument_has_its_error() {
             (&[major, 3, minor, 2, egl::CONTEXT_OPENGL_PROFILE_MASK, 0], egl::BAD_MATCH),
             (&[NO_SUCH_ATTRIBUTE, 1], egl::BAD_ATTRIBUTE),
         ] {
-            assert_eq!((screen.context(egl::OPENGL_API, 0, list), egl_error()), (NO_HANDLE, error), "{list:x?}");
+            assert_eq!((screen.context(Api::Desktop, 0, list), egl_error()), (NO_HANDLE, error), "{list:x?}");
         }
     });
 }
@@ -163,9 +183,9 @@ fn each_wrong_argument_has_its_error() {
 #[test]
 fn a_context_and_the_display_describe_themselves() {
     in_own_process(|| {
-        let screen = Screen::open();
+        let screen = launcher_screen();
         let (display, context) = (screen.display, screen.launcher_context(0));
-        let (draw, read) = (screen.pbuffer(1), screen.pbuffer(2));
+        let (draw, read) = (screen.pbuffer([1, 1]), screen.pbuffer([2, 2]));
         assert_eq!(context_attribute(display, context, egl::RENDER_BUFFER), egl::NONE);
         assert_eq!(call!(eglMakeCurrent(display, draw, read, context) -> u32), 1);
         assert_eq!(current(), [display, draw, read, context]);
@@ -188,8 +208,8 @@ fn a_context_and_the_display_describe_themselves() {
 #[test]
 fn what_is_current_on_one_thread_is_refused_to_another() {
     in_own_process(|| {
-        let screen = Screen::open();
-        let (display, context, surface) = (screen.display, screen.launcher_context(0), screen.pbuffer(1));
+        let screen = launcher_screen();
+        let (display, context, surface) = (screen.display, screen.launcher_context(0), screen.pbuffer([1, 1]));
         screen.make_current(surface, context);
         let rival = thread::spawn(move || {
             assert_fails!(eglMakeCurrent(display, NO_HANDLE, NO_HANDLE, context) -> u32, egl::BAD_ACCESS);
@@ -212,8 +232,8 @@ fn what_is_current_on_one_thread_is_refused_to_another() {
 #[test]
 fn what_is_destroyed_while_current_loses_its_handle_and_works_until_released() {
     in_own_process(|| {
-        let screen = Screen::open();
-        let (display, context, surface) = (screen.display, screen.launcher_context(0), screen.pbuffer(4));
+        let screen = launcher_screen();
+        let (display, context, surface) = (screen.display, screen.launcher_context(0), screen.pbuffer([4, 4]));
         screen.make_current(surface, context);
         assert_eq!(call!(eglDestroySurface(display, surface) -> u32), 1);
         assert_eq!(call!(eglDestroyContext(display, context) -> u32), 1);
@@ -228,8 +248,8 @@ fn what_is_destroyed_while_current_loses_its_handle_and_works_until_released() {
 #[test]
 fn a_terminated_display_keeps_what_is_current_and_starts_again_empty() {
     in_own_process(|| {
-        let screen = Screen::open();
-        let (display, context, surface) = (screen.display, screen.launcher_context(0), screen.pbuffer(4));
+        let screen = launcher_screen();
+        let (display, context, surface) = (screen.display, screen.launcher_context(0), screen.pbuffer([4, 4]));
         screen.make_current(surface, context);
         assert_eq!([call!(eglTerminate(display) -> u32), call!(eglTerminate(display) -> u32)], [1, 1]);
         assert_fails!(eglSwapBuffers(display, surface) -> u32, egl::NOT_INITIALIZED);
@@ -237,7 +257,7 @@ fn a_terminated_display_keeps_what_is_current_and_starts_again_empty() {
         screen.make_current(0, 0);
         assert_eq!(current(), [NO_HANDLE; 4]);
 
-        assert_eq!(Screen::open().display, display);
+        assert_eq!(launcher_screen().display, display);
         assert_fails!(eglDestroyContext(display, context) -> u32, egl::BAD_CONTEXT);
         with_context(assert_clearing_works);
     });
@@ -247,7 +267,7 @@ fn a_terminated_display_keeps_what_is_current_and_starts_again_empty() {
 fn the_hosts_extensions_take_our_handles_and_report_their_errors() {
     in_own_process(|| {
         let display = call!(eglGetPlatformDisplayEXT(SURFACELESS, NULL, NULL) -> usize);
-        assert_eq!(display, Screen::open().display);
+        assert_eq!(display, launcher_screen().display);
         with_context(|| {
             let fence = call!(eglCreateSyncKHR(display, egl::SYNC_FENCE, NULL) -> usize);
             let flush = egl::SYNC_FLUSH_COMMANDS_BIT;
@@ -261,7 +281,7 @@ fn the_hosts_extensions_take_our_handles_and_report_their_errors() {
             assert_eq!(call!(eglDestroySyncKHR(display, fence) -> u32), 0);
             assert_eq!((call!(eglQueryAPI() -> u32), egl_error()), (egl::OPENGL_ES_API, egl::SUCCESS));
         });
-        assert!(address("eglGetProcAddress", "eglCreatePixmapSurfaceHI").is_null());
+        assert!(Driver::LibGl.address("eglCreatePixmapSurfaceHI").is_null());
     });
 }
 
@@ -269,7 +289,7 @@ fn the_hosts_extensions_take_our_handles_and_report_their_errors() {
 fn a_window_gets_a_new_surface_while_its_destroyed_one_is_current() {
     in_own_process(|| {
         let server = Server::start();
-        // SAFETY: this is the process's only test, and it has started no thread.
+        // SAFETY: this test runs alone in a process of its own, and has started no thread.
         unsafe {
             env::set_var("DISPLAY", server.name());
             env::set_var("EGL_PLATFORM", "x11");

@@ -1,6 +1,6 @@
 //! The calls of an Android launcher and of LWJGL, in their order, on the Linux build and an X server's windows.
 //!
-//! It is a process of its own, because the order in which things are first loaded is part of the test.
+//! The game runs in a process of its own, because the order in which things are first loaded is part of the test.
 
 #![cfg(target_os = "linux")]
 #![allow(unsafe_code, reason = "this test calls a driver")]
@@ -20,6 +20,7 @@ use bridge::{Bridge, Surface};
 use glow::{self as gl, HasContext};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 use test_support::driver::Driver;
+use test_support::process::in_own_process;
 use windows::Server;
 
 const GLSLATE: &str = env!("CARGO_BIN_EXE_glslate");
@@ -34,9 +35,13 @@ const SHADERS: [(u32, &str); 2] = [
 
 #[test]
 fn a_game_starts_loses_its_window_and_goes_on() {
+    in_own_process(|test| test, play_a_game);
+}
+
+fn play_a_game() {
     let server = Server::start();
     let [game_folder, cache] = [(); 2].map(|()| tempfile::tempdir().unwrap());
-    // SAFETY: this is the process's only test, and it has started no thread.
+    // SAFETY: this test runs alone in a process of its own, and has started no thread.
     unsafe {
         env::set_var("DISPLAY", server.name());
         env::set_var("EGL_PLATFORM", "x11");
