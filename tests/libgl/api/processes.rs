@@ -1,9 +1,12 @@
 //! What needs a process of its own: exits, forks and a mock host. The programs are in `programs/`.
 
+use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
 use test_support::paths;
 use test_support::process::succeed;
+
+const SIGABRT: i32 = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Host {
@@ -11,8 +14,8 @@ enum Host {
     Mock,
 }
 
-/// Builds a program against the libGL and runs it. It must succeed; this gives what it printed.
-fn run(name: &str, host: Host) -> String {
+/// Builds a program against the libGL, and hands `launch` the command that runs it.
+fn build_and<T>(name: &str, host: Host, launch: impl FnOnce(&mut Command) -> T) -> T {
     let sources = paths::in_checkout("tests/libgl/api/programs");
     let library = paths::libgl();
     let [folder, cache] = [(); 2].map(|()| tempfile::tempdir().unwrap());
@@ -31,7 +34,12 @@ fn run(name: &str, host: Host) -> String {
     succeed(&mut build);
     // Mesa's own threads survive neither a fork nor its exit handlers.
     program.envs([("LP_NUM_THREADS", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")]);
-    succeed(program.env("GLSLATE_CACHE_DIR", cache.path())).out
+    launch(program.env("GLSLATE_CACHE_DIR", cache.path()))
+}
+
+/// Runs a program that must succeed, and gives what it printed.
+fn run(name: &str, host: Host) -> String {
+    build_and(name, host, |program| succeed(program).out)
 }
 
 #[test]
@@ -53,6 +61,19 @@ fn links_complete_and_are_cached_after_a_fork() {
 #[test]
 fn all_of_the_hosts_error_flags_are_cleared() {
     run("host_errors.cpp", Host::Mock);
+}
+
+/// The libGL is built with the same profile as this test.
+#[test]
+fn an_error_of_the_hosts_is_logged_as_our_fault_and_stops_a_debug_build() {
+    let output = build_and("our_fault.cpp", Host::Mock, |program| program.env_remove("GLSLATE_LOG").output().unwrap());
+    let [printed, logged] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(logged.contains("a fault in glslate: the host raised 0x501"), "{logged}");
+    if cfg!(debug_assertions) {
+        assert_eq!((output.status.signal(), &*printed), (Some(SIGABRT), "before\n"), "{logged}");
+    } else {
+        assert_eq!((output.status.code(), &*printed), (Some(0), "before\nafter\n"), "{logged}");
+    }
 }
 
 #[test]
