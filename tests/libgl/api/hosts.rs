@@ -18,6 +18,7 @@ fn es_3_0() {
         "a_clear_ignores",
         "compressed_blocks",
         "threads_make",
+        "debug_output::",
     ];
     rerun(Host::Es30, &tests);
 }
