@@ -1,7 +1,7 @@
 //! The GL state that has to be compiled into a program.
 
 use crate::emulation::Emulation;
-use crate::reflect::{ImageFormat, Reflection};
+use crate::reflect::ImageFormat;
 
 /// Desktop GL state that the driver below lacks, and that translated code therefore carries out.
 ///
@@ -63,24 +63,6 @@ impl GlState {
     /// Whether this element of `gl_ClipDistance` clips. One that has no bit cannot be disabled.
     pub(crate) fn is_clip_distance_enabled(&self, index: u32) -> bool {
         self.disabled_clip_distances.checked_shr(index).is_none_or(|bits| bits & 1 == 0)
-    }
-
-    /// The size of Vulkan's block of loose uniforms, which ends after the last one that this state reads.
-    pub(crate) fn loose_block_bytes(&self, reflection: &Reflection) -> u32 {
-        let layout = reflection.loose_block_layout();
-        if self.emulation.filters() {
-            layout.end
-        } else if self.emulation.depth_clamp {
-            layout.level_ranges
-        } else if self.emulation.blends() {
-            layout.depth_clamp
-        } else if self.point_size_uniform {
-            layout.point_size + 4
-        } else if self.clip_planes != 0 {
-            layout.point_size
-        } else {
-            layout.application_end
-        }
     }
 }
 

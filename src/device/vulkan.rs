@@ -5,6 +5,7 @@ use spirv::Capability;
 use super::Device;
 use crate::TranslateError;
 use crate::link::LinkedStage;
+use crate::lower::Lowered;
 
 macro_rules! vulkan_features {
     ($($flag:ident = $bit:literal, $name:literal, [$($capability:ident),*];)*) => {
@@ -16,6 +17,8 @@ macro_rules! vulkan_features {
         }
 
         impl VulkanFeatures {
+            const NAMES: &[(Self, &str)] = &[$((Self::$flag, $name)),*];
+
             /// The feature that a SPIR-V capability needs, and Vulkan's name for it.
             fn behind(capability: Capability) -> Option<(Self, &'static str)> {
                 match capability {
@@ -47,17 +50,28 @@ vulkan_features! {
 }
 
 impl Device {
+    /// The same device without one of Vulkan's features, such as `shaderClipDistance`. That suits a feature which was
+    /// not enabled, or which the driver gets wrong. A name that glslate does not look at changes nothing.
+    #[must_use]
+    pub fn without_vulkan_feature(mut self, name: &str) -> Self {
+        self.vulkan -= VulkanFeatures::NAMES.iter().filter(|row| row.1 == name).map(|row| row.0).collect();
+        self.point_size_after_vertex_stage &= self.vulkan.contains(VulkanFeatures::LATE_POINT_SIZE);
+        self
+    }
+
     /// Refuses a stage that the driver would be free to crash on.
-    pub(crate) fn check_for_vulkan(&self, linked: &LinkedStage, module: &[u32]) -> Result<(), TranslateError> {
+    pub(crate) fn check_for_vulkan(&self, linked: &LinkedStage, lowered: &Lowered) -> Result<(), TranslateError> {
         let stage = linked.module.stage;
         let refuse = |reason| Err(TranslateError::Unsupported { stage, reason });
-        for (feature, name) in crate::spirv::declared_capabilities(module).filter_map(VulkanFeatures::behind) {
+        for (feature, name) in crate::spirv::declared_capabilities(&lowered.words).filter_map(VulkanFeatures::behind) {
             if !self.vulkan.contains(feature) {
                 return refuse(format!("the device lacks {name}"));
             }
         }
         let limits = self.vulkan_locations[stage as usize];
-        for ((side, used), limit) in ["inputs", "outputs"].into_iter().zip(linked.locations_used()).zip(limits) {
+        let own_and_added = linked.locations_used().into_iter().zip(lowered.facts.added_locations);
+        let used = own_and_added.map(|(own, added)| own.max(added));
+        for ((side, used), limit) in ["inputs", "outputs"].into_iter().zip(used).zip(limits) {
             if used > limit {
                 return refuse(format!("its {side} take {used} locations, and the device has {limit}"));
             }

@@ -4,17 +4,24 @@
 //! either target, unless it says otherwise. `docs/emulation.md` tells a driver when to ask for which.
 
 mod color;
+mod descriptors;
+mod input;
 mod sampler;
 mod texels;
 mod uniforms;
 
+use std::ops::Range;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, LogicOp};
+pub use descriptors::{OwnDescriptor, OwnResource};
+pub use input::InputEmulation;
 pub use sampler::{Filter, Filters, SamplerEmulation};
 pub use texels::{Holder, ImageEmulation, Texels};
-pub use uniforms::{DepthClamp, LevelRange};
+pub use uniforms::{DepthClamp, LevelRange, OwnUniform};
 
 pub use crate::reflect::texel_format::{Number, TexelFormat};
+use crate::reflect::{Reflection, Uniform, UniformStorage};
 
 /// All that one variant of a program emulates. The default is nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,7 +31,7 @@ pub struct Emulation {
     pub samplers: Vec<(u32, SamplerEmulation)>,
     /// By slot.
     pub images: Vec<(u32, ImageEmulation)>,
-    /// In ESSL, the slots of buffer images that are storage blocks. They take the binding points after
+    /// The slots of buffer images that are storage blocks. In ESSL, they take the binding points after
     /// `storage_binding`, in this order.
     pub buffer_images: Vec<u32>,
     /// By draw buffer.
@@ -37,12 +44,12 @@ pub struct Emulation {
     pub alpha_to_coverage: Option<u8>,
     /// `GL_DEPTH_CLAMP`
     pub depth_clamp: bool,
-    /// In ESSL, what is drawn is antialiased.
+    /// What is drawn is antialiased.
     pub smoothing: Option<Smoothing>,
-    /// In ESSL, what is drawn. If a fragment shader needs its early tests, an added geometry stage then clips and
+    /// What is drawn. If a fragment shader needs its early tests, an added geometry stage then clips and
     /// clamps these, since a fragment that is tested early cannot be discarded or given another depth.
     pub primitives: Option<Primitives>,
-    /// In ESSL, one draw is repeated in rounds, and each round lets the next primitive through at each pixel. So
+    /// One draw is repeated in rounds, and each round lets the next primitive through at each pixel. So
     /// primitives that overlap blend in order, though the shader reads a copy of the framebuffer.
     pub takes_turns: bool,
     /// In ESSL, fragments add the samples that they cover to a counter, for `GL_SAMPLES_PASSED`.
@@ -50,8 +57,18 @@ pub struct Emulation {
     /// In ESSL, the location of an `ivec2` attribute that holds `gl_BaseVertex` and `gl_BaseInstance` in place of
     /// uniforms, so that they can come from an indirect command.
     pub bases_location: Option<u32>,
-    /// The binding point of the storage block that turns and counting use.
+    /// In ESSL, the binding point of the storage block that turns and counting use.
     pub storage_binding: u32,
+    /// In SPIR-V, 1D samplers and images, and arrays of them, are 2D ones of height 1. In ESSL they always are.
+    pub one_d_as_2d: bool,
+    /// In SPIR-V, a shader that blends reads a copy of the draw buffer, and not an input attachment.
+    pub reads_copies: bool,
+    /// In SPIR-V, [`OwnUniform::DrawId`] is added to `gl_DrawID`, so that a loop of draws can be a multi-draw.
+    pub offsets_draw_id: bool,
+    /// In SPIR-V, the vertex stage stores what transform feedback captures in storage buffers.
+    pub stores_captures: bool,
+    /// In SPIR-V, by location, the attributes that are not fetched as the shader declares them.
+    pub inputs: Vec<(u32, InputEmulation)>,
 }
 
 /// What reaches the rasterizer.
@@ -81,7 +98,7 @@ pub enum Counting {
     Tally,
 }
 
-/// Something that was asked for, and that a program's ESSL cannot do exactly.
+/// Something that was asked for, and that a program's code cannot do exactly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub enum Shortfall {
@@ -127,6 +144,41 @@ impl Emulation {
 
     pub(crate) fn color(&self, draw_buffer: u32) -> Option<ColorEmulation> {
         find(&self.colors, draw_buffer)
+    }
+
+    pub(crate) fn input(&self, location: u32) -> Option<InputEmulation> {
+        find(&self.inputs, location)
+    }
+
+    /// Whether the elements of an array of samplers or images can share one declaration.
+    pub(crate) fn treats_alike(&self, mut slots: Range<u32>) -> bool {
+        let of = |slot| (self.sampler(slot), self.image(slot), self.buffer_image(slot));
+        let first = of(slots.start);
+        // A filter's function serves one texture.
+        first.0.filters.is_none() && slots.all(|slot| of(slot) == first)
+    }
+
+    /// The same on Vulkan, where the lengths of folded buffer textures do not lie in an array.
+    pub(crate) fn treats_alike_on_vulkan(&self, slots: Range<u32>) -> bool {
+        !self.sampler(slots.start).is_folded && self.treats_alike(slots)
+    }
+
+    /// Whether some array is declared element by element on Vulkan.
+    pub(crate) fn splits_arrays(&self, reflection: &Reflection) -> bool {
+        let is_split = |uniform: &Uniform| {
+            let UniformStorage::Texture { descriptor, .. } = uniform.storage else { return false };
+            // A member of an array of structs is listed element by element.
+            let is_in_array = uniform.array_len.is_some() || descriptor.element > 0;
+            let end = descriptor.binding + descriptor.element + uniform.array_len.unwrap_or(1);
+            is_in_array && !self.treats_alike_on_vulkan(descriptor.binding..end)
+        };
+        reflection.uniforms.iter().any(is_split)
+    }
+
+    /// A later stage has no index by which to place what it emits.
+    pub(crate) fn stores_captures_of(&self, reflection: &Reflection) -> bool {
+        let ends_with_vertex_stage = reflection.geometry.is_none() && reflection.tessellation.is_none();
+        self.stores_captures && ends_with_vertex_stage && !reflection.captures.is_empty()
     }
 
     pub(crate) fn filters(&self) -> bool {

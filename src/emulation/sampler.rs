@@ -22,6 +22,12 @@ pub struct Filters {
     pub mipmap: Option<Filter>,
 }
 
+impl Filters {
+    pub(crate) fn without_mixing(self) -> Self {
+        Self { magnify: Filter::Nearest, minify: Filter::Nearest, mipmap: self.mipmap.and(Some(Filter::Nearest)) }
+    }
+}
+
 /// The part of sampling that the shader does. The default is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -36,8 +42,17 @@ pub struct SamplerEmulation {
     pub has_seams: bool,
     /// The axes that wrap by `GL_CLAMP`. The driver's sampler clamps them to the border.
     pub clamped_axes: [bool; 3],
+    /// With `filters`, in SPIR-V, the axes that wrap to a border whose colour is
+    /// [`OwnUniform::BorderColor`](super::OwnUniform::BorderColor). The driver's sampler clamps them to the edge.
+    pub border_axes: [bool; 3],
     /// The depth to compare with is clamped, as for a fixed-point texture.
     pub clamps_reference: bool,
-    /// A buffer texture is folded into a 2D texture 2,048 texels wide. ESSL only.
+    /// A buffer texture is folded into a 2D texture 2,048 texels wide.
     pub is_folded: bool,
+}
+
+impl SamplerEmulation {
+    pub(crate) fn has_border(self) -> bool {
+        self.filters.is_some() && self.border_axes.contains(&true)
+    }
 }

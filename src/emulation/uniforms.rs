@@ -1,5 +1,48 @@
 //! The values that emulation reads from uniforms, so that a change to them needs no new variant.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
+/// A uniform of glslate's own in Vulkan's block of loose uniforms. A number in it is the slot of a sampler or an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+pub enum OwnUniform {
+    /// `int`: what is added to the driver's `gl_DrawID`.
+    DrawId,
+    /// `float`: `glPointSize`.
+    PointSize,
+    /// `vec4[8]`: the user clip planes.
+    ClipPlanes,
+    /// `float`: `glLineWidth`.
+    LineWidth,
+    /// `vec4`: `glViewport`.
+    Viewport,
+    /// `vec4`: `glBlendColor`.
+    BlendColor,
+    /// `vec4[2]`: [`DepthClamp::floats`].
+    DepthClamp,
+    /// `ivec4`: how primitives that take turns are numbered.
+    Numbering,
+    /// `ivec4`: where a round finds and notes whose turn it is.
+    Planes,
+    /// `ivec4`: the draw's first vertex, its vertices in each instance, how many vertices may be captured, and its
+    /// first instance.
+    CaptureRange,
+    /// `ivec4`: the first word to write in each of the four capture buffers.
+    CaptureStarts,
+    /// `vec4`: [`LevelRange::floats`].
+    LevelRange(u32),
+    /// `int`: the texels of a folded buffer texture, or of a buffer image that is a storage block.
+    TextureLevels(u32),
+    /// `int`: whether the sampler takes the nearest level. Vulkan can be asked that, so no SPIR-V reads it.
+    NearestLevel(u32),
+    /// `int`: where a buffer image starts in its storage block.
+    FirstWord(u32),
+    /// Four words in the sampler's own kind of number: its border colour, after the texture's swizzle.
+    ///
+    /// For a shadow sampler, four floats: the border's depth, and then what the comparison gives for a reference that
+    /// is less than that, equal to it, and greater.
+    BorderColor(u32),
+}
+
 /// `glslate_LevelRange[slot]`: the levels that a sampler may read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LevelRange {

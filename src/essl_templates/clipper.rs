@@ -1,6 +1,7 @@
 //! A geometry stage that clips lines or triangles, and clamps their depth, for a fragment shader with early tests.
 //!
 //! A corner is held as its weights for the primitive's own vertices, so any varying follows from it.
+//! It is written as ESSL for OpenGL ES, and as desktop GLSL for glslate to turn into SPIR-V.
 
 use std::fmt::{self, Write};
 
@@ -28,6 +29,27 @@ pub(crate) struct Varying {
     pub name: String,
     pub ty: DataType,
     pub qualifiers: Qualifiers,
+    /// Its location and component, unless varyings match by name.
+    pub place: Option<(u32, u32)>,
+}
+
+/// Where the stage before puts a clip or a cull distance.
+#[derive(Clone, Hash)]
+pub(crate) enum Distance {
+    /// In an output of its own, which [`distance_name`] names.
+    Separate,
+    /// In a component of the varying with this name.
+    Packed { varying: String, lane: usize },
+    /// Nowhere, since it cuts nothing and nothing reads it.
+    Unused,
+}
+
+/// What the source is written in.
+#[derive(Clone, Copy)]
+pub(crate) enum Language {
+    Essl(EsslVersion),
+    /// Its positions are in Vulkan's clip space already.
+    Glsl,
 }
 
 #[derive(Clone, Hash)]
@@ -38,6 +60,8 @@ pub(crate) struct Clipper {
     /// Those of them that clip.
     pub enabled: Vec<u32>,
     pub cull_distances: u32,
+    /// Each clip distance, and then each cull distance.
+    pub distances: Vec<Distance>,
     pub clamps_depth: bool,
 }
 
@@ -85,10 +109,19 @@ fn qualifier_words(qualifiers: Qualifiers) -> String {
     all.into_iter().filter(|row| qualifiers.contains(row.0)).map(|row| row.1).collect()
 }
 
+fn layout_words(place: Option<(u32, u32)>) -> String {
+    match place {
+        None => String::new(),
+        // A matrix may not name a component.
+        Some((location, 0)) => format!("layout(location = {location}) "),
+        Some((location, component)) => format!("layout(location = {location}, component = {component}) "),
+    }
+}
+
 impl Clipper {
-    pub fn source(&self, version: EsslVersion) -> String {
+    pub fn source(&self, language: Language) -> String {
         let mut source = String::new();
-        self.write(&mut source, version).expect("a string takes all that is written");
+        self.write(&mut source, language).expect("a string takes all that is written");
         source
     }
 
@@ -125,12 +158,20 @@ impl Clipper {
     }
 
     fn distances(&self, index: u32) -> String {
-        format!("vec3({})", self.at_each_vertex(&distance_name(index)).join(", "))
+        let at_each_vertex = match &self.distances[index as usize] {
+            Distance::Separate => self.at_each_vertex(&distance_name(index)),
+            Distance::Packed { varying, lane } => {
+                self.at_each_vertex(&unclipped_name(varying)).map(|vector| format!("{vector}[{lane}]"))
+            }
+            Distance::Unused => unreachable!("a distance that cuts is passed on"),
+        };
+        format!("vec3({})", at_each_vertex.join(", "))
     }
 
-    fn write(&self, out: &mut String, version: EsslVersion) -> fmt::Result {
-        self.write_declarations(out, version)?;
-        self.write_emit(out)?;
+    fn write(&self, out: &mut String, language: Language) -> fmt::Result {
+        self.write_version(out, language)?;
+        self.write_declarations(out, language)?;
+        self.write_emit(out, language)?;
         out.push_str(CUT);
         writeln!(out, "\nvoid start() {{")?;
         writeln!(out, "    count = VERTICES;")?;
@@ -144,13 +185,8 @@ impl Clipper {
         writeln!(out, "}}")
     }
 
-    fn write_declarations(&self, out: &mut String, version: EsslVersion) -> fmt::Result {
-        let vertices = self.vertices();
-        // Each plane can add a corner to a triangle, and clamping makes up to three pieces.
-        let gained = |planes: usize| if vertices == 3 { self.enabled.len() + planes } else { 0 };
-        let most = vertices + gained(2);
-        let emitted = if self.clamps_depth { most + 2 * (vertices + gained(1)) } else { vertices + gained(0) };
-        let (input, output) = if vertices == 3 { ("triangles", "triangle_strip") } else { ("lines", "line_strip") };
+    fn write_version(&self, out: &mut String, language: Language) -> fmt::Result {
+        let Language::Essl(version) = language else { return writeln!(out, "#version 450") };
         match version {
             EsslVersion::V320 => writeln!(out, "#version 320 es")?,
             _ => writeln!(out, "#version 310 es\n#extension GL_EXT_geometry_shader : require")?,
@@ -158,15 +194,37 @@ impl Clipper {
         if self.varyings.iter().any(|varying| varying.qualifiers.contains(Qualifiers::NOPERSPECTIVE)) {
             writeln!(out, "#extension GL_NV_shader_noperspective_interpolation : require")?;
         }
+        Ok(())
+    }
+
+    fn write_declarations(&self, out: &mut String, language: Language) -> fmt::Result {
+        let vertices = self.vertices();
+        // Each plane can add a corner to a triangle, and clamping makes up to three pieces.
+        let gained = |planes: usize| if vertices == 3 { self.enabled.len() + planes } else { 0 };
+        let most = vertices + gained(2);
+        let emitted = if self.clamps_depth { most + 2 * (vertices + gained(1)) } else { vertices + gained(0) };
+        let (input, output) = if vertices == 3 { ("triangles", "triangle_strip") } else { ("lines", "line_strip") };
         writeln!(out, "#define VERTICES {vertices}\n#define MOST {most}")?;
         writeln!(out, "#define EACH(x) vec3(gl_in[0].x, gl_in[1].x, gl_in[VERTICES - 1].x)")?;
         writeln!(out, "precision highp float;\nprecision highp int;")?;
         writeln!(out, "layout({input}) in;\nlayout({output}, max_vertices = {emitted}) out;")?;
-        writeln!(out, "invariant gl_Position;\nuniform vec4 glslate_DepthClamp[2];")?;
-        for Varying { name, ty, qualifiers } in &self.varyings {
-            let words = qualifier_words(*qualifiers);
+        writeln!(out, "invariant gl_Position;")?;
+        match language {
+            Language::Essl(_) => writeln!(out, "uniform vec4 glslate_DepthClamp[2];")?,
+            // All that is read of it is the near plane, which Vulkan has at 0.
+            Language::Glsl => writeln!(out, "const vec4 glslate_DepthClamp[2] = vec4[](vec4(0), vec4(0));")?,
+        }
+        for Varying { name, ty, qualifiers, place } in &self.varyings {
+            let words = layout_words(*place) + &qualifier_words(*qualifiers);
             writeln!(out, "{words}in {ty} {}[];\n{words}out {ty} {name};", unclipped_name(name))?;
         }
+        if let Language::Essl(_) = language {
+            self.write_separate_distances(out)?;
+        }
+        writeln!(out, "vec3 corners[MOST];\nint count;")
+    }
+
+    fn write_separate_distances(&self, out: &mut String) -> fmt::Result {
         for index in 0..self.clip_distances + self.cull_distances {
             writeln!(out, "in float {}[];", distance_name(index))?;
         }
@@ -175,10 +233,10 @@ impl Clipper {
                 writeln!(out, "out float {name}[{len}];")?;
             }
         }
-        writeln!(out, "vec3 corners[MOST];\nint count;")
+        Ok(())
     }
 
-    fn write_emit(&self, out: &mut String) -> fmt::Result {
+    fn write_emit(&self, out: &mut String, language: Language) -> fmt::Result {
         writeln!(out, "\nvoid emit(vec3 at) {{")?;
         writeln!(
             out,
@@ -197,10 +255,13 @@ impl Clipper {
             };
             writeln!(out, "    {name} = {value};")?;
         }
-        let clips = (0..self.clip_distances).map(|index| (CLIP_DISTANCES, index));
-        let culls = (0..self.cull_distances).map(|index| (CULL_DISTANCES, index));
-        for ((name, element), index) in clips.chain(culls).zip(0..) {
-            writeln!(out, "    {name}[{element}] = dot({}, at);", self.distances(index))?;
+        // Packed distances are among the varyings.
+        if let Language::Essl(_) = language {
+            let clips = (0..self.clip_distances).map(|index| (CLIP_DISTANCES, index));
+            let culls = (0..self.cull_distances).map(|index| (CULL_DISTANCES, index));
+            for ((name, element), index) in clips.chain(culls).zip(0..) {
+                writeln!(out, "    {name}[{element}] = dot({}, at);", self.distances(index))?;
+            }
         }
         writeln!(out, "    gl_Position = position;\n    gl_PrimitiveID = gl_PrimitiveIDIn;\n    EmitVertex();\n}}")
     }

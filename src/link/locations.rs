@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::LinkedStage;
+use super::{CapturePlan, LinkedStage};
 use crate::glsl::tree::Storage;
 use crate::glsl::types::{Type, Types};
 
@@ -20,6 +20,13 @@ impl LinkedStage {
                 |(id, _)| Some(self.variables[id].slot.as_ref()?.location + count(&self.types, self.vertex_type(id)));
             placed.filter_map(end).max().unwrap_or(0)
         })
+    }
+
+    /// The location after its outputs, and after the copies that transform feedback records.
+    pub(crate) fn first_free_output(&self) -> u32 {
+        let end =
+            |capture: &CapturePlan| Some(capture.copy_location? + count(&self.types, self.captured_type(capture)));
+        self.captures.iter().filter_map(end).fold(self.locations_used()[1], u32::max)
     }
 }
 

@@ -169,6 +169,10 @@ impl LinkedStage {
         if self.module.globals[id].per_vertex { self.types.part(ty, 0) } else { ty }
     }
 
+    pub fn captured_type(&self, capture: &CapturePlan) -> Type {
+        capture.path.iter().fold(self.variables[capture.global].ty, |ty, &part| self.types.part(ty, part))
+    }
+
     /// Makes an array as long as another stage has it, if its size came from its uses or `regardless`.
     pub(super) fn grow(&mut self, id: Id<Global>, len: Option<u32>, regardless: bool) {
         let may_grow = regardless || self.module.globals[id].usage.contains(Usage::IMPLICITLY_SIZED);

@@ -1,5 +1,7 @@
 //! The uniforms of glslate's own, which the driver sets.
 
+use crate::emulation::OwnUniform;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum DriverUniform {
     BaseVertex,
@@ -21,6 +23,26 @@ pub(super) enum DriverUniform {
 }
 
 impl DriverUniform {
+    /// What Vulkan's block has for it. The slot matters only if it is an array by slot.
+    pub fn in_block(self, slot: u32) -> OwnUniform {
+        match self {
+            Self::DrawID => OwnUniform::DrawId,
+            Self::UserClipPlanes => OwnUniform::ClipPlanes,
+            Self::PointSize => OwnUniform::PointSize,
+            Self::TextureLevels => OwnUniform::TextureLevels(slot),
+            Self::LevelRange => OwnUniform::LevelRange(slot),
+            Self::NearestLevel => OwnUniform::NearestLevel(slot),
+            Self::BlendColor => OwnUniform::BlendColor,
+            Self::DepthClamp => OwnUniform::DepthClamp,
+            Self::Numbering => OwnUniform::Numbering,
+            Self::Planes => OwnUniform::Planes,
+            Self::FirstWord => OwnUniform::FirstWord(slot),
+            Self::Viewport => OwnUniform::Viewport,
+            Self::LineWidth => OwnUniform::LineWidth,
+            Self::BaseVertex | Self::BaseInstance | Self::LodBias => unreachable!("only ESSL needs {self:?}"),
+        }
+    }
+
     /// Its name in ESSL. Drivers look it up by this, so it is part of the public interface.
     pub fn name(self) -> &'static str {
         match self {

@@ -43,6 +43,7 @@ impl Lowerer<'_> {
 
         // Before the shader's own code, so that a fragment which these discard has no effects.
         self.begin_emulation();
+        self.unpack_distances();
         self.discard_clipped();
 
         // The shader's own code. An initializer may write an output, so the zeros come first.

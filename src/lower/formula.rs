@@ -234,6 +234,13 @@ impl Lowerer<'_> {
         Term(self.pure_builtin(function, result, operands), result)
     }
 
+    /// The same bits as another kind of number, or as they are if they have that kind already.
+    pub(super) fn with_bits_as(&mut self, value: impl Into<Formula>, kind: ScalarKind) -> Term {
+        let value = self.term(value);
+        let is_alike = value.kind() == kind || value.kind().is_real() && kind.is_real();
+        if is_alike { value } else { self.term(value.bits_as(kind)) }
+    }
+
     /// What a pointer points to.
     pub(super) fn loaded(&mut self, pointer: Value, ty: Type) -> Term {
         Term(self.load_pointer(pointer), ty)

@@ -1,4 +1,5 @@
 //! `textureGather` on a device that lacks it, or lacks its run-time or fourfold offsets: four lookups at texel centres.
+//! A border that the shader supplies needs them too.
 
 use naga::MathFunction;
 
@@ -21,7 +22,7 @@ impl Lowerer<'_> {
             || lookup.get(Role::Offset).is_some() && !lookup.has_constant_offset;
         let features = &self.target.features;
         let has_own = if has_free_offsets { features.gather_with_free_offsets } else { features.gather };
-        !has_own && lookup.shape.dimension != Dimension::Cube
+        (!has_own || lookup.sampling.has_border()) && lookup.shape.dimension != Dimension::Cube
     }
 
     pub(super) fn emulated_gather(&mut self, lookup: &mut Lookup, result: Type) -> Value {
@@ -45,13 +46,15 @@ impl Lowerer<'_> {
                 at.0 = self.binary(BinaryOperator::Add, at, offset);
             }
             let layer = lookup.shape.arrayed.then(|| self.slice(coordinate, 2, 1));
-            let parts: Vec<_> =
-                [(self.binary(BinaryOperator::Divide, at, size), VEC2)].into_iter().chain(layer).collect();
+            let position = (self.binary(BinaryOperator::Divide, at, size), VEC2);
+            let parts: Vec<_> = [position].into_iter().chain(layer).collect();
             lookup.set(Role::Coordinate, (self.join(coordinate.1, &parts), coordinate.1));
+            let ty = if lookup.shape.shadow { Type::FLOAT } else { result };
+            let texel = (self.sample(lookup, TextureOperation::Sample, ty), ty);
+            let base = self.bordered(lookup, position.into(), texel.into()).0;
             if lookup.shape.shadow {
-                return self.sample(lookup, TextureOperation::Sample, Type::FLOAT);
+                return base;
             }
-            let base = self.sample(lookup, TextureOperation::Sample, result);
             match component {
                 Some((index, _)) => self.add(naga::Expression::Access { base, index }),
                 None => self.part(base, 0),

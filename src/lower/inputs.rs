@@ -97,10 +97,11 @@ impl Lowerer<'_> {
                 from_driver(self, DriverUniform::BaseInstance)
             }
             BuiltIn::DrawIndex if !self.target.features.draw_parameters => from_driver(self, DriverUniform::DrawID),
-            BuiltIn::InstanceIndex if self.target.conventions.instance_includes_base => {
-                let (instance, base) = (self.load_system(builtin, ty), self.load_system(BuiltIn::BaseInstance, ty));
-                self.naga_binary(BinaryOperator::Subtract, instance, base)
+            BuiltIn::DrawIndex if self.state.emulation.offsets_draw_id => {
+                let (own, offset) = (self.load_system(builtin, ty), from_driver(self, DriverUniform::DrawID));
+                self.naga_binary(BinaryOperator::Add, own, offset)
             }
+            BuiltIn::InstanceIndex if self.target.conventions.instance_includes_base => self.instance_id(),
             BuiltIn::PointCoord
                 if self.target.conventions.point_origin_lower_left != self.state.point_origin_lower_left =>
             {
@@ -115,6 +116,16 @@ impl Lowerer<'_> {
             _ => return Place::new(Base::Pointer(self.system_pointer(builtin, StorageClass::Input, ty)), ty),
         };
         Place::new(Base::Value(value), ty)
+    }
+
+    /// `gl_InstanceID`, which counts from 0.
+    pub(super) fn instance_id(&mut self) -> Value {
+        let instance = self.load_system(BuiltIn::InstanceIndex, Type::INT);
+        if !self.target.conventions.instance_includes_base {
+            return instance;
+        }
+        let base = self.load_system(BuiltIn::BaseInstance, Type::INT);
+        self.naga_binary(BinaryOperator::Subtract, instance, base)
     }
 
     fn converted_frag_coord(&mut self) -> Value {

@@ -108,9 +108,10 @@ impl Lowerer<'_> {
         }
         let len: u32 = self.types.leaf_dimensions(variable.ty, resource.leaf).iter().product();
         let first = variable.bindings[resource.leaf];
-        let of = |slot| (emulation.sampler(slot), emulation.image(slot), emulation.buffer_image(slot));
-        // A filter's function serves one texture.
-        let is_alike = of(first).0.filters.is_none() && (first..first + len).all(|slot| of(slot) == of(first));
+        let is_alike = match self.target.conventions.loose_uniforms_in_block {
+            true => emulation.treats_alike_on_vulkan(first..first + len),
+            false => emulation.treats_alike(first..first + len),
+        };
         (!is_alike).then_some(len)
     }
 

@@ -25,6 +25,7 @@ mod interpolate;
 mod long_arrays;
 mod lookup;
 mod loops;
+mod loose;
 mod opaque;
 mod operator;
 mod out_parameters;
@@ -50,6 +51,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
+pub(crate) use self::loose::OwnLayout;
 pub(crate) use self::spending::Spending;
 pub(crate) use self::target::Target;
 
@@ -59,6 +61,7 @@ use self::constants::Constants;
 use self::dispatch::Dispatches;
 use self::emulate::plan::Plan;
 use self::function::{Callee, Instance};
+use self::loose::LooseBlock;
 use self::out_parameters::Carrier;
 use self::outputs::Publication;
 use self::patch::Patch;
@@ -67,7 +70,7 @@ use self::stub::StubKey;
 use self::target::TargetProperties;
 use self::types::NagaTypes;
 use crate::arena::Table;
-use crate::emulation::Shortfall;
+use crate::emulation::{OwnResource, OwnUniform, Shortfall};
 use crate::essl_templates::clipper::{Clipper, Varying};
 use crate::glsl::tree::{Global, Module};
 use crate::glsl::types::{Type, Types};
@@ -87,6 +90,10 @@ pub(crate) struct Lowered {
     /// The geometry stage to add after it.
     pub clipper: Option<Clipper>,
     pub spending: Spending,
+    /// On Vulkan, the uniforms of glslate's own that it reads, with their offsets.
+    pub own_uniforms: Vec<(OwnUniform, u32)>,
+    /// On Vulkan, the descriptors that emulation adds, with their bindings.
+    pub own_resources: Vec<(OwnResource, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Hash)]
@@ -104,9 +111,9 @@ pub(crate) struct StageFacts {
     pub has_second_source: bool,
     /// It is a fragment stage, and one of the program's own varyings reaches it flat.
     pub has_flat_varyings: bool,
-    /// It declares an array of samplers or images element by element.
-    pub splits_resource_array: bool,
     pub shortfall: Option<Shortfall>,
+    /// One more than the highest location of the inputs that emulation adds, and of such outputs.
+    pub added_locations: [u32; 2],
     /// How deep its branches and loops nest, `else if` included.
     pub nesting: u32,
     /// How many branches and loops it has.
@@ -133,6 +140,7 @@ struct Lowerer<'a> {
     naga_types: NagaTypes,
     constants: Constants,
     resources: Resources,
+    loose: LooseBlock,
     /// The variable that each global's loads and stores go to.
     variables: Table<Global, Option<Handle<naga::GlobalVariable>>>,
     /// The private globals that are too large for a zero initializer.
@@ -170,8 +178,8 @@ pub(crate) fn lower(
     options: &TranslateOptions,
 ) -> Result<Lowered, TranslateError> {
     let module = &*stage.module;
-    let target = TargetProperties::of(target, &options.device);
-    let plan = Plan::new(program, &target, &options.device, &options.gl_state);
+    let target = TargetProperties::of(target, program, options);
+    let plan = Plan::new(program, &target, &options.gl_state);
     let mut lowerer = Lowerer {
         program,
         stage,
@@ -187,6 +195,7 @@ pub(crate) fn lower(
         naga_types: NagaTypes::default(),
         constants: Constants::default(),
         resources: Resources::default(),
+        loose: LooseBlock::new(OwnLayout::new(&program.reflection, &options.gl_state)),
         variables: Table::new(&module.globals, |_| None),
         large_globals: Vec::new(),
         publication: Publication::default(),
@@ -223,6 +232,8 @@ pub(crate) fn lower(
         clipper: lowerer.finish_clipper(),
         facts: lowerer.facts,
         polyfills: lowerer.polyfills,
+        own_uniforms: lowerer.loose.read,
+        own_resources: lowerer.resources.own,
     })
 }
 

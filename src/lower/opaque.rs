@@ -7,12 +7,13 @@ use spirv::{Capability, Decoration, Dim, StorageClass};
 use super::builder::Leaf;
 use super::emulate::buffer_images::word_type;
 use super::emulate::images::Conversion;
+use super::emulate::words::Words;
 use super::patch::{ArrayPatch, ImageType, MemberPatch};
 use super::place::{Base, Index, Resource};
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::Limit;
-use crate::emulation::{ImageEmulation, SamplerEmulation, TexelFormat};
+use crate::emulation::{Filters, ImageEmulation, SamplerEmulation, TexelFormat};
 use crate::glsl::tree::Global;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
@@ -110,12 +111,13 @@ impl Lowerer<'_> {
         )
     }
 
-    fn image_format(&self, id: Id<Global>, leaf: usize, texel: ScalarKind) -> Option<ImageFormat> {
+    fn image_format(&self, id: Id<Global>, leaf: usize, slot: u32, texel: ScalarKind) -> Option<ImageFormat> {
         let binding = self.stage.variables[id].bindings[leaf];
         let bound =
             self.state.image_formats.iter().find(|row| row.0 == binding && row.1.texel() == texel).map(|row| row.1);
-        // ESSL needs some format even before one is bound.
-        let provisional = (!self.target.features.images_without_format).then_some(match texel {
+        // ESSL needs some format even before one is bound, and so does a storage block.
+        let is_block = self.state.emulation.buffer_image(slot).is_some();
+        let provisional = (!self.target.features.images_without_format || is_block).then_some(match texel {
             ScalarKind::Int => ImageFormat::Rgba32i,
             ScalarKind::Uint => ImageFormat::Rgba32ui,
             _ => ImageFormat::Rgba16f,
@@ -135,10 +137,17 @@ impl Lowerer<'_> {
     pub(super) fn sampling(&self, slot: u32, shape: TextureShape) -> SamplerEmulation {
         let mut sampling = self.state.emulation.sampler(slot);
         sampling.integers.take_if(|_| shape.shadow || shape.texel != ScalarKind::Float);
-        sampling.filters.take_if(|_| shape.texel != ScalarKind::Float || self.takes_no_level(shape));
         if shape.dimension == Dimension::Cube {
             sampling.clamped_axes = [false; 3];
         }
+        if shape.dimension == Dimension::Cube || !sampling.has_border() || !self.target.conventions.vulkan_emulations {
+            sampling.border_axes = [false; 3];
+        }
+        if shape.texel != ScalarKind::Float {
+            // Integers are never mixed, so only a border needs the shader's own taps.
+            sampling.filters = sampling.filters.filter(|_| sampling.has_border()).map(Filters::without_mixing);
+        }
+        sampling.filters.take_if(|_| self.takes_no_level(shape));
         sampling
     }
 
@@ -154,8 +163,8 @@ impl Lowerer<'_> {
         let slot = self.stage.variables[id].bindings[leaf] + element.unwrap_or(0);
         let mut qualifiers = self.module.globals[id].qualifiers;
         let (Type::Sampler(shape) | Type::Image(shape)) = ty else { unreachable!("textures are samplers and images") };
-        let seen = matches!(ty, Type::Image(_)).then(|| self.image_format(id, leaf, shape.texel));
-        let block = self.state.emulation.buffer_image(slot).filter(|_| self.target.conventions.gles_emulations);
+        let seen = matches!(ty, Type::Image(_)).then(|| self.image_format(id, leaf, slot, shape.texel));
+        let block = self.state.emulation.buffer_image(slot);
         if let Some((block, seen)) = block.zip(seen.flatten()).filter(|_| shape.dimension == Dimension::Buffer) {
             return self.buffer_image_block(slot, block, seen.texels(), qualifiers);
         }
@@ -193,7 +202,6 @@ impl Lowerer<'_> {
         let (placeholder, placeholder_index) = self.image_type(held_kind, image);
         let dimensions = if element.is_some() { Vec::new() } else { self.types.leaf_dimensions(whole, leaf) };
         self.facts.has_nested_resource_arrays |= dimensions.len() > 1;
-        self.facts.splits_resource_array |= element.is_some();
         self.spend(if format.is_some() { Limit::Images } else { Limit::Samplers }, dimensions.iter().product(), id);
         let mut decorations = self.binding_decorations(id, leaf, format.is_some());
         for (_, binding) in decorations.iter_mut().filter(|row| row.0 == Decoration::Binding) {
@@ -224,7 +232,7 @@ impl Lowerer<'_> {
         // Storing part of a word reads it too.
         let decorations = memory_decorations(qualifiers - Qualifiers::WRITEONLY).collect();
         let texture = Texture {
-            variable: self.block_of_words(number, word_type(format), decorations),
+            variable: self.block_of_words(Words::BufferImage { slot, number }, word_type(format), decorations),
             placeholder: self.naga_type(Type::UINT),
             placeholder_index: 0,
             has_format: true,
@@ -266,7 +274,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_folded_buffer(&self, slot: u32, shape: TextureShape) -> bool {
-        let is_asked = || self.target.conventions.gles_emulations && self.state.emulation.sampler(slot).is_folded;
+        let is_asked = || self.state.emulation.sampler(slot).is_folded;
         shape.dimension == Dimension::Buffer && (!self.target.features.buffer_textures || is_asked())
     }
 }

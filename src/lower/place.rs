@@ -221,6 +221,17 @@ impl Lowerer<'_> {
         Place { memory, resource, is_read_only: whole.is_read_only, ..Place::new(base, ty) }
     }
 
+    /// The scalars and vectors in a place, in the order of their locations.
+    pub(super) fn list_vectors(&mut self, place: Place, vectors: &mut Vec<Place>) {
+        if matches!(place.ty, Type::Scalar(_) | Type::Vector(..)) {
+            return vectors.push(place);
+        }
+        for index in 0..self.types.part_count(place.ty).unwrap_or(0) {
+            let part = self.part_place(place.clone(), Index::Constant(index));
+            self.list_vectors(part, vectors);
+        }
+    }
+
     /// The component that an index into a swizzle names.
     fn lane_of(&mut self, swizzle: Swizzle, index: Index) -> Index {
         let (position, ty) = match index {

@@ -8,12 +8,13 @@ use spirv::{Decoration, StorageClass};
 use super::builder::Leaf;
 use super::driver_uniform::DriverUniform;
 use super::opaque::{Access, Texture};
-use super::patch::{ArrayPatch, Decorations, GlobalPatch, MemberPatch};
+use super::patch::{ArrayPatch, Decorations, GlobalPatch};
 use super::place::{Base, Place, Resource};
-use super::{LOOSE_BLOCK, Lowerer, Value};
+use super::{Lowerer, Value};
 use crate::arena::Id;
+use crate::emulation::OwnResource;
 use crate::glsl::tree::{Global, Storage, Usage};
-use crate::glsl::types::{Contents, Layout, Member, Type};
+use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::link::memory::Memory;
@@ -35,8 +36,8 @@ pub(super) struct Resources {
     pub system_inputs: FxHashMap<spirv::BuiltIn, Variable>,
     /// Inputs that stand for no variable of the shader's, by name.
     pub extra_inputs: FxHashMap<String, Variable>,
-    /// The Vulkan block of loose uniforms, with the offset of each member that it has in this stage.
-    loose: Option<(Variable, Vec<u32>)>,
+    /// On Vulkan, the descriptors that emulation adds, with their bindings.
+    pub own: Vec<(OwnResource, u32)>,
 }
 
 pub(super) fn memory_decorations(qualifiers: Qualifiers) -> impl Iterator<Item = (Decoration, Option<u32>)> {
@@ -48,6 +49,10 @@ pub(super) fn memory_decorations(qualifiers: Qualifiers) -> impl Iterator<Item =
         (Qualifiers::WRITEONLY, Decoration::NonReadable),
     ];
     all.into_iter().filter(move |row| qualifiers.contains(row.0)).map(|row| (row.1, None))
+}
+
+pub(super) fn descriptor_at(binding: u32) -> Decorations {
+    smallvec![(Decoration::DescriptorSet, Some(0)), (Decoration::Binding, Some(binding))]
 }
 
 impl Lowerer<'_> {
@@ -95,10 +100,22 @@ impl Lowerer<'_> {
         let variable = &self.stage.variables[id];
         let descriptor = variable.bindings[leaf];
         if self.target.conventions.descriptor_sets {
-            return smallvec![(Decoration::DescriptorSet, Some(0)), (Decoration::Binding, Some(descriptor))];
+            return descriptor_at(descriptor);
         }
         let rebound = self.state.bindings.iter().find(|row| may_be_rebound && row.0 == descriptor).map(|row| row.1);
         rebound.or(variable.gl_binding).map(|binding| (Decoration::Binding, Some(binding))).into_iter().collect()
+    }
+
+    /// Gives a Vulkan binding, after the program's, to something that emulation adds.
+    pub(super) fn own_binding(&mut self, resource: OwnResource) -> Decorations {
+        let binding = self.program.binding_count
+            + match resource {
+                OwnResource::DestinationCopy(draw_buffer) => draw_buffer,
+                OwnResource::Turns => limits::DRAW_BUFFERS,
+                OwnResource::CaptureBuffer(buffer) => limits::DRAW_BUFFERS + 1 + buffer,
+            };
+        self.resources.own.push((resource, binding));
+        descriptor_at(binding)
     }
 
     pub(super) fn resource_place(&mut self, id: Id<Global>) -> Place {
@@ -135,58 +152,7 @@ impl Lowerer<'_> {
         )
     }
 
-    /// Where Vulkan's block keeps the driver's uniforms: after the application's.
-    fn driver_offset(&self, uniform: DriverUniform) -> u32 {
-        let layout = self.program.reflection.loose_block_layout();
-        match uniform {
-            DriverUniform::UserClipPlanes => layout.clip_planes,
-            DriverUniform::PointSize => layout.point_size,
-            DriverUniform::BlendColor => layout.blend_color,
-            DriverUniform::DepthClamp => layout.depth_clamp,
-            DriverUniform::LevelRange => layout.level_ranges,
-            _ => unreachable!("only ESSL needs {uniform:?}"),
-        }
-    }
-
-    fn loose_member(&mut self, offset: u32) -> Value {
-        if self.resources.loose.is_none() {
-            self.resources.loose = Some(self.loose_block());
-        }
-        let (block, offsets) = self.resources.loose.as_ref().expect("it was just made");
-        let (block, position) = (*block, offsets.binary_search(&offset).expect("the block has every live uniform"));
-        let block = self.leaf(Leaf::Global(block));
-        self.part(block, position as u32)
-    }
-
-    fn loose_block(&mut self) -> (Variable, Vec<u32>) {
-        let (stage, mut members) = (self.stage, Vec::new());
-        for (id, global) in stage.live_globals() {
-            if let Some(offset) = stage.variables[id].loose_offset {
-                let member = Member {
-                    name: global.name,
-                    ty: stage.variables[id].ty,
-                    qualifiers: Qualifiers::empty(),
-                    layout: Layout::default(),
-                };
-                members.push((offset, self.stored_member(&member, Memory::LOOSE, offset)));
-            }
-        }
-        for uniform in self.publication.driver_uniforms().chain(self.emulation_uniforms()) {
-            let (offset, ty) = (self.driver_offset(uniform), self.driver_type(uniform, Some(16)));
-            members.push((
-                offset,
-                (ty, MemberPatch { name: None, decorations: smallvec![(Decoration::Offset, Some(offset))] }),
-            ));
-        }
-        members.sort_by_key(|member| member.0);
-        let (offsets, members) = members.into_iter().unzip();
-        let ty = self.struct_type(Some(LOOSE_BLOCK.to_owned()), true, members);
-        self.facts.has_loose_block = true;
-        let decorations = smallvec![(Decoration::DescriptorSet, Some(0)), (Decoration::Binding, Some(0))];
-        (self.add_global(ty, StorageClass::Uniform, None, decorations), offsets)
-    }
-
-    fn driver_type(&mut self, uniform: DriverUniform, stride: Option<u32>) -> Handle<naga::Type> {
+    pub(super) fn driver_type(&mut self, uniform: DriverUniform, stride: Option<u32>) -> Handle<naga::Type> {
         let (ty, len) = match uniform {
             DriverUniform::BaseVertex | DriverUniform::BaseInstance | DriverUniform::DrawID => (Type::INT, None),
             DriverUniform::PointSize | DriverUniform::LineWidth => (Type::FLOAT, None),
@@ -207,7 +173,7 @@ impl Lowerer<'_> {
     /// A pointer to it.
     pub(super) fn driver_uniform(&mut self, uniform: DriverUniform) -> Value {
         if self.target.conventions.loose_uniforms_in_block {
-            return self.loose_member(self.driver_offset(uniform));
+            return self.own_uniform(uniform.in_block(0));
         }
         let variable = self.resources.driver_uniforms.get(&uniform).copied().unwrap_or_else(|| {
             let ty = self.driver_type(uniform, None);

@@ -27,15 +27,16 @@ pub(super) struct Part {
 
 impl Lowerer<'_> {
     pub(super) fn form(&self, id: Id<Global>, slot: &Slot) -> EsslForm {
+        let splits_for_clipper = self.plan.has_clipper() && self.stage.variables[id].ty.kind().is_none();
         if self.target.features.varyings_of_any_type {
-            return EsslForm::Whole;
+            return if splits_for_clipper && self.is_rasterized(id) { EsslForm::Split } else { EsslForm::Whole };
         }
         let contents = self.types.contents(self.stage.variables[id].ty);
         let is_linear =
             slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own));
         let splits_structs = self.target.workarounds.split_struct_varyings;
         let must_split = is_linear
-            || self.plan.has_clipper() && self.stage.variables[id].ty.kind().is_none()
+            || splits_for_clipper
             || contents.contains(Contents::STRUCT) && splits_structs
             || contents.contains(Contents::BLOCK) && !self.can_rasterize_block(self.stage.variables[id].ty);
         if must_split && self.is_rasterized(id) { EsslForm::Split } else { slot.essl_form }

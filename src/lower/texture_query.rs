@@ -48,6 +48,11 @@ impl Lowerer<'_> {
 
     /// This texture's element of a uniform array that has one for every descriptor.
     pub(super) fn per_texture_uniform(&mut self, uniform: DriverUniform, lookup: &Lookup) -> Value {
+        if self.target.conventions.loose_uniforms_in_block {
+            // An array that has such uniforms is split, unless it has just one element.
+            let pointer = self.own_uniform(uniform.in_block(lookup.slot));
+            return self.load_pointer(pointer);
+        }
         let (array, index) = (self.driver_uniform(uniform), self.flat_index(&lookup.resource, lookup.slot));
         let element = self.access(array, index);
         self.load_pointer(element)

@@ -1,5 +1,6 @@
 //! From a linked program to code for a driver.
 
+mod clipper;
 mod facts;
 mod pipeline;
 
@@ -7,8 +8,9 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 pub use self::facts::Facts;
 
-use crate::emulation::Shortfall;
+use crate::emulation::{OwnDescriptor, OwnUniform, Shortfall};
 use crate::essl::{InlinedSize, Written};
+use crate::essl_templates::clipper::Language;
 use crate::link::{Linked, LinkedStage};
 use crate::lower::{self, Lowered, Target};
 use crate::threads::{Size, Threads};
@@ -32,6 +34,18 @@ pub struct Spirv {
     /// Each draw buffer that the fragment shader [blends with](crate::emulation::Combination), and the binding at which
     /// it reads that as the input attachment of the same number.
     pub input_attachments: Vec<(u32, u32)>,
+    /// Each uniform of glslate's own that the code reads, and its offset in the block of loose uniforms.
+    pub own_uniforms: Vec<(OwnUniform, u32)>,
+    /// The descriptors that emulation adds.
+    pub own_descriptors: Vec<OwnDescriptor>,
+    /// The slots whose buffer image, if that is what they have, is a storage buffer.
+    pub buffer_images: Vec<u32>,
+    /// The slots whose buffer texture, if that is what they have, is a 2D image.
+    pub folded_buffers: Vec<u32>,
+    /// What it cannot do exactly, of the [`Emulation`](crate::emulation::Emulation) that was asked for.
+    pub shortfall: Option<Shortfall>,
+    /// What a driver would otherwise have to read the modules to learn.
+    pub facts: Facts,
 }
 
 /// The block that a program has in push constants.
@@ -72,9 +86,16 @@ fn lower_all(
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
     let stages = lower_all(program, Target::Vulkan, options)?;
     for (linked, (_, lowered)) in program.stages.iter().zip(&stages) {
-        options.device.check_for_vulkan(linked, &lowered.words)?;
+        options.device.check_for_vulkan(linked, lowered)?;
     }
-    pipeline::for_vulkan(program, stages, options)
+    let clipper = stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref());
+    let clipper = clipper.map(|clipper| clipper::to_spirv(clipper, &options.device)).transpose()?;
+    let mut spirv = pipeline::for_vulkan(program, stages, options)?;
+    // It has no resources and no uniforms, so no pass has anything to do in it.
+    if let Some(words) = clipper {
+        spirv.stages.insert(spirv.stages.len() - 1, (Stage::Geometry, words));
+    }
+    Ok(spirv)
 }
 
 pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
@@ -109,7 +130,7 @@ impl LoweredForEssl<'_> {
         // An instruction is about four words.
         let mut stages = self.threads.map(&self.stages, |(_, lowered)| Size(lowered.words.len() / 4), write)?;
         if let Some(clipper) = self.stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref()) {
-            let source = clipper.source(self.device.essl);
+            let source = clipper.source(Language::Essl(self.device.essl));
             let size = InlinedSize { nesting: clipper.nesting(), operations: clipper.operations() };
             stages.insert(stages.len() - 1, Written { stage: Stage::Geometry, source, size });
         }

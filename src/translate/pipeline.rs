@@ -3,12 +3,13 @@
 use spirv::StorageClass;
 
 use crate::device::EsExtensions;
+use crate::emulation::{OwnDescriptor, OwnUniform};
 use crate::link::Linked;
-use crate::lower::{LOOSE_BLOCK, Lowered, StageFacts};
+use crate::lower::{LOOSE_BLOCK, Lowered, OwnLayout, StageFacts};
 use crate::names;
 use crate::passes::{self, Module, Outcome, PassError, Split};
 use crate::reflect::Reflection;
-use crate::{PushConstantBlock, PushConstants, Spirv, Stage, Stages, TranslateError, TranslateOptions, Variant};
+use crate::{Facts, PushConstantBlock, PushConstants, Spirv, Stage, Stages, TranslateError, TranslateOptions, Variant};
 
 /// Runs the passes for Vulkan.
 pub(super) fn for_vulkan(
@@ -16,7 +17,7 @@ pub(super) fn for_vulkan(
     stages: Vec<(Stage, Lowered)>,
     options: &TranslateOptions,
 ) -> Result<Spirv, TranslateError> {
-    let reflection = &linked.reflection;
+    let (reflection, emulation) = (&linked.reflection, &options.gl_state.emulation);
     // Vulkan captures by decoration, so the new names are of no interest.
     let mut program =
         Program::with_common_passes(stages, wants_flat_captures(options), &mut linked.essl_captures.clone())?;
@@ -24,7 +25,7 @@ pub(super) fn for_vulkan(
     // After arrays have become flat, so that an element's binding is the array's plus its flat index. Lowering has
     // taken structs of resources apart already.
     let arrays_are_split = options.split_descriptors.is_some_and(|split| split != Split::Composites)
-        || program.0.iter().any(|code| code.lowered.facts.splits_resource_array);
+        || emulation.splits_arrays(reflection);
     if arrays_are_split {
         program.require("split-descriptors", reflection.stages, |stages| {
             passes::split_descriptors(stages, Split::Arrays)
@@ -32,7 +33,7 @@ pub(super) fn for_vulkan(
     }
 
     let has_loose_block = program.0.iter().any(|code| code.lowered.facts.has_loose_block);
-    let loose_bytes = if has_loose_block { options.gl_state.loose_block_bytes(reflection) } else { 0 };
+    let loose_bytes = if has_loose_block { OwnLayout::new(reflection, &options.gl_state).bytes } else { 0 };
     let push_constants = program.promote(reflection, loose_bytes, options)?;
 
     // Last, since the variant is a copy of the finished stage.
@@ -53,8 +54,23 @@ pub(super) fn for_vulkan(
     let read = (0..crate::limits::DRAW_BUFFERS).filter(|draw_buffer| read >> draw_buffer & 1 == 1);
     let input_attachments = read.map(|draw_buffer| (draw_buffer, linked.binding_count + draw_buffer)).collect();
 
-    let stages = program.finish().map(|(stage, lowered)| (stage, lowered.words)).collect();
-    Ok(Spirv { stages, non_indexed_vertex, loose_bytes, push_constants, arrays_are_split, input_attachments })
+    let shortfall = program.0.iter().find_map(|code| code.lowered.facts.shortfall);
+    let has_flat_varyings = program.0.iter().any(|code| code.lowered.facts.has_flat_varyings);
+    let folded = emulation.samplers.iter().map(|row| row.0).filter(|&slot| emulation.sampler(slot).is_folded);
+    Ok(Spirv {
+        own_uniforms: program.own_uniforms(),
+        own_descriptors: program.own_descriptors(),
+        buffer_images: emulation.buffer_images.clone(),
+        folded_buffers: folded.collect(),
+        stages: program.finish().map(|(stage, lowered)| (stage, lowered.words)).collect(),
+        non_indexed_vertex,
+        loose_bytes,
+        push_constants,
+        arrays_are_split,
+        input_attachments,
+        shortfall,
+        facts: Facts { has_flat_varyings, ..Facts::default() },
+    })
 }
 
 /// Runs the passes for the SPIR-V that becomes ESSL, which has no descriptors and takes the base vertex as a uniform.
@@ -107,6 +123,25 @@ impl Program {
             }
             (code.stage, code.lowered)
         })
+    }
+
+    /// In the order of their offsets.
+    fn own_uniforms(&self) -> Vec<(OwnUniform, u32)> {
+        let mut uniforms: Vec<_> = self.0.iter().flat_map(|code| &code.lowered.own_uniforms).copied().collect();
+        uniforms.sort_by_key(|&(_, offset)| offset);
+        uniforms.dedup();
+        uniforms
+    }
+
+    /// No two stages share one.
+    fn own_descriptors(&self) -> Vec<OwnDescriptor> {
+        let mut descriptors = Vec::new();
+        for code in &self.0 {
+            let stages = Stages::of(&[code.stage]);
+            let describe = |&(resource, binding): &_| OwnDescriptor { resource, binding, stages };
+            descriptors.extend(code.lowered.own_resources.iter().map(describe));
+        }
+        descriptors
     }
 
     fn stages_where(&self, holds: impl Fn(&StageFacts) -> bool) -> Stages {

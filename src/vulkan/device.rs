@@ -7,7 +7,8 @@ use crate::Device;
 use crate::device::VulkanFeatures;
 
 /// Reads the features and limits that bear on translation. A program that needs a missing feature is then refused
-/// by name. Create the logical device with each of these features that is present; docs/vulkan.md lists them.
+/// by name, unless the feature is emulated. Create the logical device with each of these features that is present;
+/// docs/vulkan.md lists them.
 ///
 /// # Safety
 /// `physical` belongs to `instance`, and both are of Vulkan 1.1 or later.

@@ -20,7 +20,7 @@ use ash::vk;
 pub use device::read_device;
 pub use objects::{Draw, ProgramObjects};
 pub use pipeline_cache::PipelineCache;
-pub use slots::{Slot, Source};
+pub use slots::{Slot, Source, slots};
 pub use uniforms::{Component, UniformError, Uniforms};
 
 /// For `VkPipelineTessellationDomainOriginStateCreateInfo`, so that `cw` and `ccw` mean what they do in GL.

@@ -43,7 +43,7 @@ impl ProgramObjects {
             device: device.clone(),
             modules: Vec::new(),
             non_indexed_vertex: None,
-            slots: slots::list(reflection, spirv),
+            slots: slots(reflection, spirv),
             push_constant_range: spirv.push_constants.map(|block| push_constant_range(reflection, spirv, block)),
             set_layout: vk::DescriptorSetLayout::null(),
             pipeline_layout: vk::PipelineLayout::null(),

@@ -3,7 +3,8 @@
 use ash::vk;
 
 use super::stage_flags;
-use crate::reflect::{DataType, Descriptor, Dimension, Reflection, UniformStorage};
+use crate::emulation::OwnResource;
+use crate::reflect::{DataType, Descriptor, Dimension, Reflection, TextureShape, UniformStorage};
 use crate::{PushConstantBlock, Spirv, Stage, Stages};
 
 /// One descriptor of set 0 that must be written before a draw.
@@ -43,10 +44,18 @@ pub enum Source {
     },
     /// The image of the draw buffer with this number, for a shader that blends.
     DrawBuffer(u32),
+    /// A copy of the draw buffer with this number, for a shader that blends.
+    DestinationCopy(u32),
+    /// The buffer in which primitives take turns.
+    EmulationBlock,
+    /// The buffer of the buffer image in this slot, which has no [`Source::Texture`].
+    BufferImage(u32),
+    /// The buffer at this binding point of transform feedback.
+    CaptureBuffer(u32),
 }
 
-/// In the order of binding and element.
-pub(super) fn list(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
+/// Every descriptor to write for a translation, in the order of binding and element.
+pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
     let mut slots = Vec::new();
     let mut add = |Descriptor { binding, element }, ty, stages: Stages, source| {
         let (binding, element) = if spirv.arrays_are_split { (binding + element, 0) } else { (binding, element) };
@@ -71,27 +80,43 @@ pub(super) fn list(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
         let UniformStorage::Texture { descriptor: first, .. } = uniform.storage else { continue };
         for element in 0..uniform.array_len.unwrap_or(1) {
             let descriptor = Descriptor { element: first.element + element, ..first };
-            add(
-                descriptor,
-                texture_descriptor(uniform.ty),
-                uniform.stages,
-                Source::Texture { uniform: index, element },
-            );
+            let slot = descriptor.binding + descriptor.element;
+            if is_buffer_image(uniform.ty) && spirv.buffer_images.contains(&slot) {
+                add(descriptor, vk::DescriptorType::STORAGE_BUFFER, uniform.stages, Source::BufferImage(slot));
+            } else {
+                let ty = texture_descriptor(uniform.ty, spirv.folded_buffers.contains(&slot));
+                add(descriptor, ty, uniform.stages, Source::Texture { uniform: index, element });
+            }
         }
     }
     for &(draw_buffer, binding) in &spirv.input_attachments {
         let (descriptor, source) = (Descriptor { binding, element: 0 }, Source::DrawBuffer(draw_buffer));
         add(descriptor, vk::DescriptorType::INPUT_ATTACHMENT, Stages::of(&[Stage::Fragment]), source);
     }
+    for own in &spirv.own_descriptors {
+        let (ty, source) = match own.resource {
+            OwnResource::DestinationCopy(draw_buffer) => {
+                (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, Source::DestinationCopy(draw_buffer))
+            }
+            OwnResource::Turns => (vk::DescriptorType::STORAGE_BUFFER, Source::EmulationBlock),
+            OwnResource::CaptureBuffer(buffer) => (vk::DescriptorType::STORAGE_BUFFER, Source::CaptureBuffer(buffer)),
+        };
+        add(Descriptor { binding: own.binding, element: 0 }, ty, own.stages, source);
+    }
     slots.sort_by_key(|slot| (slot.binding, slot.element));
     slots
 }
 
-fn texture_descriptor(ty: DataType) -> vk::DescriptorType {
+fn is_buffer_image(ty: DataType) -> bool {
+    matches!(ty, DataType::Image(shape) if shape.dimension == Dimension::Buffer)
+}
+
+fn texture_descriptor(ty: DataType, is_folded: bool) -> vk::DescriptorType {
+    let is_buffer = |shape: TextureShape| shape.dimension == Dimension::Buffer && !is_folded;
     match ty {
-        DataType::Image(shape) if shape.dimension == Dimension::Buffer => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
+        DataType::Image(shape) if is_buffer(shape) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
         DataType::Image(_) => vk::DescriptorType::STORAGE_IMAGE,
-        DataType::Sampler(shape) if shape.dimension == Dimension::Buffer => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
+        DataType::Sampler(shape) if is_buffer(shape) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
         _ => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
     }
 }

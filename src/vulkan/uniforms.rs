@@ -152,7 +152,8 @@ impl Uniforms {
 
     /// The loose uniforms' block, for push constants or for [`Source::LooseUniforms`](super::Source::LooseUniforms).
     /// It serves every translation of the program: one reads only the first
-    /// [`Spirv::loose_bytes`](crate::Spirv::loose_bytes).
+    /// [`Spirv::loose_bytes`](crate::Spirv::loose_bytes). For [`own_uniforms`](crate::Spirv::own_uniforms) that have
+    /// no setter here, resize a copy to that length and write them into it.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

@@ -5,7 +5,7 @@ use spirv::{BuiltIn, Capability, Decoration, Dim, Op, StorageClass};
 use super::texels::masks;
 use crate::device::Limit;
 use crate::emulation::{
-    Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, Holder, LogicOp, Number, Texels,
+    Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, Holder, LogicOp, Number, OwnResource, Texels,
 };
 use crate::glsl::types::Type;
 use crate::lower::Lowerer;
@@ -24,7 +24,7 @@ use crate::reflect::ScalarKind;
 pub(in crate::lower) enum Destination {
     /// In its own output, by `GL_EXT_shader_framebuffer_fetch`.
     Output(Variable),
-    /// In a copy for ESSL, and in an input attachment for Vulkan.
+    /// In a copy, or in an input attachment.
     Texture { variable: Variable, placeholder: naga::Handle<naga::Type>, placeholder_index: usize },
 }
 
@@ -134,6 +134,9 @@ impl Lowerer<'_> {
         let mut decorations = Decorations::new();
         if read == DrawBufferRead::Copy {
             self.spend_own(Limit::Samplers, 1, "a copy of a draw buffer");
+            if self.target.conventions.descriptor_sets {
+                decorations = self.own_binding(OwnResource::DestinationCopy(location));
+            }
         } else {
             self.patch.require(Capability::InputAttachment);
             self.facts.input_attachments |= 1 << location;

@@ -4,6 +4,7 @@
 use spirv::{BuiltIn, ExecutionMode, StorageClass};
 
 use super::plan::Cut;
+use super::varyings::Added;
 use crate::Stage;
 use crate::device::Limit;
 use crate::glsl::builtins::BuiltinVariable;
@@ -44,7 +45,7 @@ impl Lowerer<'_> {
             return;
         }
         if self.stage.feeds_rasterizer {
-            self.emulated.depth.varying = Some(self.added_varying(StorageClass::Output, "ClipDepth", Type::FLOAT));
+            self.emulated.depth.varying = Some(self.added_varying(StorageClass::Output, Added::ClipDepth, Type::FLOAT));
         } else if self.module.stage == Stage::Fragment {
             self.spend_own(Limit::InputComponents, 1, "the depth to clamp");
             self.compute_window_depth();
@@ -53,7 +54,7 @@ impl Lowerer<'_> {
 
     /// This comes first, where derivatives are sure to be defined.
     fn compute_window_depth(&mut self) {
-        let input = self.added_varying(StorageClass::Input, "ClipDepth", Type::FLOAT);
+        let input = self.added_varying(StorageClass::Input, Added::ClipDepth, Type::FLOAT);
         let (range, offset) = (self.depth_parameters(0), self.depth_parameters(1));
         let position = Term(self.load_system(BuiltIn::FragCoord, Type::VEC4), Type::VEC4);
         let clip_depth = self.load_global(input, Type::FLOAT);

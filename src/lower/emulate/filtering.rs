@@ -51,7 +51,7 @@ struct Spot {
 }
 
 fn result_type(lookup: &Lookup) -> Type {
-    if lookup.shape.shadow { Type::FLOAT } else { Type::VEC4 }
+    if lookup.shape.shadow { Type::FLOAT } else { Type::Vector(lookup.shape.texel, 4) }
 }
 
 impl Lowerer<'_> {
@@ -206,11 +206,13 @@ impl Lowerer<'_> {
             }
             None => centre / spot.size,
         };
-        let coordinate = self.term(join([position].into_iter().chain(request.layer.map(Formula::from))));
+        let position = self.term(position);
+        let coordinate = self.term(join([position.into()].into_iter().chain(request.layer.map(Formula::from))));
         let mut tap = taps.clone();
         tap.set(Role::Coordinate, coordinate.operand());
         tap.set(Role::Level, spot.level.operand());
         self.fit_to_target(&mut tap);
-        Term(self.sample(&mut tap, TextureOperation::Sample, result_type(taps)), result_type(taps))
+        let texel = Term(self.sample(&mut tap, TextureOperation::Sample, result_type(taps)), result_type(taps));
+        self.bordered(taps, position, texel)
     }
 }

@@ -1,6 +1,8 @@
 //! The code behind [`Emulation`](crate::emulation::Emulation).
 
+mod attributes;
 pub(super) mod blending;
+mod border;
 pub(super) mod buffer_images;
 mod counting;
 pub(super) mod depth_clamp;
@@ -11,7 +13,8 @@ pub(super) mod plan;
 mod smoothing;
 mod texels;
 mod turns;
-mod words;
+pub(super) mod varyings;
+pub(super) mod words;
 
 use spirv::{BuiltIn, StorageClass};
 
@@ -23,7 +26,6 @@ use super::resources::Variable;
 use super::{Lowerer, Value};
 use crate::Stage;
 use crate::glsl::types::Type;
-use crate::glsl::words::Qualifiers;
 use crate::link::Slot;
 use crate::names;
 use crate::reflect::ScalarKind;
@@ -42,6 +44,7 @@ pub(super) struct Declared {
 impl Lowerer<'_> {
     /// Runs before any of the shader's own code.
     pub(super) fn begin_emulation(&mut self) {
+        self.convert_attributes();
         self.declare_clamped_depth();
         self.begin_smoothing();
         self.begin_turn();
@@ -85,21 +88,12 @@ impl Lowerer<'_> {
         self.term(pair.lane((builtin == BuiltIn::BaseInstance).into())).0
     }
 
-    /// A varying of emulation's own, in the first location that the program leaves free.
-    fn added_varying(&mut self, class: StorageClass, name: &str, ty: Type) -> Variable {
-        let last = self.program.stages.iter().find(|stage| stage.feeds_rasterizer);
-        let location = last.map_or(0, |last| last.locations_used()[1]);
-        let qualifiers = if ty == Type::INT { Qualifiers::FLAT } else { Qualifiers::empty() };
-        let slot = Slot { name: format!("{}{name}", names::PREFIX), location, qualifiers, ..Slot::default() };
-        self.located_variable(class, &slot, ty)
-    }
-
-    fn load_global(&mut self, variable: Variable, ty: Type) -> Term {
+    pub(super) fn load_global(&mut self, variable: Variable, ty: Type) -> Term {
         let pointer = self.leaf(Leaf::Global(variable));
         self.loaded(pointer, ty)
     }
 
-    fn store_global(&mut self, variable: Variable, value: impl Into<Formula>) {
+    pub(super) fn store_global(&mut self, variable: Variable, value: impl Into<Formula>) {
         let (value, pointer) = (self.term(value), self.leaf(Leaf::Global(variable)));
         self.store_pointer(pointer, value.0);
     }

@@ -5,14 +5,13 @@
 
 use spirv::BuiltIn;
 
-use crate::device::EsExtensions;
 use crate::emulation::{Counting, Primitives, Shortfall, Smoothing};
 use crate::glsl::builtins::textures::TextureOperation;
 use crate::glsl::builtins::{BuiltinFunction, BuiltinVariable};
 use crate::glsl::tree::{ExpressionKind, Statement, Storage, Usage};
 use crate::link::{Linked, LinkedStage};
 use crate::lower::target::TargetProperties;
-use crate::{Device, GlState, Stage};
+use crate::{GlState, Stage};
 
 /// Where a primitive is cut, by clip distances or by the planes that depth is clamped to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,11 +80,11 @@ pub(in crate::lower) fn distance_count(program: &Linked, state: &GlState, kind: 
 }
 
 impl Plan {
-    pub fn new(program: &Linked, target: &TargetProperties, device: &Device, state: &GlState) -> Self {
+    pub fn new(program: &Linked, target: &TargetProperties, state: &GlState) -> Self {
         let Some(fragment) = program.stages.iter().find(|stage| stage.module.stage == Stage::Fragment) else {
             return Self::default();
         };
-        let (emulation, has_gles_emulations) = (&state.emulation, target.conventions.gles_emulations);
+        let emulation = &state.emulation;
         let count = |kind| distance_count(program, state, kind);
         let is_enabled = |index| state.is_clip_distance_enabled(index);
         let has_distances = count(BuiltIn::ClipDistance).is_some_and(|count| (0..count).any(is_enabled))
@@ -96,11 +95,11 @@ impl Plan {
             early_tests: fragment.module.layout.early_fragment_tests,
             clipping: in_fragments(has_distances && !has_own_clipping),
             depth_clamp: in_fragments(emulation.depth_clamp),
-            smoothing: emulation.smoothing.filter(|_| has_gles_emulations),
-            takes_turns: emulation.takes_turns && has_gles_emulations,
+            smoothing: emulation.smoothing,
+            takes_turns: emulation.takes_turns,
             ..Self::default()
         };
-        let counts = has_gles_emulations && emulation.counting == Some(Counting::WhileDrawing);
+        let counts = target.conventions.counts_samples && emulation.counting == Some(Counting::WhileDrawing);
         if !plan.needs_late_tests() && !counts {
             return plan;
         }
@@ -112,8 +111,7 @@ impl Plan {
             plan.shortfall = Some(Shortfall::PatchTurns);
         }
         if plan.early_tests && plan.needs_late_tests() {
-            let can_cut = has_gles_emulations
-                && device.has(EsExtensions::GEOMETRY)
+            let can_cut = target.features.geometry_stage
                 && program.reflection.geometry.is_none()
                 && program.reflection.captures.is_empty()
                 && !(has_distances && has_own_clipping);

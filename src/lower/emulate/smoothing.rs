@@ -2,6 +2,7 @@
 
 use spirv::{BuiltIn, StorageClass};
 
+use super::varyings::Added;
 use crate::Stage;
 use crate::device::Limit;
 use crate::emulation::Smoothing;
@@ -27,7 +28,7 @@ impl Lowerer<'_> {
     pub(super) fn begin_smoothing(&mut self) {
         let Some(smoothing) = self.plan.smoothing else { return };
         if smoothing == Smoothing::Lines && self.stage.feeds_rasterizer {
-            self.emulated.smoothing.line_position = Some(self.added_varying(StorageClass::Output, "Line", VEC3));
+            self.emulated.smoothing.line_position = Some(self.added_varying(StorageClass::Output, Added::Line, VEC3));
         }
         if self.module.stage != Stage::Fragment {
             return;
@@ -51,7 +52,7 @@ impl Lowerer<'_> {
     /// The line's width, and the fragment's distance from its middle.
     fn place_in_line(&mut self) -> (Term, Formula) {
         self.spend_own(Limit::InputComponents, 3, "the middle of a smooth line");
-        let input = self.added_varying(StorageClass::Input, "Line", VEC3);
+        let input = self.added_varying(StorageClass::Input, Added::Line, VEC3);
         let (clip, viewport) = (self.load_global(input, VEC3), self.driver_uniform(DriverUniform::Viewport));
         let viewport = self.loaded(viewport, Type::VEC4);
         let share = clip.first(2) / clip.lane(2) * 0.5 + 0.5;

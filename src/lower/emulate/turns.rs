@@ -6,15 +6,14 @@
 
 use spirv::{BuiltIn, Op, StorageClass};
 
+use super::varyings::Added;
 use crate::Stage;
 use crate::glsl::types::Type;
-use crate::link::Slot;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
 use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::formula::*;
 use crate::lower::resources::Variable;
-use crate::names;
 use crate::reflect::{Primitive, ScalarKind};
 
 const IVEC4: Type = Type::Vector(ScalarKind::Int, 4);
@@ -55,12 +54,12 @@ impl Lowerer<'_> {
         match self.module.stage {
             _ if !self.plan.takes_turns => {}
             Stage::Vertex if !is_tessellated => {
-                self.emulated.turns.output = Some(self.added_varying(StorageClass::Output, "Instance", Type::INT));
+                self.emulated.turns.output = Some(self.added_varying(StorageClass::Output, Added::Instance, Type::INT));
             }
             Stage::Geometry => {
                 let vertices = reflection.geometry.map_or(1, |geometry| vertices_of(geometry.input));
                 let input = (!is_tessellated).then(|| self.instance_of_each_vertex(vertices));
-                let output = Some(self.added_varying(StorageClass::Output, "Primitive", Type::INT));
+                let output = Some(self.added_varying(StorageClass::Output, Added::Primitive, Type::INT));
                 self.emulated.turns = TurnVariables { input, output, state: Some(self.private_scalar(Type::INT)) };
             }
             Stage::Fragment => self.take_turn(),
@@ -69,8 +68,7 @@ impl Lowerer<'_> {
     }
 
     fn instance_of_each_vertex(&mut self, vertices: u32) -> Variable {
-        let qualifiers = crate::glsl::words::Qualifiers::FLAT;
-        let slot = Slot { name: format!("{}Instance", names::PREFIX), qualifiers, ..Slot::default() };
+        let slot = self.added_slot(StorageClass::Input, Added::Instance);
         let element = self.naga_type(Type::INT);
         let (ty, decorations) =
             (self.nested_arrays(element, &[vertices]), self.slot_decorations(&slot, StorageClass::Input));
@@ -88,11 +86,11 @@ impl Lowerer<'_> {
     fn take_turn(&mut self) {
         let reflection = &self.program.reflection;
         let number = if reflection.geometry.is_some() {
-            let input = self.added_varying(StorageClass::Input, "Primitive", Type::INT);
+            let input = self.added_varying(StorageClass::Input, Added::Primitive, Type::INT);
             self.load_global(input, Type::INT).into()
         } else {
             let is_passed = reflection.tessellation.is_none();
-            let input = is_passed.then(|| self.added_varying(StorageClass::Input, "Instance", Type::INT));
+            let input = is_passed.then(|| self.added_varying(StorageClass::Input, Added::Instance, Type::INT));
             let instance = input.map(|input| self.load_global(input, Type::INT));
             self.drawn_primitive(instance)
         };
@@ -124,7 +122,7 @@ impl Lowerer<'_> {
         let TurnVariables { input, output, state } = self.emulated.turns;
         match (output, state) {
             (Some(output), None) => {
-                let instance = self.system_integer(BuiltIn::InstanceIndex);
+                let instance = Term(self.instance_id(), Type::INT);
                 self.store_global(output, instance);
             }
             (Some(output), Some(emitted)) => self.number_emitted_vertex(input, output, emitted),

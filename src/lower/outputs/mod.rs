@@ -1,5 +1,6 @@
 //! Outputs. Most are written directly. One that must be adjusted is written to a private shadow, and [`publish`]ed.
 
+mod captures;
 mod colors;
 mod publish;
 
@@ -67,6 +68,8 @@ pub(super) struct Publication {
     position: Option<Variable>,
     /// Split variables that are recorded too, each with its whole output.
     captured_wholes: Vec<(Id<Global>, Variable)>,
+    /// The storage blocks that stand in for transform feedback, by the number of their buffer.
+    capture_buffers: Vec<(u32, Variable)>,
     /// The `gl_ClipDistance` that clip planes fill, and the vertex that they are applied to.
     clip_planes: Option<(Variable, Id<Global>)>,
     /// A point size that the shader does not set, and whether it comes from a uniform or is 1.
@@ -131,6 +134,7 @@ impl<'a> Lowerer<'a> {
                 self.publication.w = Some(self.located_variable(StorageClass::Output, &Self::w_slot(), Type::FLOAT));
             }
             self.declare_capture_copies();
+            self.declare_capture_buffers();
             self.declare_clip_planes();
             self.declare_point_size(overrides_point_size);
         }
@@ -240,8 +244,7 @@ impl<'a> Lowerer<'a> {
             else {
                 continue;
             };
-            let ty =
-                capture.path.iter().fold(stage.variables[capture.global].ty, |ty, &part| self.types.part(ty, part));
+            let ty = stage.captured_type(capture);
             let slot = Slot { name: format!("{}Captured{index}", names::PREFIX), location, ..Slot::default() };
             let output = self.located_variable(StorageClass::Output, &slot, ty);
             self.record(output, capture, true);

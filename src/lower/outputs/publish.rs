@@ -27,6 +27,7 @@ impl Lowerer<'_> {
         let publication = self.publication.clone();
         publication.shadows.iter().for_each(|shadow| self.publish_shadow(shadow));
         publication.copies.iter().for_each(|copy| self.publish_copy(copy));
+        self.store_captures(&publication.capture_buffers);
         for (global, output) in publication.captured_wholes {
             let (from, pointer) = (self.global_place(global), self.leaf(Leaf::Global(output)));
             self.copy_output(&from, &Place::new(Base::Pointer(pointer), from.ty));
@@ -45,6 +46,7 @@ impl Lowerer<'_> {
         }
         self.publish_line_position(publication.position);
         self.publish_distances(publication.position);
+        self.pack_distances();
         self.publish_colors(&publication.colors);
         self.finish_emulation();
     }

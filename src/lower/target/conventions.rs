@@ -1,8 +1,10 @@
 //! Where the targets do one thing in different ways.
 
 use super::Target;
-use crate::Device;
+use super::features::Features;
+use crate::TranslateOptions;
 use crate::device::EsExtensions;
+use crate::link::Linked;
 
 /// How a fragment shader that blends reads what its draw buffer holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,22 +36,29 @@ pub(in crate::lower) struct Conventions {
     pub sampling_qualifiers_at_both_ends: bool,
     /// Transform feedback is described in the code, and not by names given to the driver.
     pub captures_by_decoration: bool,
+    /// The vertex stage stores what transform feedback captures.
+    pub captures_by_stores: bool,
 
     /// A resource has its descriptor's binding, and not a GL unit or binding point.
     pub descriptor_sets: bool,
     /// The uniforms outside blocks, the driver's among them, are members of one block.
     pub loose_uniforms_in_block: bool,
     pub draw_buffer_read: DrawBufferRead,
-    /// Smoothing, turns, counting, folding, buffer images in blocks and the clipper apply when asked for.
-    pub gles_emulations: bool,
+    /// The shader counts its samples when asked to.
+    pub counts_samples: bool,
+    /// Converted inputs and border colours apply when asked for.
+    pub vulkan_emulations: bool,
     /// What the stage takes of OpenGL ES's limits is counted.
     pub gles_limits: bool,
 }
 
 impl Conventions {
-    pub(super) fn of(target: Target, device: &Device) -> Self {
+    pub(super) fn of(target: Target, program: &Linked, options: &TranslateOptions, features: &Features) -> Self {
+        let (device, emulation) = (&options.device, &options.gl_state.emulation);
         let (vulkan, essl) = (target == Target::Vulkan, target == Target::Essl);
+        let captures_by_stores = vulkan && emulation.stores_captures_of(&program.reflection);
         let draw_buffer_read = match target {
+            Target::Vulkan if emulation.reads_copies => DrawBufferRead::Copy,
             Target::Vulkan => DrawBufferRead::InputAttachment,
             Target::Essl if device.has(EsExtensions::FRAMEBUFFER_FETCH) => DrawBufferRead::FramebufferFetch,
             Target::Essl => DrawBufferRead::Copy,
@@ -61,14 +70,16 @@ impl Conventions {
             instance_includes_base: vulkan,
 
             varyings_match_by_name: essl,
-            distances_pass_as_varyings: essl,
+            distances_pass_as_varyings: essl || !features.clip_distances,
             sampling_qualifiers_at_both_ends: essl,
-            captures_by_decoration: vulkan,
+            captures_by_decoration: vulkan && !captures_by_stores,
+            captures_by_stores,
 
             descriptor_sets: vulkan,
             loose_uniforms_in_block: vulkan,
             draw_buffer_read,
-            gles_emulations: essl,
+            counts_samples: essl,
+            vulkan_emulations: vulkan,
             gles_limits: essl,
         }
     }

@@ -1,10 +1,15 @@
 //! What a target can express. Lowering emulates what it lacks, or else refuses the stage.
 //!
-//! Vulkan's optional features are not here: `device/vulkan.rs` checks the finished module against them.
+//! Of Vulkan's optional features, only those that can be emulated are here. `device/vulkan.rs` checks the finished
+//! module against the rest.
+
+use spirv::BuiltIn;
 
 use super::Target;
-use crate::Device;
-use crate::device::{EsExtensions, EsslVersion};
+use crate::TranslateOptions;
+use crate::device::{EsExtensions, EsslVersion, VulkanFeatures};
+use crate::glsl::builtins::BuiltinVariable;
+use crate::link::{Linked, LinkedStage};
 
 /// Each is true if the target has it.
 #[derive(Clone, Copy)]
@@ -12,8 +17,9 @@ pub(in crate::lower) struct Features {
     /// `gl_BaseVertex`, `gl_BaseInstance` and `gl_DrawID`. Without them, the driver sets uniforms.
     pub draw_parameters: bool,
     pub viewport_index: bool,
-    /// Clip and cull distances.
+    /// Clip and cull distances, as far as the program has them.
     pub clip_distances: bool,
+    pub geometry_stage: bool,
     pub noperspective: bool,
     /// Without them, a varying may be split, or wrapped in a block.
     pub varyings_of_any_type: bool,
@@ -74,14 +80,24 @@ pub(in crate::lower) struct Features {
 }
 
 impl Features {
-    pub(super) fn of(target: Target, device: &Device) -> Self {
+    pub(super) fn of(target: Target, program: &Linked, options: &TranslateOptions) -> Self {
+        let (device, emulation) = (&options.device, &options.gl_state.emulation);
         let (vulkan, essl) = (target == Target::Vulkan, target == Target::Essl);
         let since = |version| vulkan || device.essl >= version;
         let with = |extension| vulkan || device.has(extension);
+        // Once one array is declared element by element on Vulkan, all are.
+        let splits_arrays = vulkan && emulation.splits_arrays(&program.reflection);
         Self {
             draw_parameters: vulkan,
             viewport_index: vulkan,
-            clip_distances: with(EsExtensions::CLIP_DISTANCE),
+            clip_distances: match target {
+                Target::Vulkan => has_vulkan_distances(program, options),
+                Target::Essl => device.has(EsExtensions::CLIP_DISTANCE),
+            },
+            geometry_stage: match target {
+                Target::Vulkan => device.vulkan.contains(VulkanFeatures::GEOMETRY),
+                Target::Essl => device.has(EsExtensions::GEOMETRY),
+            },
             noperspective: with(EsExtensions::NOPERSPECTIVE),
             varyings_of_any_type: vulkan,
             nested_arrays_of_varying_blocks: vulkan,
@@ -93,7 +109,7 @@ impl Features {
             unwritten_color_elements: vulkan,
             dynamic_color_indices: vulkan,
 
-            one_dimensional_textures: vulkan,
+            one_dimensional_textures: vulkan && !emulation.one_d_as_2d,
             buffer_textures: with(EsExtensions::TEXTURE_BUFFER),
             levels_in_all_shadow_lookups: vulkan,
             implicit_level_in_every_stage: essl,
@@ -110,8 +126,8 @@ impl Features {
             float_image_exchange: vulkan,
             atomic_counters: essl,
             member_offsets: vulkan,
-            dynamic_sampler_and_uniform_block_indices: since(EsslVersion::V320),
-            dynamic_image_and_storage_block_indices: vulkan,
+            dynamic_sampler_and_uniform_block_indices: since(EsslVersion::V320) && !splits_arrays,
+            dynamic_image_and_storage_block_indices: vulkan && !splits_arrays,
 
             precise: since(EsslVersion::V320),
             derivative_control: vulkan,
@@ -119,4 +135,17 @@ impl Features {
             memory_barriers: since(EsslVersion::V310),
         }
     }
+}
+
+/// Vulkan has a feature for each kind. If one that the program needs is absent, both kinds are emulated.
+fn has_vulkan_distances(program: &Linked, options: &TranslateOptions) -> bool {
+    let uses = |kind| {
+        let builtin = Some(BuiltinVariable::System(kind));
+        let in_stage = |stage: &LinkedStage| stage.live_globals().any(|(_, global)| global.builtin == builtin);
+        program.stages.iter().any(in_stage)
+    };
+    let has = |feature| options.device.vulkan.contains(feature);
+    let clips = || options.gl_state.clip_planes != 0 || uses(BuiltIn::ClipDistance);
+    (has(VulkanFeatures::CLIP_DISTANCE) || !clips())
+        && (has(VulkanFeatures::CULL_DISTANCE) || !uses(BuiltIn::CullDistance))
 }

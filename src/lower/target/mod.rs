@@ -10,7 +10,8 @@ use self::conventions::Conventions;
 pub(super) use self::conventions::DrawBufferRead;
 use self::features::Features;
 use self::workarounds::Workarounds;
-use crate::Device;
+use crate::TranslateOptions;
+use crate::link::Linked;
 
 /// Who will read the SPIR-V.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +29,12 @@ pub(super) struct TargetProperties {
 }
 
 impl TargetProperties {
-    pub fn of(target: Target, device: &Device) -> Self {
+    pub fn of(target: Target, program: &Linked, options: &TranslateOptions) -> Self {
+        let features = Features::of(target, program, options);
         Self {
-            features: Features::of(target, device),
-            conventions: Conventions::of(target, device),
-            workarounds: Workarounds::of(target, device),
+            features,
+            conventions: Conventions::of(target, program, options, &features),
+            workarounds: Workarounds::of(target, &options.device),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-/// What is true of one variant's [`Essl`](crate::Essl).
+/// What is true of one variant's [`Essl`](crate::Essl). For [`Spirv`](crate::Spirv), the sizes are left at 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Facts {

@@ -2,6 +2,8 @@
 //! distance is negative, or where no vertex kept the primitive. [`Plan`](super::emulate::plan::Plan) may choose to cut
 //! before the fragment shader instead.
 
+mod packed;
+
 use spirv::{BuiltIn, StorageClass};
 
 use super::Lowerer;
@@ -25,6 +27,8 @@ pub(super) struct Distances {
     kept: Option<Variable>,
     /// For a clipper, which can take no arrays: an output for each clip distance, then each cull distance.
     separate: Vec<Variable>,
+    /// On Vulkan, the vectors that carry the elements of those arrays.
+    packed: Vec<Variable>,
 }
 
 impl Lowerer<'_> {
@@ -50,7 +54,7 @@ impl Lowerer<'_> {
     ) -> Variable {
         let is_varying =
             self.module.stage == Stage::Fragment || self.stage.feeds_rasterizer && !self.plan.has_clipper();
-        let class = if is_varying { class } else { StorageClass::Private };
+        let class = if is_varying && !self.packs_distances() { class } else { StorageClass::Private };
         let name = if kind == BuiltIn::ClipDistance { clipper::CLIP_DISTANCES } else { clipper::CULL_DISTANCES };
         let variable = self.add_global(ty, class, Some(name.to_owned()), Decorations::new());
         *(if kind == BuiltIn::ClipDistance { &mut self.distances.clip } else { &mut self.distances.cull }) =
@@ -77,6 +81,7 @@ impl Lowerer<'_> {
         let [(_, clips), (_, culls)] = counts;
         if (is_fragment || self.stage.feeds_rasterizer) && culls > 0 && self.plan.clipping == Cut::InFragments {
             let (ty, name) = (self.float_array(culls), format!("{}Kept", names::PREFIX));
+            let class = if self.packs_distances() { StorageClass::Private } else { class };
             self.distances.kept = Some(self.add_global(ty, class, Some(name), Decorations::new()));
         }
         for (kind, count) in counts.into_iter().filter(|&(_, count)| is_fragment && count > 0) {
@@ -84,7 +89,9 @@ impl Lowerer<'_> {
             let variable = self.distance_variable(kind, class, ty);
             self.resources.system_inputs.insert(kind, variable);
         }
-        if self.stage.feeds_rasterizer && self.plan.has_clipper() {
+        if self.packs_distances() {
+            self.declare_packed_distances(class);
+        } else if self.stage.feeds_rasterizer && self.plan.has_clipper() {
             let ty = self.naga_type(Type::FLOAT);
             let output = |index| self.add_global(ty, class, Some(clipper::distance_name(index)), Decorations::new());
             self.distances.separate = (0..clips + culls).map(output).collect();
@@ -150,6 +157,7 @@ impl Lowerer<'_> {
             clip_distances: self.distances_of(BuiltIn::ClipDistance),
             enabled: self.enabled_clip_distances(),
             cull_distances: self.distances_of(BuiltIn::CullDistance),
+            distances: self.distances_for_clipper(),
             clamps_depth: self.plan.depth_clamp == Cut::InClipper,
         })
     }

@@ -1,0 +1,100 @@
+//! Where the uniforms of glslate's own lie in the block.
+//!
+//! Those that `vulkan::Uniforms` sets have the same places in every variant, after the application's. The others take
+//! the first room that a variant leaves free there, which keeps the block small enough for push constants.
+
+use std::ops::Range;
+
+use crate::GlState;
+use crate::emulation::{OwnUniform, Smoothing};
+use crate::glsl::types::Type;
+use crate::reflect::{Reflection, ScalarKind};
+
+/// The same in every stage of a variant.
+#[derive(Default)]
+pub(crate) struct OwnLayout {
+    /// The uniforms that have no fixed place, with their offsets.
+    pub(super) placed: Vec<(OwnUniform, u32)>,
+    /// The size of the whole block.
+    pub bytes: u32,
+}
+
+/// The type of the uniform or, for an array, of its elements.
+pub(super) fn type_of(uniform: OwnUniform) -> Type {
+    use OwnUniform::*;
+    match uniform {
+        DrawId | TextureLevels(_) | NearestLevel(_) | FirstWord(_) => Type::INT,
+        PointSize | LineWidth => Type::FLOAT,
+        ClipPlanes | Viewport | BlendColor | DepthClamp | LevelRange(_) => Type::VEC4,
+        Numbering | Planes | CaptureRange | CaptureStarts => Type::Vector(ScalarKind::Int, 4),
+        BorderColor(_) => Type::Vector(ScalarKind::Uint, 4),
+    }
+}
+
+/// The bytes of the fixed uniforms that this state may read, in order.
+fn fixed_ranges(reflection: &Reflection, state: &GlState) -> Vec<Range<u32>> {
+    let (layout, emulation) = (reflection.loose_block_layout(), &state.emulation);
+    let all = [
+        (state.clip_planes != 0, layout.clip_planes..layout.point_size),
+        (state.point_size_uniform, layout.point_size..layout.point_size + 4),
+        (emulation.blends(), layout.blend_color..layout.depth_clamp),
+        (emulation.depth_clamp, layout.depth_clamp..layout.level_ranges),
+        (emulation.filters(), layout.level_ranges..layout.end),
+    ];
+    all.into_iter().filter_map(|(is_read, range)| is_read.then_some(range)).collect()
+}
+
+/// The other uniforms that this state may read.
+fn movable_uniforms(reflection: &Reflection, state: &GlState) -> Vec<OwnUniform> {
+    use OwnUniform::*;
+    let (emulation, mut uniforms) = (&state.emulation, Vec::new());
+    if emulation.offsets_draw_id && reflection.uses.draw_parameters {
+        uniforms.push(DrawId);
+    }
+    if emulation.smoothing == Some(Smoothing::Lines) {
+        uniforms.extend([Viewport, LineWidth]);
+    }
+    if emulation.takes_turns {
+        uniforms.extend([Numbering, Planes]);
+    }
+    if emulation.stores_captures_of(reflection) {
+        uniforms.extend([CaptureRange, CaptureStarts]);
+    }
+    for &(slot, sampler) in &emulation.samplers {
+        uniforms.extend(sampler.is_folded.then_some(TextureLevels(slot)));
+        uniforms.extend(sampler.has_border().then_some(BorderColor(slot)));
+    }
+    uniforms.extend(emulation.buffer_images.iter().flat_map(|&slot| [TextureLevels(slot), FirstWord(slot)]));
+    uniforms
+}
+
+impl OwnLayout {
+    pub fn new(reflection: &Reflection, state: &GlState) -> Self {
+        let layout = reflection.loose_block_layout();
+        let (mut taken, mut placed) = (fixed_ranges(reflection, state), Vec::new());
+        for uniform in movable_uniforms(reflection, state) {
+            // A scalar and a whole vector are each aligned to their size.
+            let size = 4 * u32::from(type_of(uniform).rows());
+            let (mut offset, mut position) = (layout.application_end.next_multiple_of(16), 0);
+            while let Some(next) = taken.get(position).filter(|next| next.start < offset + size) {
+                offset = offset.max(next.end.next_multiple_of(size));
+                position += 1;
+            }
+            taken.insert(position, offset..offset + size);
+            placed.push((uniform, offset));
+        }
+        Self { placed, bytes: taken.last().map_or(layout.application_end, |last| last.end) }
+    }
+
+    pub(super) fn offset(&self, reflection: &Reflection, uniform: OwnUniform) -> u32 {
+        let layout = reflection.loose_block_layout();
+        match uniform {
+            OwnUniform::ClipPlanes => layout.clip_planes,
+            OwnUniform::PointSize => layout.point_size,
+            OwnUniform::BlendColor => layout.blend_color,
+            OwnUniform::DepthClamp => layout.depth_clamp,
+            OwnUniform::LevelRange(slot) => layout.level_ranges + 16 * slot,
+            _ => self.placed.iter().find(|row| row.0 == uniform).expect("the state that asks for it has placed it").1,
+        }
+    }
+}
