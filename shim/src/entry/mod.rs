@@ -68,7 +68,6 @@ mod tests {
     use std::ptr::null;
 
     use super::*;
-    use crate::names::HostObject;
 
     unsafe extern "C" {
         fn eglGetPlatformDisplay(platform: u32, native: usize, list: *const isize) -> usize;

@@ -71,7 +71,6 @@ features! {
     TEXTURE_BUFFER: ES_3_2, ["EXT_texture_buffer", "OES_texture_buffer"];
     TEXTURE_VIEW: None, ["EXT_texture_view", "OES_texture_view"];
     TIMER_QUERY: None, ["EXT_disjoint_timer_query"];
-
 }
 
 impl Features {
