@@ -87,9 +87,10 @@ fn sampler_location(program: ProgramId, reflection: &Reflection, slot: &TextureS
     let name = uniform.essl_name.as_ref().unwrap_or(&uniform.name);
     // An array whose elements are emulated in different ways is declared element by element.
     let apart = location(program, &format!("glslate_Element{}", slot.slot()));
-    apart.or_else(|| match slot.uniform_element {
-        0 => location(program, name),
-        element => location(program, &format!("{}[{element}]", name.strip_suffix("[0]").unwrap_or(name))),
+    // ESSL has one flat array for all rows of an array of arrays or of structs, and the name is that of a row's start.
+    apart.or_else(|| match name.rsplit_once('[') {
+        Some((array, _)) => location(program, &format!("{array}[{}]", slot.element())),
+        None => location(program, name),
     })
 }
 
@@ -200,7 +201,8 @@ impl Programs for Gles {
     }
 
     fn write_uniform(&mut self, program: ProgramId, UniformSlot(location): UniformSlot, ty: DataType, words: &[u32]) {
-        const MATRICES: [[unsafe fn(GLint, GLsizei, GLboolean, *const GLfloat); 3]; 3] = [
+        type Matrix = unsafe fn(GLint, GLsizei, GLboolean, *const GLfloat);
+        const MATRICES: [[Matrix; 3]; 3] = [
             [host::UniformMatrix2fv, host::UniformMatrix2x3fv, host::UniformMatrix2x4fv],
             [host::UniformMatrix3x2fv, host::UniformMatrix3fv, host::UniformMatrix3x4fv],
             [host::UniformMatrix4x2fv, host::UniformMatrix4x3fv, host::UniformMatrix4fv],
