@@ -52,6 +52,10 @@ pub enum Lifetime {
 pub enum Role {
     Vertices,
     Uniforms,
+    /// Storage blocks or atomic counters.
+    Storage,
+    /// A buffer texture.
+    Texels,
     Upload,
     Download,
     Other,

@@ -23,6 +23,29 @@ fn a_persistent_map_is_seen_with_no_flush() {
     });
 }
 
+/// GL asks for a barrier here, but programs that leave it out work on desktop drivers.
+#[test]
+fn a_map_sees_what_a_fragment_shader_stored() {
+    let counters = [
+        (gl::SHADER_STORAGE_BUFFER, "layout(binding = 0) buffer B { uint n; }; void main() { atomicAdd(n, 1u); }"),
+        (
+            gl::ATOMIC_COUNTER_BUFFER,
+            "layout(binding = 0) uniform atomic_uint n; void main() { atomicCounterIncrement(n); }",
+        ),
+    ];
+    with_context(|| {
+        for (target, fragment) in counters {
+            call!(glBindBufferBase(target, 0, generate!(glGenBuffers)));
+            call!(glBufferData(target, 4isize, &100u32, gl::DYNAMIC_READ));
+            draw(fragment);
+            let map = call!(glMapBuffer(target, gl::READ_ONLY) -> *const u32);
+            // SAFETY: the map is one word that may be read.
+            assert_eq!(unsafe { map.read() }, 116, "{target:#x}");
+            call!(glUnmapBuffer(target));
+        }
+    });
+}
+
 #[test]
 fn a_clear_converts_its_value_and_leaves_the_bindings() {
     with_context(|| {

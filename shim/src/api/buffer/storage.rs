@@ -46,6 +46,8 @@ fn role(which: Which) -> Role {
     match which {
         Which::Bound(gl::ARRAY_BUFFER) => Role::Vertices,
         Which::Bound(gl::UNIFORM_BUFFER) => Role::Uniforms,
+        Which::Bound(gl::SHADER_STORAGE_BUFFER | gl::ATOMIC_COUNTER_BUFFER) => Role::Storage,
+        Which::Bound(gl::TEXTURE_BUFFER) => Role::Texels,
         Which::Bound(gl::PIXEL_UNPACK_BUFFER) => Role::Upload,
         Which::Bound(gl::PIXEL_PACK_BUFFER) => Role::Download,
         _ => Role::Other,

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::ptr::{NonNull, null};
 
 use super::check::attempt;
+use super::features::{Features, has};
 use super::names::{HostName, handle};
 use super::{Gles, host};
 use crate::backend::{Access, Allocation, BufferId, Buffers, Fault, Lifetime, Outcome, Role, Usage};
@@ -37,12 +38,15 @@ impl Buffers for Gles {
     fn allocate_buffer(&mut self, buffer: BufferId, allocation: Allocation, contents: Option<&[u8]>) -> Outcome {
         let Allocation { size, lifetime, role } = allocation;
         assert!(contents.is_none_or(|bytes| bytes.len() == size));
+        // Mesa's llvmpipe waits for the shaders that use a buffer only if this target said that they might.
         let target = match role {
             Role::Vertices => gl::ARRAY_BUFFER,
             Role::Uniforms => gl::UNIFORM_BUFFER,
+            Role::Storage => gl::SHADER_STORAGE_BUFFER,
+            Role::Texels if has(Features::TEXTURE_BUFFER) => gl::TEXTURE_BUFFER,
             Role::Upload => gl::PIXEL_UNPACK_BUFFER,
             Role::Download => gl::PIXEL_PACK_BUFFER,
-            Role::Other => EDITED,
+            Role::Texels | Role::Other => EDITED,
         };
         let (length, data) = (size as GLsizeiptr, contents.map_or(null(), |bytes| bytes.as_ptr().cast()));
         // SAFETY: the data is null, or has that length.
