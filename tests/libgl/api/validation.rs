@@ -358,6 +358,8 @@ fn image_copies() {
         let samples = multisampled_renderbuffer();
         let incomplete = texture(RGBA8, [4, 4], RGBA_BYTES, &BLUE_TEXELS);
         call!(glTexParameteri(TEXTURE_2D, TEXTURE_BASE_LEVEL, 1));
+        let lacks_mipmap = texture(RGBA8, [4, 4], RGBA_BYTES, &BLUE_TEXELS);
+        call!(glTexParameteri(TEXTURE_2D, TEXTURE_MIN_FILTER, LINEAR_MIPMAP_LINEAR));
         let flat = TEXTURE_2D;
         refuses! { || colors_of(to);
             INVALID_ENUM: glCopyImageSubData(from, TEXTURE_BUFFER, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1),
@@ -369,9 +371,12 @@ fn image_copies() {
             INVALID_VALUE: glCopyImageSubData(from, flat, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 2),
             INVALID_OPERATION: glCopyImageSubData(narrow, flat, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1),
             INVALID_OPERATION: glCopyImageSubData(incomplete, flat, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1),
+            INVALID_OPERATION: glCopyImageSubData(lacks_mipmap, flat, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1),
+            INVALID_OPERATION: glCopyImageSubData(from, flat, 0, 0, 0, 0, lacks_mipmap, flat, 0, 0, 0, 0, 4, 4, 1),
             INVALID_OPERATION: glCopyImageSubData(samples, RENDERBUFFER, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1),
         }
-        call!(glCopyImageSubData(from, flat, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1));
+        call!(glTextureParameteri(lacks_mipmap, TEXTURE_MIN_FILTER, LINEAR));
+        call!(glCopyImageSubData(lacks_mipmap, flat, 0, 0, 0, 0, to, flat, 0, 0, 0, 0, 4, 4, 1));
         assert_eq!(colors_of(to), BLUE_TEXELS);
     });
 }

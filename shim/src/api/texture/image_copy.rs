@@ -58,8 +58,8 @@ impl Context {
         let size = Region::unsigned([width, height, depth])?;
         let from = self.copy_operand(from_name, from_target, from_level, [from_x, from_y, from_z], size)?;
         let mut to = self.copy_operand(to_name, to_target, to_level, [to_x, to_y, to_z], size)?;
-        for axis in 0..2 {
-            let extent = size[axis].div_ceil(from.unit_side()).saturating_mul(to.unit_side());
+        for (axis, side) in size.into_iter().enumerate().take(2) {
+            let extent = side.div_ceil(from.unit_side()).saturating_mul(to.unit_side());
             let room = to.image.size[axis].saturating_sub(to.region.offset[axis]);
             to.region.size[axis] = if extent.saturating_sub(room) < to.unit_side() { extent.min(room) } else { extent };
         }
@@ -93,7 +93,7 @@ impl Context {
         let texture = names.get(name).cloned().ok_or(absent)?;
         drop(names);
         ensure(texture.target == target, Error::InvalidEnum)?;
-        ensure(texture.contents.lock().base_image(target).is_some(), Error::InvalidOperation)?;
+        ensure(texture.contents.lock().is_complete(target), Error::InvalidOperation)?;
         let region = Region { level: client::size(level)? as u32, offset: Region::unsigned(offset)?, size };
         let image = texture.image(region.level, 0).ok_or(Error::InvalidValue)?;
         Ok(Operand { texture, image, region })

@@ -179,6 +179,13 @@ impl Contents {
         let count = levels.clone().take_while(|&level| self.continues(target, (levels.start, base), level)).count();
         levels.start..levels.start + count as u32
     }
+
+    /// Whether it has the images that its own filter samples, whatever their format.
+    pub fn is_complete(&self, target: Target) -> bool {
+        let levels = self.consistent_levels(target);
+        let needs_mipmap = self.parameters.sampling.sampler.filters.mipmap.is_some();
+        !levels.is_empty() && (!needs_mipmap || levels == self.mipmap_levels(target))
+    }
 }
 
 impl Texture {
