@@ -23,7 +23,9 @@ pub enum Purpose {
 
 /// By purpose, format and sample count. They are kept, and only grow, so that a frame allocates none.
 #[derive(Default)]
-pub struct ScratchTextures(FxHashMap<(Purpose, SizedFormat, u32), (Owned<TextureId>, [i32; 2])>);
+pub struct ScratchTextures(FxHashMap<(Purpose, SizedFormat, u32), WithSize>);
+
+type WithSize = (Owned<TextureId>, [i32; 2]);
 
 impl Renderer {
     /// A texture that lasts as long as its owner.
