@@ -5,7 +5,6 @@ use spirv::Capability;
 use super::Device;
 use crate::TranslateError;
 use crate::link::LinkedStage;
-use crate::lower::Lowered;
 
 macro_rules! vulkan_features {
     ($($flag:ident = $bit:literal, $name:literal, [$($capability:ident),*];)*) => {
@@ -60,16 +59,21 @@ impl Device {
     }
 
     /// Refuses a stage that the driver would be free to crash on.
-    pub(crate) fn check_for_vulkan(&self, linked: &LinkedStage, lowered: &Lowered) -> Result<(), TranslateError> {
+    pub(crate) fn check_for_vulkan(
+        &self,
+        linked: &LinkedStage,
+        words: &[u32],
+        added_locations: [u32; 2],
+    ) -> Result<(), TranslateError> {
         let stage = linked.module.stage;
         let refuse = |reason| Err(TranslateError::Unsupported { stage, reason });
-        for (feature, name) in crate::spirv::declared_capabilities(&lowered.words).filter_map(VulkanFeatures::behind) {
+        for (feature, name) in crate::spirv::declared_capabilities(words).filter_map(VulkanFeatures::behind) {
             if !self.vulkan.contains(feature) {
                 return refuse(format!("the device lacks {name}"));
             }
         }
         let limits = self.vulkan_locations[stage as usize];
-        let own_and_added = linked.locations_used().into_iter().zip(lowered.facts.added_locations);
+        let own_and_added = linked.locations_used().into_iter().zip(added_locations);
         let used = own_and_added.map(|(own, added)| own.max(added));
         for ((side, used), limit) in ["inputs", "outputs"].into_iter().zip(used).zip(limits) {
             if used > limit {

@@ -86,7 +86,7 @@ fn lower_all(
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
     let stages = lower_all(program, Target::Vulkan, options)?;
     for (linked, (_, lowered)) in program.stages.iter().zip(&stages) {
-        options.device.check_for_vulkan(linked, lowered)?;
+        options.device.check_for_vulkan(linked, &lowered.words, lowered.facts.added_locations)?;
     }
     let clipper = stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref());
     let clipper = clipper.map(|clipper| clipper::to_spirv(clipper, &options.device)).transpose()?;
