@@ -57,7 +57,7 @@ mod translate_options;
 pub mod vulkan;
 
 pub use cache::{Cache, CacheOptions};
-pub use device::{Device, Quirk};
+pub use device::{Device, Quirk, VulkanProfile};
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
 pub use gl_state::{DepthMode, GlState};
 pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions};

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::sync::LazyLock;
 
-use glslate::{Device, Dialect, Quirk};
+use glslate::{Device, Dialect, Quirk, VulkanProfile};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
@@ -15,6 +15,7 @@ use crate::gl::Version;
 pub enum BackendChoice {
     Auto,
     Gles,
+    Vulkan,
 }
 
 pub struct Settings {
@@ -25,6 +26,7 @@ pub struct Settings {
     pub gl_version: Option<Version>,
     /// `GLSLATE_DEVICE`
     pub profile: Option<Device>,
+    pub vulkan_profile: Option<VulkanProfile>,
     /// `GLSLATE_QUIRKS`: each quirk that it names, and whether that is on.
     pub quirks: Vec<(Quirk, bool)>,
     /// `GLSLATE_EGL`
@@ -42,6 +44,8 @@ pub fn get() -> &'static Settings {
             dialect: if strict { Dialect::Strict } else { Dialect::Lenient },
             gl_version: variable("GLSLATE_GL_VERSION").and_then(|text| gl_version(&text.to_string_lossy())),
             profile: variable("GLSLATE_DEVICE").and_then(|name| profile(name.to_string_lossy().trim())),
+            vulkan_profile: variable("GLSLATE_DEVICE")
+                .and_then(|name| VulkanProfile::named(name.to_string_lossy().trim())),
             quirks: variable("GLSLATE_QUIRKS").map(|list| quirks(&list.to_string_lossy())).unwrap_or_default(),
             egl_library: variable("GLSLATE_EGL"),
         }
@@ -57,9 +61,11 @@ pub fn variable(name: &str) -> Option<OsString> {
 fn backend(name: &str) -> BackendChoice {
     match name.to_ascii_lowercase().as_str() {
         "gles" => BackendChoice::Gles,
+        "vulkan" => BackendChoice::Vulkan,
+        "" if variable("GLSLATE_EGL").is_some() => BackendChoice::Gles,
         "" | "auto" => BackendChoice::Auto,
         _ => {
-            tracing::warn!("ignoring GLSLATE_BACKEND={name}: give auto or gles");
+            tracing::warn!("ignoring GLSLATE_BACKEND={name}: give auto, vulkan or gles");
             BackendChoice::Auto
         }
     }

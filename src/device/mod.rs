@@ -9,8 +9,10 @@ mod phones;
 mod profiles;
 mod quirks;
 mod vulkan;
+mod vulkan_phones;
 
 pub use quirks::Quirk;
+pub use vulkan_phones::VulkanProfile;
 
 pub(crate) use budget::{Spender, Spending};
 pub(crate) use extensions::EsExtensions;
@@ -126,13 +128,18 @@ impl Device {
         self
     }
 
-    /// The OpenGL ES that both devices have, with the quirks of either.
+    /// What both devices have, with the quirks of either.
     #[must_use]
     pub fn narrowed_to(mut self, other: &Self) -> Self {
         self.extensions = self.all_extensions() & other.all_extensions();
         self.essl = self.essl.min(other.essl);
         self.quirks |= other.quirks;
         self.limits.lower(|limit| other.limits.get(limit));
+        self.vulkan &= other.vulkan;
+        self.point_size_after_vertex_stage &= self.vulkan.contains(VulkanFeatures::LATE_POINT_SIZE);
+        self.max_push_constant_bytes = self.max_push_constant_bytes.min(other.max_push_constant_bytes);
+        let locations = self.vulkan_locations.as_flattened_mut().iter_mut();
+        locations.zip(other.vulkan_locations.as_flattened()).for_each(|(own, &others)| *own = others.min(*own));
         self
     }
 

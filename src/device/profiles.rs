@@ -3,7 +3,7 @@
 use super::gl_limits::GlLimit;
 use super::limits::Limit;
 use super::phones::Phone::{self, *};
-use super::{Device, EsslVersion, Quirk};
+use super::{Device, EsslVersion, Quirk, VulkanProfile};
 use crate::Stage;
 
 pub(super) struct Vendor {
@@ -64,7 +64,7 @@ impl Profile {
                     ..Device::default()
                 };
                 let common = phones.iter().map(device).reduce(|common, other| common.narrowed_to(&other));
-                common.expect("a profile has a phone").with_quirks(vendor.quirks)
+                VulkanProfile::of(phones).apply(common.expect("a profile has a phone").with_quirks(vendor.quirks))
             }
             Self::Angle => angle(),
         }

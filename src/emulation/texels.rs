@@ -47,7 +47,7 @@ impl Texels {
     }
 
     /// The type that a shader exchanges with the driver.
-    pub(crate) fn held_kind(self) -> ScalarKind {
+    pub fn held_kind(self) -> ScalarKind {
         if self.holder == Holder::Integers { self.format.integer_kind() } else { self.format.number.scalar() }
     }
 }

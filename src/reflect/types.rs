@@ -142,6 +142,11 @@ impl DataType {
 }
 
 impl TextureShape {
+    /// That of `sampler2D`, `isampler2DMS` and their kin.
+    pub fn two_dimensional(texel: ScalarKind, multisampled: bool) -> Self {
+        Self { texel, dimension: Dimension::D2, arrayed: false, multisampled, shadow: false }
+    }
+
     fn texel_index(self) -> usize {
         match self.texel {
             ScalarKind::Int => 1,

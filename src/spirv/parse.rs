@@ -233,6 +233,27 @@ pub(super) fn section_of(op: Op) -> Section {
     }
 }
 
+/// The bindings whose variables a module does not declare `NonWritable`, read without parsing it.
+#[cfg(feature = "vulkan")]
+pub(crate) fn writable_bindings(module: &[u32]) -> Vec<u32> {
+    const BINDING: u32 = spirv::Decoration::Binding as u32;
+    const NON_WRITABLE: u32 = spirv::Decoration::NonWritable as u32;
+    let (mut bound, mut read_only) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let mut rest = module.get(HEADER_WORDS..).unwrap_or_default();
+    while let Some(&first) = rest.first()
+        && let Some((instruction, later)) = rest.split_at_checked((first as usize >> 16).max(1))
+    {
+        match (Op::from_u32(first & 0xFFFF), &instruction[1..]) {
+            (Some(Op::Decorate), &[variable, BINDING, binding]) => bound.push((variable, binding)),
+            (Some(Op::Decorate), &[variable, NON_WRITABLE]) => _ = read_only.insert(variable),
+            (Some(Op::Function), _) => break,
+            _ => {}
+        }
+        rest = later;
+    }
+    bound.into_iter().filter(|(variable, _)| !read_only.contains(variable)).map(|(_, binding)| binding).collect()
+}
+
 /// The capabilities that a module starts with, read without parsing it.
 pub(crate) fn declared_capabilities(module: &[u32]) -> impl Iterator<Item = spirv::Capability> {
     let pairs = module.get(HEADER_WORDS..).unwrap_or_default().as_chunks::<2>().0;

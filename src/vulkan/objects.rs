@@ -38,12 +38,26 @@ impl ProgramObjects {
     /// valid modules of the program that `reflection` describes. No command buffer that uses the pipeline layout is
     /// being recorded when the result is dropped.
     pub unsafe fn new(device: &ash::Device, reflection: &Reflection, spirv: &Spirv) -> VkResult<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::with_dynamic_offsets(device, reflection, spirv, 0) }
+    }
+
+    /// The same, but up to `most` uniform buffers are dynamic ones, so that a draw can move them with no new set.
+    ///
+    /// # Safety
+    /// As for [`Self::new`]. `most` is within the device's `maxDescriptorSetUniformBuffersDynamic`.
+    pub unsafe fn with_dynamic_offsets(
+        device: &ash::Device,
+        reflection: &Reflection,
+        spirv: &Spirv,
+        most: u32,
+    ) -> VkResult<Self> {
         // Built in place, so that a failure half way destroys what was made.
         let mut objects = Self {
             device: device.clone(),
             modules: Vec::new(),
             non_indexed_vertex: None,
-            slots: slots(reflection, spirv),
+            slots: slots::with_dynamic_offsets(slots(reflection, spirv), most),
             push_constant_range: spirv.push_constants.map(|block| push_constant_range(reflection, spirv, block)),
             set_layout: vk::DescriptorSetLayout::null(),
             pipeline_layout: vk::PipelineLayout::null(),

@@ -2,9 +2,10 @@
 
 use ash::vk;
 
-use super::stage_flags;
+use super::{stage_flag, stage_flags};
 use crate::emulation::OwnResource;
 use crate::reflect::{DataType, Descriptor, Dimension, Reflection, TextureShape, UniformStorage};
+use crate::spirv::writable_bindings;
 use crate::{PushConstantBlock, Spirv, Stage, Stages};
 
 /// One descriptor of set 0 that must be written before a draw.
@@ -19,6 +20,8 @@ pub struct Slot {
     pub ty: vk::DescriptorType,
     /// The stages that use it.
     pub stages: vk::ShaderStageFlags,
+    /// The stages that may write to it: those that do not declare it `readonly`.
+    pub writers: vk::ShaderStageFlags,
     /// What goes in it.
     pub source: Source,
 }
@@ -54,12 +57,22 @@ pub enum Source {
     CaptureBuffer(u32),
 }
 
+const STORAGE: [vk::DescriptorType; 3] =
+    [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::STORAGE_IMAGE, vk::DescriptorType::STORAGE_TEXEL_BUFFER];
+
 /// Every descriptor to write for a translation, in the order of binding and element.
 pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
     let mut slots = Vec::new();
+    let writable: Vec<_> = spirv.stages.iter().map(|(stage, words)| (*stage, writable_bindings(words))).collect();
     let mut add = |Descriptor { binding, element }, ty, stages: Stages, source| {
         let (binding, element) = if spirv.arrays_are_split { (binding + element, 0) } else { (binding, element) };
-        slots.push(Slot { binding, element, ty, stages: stage_flags(stages), source });
+        let mut writers = vk::ShaderStageFlags::empty();
+        if STORAGE.contains(&ty) {
+            let declaring = writable.iter().filter(|(_, bindings)| bindings.contains(&binding));
+            declaring.for_each(|&(stage, _)| writers |= stage_flag(stage));
+        }
+        let stages = stage_flags(stages);
+        slots.push(Slot { binding, element, ty, stages, writers: writers & stages, source });
     };
     if spirv.loose_bytes > 0 && spirv.push_constants != Some(PushConstantBlock::Loose) {
         let first = Descriptor { binding: 0, element: 0 };
@@ -119,6 +132,19 @@ fn texture_descriptor(ty: DataType, is_folded: bool) -> vk::DescriptorType {
         DataType::Sampler(shape) if is_buffer(shape) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
         _ => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
     }
+}
+
+/// The elements of one binding all have one type.
+pub(super) fn with_dynamic_offsets(mut slots: Vec<Slot>, mut room: u32) -> Vec<Slot> {
+    for elements in slots.chunk_by_mut(|left, right| left.binding == right.binding) {
+        let count = elements[elements.len() - 1].element + 1;
+        let is_whole = elements.len() == count as usize;
+        if elements[0].ty == vk::DescriptorType::UNIFORM_BUFFER && is_whole && count <= room {
+            room -= count;
+            elements.iter_mut().for_each(|slot| slot.ty = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC);
+        }
+    }
+    slots
 }
 
 pub(super) fn layout_bindings(slots: &[Slot]) -> Vec<vk::DescriptorSetLayoutBinding<'static>> {

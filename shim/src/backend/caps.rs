@@ -67,6 +67,23 @@ bitflags::bitflags! {
         const TIMER_QUERY = 1 << 33;
         /// A vertex buffer may have a stride of zero.
         const VERTEX_BINDINGS = 1 << 34;
+
+        /// A sampler's border may have any colour. Without it, only transparent black, opaque black and white.
+        const ANY_BORDER = 1 << 35;
+        /// Translation moves clip space's z to run from zero, whatever `glClipControl` says.
+        const DEPTH_FROM_ZERO = 1 << 36;
+        /// Shaders get their bases from the draw, and the commands of an indirect draw count `gl_DrawID` up.
+        const DRAW_PARAMETERS = 1 << 37;
+        /// An occlusion query gives the number of samples.
+        const EXACT_SAMPLES = 1 << 38;
+        const LOGIC_OP = 1 << 39;
+        /// An attribute may lie at any address, and need not be aligned to its components.
+        const LOOSE_VERTICES = 1 << 40;
+        const SAMPLER_BIAS = 1 << 41;
+        /// Attributes with three components of 8 or 16 bits.
+        const SHORT_TRIPLES = 1 << 42;
+        /// The driver may filter depth though its format does not say so, which only trying tells.
+        const UNTOLD_DEPTH_FILTER = 1 << 43;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +92,10 @@ bitflags::bitflags! {
         const FILTER = 1 << 1;
         const RENDER = 1 << 2;
         const BLEND = 1 << 3;
+        /// As the format of an image unit.
+        const STORE = 1 << 4;
+        const SAMPLE_BUFFER = 1 << 5;
+        const STORE_BUFFER = 1 << 6;
     }
 }
 
@@ -105,6 +126,7 @@ pub struct Limits {
     pub draw_buffers: u32,
     pub vertex_stride: u32,
     pub vertex_offset: u32,
+    pub vertex_divisor: u32,
     pub patch_vertices: u32,
     pub work_groups: [u32; 3],
     pub timer_bits: u32,

@@ -67,7 +67,7 @@ impl Topology {
 bitflags::bitflags! {
     /// The parts of the state that have changed. Commands set these, emulation reads and widens them, and the back
     /// end gets the result.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Dirty: u16 {
         const PROGRAM = 1;
         const TARGETS = 1 << 1;
@@ -172,6 +172,18 @@ pub struct Draw {
 impl Draw {
     pub fn once(start: usize, count: u32) -> Self {
         Self { start, count, instances: 1, base_vertex: 0, base_instance: 0 }
+    }
+
+    /// What an indirect command asks for.
+    pub fn from_command(command: &[u8], indices: Option<IndexType>) -> Self {
+        let word = |index: usize| u32::from_ne_bytes(command.as_chunks().0[index]);
+        let (start, base_vertex, base_instance) = match indices {
+            None => (word(2) as usize, 0, word(3)),
+            Some(ty) => (word(2) as usize * ty.bytes(), word(3).cast_signed(), word(4)),
+        };
+        // GL's own arguments are signed, and a driver takes a larger count for a negative one.
+        let [count, instances] = [word(0), word(1)].map(|count| if count > i32::MAX as u32 { 0 } else { count });
+        Self { start, count, instances, base_vertex, base_instance }
     }
 }
 

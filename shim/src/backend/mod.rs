@@ -16,6 +16,7 @@
 
 mod buffer;
 mod caps;
+mod choice;
 mod draw;
 pub mod egl_types;
 mod gles;
@@ -27,9 +28,10 @@ mod targets;
 mod texture;
 mod timeline;
 mod vertex;
+mod vulkan;
 pub mod window_system;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use buffer::*;
 pub use caps::*;
@@ -46,7 +48,6 @@ pub use vertex::*;
 use window_system::WindowSystem;
 
 use crate::error::{self, Error, Logged};
-use crate::settings::{self, BackendChoice};
 
 /// One context's way to the GPU. It is used only while its EGL context is current, and dropped at any time.
 pub trait Backend: Buffers + Textures + Framebuffers + Programs + Commands + Timeline + Send {}
@@ -67,6 +68,8 @@ pub enum Fault {
     DeviceLost,
     /// The driver will not do this with these images, for a reason that [`Caps`] cannot tell.
     Declined,
+    /// The driver's compiler has failed on a valid program, which the back end has logged.
+    Refused,
 }
 
 pub type Outcome<T = ()> = Result<T, Fault>;
@@ -76,6 +79,7 @@ impl From<Fault> for Error {
         match fault {
             Fault::OutOfMemory => Self::OutOfMemory,
             Fault::DeviceLost => Self::ContextLost,
+            Fault::Refused => Self::InvalidOperation,
             Fault::Declined => error::unsupported("an operation that the driver declines for these images"),
         }
     }
@@ -90,9 +94,8 @@ struct Implementation {
 }
 
 fn chosen() -> &'static Implementation {
-    match settings::get().backend {
-        BackendChoice::Auto | BackendChoice::Gles => &gles::IMPLEMENTATION,
-    }
+    static CHOSEN: LazyLock<&Implementation> = LazyLock::new(choice::choose);
+    &CHOSEN
 }
 
 pub fn window_system() -> &'static dyn WindowSystem {

@@ -2,7 +2,7 @@
 
 use glslate::emulation::Shortfall;
 use glslate::reflect::{DataType, Descriptor, ImageFormat, Reflection, ScalarKind, TextureShape, UniformStorage};
-use glslate::{Essl, Program, Stages, TranslateOptions};
+use glslate::{Essl, GlState, Program, Spirv, Stages, TranslateOptions};
 
 use super::ProgramId;
 use crate::error::Logged;
@@ -29,6 +29,8 @@ pub struct Code {
 
 pub enum Translation {
     Essl(Essl),
+    /// With the state that it is for.
+    Spirv(Spirv, Box<GlState>),
 }
 
 /// Where a program has a loose uniform.
@@ -75,6 +77,7 @@ pub enum SamplerFact {
     Levels,
     LevelRange,
     NearestLevel,
+    Border,
 }
 
 /// One sampler or image: an element, if the uniform is an array.

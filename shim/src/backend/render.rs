@@ -1,6 +1,6 @@
 //! The fixed stages of a draw.
 
-use glslate::emulation::Blend;
+use glslate::emulation::{Blend, LogicOp};
 
 use super::{MAX_COLORS, Rectangle};
 use crate::gl::gl_enums;
@@ -167,7 +167,7 @@ impl Default for Stencil {
 }
 
 /// Which channels are written.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ColorMask(pub [bool; 4]);
 
 impl Default for ColorMask {
@@ -182,6 +182,8 @@ pub struct Blending {
     pub buffers: [Option<Blend>; MAX_COLORS],
     pub masks: [ColorMask; MAX_COLORS],
     pub color: [f32; 4],
+    /// It takes the place of blending, in all buffers but floats and those being encoded. It needs `LOGIC_OP`.
+    pub logic_op: Option<LogicOp>,
     pub dithers: bool,
     pub encodes_srgb: bool,
 }

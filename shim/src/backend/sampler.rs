@@ -62,6 +62,8 @@ pub struct Sampler {
     pub compare: Option<Compare>,
     pub decodes_srgb: bool,
     pub lod_limits: [FloatBits; 2],
+    /// It needs `SAMPLER_BIAS`.
+    pub lod_bias: FloatBits,
     pub anisotropy: FloatBits,
     pub border: Border,
 }
@@ -74,6 +76,7 @@ impl Sampler {
         compare: None,
         decodes_srgb: true,
         lod_limits: [FloatBits::new(-1000.0), FloatBits::new(1000.0)],
+        lod_bias: FloatBits::new(0.0),
         anisotropy: FloatBits::new(1.0),
         border: Border::Floats([FloatBits::new(0.0); 4]),
     };

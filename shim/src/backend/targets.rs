@@ -19,7 +19,8 @@ pub trait Framebuffers {
     fn clear(&mut self, targets: &Targets, clear: &Clear);
 
     /// The destination has one sample, and is not the source. A source with several has the destination's format and
-    /// corners. Depth and stencil keep their format, and integers their sign.
+    /// corners. Depth and stencil keep their format, and integers their sign. A back end may decline any but a plain copy
+    /// within one format, or a resolve of colours.
     fn blit(&mut self, blit: &Blit) -> Outcome;
 
     /// Reads a rectangle, in the [layout](super::FormatCaps::read_layout) of the image's format. Memory for texels outside

@@ -18,8 +18,8 @@ pub trait Textures {
     /// Copies bits between formats whose texels, or blocks, have one size. It needs `COPY_IMAGE`.
     fn copy_texels(&mut self, from: (TextureId, Region), to: (TextureId, Region)) -> Outcome;
 
-    /// Fills the other levels from the first, in a format that can be filtered and drawn to.
-    fn generate_mipmap(&mut self, texture: TextureId, levels: Range<u32>);
+    /// Fills the other levels from the first, in a format that can be filtered and drawn to. It may be declined.
+    fn generate_mipmap(&mut self, texture: TextureId, levels: Range<u32>) -> Outcome;
 }
 
 /// One of GL's sized or compressed internal formats.

@@ -29,9 +29,9 @@ pub trait Timeline {
     fn take_fault(&mut self) -> Option<Fault>;
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum QueryKind {
-    /// Other than zero if any sample passed.
+    /// Other than zero if any sample passed. With `EXACT_SAMPLES`, their number.
     Occlusion,
     /// It needs `GEOMETRY`.
     Generated,

@@ -1,6 +1,6 @@
 //! Where a vertex shader's inputs come from.
 
-use super::BufferId;
+use super::{Abilities, BufferId, caps};
 use crate::gl::gl_enums;
 
 /// `GL_MAX_VERTEX_ATTRIBS`, the least that any device has.
@@ -70,18 +70,36 @@ impl Default for VertexFormat {
 
 impl VertexFormat {
     pub fn bytes(self) -> usize {
-        let component = match self.ty {
+        self.component_bytes() * usize::from(self.components)
+    }
+
+    pub fn is_packed(self) -> bool {
+        matches!(self.ty, Component::Packed | Component::UnsignedPacked)
+    }
+
+    pub fn component_bytes(self) -> usize {
+        match self.ty {
             Component::Short | Component::UnsignedShort | Component::Half => 2,
             Component::Int | Component::UnsignedInt | Component::Float | Component::Fixed => 4,
             Component::Double => 8,
             _ => 1,
-        };
-        component * usize::from(self.components)
+        }
     }
 
-    /// A back end is given no other.
-    pub fn is_native(self) -> bool {
-        !self.bgra && self.ty != Component::Double
+    /// The nearest format that the device reads. A back end is given no other.
+    pub fn native(self) -> Self {
+        let ty = if self.ty == Component::Double { Component::Float } else { self.ty };
+        let is_padded = self.components == 3 && self.component_bytes() < 4 && !caps().has(Abilities::SHORT_TRIPLES);
+        Self { bgra: false, ty, components: if is_padded { 4 } else { self.components }, ..self }
+    }
+
+    /// Whether the device reads it where it is, `offset` bytes into each element of a buffer.
+    pub fn is_read_in_place(self, source: &VertexBuffer, offset: usize) -> bool {
+        let alignment = if self.is_packed() { 4 } else { self.component_bytes() };
+        let is_aligned = (source.offset | offset | source.stride as usize).is_multiple_of(alignment);
+        self == self.native()
+            && (is_aligned || caps().has(Abilities::LOOSE_VERTICES))
+            && source.divisor <= caps().limits.vertex_divisor
     }
 }
 

@@ -3,7 +3,7 @@
 use glslate::emulation::Counting;
 
 use super::Renderer;
-use crate::backend::{Barriers, BufferId, QueryId, QueryKind, Usage, caps};
+use crate::backend::{Abilities, Barriers, BufferId, QueryId, QueryKind, Usage, caps};
 use crate::error::{self, Result};
 use crate::state::query::{Measurement, Query, QueryTarget};
 
@@ -49,7 +49,7 @@ impl Renderer {
             error::warn_once("timer queries, or counting generated primitives; the result is 0");
             return Ok(());
         }
-        if query.target == QueryTarget::Samples {
+        if query.target == QueryTarget::Samples && !caps().has(Abilities::EXACT_SAMPLES) {
             self.restart_counter(&mut measurement)?;
         }
         let segment = self.backend.begin_query(kind);
@@ -83,11 +83,12 @@ impl Renderer {
         self.reallocate(counter, 4, Usage::DynamicRead, Some(&[0; 4]))
     }
 
-    /// For an occlusion query, only whether any sample passed.
+    /// For an occlusion query, only whether any sample passed, unless the device counts them.
     pub fn rough_result(&mut self, query: &Query, wait: bool) -> Option<u64> {
         let segments = query.measurement.segments.iter();
         let total = segments.map(|&segment| self.backend.query_result(segment, wait)).sum::<Option<u64>>()?;
-        Some(if query.target.kind() == QueryKind::Occlusion { total.min(1) } else { total })
+        let is_counted = query.target == QueryTarget::Samples && caps().has(Abilities::EXACT_SAMPLES);
+        Some(if query.target.kind() == QueryKind::Occlusion && !is_counted { total.min(1) } else { total })
     }
 
     pub fn exact_result(&mut self, query: &Query, wait: bool) -> Result<Option<u64>> {

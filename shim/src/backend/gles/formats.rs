@@ -1,5 +1,6 @@
 //! What ES can do with each format.
 
+use glslate::reflect::ImageFormat;
 use rustc_hash::FxHashMap;
 
 use super::check::attempt;
@@ -44,6 +45,7 @@ fn is_signed_normalized(layout: Layout) -> bool {
 
 fn uses(format: GLenum, layout: Layout) -> FormatUses {
     let is_color = layout.class == Class::Color;
+    let is_image_format = ImageFormat::from_gl_enum(format).is_some_and(|format| format.for_essl() == format);
     if is_color && matches!(layout.ty, gl::SHORT | gl::UNSIGNED_SHORT) && !has(Features::NORM16) {
         return FormatUses::empty();
     }
@@ -51,6 +53,9 @@ fn uses(format: GLenum, layout: Layout) -> FormatUses {
     let has_three = matches!(layout.encoding, Encoding::Array(_)) && layout.channels.len() == 3 && format != gl::RGB8;
     let renders = !has_three && format != gl::RGB9_E5 && (!is_signed_normalized(layout) || has(Features::RENDER_SNORM));
     let mut uses = FormatUses::SAMPLE;
+    uses.set(FormatUses::STORE, is_image_format);
+    uses.set(FormatUses::SAMPLE_BUFFER, has(Features::TEXTURE_BUFFER));
+    uses.set(FormatUses::STORE_BUFFER, is_image_format && has(Features::TEXTURE_BUFFER));
     uses.set(FormatUses::FILTER, is_color && (!is_float32 || has(Features::FLOAT_LINEAR)));
     uses.set(FormatUses::RENDER, renders);
     uses.set(FormatUses::BLEND, renders && is_color && (!is_float32 || has(Features::FLOAT_BLEND)));

@@ -147,6 +147,7 @@ pub fn checked(reported: &Reported) -> Limits {
         // ES 3.0 has neither limit, and these are the least that 3.1 allows.
         vertex_stride: limit(gl::MAX_VERTEX_ATTRIB_STRIDE).max(2048),
         vertex_offset: limit(gl::MAX_VERTEX_ATTRIB_RELATIVE_OFFSET).max(2047),
+        vertex_divisor: u32::MAX,
         patch_vertices: with(Features::TESSELLATION, gl::MAX_PATCH_VERTICES),
         work_groups: [0, 1, 2].map(|axis| work_groups(axis).unwrap_or(0)),
         timer_bits: timer_bits as u32,

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use glslate::reflect::{DataType, Descriptor, Reflection, ScalarKind, UniformStorage};
-use glslate::{GlState, Program, TranslateOptions};
+use glslate::{Essl, GlState, Program, TranslateOptions};
 
 use super::features::{Features, has};
 use super::link::HostLink;
@@ -67,6 +67,11 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     let options = TranslateOptions::default().device(caps().device.clone()).gl_state(state).parallel_stages(true);
     let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
     Ok(Code { program: program.clone(), options, translation: Translation::Essl(essl) })
+}
+
+fn essl_of(code: &Code) -> &Essl {
+    let Translation::Essl(essl) = &code.translation else { unreachable!("a process has one back end") };
+    essl
 }
 
 /// For sorted elements of descriptors, each binding with the position of its first element.
@@ -147,7 +152,7 @@ impl Gles {
 
 impl Programs for Gles {
     fn start_program(&mut self, code: Code) -> ProgramId {
-        let Translation::Essl(essl) = &code.translation;
+        let essl = essl_of(&code);
         let link = HostLink::start(essl, code.program.reflection());
         let id = ProgramId(handle(link.program, 0));
         self.group.links.lock().insert(id, (link, code));
@@ -161,7 +166,7 @@ impl Programs for Gles {
     fn finish_program(&mut self, id: ProgramId) -> Logged<ProgramInfo> {
         let (link, code) = self.group.links.lock().remove(&id).expect("a program is finished once");
         link.finish()?;
-        let (Translation::Essl(essl), reflection) = (&code.translation, code.program.reflection());
+        let (essl, reflection) = (essl_of(&code), code.program.reflection());
 
         let slots = texture_slots(reflection, SlotKind::Sampler);
         let kept = |(index, slot)| Some((index, sampler_location(id, reflection, slot)?));

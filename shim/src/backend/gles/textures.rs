@@ -233,9 +233,10 @@ impl Textures for Gles {
         attempt(copy)
     }
 
-    fn generate_mipmap(&mut self, texture: TextureId, levels: Range<u32>) {
+    fn generate_mipmap(&mut self, texture: TextureId, levels: Range<u32>) -> Outcome {
         self.bind_for_editing(texture);
         self.expose(texture, |seen| seen.levels = [levels.start, levels.end - 1], |_| {});
         host::GenerateMipmap(host_target(target_of(texture)));
+        Ok(())
     }
 }

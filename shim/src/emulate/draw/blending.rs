@@ -37,7 +37,7 @@ fn with_opaque_destination(mut blend: Blend) -> Blend {
 }
 
 /// Shares one draw buffer's work between the device and the shader.
-fn share(state: &State, index: usize, format: Format) -> (Option<Blend>, Combination) {
+fn share(state: &State, index: usize, format: Format, has_logic: bool) -> (Option<Blend>, Combination) {
     let (blend, operation) = (state.fragments.blending[index], state.fragments.logic_op);
     if state.is_on(Switches::COLOR_LOGIC_OP) {
         // Floats have no logic operation, and nor has a buffer that is being converted to sRGB.
@@ -45,7 +45,11 @@ fn share(state: &State, index: usize, format: Format) -> (Option<Blend>, Combina
             format.component_type() != gl::FLOAT && !(format.is_srgb() && state.is_on(Switches::FRAMEBUFFER_SRGB));
         return (
             None,
-            if applies && operation != LogicOp::Copy { Combination::Logic(operation) } else { Combination::Replace },
+            if applies && !has_logic && operation != LogicOp::Copy {
+                Combination::Logic(operation)
+            } else {
+                Combination::Replace
+            },
         );
     }
     if !state.fragments.blends[index] || blend == REPLACE || format.class() == Class::Integer {
@@ -63,12 +67,16 @@ impl Renderer {
         let (fragments, colors) = (&state.fragments, &self.plan.framebuffer.colors);
         let (mut targets, mut buffers) = (ShaderTargets::default(), [None; MAX_COLORS]);
         let mut first = None;
+        // The device's logic operation is for all buffers or for none.
+        let has_logic = caps().has(Abilities::LOGIC_OP)
+            && state.is_on(Switches::COLOR_LOGIC_OP)
+            && colors.iter().flatten().all(|plane| !plane.format.needs_converting());
         for (index, plane) in colors.iter().enumerate() {
             let Some(format) = plane.as_ref().map(|plane| &plane.format) else { continue };
             let has_two_sources =
                 |index: usize| fragments.blends[index] && reads_second_source(fragments.blending[index]);
             ensure(index == 0 || !has_two_sources(0) && !has_two_sources(index), Error::InvalidOperation)?;
-            let (on_device, combination) = share(state, index, *format);
+            let (on_device, combination) = share(state, index, *format, has_logic);
             if format.always_converts() && !state.is_on(Switches::FRAMEBUFFER_SRGB) {
                 error::warn_once("drawing to an sRGB buffer without encoding, on a device that cannot turn that off");
             }
@@ -86,6 +94,7 @@ impl Renderer {
             buffers,
             masks: fragments.masks,
             color: fragments.blend_color,
+            logic_op: has_logic.then_some(fragments.logic_op),
             dithers: state.is_on(Switches::DITHER),
             encodes_srgb: state.is_on(Switches::FRAMEBUFFER_SRGB),
         };

@@ -191,14 +191,19 @@ impl Renderer {
 
         // SAFETY: the caller's promise.
         let indices = unsafe { self.read_indices(state, ty, draw)? };
-        let indices = self.plan.assembly.map(|assembly| assembly.assemble(&indices)).unwrap_or(indices);
+        let mut indices = self.plan.assembly.map(|assembly| assembly.assemble(&indices)).unwrap_or(indices);
         let used = || indices.iter().filter(|&&index| index != RESTART).map(|&index| index as usize);
         let (Some(least), Some(greatest)) = (used().min(), used().max()) else { return Ok(()) };
         // SAFETY: the caller's promise.
         let input = unsafe { self.inputs_for(array, least..=greatest, &draw)? };
+        // A shader that gets `gl_BaseVertex` from the draw needs it there.
+        let base_vertex = if caps().has(Abilities::DRAW_PARAMETERS) { draw.base_vertex } else { 0 };
+        for index in indices.iter_mut().filter(|index| base_vertex != 0 && **index != RESTART) {
+            *index = index.wrapping_sub_signed(base_vertex);
+        }
         let buffer = self.streams.staging(&mut *self.backend, &self.shared);
         self.reallocate(buffer, size_of_val(&indices[..]), Usage::StreamDraw, Some(bytemuck::cast_slice(&indices)))?;
-        let rewritten = Draw { start: 0, count: indices.len() as u32, base_vertex: 0, ..on_device };
+        let rewritten = Draw { start: 0, count: indices.len() as u32, base_vertex, ..on_device };
         let indices = Indices { buffer, ty: IndexType::Int, restarts: indices.contains(&RESTART) };
         self.issue_from(&input, Some(indices), Draws::Direct(&[rewritten]))
     }

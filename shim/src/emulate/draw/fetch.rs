@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use crate::backend::{
-    ATTRIBUTES, Abilities, Backend, BufferId, Component, Dirty, Draw, Usage, VertexBuffer, VertexFormat, VertexInput,
-    caps, locations,
+    ATTRIBUTES, Abilities, Backend, BufferId, Component, Dirty, Draw, Reading, Usage, VertexBuffer, VertexFormat,
+    VertexInput, caps, locations,
 };
 use crate::client;
 use crate::emulate::Renderer;
@@ -43,16 +43,10 @@ fn fetch(array: &mut VertexArray, inputs: Inputs) {
     for location in locations(inputs.used) {
         let Some((attribute, binding)) = array.source(array.slot_at(location, inputs)) else { continue };
         instanced |= u16::from(binding.divisor != 0) << location;
-        match binding.buffer.get().filter(|_| attribute.format.is_native()) {
-            Some(buffer) => {
-                let source = VertexBuffer {
-                    buffer: buffer.id(),
-                    offset: binding.offset,
-                    stride: binding.stride,
-                    divisor: binding.divisor,
-                };
-                fetch.add(location, attribute.format, source, attribute.relative_offset);
-            }
+        let Binding { offset, stride, divisor, .. } = *binding;
+        let source = binding.buffer.get().map(|buffer| VertexBuffer { buffer: buffer.id(), offset, stride, divisor });
+        match source.filter(|source| attribute.format.is_read_in_place(source, attribute.relative_offset)) {
+            Some(source) => fetch.add(location, attribute.format, source, attribute.relative_offset),
             None => copied |= 1 << location,
         }
     }
@@ -75,6 +69,18 @@ fn convert(format: VertexFormat, element: &[u8], out: &mut Vec<u8>) {
         }
         _ => out.extend_from_slice(element),
     }
+}
+
+/// The bytes of a fourth component that reads as one.
+fn one(format: VertexFormat) -> impl Iterator<Item = u8> {
+    let value = match (format.ty, format.reading) {
+        (Component::Half, _) => half::f16::ONE.to_bits(),
+        (Component::Byte, Reading::Normalized) => i8::MAX as u16,
+        (Component::Short, Reading::Normalized) => i16::MAX as u16,
+        (_, Reading::Normalized) => u16::MAX,
+        _ => 1,
+    };
+    value.to_le_bytes().into_iter().take(format.component_bytes())
 }
 
 impl Renderer {
@@ -120,7 +126,8 @@ impl Renderer {
                 divisor => (first_instance..=first_instance + (draw.instances as usize - 1) / divisor, skipped),
             };
             // SAFETY: the caller's promise.
-            let (format, source) = unsafe { self.copy_elements(location, (attribute, binding), elements, skipped)? };
+            let (format, source) =
+                unsafe { self.copy_elements(location, (attribute, binding), elements, skipped, draw.instances)? };
             input.add(location, format, source, 0);
         }
         Ok(input)
@@ -136,6 +143,7 @@ impl Renderer {
         (attribute, binding): (&Attribute, &Binding),
         elements: RangeInclusive<usize>,
         skipped: usize,
+        instances: u32,
     ) -> Result<(VertexFormat, VertexBuffer)> {
         let (from, stride) = (attribute.format, binding.stride as usize);
         let (first, count) = (*elements.start(), elements.end() - elements.start() + 1);
@@ -151,25 +159,30 @@ impl Renderer {
             // SAFETY: the caller's promise.
             None => unsafe { client::input(std::ptr::with_exposed_provenance(start), length)? },
         };
-        let mut converted = Vec::new();
+        // Past the device's greatest divisor, each instance gets an element of its own.
+        let repeats = if binding.divisor > caps().limits.vertex_divisor { binding.divisor.min(instances) } else { 1 };
+        let divisor = if binding.divisor > caps().limits.vertex_divisor { 1 } else { binding.divisor };
+        let (format, mut converted) = (from.native(), Vec::new());
         for element in (0..count).map_while(|index| bytes.get(index * stride..)?.get(..from.bytes())) {
-            convert(from, element, &mut converted);
+            for _ in 0..repeats {
+                convert(from, element, &mut converted);
+                if format.components > from.components {
+                    converted.extend(one(format));
+                }
+            }
         }
 
-        let ty = if from.ty == Component::Double { Component::Float } else { from.ty };
-        let format = VertexFormat { bgra: false, ty, ..from };
         let buffer = made(&mut self.streams.vertices[location], &mut *self.backend, &self.shared);
         let before = first * format.bytes();
         self.reallocate(buffer, before + converted.len(), Usage::StreamDraw, None)?;
         self.backend.write_buffer(buffer, before, &converted);
-        Ok((format, VertexBuffer { buffer, offset: 0, stride: format.bytes() as u32, divisor: binding.divisor }))
+        Ok((format, VertexBuffer { buffer, offset: 0, stride: format.bytes() as u32, divisor }))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::backend::Reading;
 
     fn converted(ty: Component, bgra: bool, element: &[u8]) -> Vec<u8> {
         let mut out = Vec::new();

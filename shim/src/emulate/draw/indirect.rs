@@ -32,7 +32,7 @@ impl Commands {
     }
 
     pub fn decode(self, bytes: &[u8]) -> impl Iterator<Item = Draw> {
-        (0..self.count).map(move |index| decode(&bytes[index * self.stride..], self.indices))
+        (0..self.count).map(move |index| Draw::from_command(&bytes[index * self.stride..], self.indices))
     }
 }
 
@@ -40,20 +40,10 @@ fn command_bytes(indices: Option<IndexType>) -> usize {
     if indices.is_some() { 20 } else { 16 }
 }
 
-fn decode(command: &[u8], indices: Option<IndexType>) -> Draw {
-    let word = |index: usize| u32::from_ne_bytes(command.as_chunks().0[index]);
-    let (start, base_vertex, base_instance) = match indices {
-        None => (word(2) as usize, 0, word(3)),
-        Some(ty) => (word(2) as usize * ty.bytes(), word(3).cast_signed(), word(4)),
-    };
-    // GL's own arguments are signed, and a driver takes a larger count for a negative one.
-    let [count, instances] = [word(0), word(1)].map(|count| if count > i32::MAX as u32 { 0 } else { count });
-    Draw { start, count, instances, base_vertex, base_instance }
-}
-
 /// A location that the current program leaves free, if it reads a draw's parameters.
 fn location_for_bases(state: &State) -> Option<u8> {
-    let executable = state.program.executable.as_ref().filter(|own| own.reflection.uses.draw_parameters)?;
+    let executable = state.program.executable.as_ref().filter(|own| own.reflection.uses.draw_parameters);
+    let executable = executable.filter(|_| !caps().has(Abilities::DRAW_PARAMETERS))?;
     Some(executable.pipeline.as_ref()?.inputs.free_location().filter(|_| state.recording().is_none())? as u8)
 }
 
@@ -111,7 +101,8 @@ impl Renderer {
             commands = self.rewrite_commands(commands, ty.is_some())?;
         }
         let draw_id = self.plan.parameters.draw_id;
-        if draw_id.is_none() && bases_location.is_none() {
+        if bases_location.is_none() && (draw_id.is_none() || caps().has(Abilities::DRAW_PARAMETERS)) {
+            self.set_parameter(draw_id, &[0]);
             return self.issue(&fetch.direct, indices, Draws::Indirect(commands)).map(|()| true);
         }
         for index in 0..commands.count {

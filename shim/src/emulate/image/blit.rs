@@ -52,6 +52,10 @@ impl BlitRequest {
     fn filters(&self) -> bool {
         self.is_linear && extent(self.from.1) != extent(self.to.1)
     }
+
+    fn reading(&self) -> Reading {
+        if self.filters() { Reading::Linear } else { Reading::Nearest }
+    }
 }
 
 impl Renderer {
@@ -78,7 +82,10 @@ impl Renderer {
             }
         }
         let copy = self.staged(source, bounds)?;
-        Ok(self.blit_on_device(BlitRequest { from: (copy.plane(), from), ..request })?)
+        match self.blit_on_device(BlitRequest { from: (copy.plane(), from), ..request }) {
+            Err(Fault::Declined) => self.draw_from(copy, request.reading(), request, bounds),
+            outcome => Ok(outcome?),
+        }
     }
 
     fn blit_on_device(
@@ -97,23 +104,39 @@ impl Renderer {
     /// A copy of part of an image, with one sample. It keeps its place, because a resolve cannot move.
     pub(super) fn staged(&mut self, source: Plane, area: Rectangle) -> Result<Readable> {
         let copy = self.scratch_texture(Purpose::PassSource, source.format, 0, area)?;
-        self.blit_on_device(BlitRequest::raw((source, area), (copy.plane(), area)))?;
+        let request = BlitRequest::raw((source, area), (copy.plane(), area));
+        match self.blit_on_device(request) {
+            Err(Fault::Declined) if source.samples > 0 => {
+                let samples = self.copy_of_samples(source, area)?;
+                self.draw_from(samples, Reading::FirstSample, request, area)?;
+            }
+            outcome => outcome?,
+        }
+        Ok(copy)
+    }
+
+    fn copy_of_samples(&mut self, source: Plane, area: Rectangle) -> Result<Readable> {
+        let copy = self.scratch_texture(Purpose::PassSource, source.format, source.samples, area)?;
+        self.copy_exactly(source, copy, area)?;
         Ok(copy)
     }
 
     fn blit_by_drawing(&mut self, request: BlitRequest, bounds: Rectangle) -> Result {
-        let (source, from) = request.from;
+        let (source, _) = request.from;
         let (texture, reading) =
             if source.samples > 0 && request.to.0.samples > 0 && source.attachment != Attachment::Window {
-                let copy = self.scratch_texture(Purpose::PassSource, source.format, source.samples, bounds)?;
-                self.copy_exactly(source, copy, bounds)?;
-                (copy, Reading::EachSample)
+                (self.copy_of_samples(source, bounds)?, Reading::EachSample)
             } else {
-                (self.staged(source, bounds)?, if request.filters() { Reading::Linear } else { Reading::Nearest })
+                (self.staged(source, bounds)?, request.reading())
             };
+        self.draw_from(texture, reading, request, bounds)
+    }
+
+    /// Carries out a blit from a copy of its source.
+    fn draw_from(&mut self, texture: Readable, reading: Reading, request: BlitRequest, bounds: Rectangle) -> Result {
         let classes: &[Class] =
             if request.class == Class::DepthStencil { &[Class::Depth, Class::Stencil] } else { &[request.class] };
-        let source = PassSource { texture, bounds, from, reading };
+        let source = PassSource { texture, bounds, from: request.from.1, reading };
         classes.iter().try_for_each(|&class| self.run_pass(source, request.to, class, request.writes))
     }
 

@@ -51,6 +51,7 @@ pub enum Reading {
     TwoSlices,
     /// Each sample from the same sample.
     EachSample,
+    FirstSample,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -77,9 +78,13 @@ impl PassKey {
             _ if self.class == Class::Stencil => "u",
             _ => "",
         };
-        let (shape, detail) = if self.reading == Reading::EachSample { ("2DMS", "gl_SampleID") } else { ("2D", "0") };
+        let (shape, detail) = match self.reading {
+            Reading::EachSample => ("2DMS", "gl_SampleID"),
+            Reading::FirstSample => ("2DMS", "0"),
+            _ => ("2D", "0"),
+        };
         let read = match self.reading {
-            Reading::Nearest | Reading::EachSample => "nearest(at)",
+            Reading::Nearest | Reading::EachSample | Reading::FirstSample => "nearest(at)",
             Reading::Linear => "linear(at, 0)",
             Reading::TwoSlices => "mix(linear(at, 0), linear(at, 1), 0.5)",
         };

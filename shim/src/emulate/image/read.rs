@@ -102,8 +102,8 @@ impl Renderer {
 
     /// ES makes a depth texture incomplete under a linear filter with no comparison, but many drivers filter it.
     pub(in crate::emulate) fn device_filters_depth(&mut self) -> bool {
-        let known = self.filters_depth;
-        let filters = known.unwrap_or_else(|| caps().has(Abilities::COMPUTE) && self.try_filtering_depth() == Ok(true));
+        let (known, can_try) = (self.filters_depth, caps().has(Abilities::UNTOLD_DEPTH_FILTER | Abilities::COMPUTE));
+        let filters = known.unwrap_or_else(|| can_try && self.try_filtering_depth() == Ok(true));
         *self.filters_depth.insert(filters)
     }
 

@@ -90,6 +90,7 @@ impl Renderer {
                     SamplerFact::Levels => int(facts.levels),
                     SamplerFact::LevelRange => vectors(&[facts.range.floats()]),
                     SamplerFact::NearestLevel => int(facts.takes_nearest_level.into()),
+                    SamplerFact::Border => (DataType::Vector(ScalarKind::Uint, 4), SmallVec::from_slice(&facts.border)),
                 }
             }
             AddedUniform::BaseVertex
@@ -105,7 +106,8 @@ impl Renderer {
     fn depth_clamp(&self, state: &State, primitives: Primitives) -> DepthClamp {
         let (raster, depth) = (&state.raster, self.plan.framebuffer.depth.map(|plane| plane.format.held()));
         let is_offset = primitives == Primitives::Triangles && state.is_on(Switches::POLYGON_OFFSET_FILL);
-        let starts_at_zero = raster.clip_control.depth_zero_to_one && caps().has(Abilities::CLIP_CONTROL);
+        let starts_at_zero = caps().has(Abilities::DEPTH_FROM_ZERO)
+            || raster.clip_control.depth_zero_to_one && caps().has(Abilities::CLIP_CONTROL);
         let is_float = depth.is_some_and(|format| format.component_type() == gl::FLOAT);
         DepthClamp {
             range: raster.depth_range.map(|depth| depth as f32),

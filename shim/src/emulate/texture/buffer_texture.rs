@@ -11,14 +11,15 @@ use rustc_hash::FxHashMap;
 
 use super::{SamplerFacts, SamplerNeeds};
 use crate::backend::{
-    Abilities, BufferId, Limits, Memory, Packing, Region, SampledTexture, Target, TexelData, TextureId, ViewSpec, caps,
+    Abilities, BufferId, FormatUses, Limits, Memory, Packing, Region, SampledTexture, SizedFormat, Target, TexelData,
+    TextureId, ViewSpec, caps,
 };
 use crate::emulate::Renderer;
 use crate::error::Result;
 use crate::pixels::{Pick, Swizzle};
 use crate::state::Owned;
 use crate::state::buffer::BufferRange;
-use crate::state::format::{Base, Format, is_in_es};
+use crate::state::format::{Base, Format};
 use crate::state::texture::{Held, Image, Storage, Texture};
 
 const WIDTH: u32 = Limits::FOLDED_WIDTH;
@@ -37,7 +38,7 @@ pub struct BufferImage {
 
 /// Whether a buffer image in this format is a storage block whatever is bound.
 pub fn is_always_storage(seen: ImageFormat) -> bool {
-    !is_in_es(seen) || !caps().has(Abilities::TEXTURE_BUFFER)
+    !caps().format(SizedFormat(seen.gl_enum())).uses.contains(FormatUses::STORE_BUFFER)
 }
 
 /// A buffer texture's format and range, and how many texels that has now.
@@ -78,7 +79,7 @@ impl Renderer {
     pub fn attach_buffer(&mut self, texture: &Texture, format: Format, range: BufferRange) -> Result {
         let image = Image::new([1; 3], format);
         let mut storage = None;
-        if let Some(of) = range.slice().filter(|_| caps().has(Abilities::TEXTURE_BUFFER)) {
+        if let Some(of) = range.slice().filter(|_| format.caps().uses.contains(FormatUses::SAMPLE_BUFFER)) {
             let view = self.shared.own(self.backend.create_view(&ViewSpec::Buffer { of, format: format.on_device() })?);
             storage = Some(Arc::new(Storage {
                 texture: view,
@@ -108,7 +109,9 @@ impl Renderer {
             return Ok((bound, needs, SamplerFacts::default()));
         };
         needs.emulation.integers = format.sampled_integers(swizzle(format));
-        needs.emulation.is_folded = texels > caps().limits.buffer_texels || format.base.is_legacy();
+        let lacks_format =
+            caps().has(Abilities::TEXTURE_BUFFER) && !format.caps().uses.contains(FormatUses::SAMPLE_BUFFER);
+        needs.emulation.is_folded = texels > caps().limits.buffer_texels || format.base.is_legacy() || lacks_format;
         if needs.emulation.is_folded || !caps().has(Abilities::TEXTURE_BUFFER) {
             (bound.target, bound.seen.swizzle) = (Target::D2, swizzle(format));
             bound.texture = Some(self.refresh_buffer_copy(unit, format, &range, texels)?);

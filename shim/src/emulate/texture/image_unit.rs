@@ -1,6 +1,6 @@
 //! Gives a texture the storage that an image unit needs, and says what is left to the shader.
 //!
-//! ES has few image formats. A texture in another is seen through a unit of the same texel size where there is one,
+//! A device may have few image formats. A texture in another is seen through a unit of the same texel size where there is one,
 //! and otherwise moves to the smallest format that holds it exactly.
 
 use glslate::emulation::ImageEmulation;
@@ -11,7 +11,7 @@ use crate::backend::{BoundImage, Target, TextureSlot};
 use crate::emulate::Renderer;
 use crate::error::{self, Result};
 use crate::state::State;
-use crate::state::format::{Format, image_holder, is_in_es};
+use crate::state::format::{Format, image_holder, is_storable};
 use crate::state::texture::Texture;
 
 /// What an image needs of its program's variant.
@@ -57,15 +57,16 @@ impl Access {
 
     /// What a texture of the image's own format will get.
     fn usual(seen: ImageFormat) -> Self {
-        if is_in_es(seen) { Self::direct(seen) } else { Self::converted(seen, image_holder(seen)) }
+        if is_storable(seen) { Self::direct(seen) } else { Self::converted(seen, image_holder(seen)) }
     }
 
     /// For a texture that stays where it is.
     fn in_place(own: Format, seen: ImageFormat) -> Option<Self> {
         let (texture, held_as) = (own.image_format(), own.device_image_format());
         let bits = bits_of_size(own.layout.bytes()).filter(|_| !own.loses_bits());
+        let has_same_bits = !own.loses_bits() && own.layout.bytes() == seen.texels().bytes() as usize;
         match (texture.zip(held_as), bits) {
-            (_, Some(_)) if is_in_es(seen) => Some(Self::direct(seen)),
+            _ if has_same_bits && is_storable(seen) => Some(Self::direct(seen)),
             (Some((texture, held_as)), _) if texture == seen || bits.is_none() => {
                 Some(Self::converted(texture, held_as))
             }

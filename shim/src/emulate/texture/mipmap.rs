@@ -1,7 +1,7 @@
 //! `glGenerateMipmap`.
 
 use super::Placed;
-use crate::backend::{Target, Writes};
+use crate::backend::{Fault, Target, Writes};
 use crate::emulate::image::{PassSource, Purpose, Readable, Reading, corners};
 use crate::emulate::{BlitRequest, Renderer};
 use crate::error::{Error, Result};
@@ -35,10 +35,12 @@ impl Renderer {
             (0..target.faces()).try_for_each(|face| self.define_image(texture, level, face, image))?;
         }
         let storage = self.gather(texture, levels.clone())?;
-        if !base.format.may_be_unfilterable() && !base.format.needs_converting() {
+        if base.format.class().is_color() && !base.format.may_be_unfilterable() && !base.format.needs_converting() {
             let first = storage.levels.start;
-            self.backend.generate_mipmap(storage.texture.id(), levels.start - first..levels.end - first);
-            return Ok(());
+            match self.backend.generate_mipmap(storage.texture.id(), levels.start - first..levels.end - first) {
+                Err(Fault::Declined) => {}
+                outcome => return Ok(outcome?),
+            }
         }
         for level in levels.skip(1) {
             let mut place = |level| self.place(texture, texture.whole_level(level).ok_or(Error::InvalidOperation)?);
@@ -61,7 +63,9 @@ impl Renderer {
                 _ => self.stack_slices(larger, layer * slices..(layer + 1) * slices)?,
             };
             let source = PassSource { texture, bounds, from: corners(bounds), reading };
-            self.run_pass(source, (plane, corners(smaller.region.rectangle())), format.class(), Writes::default())?;
+            // sRGB texels are mixed as the light that they stand for.
+            let writes = Writes { scissor: None, converts_srgb: true };
+            self.run_pass(source, (plane, corners(smaller.region.rectangle())), format.class(), writes)?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Textures: where their images lie, moving texels in and out, and what a shader needs to read them.
 
+mod border;
 mod buffer_texture;
 mod clear;
 mod copy;

@@ -4,6 +4,7 @@ use glslate::DepthMode;
 use glslate::emulation::{Filter, Filters, LevelRange, Number, SamplerEmulation};
 use glslate::reflect::TextureShape;
 
+use super::border;
 use crate::backend::{Abilities, Border, Exposure, FloatBits, SampledTexture, Sampler, Target, Wrap, caps};
 use crate::emulate::Renderer;
 use crate::error::{self, Result};
@@ -40,6 +41,8 @@ pub struct SamplerFacts {
     /// `textureQueryLevels`, or the texel count of a buffer texture's copy.
     pub levels: u32,
     pub takes_nearest_level: bool,
+    /// If the shader gives the border its colour.
+    pub border: [u32; 4],
 }
 
 fn mixes_texels(filters: Filters) -> bool {
@@ -51,10 +54,10 @@ fn interpolates(filters: Filters) -> bool {
 }
 
 /// For a shader that filters, and so chooses each texel and level itself.
-fn for_taps(sampler: Sampler) -> Sampler {
-    let Sampler { filters, lod_limits, anisotropy, .. } = Sampler::NEAREST;
+pub(super) fn for_taps(sampler: Sampler) -> Sampler {
+    let Sampler { filters, lod_limits, lod_bias, anisotropy, .. } = Sampler::NEAREST;
     let filters = Filters { mipmap: sampler.filters.mipmap.and(Some(Filter::Nearest)), ..filters };
-    Sampler { filters, lod_limits, anisotropy, ..sampler }
+    Sampler { filters, lod_limits, lod_bias, anisotropy, ..sampler }
 }
 
 /// A border's colour as the integers that stand for it in this format.
@@ -109,15 +112,24 @@ impl Renderer {
             last: filters.mipmap.map_or(0, |_| last),
             bias,
         };
-        let facts =
-            SamplerFacts { range, levels: last + 1, takes_nearest_level: filters.mipmap == Some(Filter::Nearest) };
-        needs.is_biased = bias != 0.0;
+        let takes_nearest_level = filters.mipmap == Some(Filter::Nearest);
+        let mut facts = SamplerFacts { range, levels: last + 1, takes_nearest_level, border: [0; 4] };
         let mut bound =
             SampledTexture { texture: Some(sampled.texture), target, seen: sampled.seen, sampler: sampling.sampler };
-        if sampled.needs_care || sampling.legacy_clamps != [false; 3] {
+        if bias != 0.0 && caps().has(Abilities::SAMPLER_BIAS) {
+            bound.sampler.lod_bias = FloatBits::new(bias);
+        } else {
+            needs.is_biased = bias != 0.0;
+        }
+        let has_border = sampling.sampler.wraps.contains(&Wrap::ClampToBorder);
+        if sampled.needs_care || has_border || sampling.legacy_clamps != [false; 3] {
             let sampled = *sampled;
             drop(contents);
             self.share_sampling(state, &sampled, &sampling, shape, (&mut bound, &mut needs.emulation));
+            if !caps().has(Abilities::ANY_BORDER) {
+                facts.border =
+                    border::share(sampled.format, &sampling.sampler, shape, &mut bound, &mut needs.emulation);
+            }
         }
         Ok((bound, needs, facts))
     }

@@ -32,17 +32,23 @@ fn twin_of(format: GLenum) -> Option<GLenum> {
 /// A format that the device can sample. A texture stays in it, and is filtered by the device, until it is drawn to.
 pub(super) fn sampled_format(sized: GLenum) -> GLenum {
     let padded = table::padded(sized);
-    twin_of(padded).filter(|_| !can(padded, FormatUses::SAMPLE)).unwrap_or(padded)
+    match padded {
+        _ if can(padded, FormatUses::SAMPLE) => padded,
+        gl::RGB565 | gl::RGBA4 | gl::RGB5_A1 => gl::RGBA8,
+        _ => twin_of(padded).unwrap_or(padded),
+    }
 }
 
-pub fn is_in_es(format: ImageFormat) -> bool {
-    format.for_essl() == format
+/// Whether the device's image units have a format.
+pub fn is_storable(format: ImageFormat) -> bool {
+    can(format.gl_enum(), FormatUses::STORE)
 }
 
-/// The image format, of the few that ES has, that holds a format exactly in the least room.
+/// The image format, of the few that every device has, that holds a format exactly in the least room.
 pub fn image_holder(format: ImageFormat) -> ImageFormat {
     use ImageFormat::*;
     match format {
+        _ if is_storable(format) => format,
         R8 => Rgba8,
         R16 => R32ui,
         R16Snorm => R32i,
@@ -98,7 +104,7 @@ impl Format {
         half
     }
 
-    /// The same texels in a format that an ES image can have.
+    /// The same texels in a format that an image unit can have.
     pub fn for_images(self) -> Self {
         self.image_format().map_or(self, |format| self.held_in(image_holder(format).gl_enum()))
     }
@@ -116,9 +122,9 @@ impl Format {
         ImageFormat::from_gl_enum(self.sized).filter(|_| self.compression.is_none())
     }
 
-    /// The device's format, if an ES image can have that.
+    /// The device's format, if an image unit can have that.
     pub fn device_image_format(self) -> Option<ImageFormat> {
-        ImageFormat::from_gl_enum(self.held_as).filter(|&format| is_in_es(format))
+        ImageFormat::from_gl_enum(self.held_as).filter(|&format| is_storable(format))
     }
 
     pub fn is_held_as_integers(self) -> bool {

@@ -6,7 +6,7 @@ mod table;
 
 pub use compressed::{BLOCK_SIDE, Compression};
 
-pub use holding::{image_holder, is_in_es};
+pub use holding::{image_holder, is_storable};
 
 use crate::backend::{Abilities, FormatCaps, FormatUses, SizedFormat, Target, caps};
 use crate::gl::{self, types::*};

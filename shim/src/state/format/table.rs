@@ -1,6 +1,7 @@
 //! Desktop GL's internal formats.
 
-use super::Base;
+use super::{Base, can};
+use crate::backend::FormatUses;
 use crate::gl::{self, types::*};
 use crate::pixels::own_layout;
 
@@ -80,9 +81,10 @@ fn legacy_float_or_integer(internal: GLenum) -> Option<(Base, GLenum)> {
     })
 }
 
-/// The four-channel format for a three-channel one that ES cannot render to.
+/// The four-channel format for a three-channel one that the device cannot render to.
 pub fn padded(sized: GLenum) -> GLenum {
     match sized {
+        gl::RGB8 if !can(sized, FormatUses::RENDER) => gl::RGBA8,
         gl::SRGB8 => gl::SRGB8_ALPHA8,
         gl::RGB8_SNORM => gl::RGBA8_SNORM,
         gl::RGB16 => gl::RGBA16,

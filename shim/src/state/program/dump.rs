@@ -50,11 +50,12 @@ impl Dump {
         Some(dump)
     }
 
-    /// Writes a variant's ESSL, and the SPIR-V of the same program for Vulkan.
+    /// Writes a variant's SPIR-V for Vulkan, and its ESSL if that is what runs.
     pub fn variant(&self, number: usize, Code { program, options, translation }: &Code) {
-        let Translation::Essl(essl) = translation;
-        for (stage, text) in &essl.stages {
-            self.write(&format!("{number}.{}.essl", stage.extension()), text.as_bytes());
+        if let Translation::Essl(essl) = translation {
+            for (stage, text) in &essl.stages {
+                self.write(&format!("{number}.{}.essl", stage.extension()), text.as_bytes());
+            }
         }
         match logging_panics(|| program.to_spirv(options).map_err(|error| error.to_string())) {
             Ok(spirv) => spirv.stages.iter().for_each(|(stage, words)| {

@@ -1,0 +1,141 @@
+//! The limits that a driver does not check, and is free to crash on. Translation has checked features and locations.
+
+use ash::vk::{self, DescriptorType as Ty, ShaderStageFlags as Stages};
+use glslate::Spirv;
+use glslate::reflect::Reflection;
+use glslate::vulkan::{Slot, Source, slots};
+
+use super::descriptor_sets::MOST_DESCRIPTORS;
+use super::device::{has, limits};
+use super::features::Features;
+use crate::error::Logged;
+
+const STAGES: [(Stages, &str); 6] = [
+    (Stages::VERTEX, "the vertex shader"),
+    (Stages::TESSELLATION_CONTROL, "the tessellation control shader"),
+    (Stages::TESSELLATION_EVALUATION, "the tessellation evaluation shader"),
+    (Stages::GEOMETRY, "the geometry shader"),
+    (Stages::FRAGMENT, "the fragment shader"),
+    (Stages::COMPUTE, "the compute shader"),
+];
+
+const STORAGE: [Ty; 3] = [Ty::STORAGE_BUFFER, Ty::STORAGE_IMAGE, Ty::STORAGE_TEXEL_BUFFER];
+
+fn at_most(who: &str, need: impl Into<u64>, what: &str, limit: u32) -> Logged<()> {
+    match need.into() {
+        need if need > limit.into() => Err(format!("error: {who} needs {need} {what}, and the device has {limit}\n")),
+        _ => Ok(()),
+    }
+}
+
+/// Each kind of resource: its name, its types, and its limits in one stage and in all.
+fn kinds(limits: &vk::PhysicalDeviceLimits) -> [(&'static str, &'static [Ty], u32, u32); 5] {
+    [
+        (
+            "samplers",
+            &[Ty::COMBINED_IMAGE_SAMPLER],
+            limits.max_per_stage_descriptor_samplers,
+            limits.max_descriptor_set_samplers,
+        ),
+        (
+            "textures",
+            &[Ty::COMBINED_IMAGE_SAMPLER, Ty::UNIFORM_TEXEL_BUFFER],
+            limits.max_per_stage_descriptor_sampled_images,
+            limits.max_descriptor_set_sampled_images,
+        ),
+        (
+            "images",
+            &[Ty::STORAGE_IMAGE, Ty::STORAGE_TEXEL_BUFFER],
+            limits.max_per_stage_descriptor_storage_images,
+            limits.max_descriptor_set_storage_images,
+        ),
+        (
+            "uniform blocks",
+            &[Ty::UNIFORM_BUFFER],
+            limits.max_per_stage_descriptor_uniform_buffers,
+            limits.max_descriptor_set_uniform_buffers,
+        ),
+        (
+            "storage blocks",
+            &[Ty::STORAGE_BUFFER],
+            limits.max_per_stage_descriptor_storage_buffers,
+            limits.max_descriptor_set_storage_buffers,
+        ),
+    ]
+}
+
+fn check_descriptors(reflection: &Reflection, slots: &[Slot]) -> Logged<()> {
+    // A binding takes room for all its elements, in each stage that uses any.
+    let bindings: Vec<_> = slots
+        .chunk_by(|left, right| left.binding == right.binding)
+        .map(|all| {
+            (
+                all[0].ty,
+                all.iter().fold(Stages::empty(), |stages, slot| stages | slot.stages),
+                all[all.len() - 1].element + 1,
+            )
+        })
+        .collect();
+    let count = |types: Option<&[Ty]>, stage: Stages| -> u32 {
+        let chosen = bindings
+            .iter()
+            .filter(|(ty, stages, _)| types.is_none_or(|types| types.contains(ty)) && stages.contains(stage));
+        chosen.map(|binding| binding.2).sum()
+    };
+    at_most("the program", count(None, Stages::empty()), "samplers, images and blocks", MOST_DESCRIPTORS)?;
+    for (stage, who) in STAGES {
+        kinds(limits())
+            .into_iter()
+            .try_for_each(|(what, types, most, _)| at_most(who, count(Some(types), stage), what, most))?;
+        at_most(who, count(None, stage), "samplers, images and blocks", limits().max_per_stage_resources)?;
+        let writes = |slot: &Slot| slot.writers.contains(stage) && !matches!(slot.source, Source::CaptureBuffer(_));
+        if !matches!(stage, Stages::FRAGMENT | Stages::COMPUTE)
+            && !has(Features::VERTEX_STORES)
+            && slots.iter().any(writes)
+        {
+            return Err(format!(
+                "error: {who} has storage that is not `readonly`, and the device cannot write in that stage\n"
+            ));
+        }
+    }
+    for (what, types, _, most) in kinds(limits()) {
+        at_most("the program", count(Some(types), Stages::empty()), what, most)?;
+    }
+    let outputs = reflection.outputs.iter().filter(|output| output.location.is_some()).count() as u32;
+    let what = "outputs, images and storage blocks";
+    at_most(
+        STAGES[4].1,
+        outputs + count(Some(&STORAGE), Stages::FRAGMENT),
+        what,
+        limits().max_fragment_combined_output_resources,
+    )
+}
+
+fn check_stages(reflection: &Reflection) -> Logged<()> {
+    let limits = limits();
+    if let Some(vertices) = reflection.patch_vertices {
+        at_most(STAGES[1].1, vertices, "vertices in a patch", limits.max_tessellation_patch_size)?;
+    }
+    if let Some(geometry) = reflection.geometry {
+        at_most(STAGES[3].1, geometry.max_vertices, "vertices", limits.max_geometry_output_vertices)?;
+        at_most(STAGES[3].1, geometry.invocations, "invocations", limits.max_geometry_shader_invocations)?;
+    }
+    if let Some(size) = reflection.local_size {
+        let invocations: u64 = size.into_iter().map(u64::from).product();
+        at_most(STAGES[5].1, invocations, "invocations in a work group", limits.max_compute_work_group_invocations)?;
+        for (side, most) in size.into_iter().zip(limits.max_compute_work_group_size) {
+            at_most(STAGES[5].1, side, "invocations along one side of a work group", most)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn check(reflection: &Reflection, spirv: &Spirv) -> Logged<()> {
+    let block_bytes = limits().max_uniform_buffer_range;
+    at_most("the program", spirv.loose_bytes, "bytes of uniforms outside blocks", block_bytes)?;
+    for block in &reflection.uniform_blocks {
+        at_most(&format!("uniform block `{}`", block.name), block.bytes, "bytes", block_bytes)?;
+    }
+    check_stages(reflection)?;
+    check_descriptors(reflection, &slots(reflection, spirv))
+}

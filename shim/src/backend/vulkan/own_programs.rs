@@ -1,0 +1,157 @@
+//! The back end's own programs, and the clears that it draws.
+
+use glslate::reflect::ScalarKind;
+use glslate::{CompileOptions, GlState, LinkOptions, Stage};
+use rustc_hash::FxHashMap;
+
+use super::clears::words_of;
+use super::pass::Planes;
+use super::programs::{Program, translate};
+use super::table::Owner;
+use super::{Gpu, Stale};
+use crate::backend::{
+    ATTRIBUTES, Bindings, Clear, ColorMask, Compare, Draw, DrawState, Draws, Fault, Outcome, ProgramId, RenderState,
+    Stencil, StencilOp, Targets, Topology, Vector, VertexInput,
+};
+use crate::cache::CACHE;
+use crate::error::{Logged, log_safely};
+
+const COVER: &str = "#version 330
+flat out int layer;
+void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); layer = gl_InstanceID; }";
+
+const EACH_LAYER: &str = "#version 330
+layout(triangles) in;
+layout(triangle_strip, max_vertices = 3) out;
+flat in int layer[];
+void main() {
+    for (int i = 0; i < 3; i++) { gl_Position = gl_in[i].gl_Position; gl_Layer = layer[0]; EmitVertex(); }
+}";
+
+const PRESENT: &str = "#version 330
+uniform sampler2D frame;
+uniform vec4 turn;
+uniform vec2 shift;
+out vec4 color;
+void main() { color = vec4(textureLod(frame, mat2(turn.xy, turn.zw) * gl_FragCoord.xy + shift, 0.0).rgb, 1); }";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Own {
+    /// With the draw buffer that it writes, and what that holds.
+    Clear {
+        color: Option<(usize, ScalarKind)>,
+        is_layered: bool,
+    },
+    Present,
+    Rotation,
+}
+
+#[derive(Default)]
+pub struct OwnPrograms(FxHashMap<Own, ProgramId>);
+
+fn clearing(color: Option<(usize, ScalarKind)>) -> String {
+    let Some((place, kind)) = color else { return "#version 330\nvoid main() {}".to_owned() };
+    let ty = glslate::reflect::DataType::Vector(kind, 4);
+    format!(
+        "#version 330\nuniform {ty} value;\nlayout(location = {place}) out {ty} color;\nvoid main() {{ color = value; }}"
+    )
+}
+
+fn build(which: Own) -> Logged<Program> {
+    let stages = match which {
+        Own::Clear { color, is_layered } => {
+            let geometry = is_layered.then(|| (Stage::Geometry, EACH_LAYER.to_owned()));
+            [(Stage::Vertex, COVER.to_owned()), (Stage::Fragment, clearing(color))]
+                .into_iter()
+                .chain(geometry)
+                .collect()
+        }
+        Own::Present => vec![(Stage::Vertex, COVER.to_owned()), (Stage::Fragment, PRESENT.to_owned())],
+        Own::Rotation => vec![(Stage::Compute, super::rotation::SHADER.to_owned())],
+    };
+    let compile = |(stage, source): &(Stage, String)| {
+        CACHE.compile(*stage, source.as_str(), &CompileOptions::default()).map_err(|error| error.to_string())
+    };
+    let shaders = stages.iter().map(compile).collect::<Logged<Vec<_>>>()?;
+    let linked = CACHE.link(&shaders, &LinkOptions::default()).map_err(|error| error.to_string())?;
+    Program::new(translate(&linked, GlState::default())?)
+}
+
+impl Gpu {
+    pub(super) fn own_program(&mut self, which: Own) -> Outcome<ProgramId> {
+        if let Some(&known) = self.own_programs.0.get(&which) {
+            return Ok(known);
+        }
+        let program = build(which).map_err(|log| {
+            log_safely(|| tracing::error!("the device cannot run a program of glslate's own: {log}"));
+            Fault::Refused
+        })?;
+        let id = self.programs.add(Owner::BACK_END, Ok(Box::new(program)));
+        Ok(*self.own_programs.0.entry(which).or_insert(id))
+    }
+
+    pub(super) fn set_own_uniform(&mut self, id: ProgramId, name: &str, words: &[u32]) {
+        let program = self.program(id);
+        if let Some((slot, ty)) = program.slot_named(name) {
+            program.uniforms.write(slot, ty, words);
+        }
+    }
+
+    /// Covers the viewport in so many layers. No query counts it.
+    pub(super) fn cover(
+        &mut self,
+        program: ProgramId,
+        bindings: &Bindings,
+        targets: &Targets,
+        render: &RenderState,
+        layers: u32,
+    ) -> Outcome {
+        let (vertices, constants) = (&VertexInput::default(), &[Vector::Float([0.0; 4]); ATTRIBUTES]);
+        let topology = Topology::Triangles;
+        let state = DrawState {
+            program,
+            bindings,
+            targets,
+            render,
+            vertices,
+            constants,
+            topology,
+            indices: None,
+            capture: None,
+        };
+        let queries = std::mem::take(&mut self.context.queries);
+        self.stale = Stale::default();
+        let outcome = self.draw(&state, Draws::Direct(&[Draw { instances: layers, ..Draw::once(0, 3) }]));
+        (self.context.queries, self.stale) = (queries, Stale::default());
+        outcome
+    }
+
+    pub(super) fn clear_by_drawing(&mut self, targets: &Targets, planes: &Planes, clear: &Clear) -> Outcome {
+        let ([width, height, layers], bindings) = (planes.size, Bindings::default());
+        let mut render = RenderState::default();
+        (render.viewport.area, render.viewport.scissor) = ([0, 0, width as i32, height as i32], clear.writes.scissor);
+        render.blending.encodes_srgb = clear.writes.converts_srgb;
+        let is_layered = layers > 1;
+        for (place, (color, plane)) in clear.colors.into_iter().zip(planes.all).enumerate() {
+            let Some(((vector, mask), plane)) = color.zip(plane) else { continue };
+            let color = Some((place, super::formats::kind_of(plane.format)));
+            let program = self.own_program(Own::Clear { color, is_layered })?;
+            self.set_own_uniform(program, "value", &words_of(vector));
+            render.blending.masks = [mask; _];
+            self.cover(program, &bindings, targets, &render, layers)?;
+        }
+        if clear.depth.is_none() && clear.stencil.is_none() {
+            return Ok(());
+        }
+        render.blending.masks = [ColorMask([false; 4]); _];
+        render.viewport.depth_range = [clear.depth.unwrap_or(0.0).clamp(0.0, 1.0); 2];
+        (render.depth_stencil.depth_test, render.depth_stencil.writes_depth) =
+            (clear.depth.and(Some(Compare::Always)), true);
+        render.depth_stencil.stencil = clear.stencil.map(|(value, write_mask)| {
+            let operations = [StencilOp::Replace; 3];
+            [Stencil { reference: (value as u8).into(), write_mask, operations, ..Stencil::default() }; 2]
+        });
+        let program = self.own_program(Own::Clear { color: None, is_layered })?;
+        self.cover(program, &bindings, targets, &render, layers)
+    }
+}

@@ -1,0 +1,279 @@
+//! Programs: their translation to SPIR-V, their Vulkan objects, and what each descriptor is to hold.
+
+use ash::vk;
+use glslate::emulation::{InputEmulation, Number, OwnResource};
+use glslate::reflect::{ImageFormat, Reflection, ScalarKind, TextureShape};
+use glslate::vulkan::{ProgramObjects, Slot, Source};
+use glslate::{GlState, Spirv, Stage, TranslateOptions};
+use rustc_hash::FxHashMap;
+
+use super::device::{device, has, limits};
+use super::faults::check;
+use super::features::Features;
+use super::objects::Object;
+use super::pipeline_key::PipelineKey;
+use super::uniforms::Uniforms;
+use super::{Gpu, Vulkan, link_limits};
+use crate::backend::{
+    ATTRIBUTES, Code, ProgramId, ProgramInfo, Programs, SlotKind, TextureSlot, Translation, UniformSlot,
+    bound_storage_blocks, scalar_kind, texture_slots,
+};
+use crate::error::{Logged, logging_panics};
+
+/// What fills a descriptor. Each index is into the like list of [`Bindings`](crate::backend::Bindings).
+#[derive(Clone, Copy)]
+pub enum Content {
+    LooseUniforms,
+    /// With the bytes that the shader reads.
+    UniformBuffer(usize, u32),
+    /// None if no stage uses the block.
+    StorageBuffer(Option<usize>),
+    /// With the bytes that the counters reach to.
+    Counters(usize, u32),
+    Capture(usize),
+    /// With what the code declares, which emulation may have changed.
+    Texture(usize, TextureShape),
+    Image(usize, TextureShape, Option<ImageFormat>),
+}
+
+pub struct Program {
+    /// None for one that the driver has refused.
+    pub pipelines: FxHashMap<PipelineKey, Option<Object<vk::Pipeline>>>,
+    pub objects: ProgramObjects,
+    /// Each has a vertex stage that converts these attributes.
+    pub converting: Vec<(Vec<(u32, InputEmulation)>, ProgramObjects)>,
+    pub source: glslate::Program,
+    pub state: GlState,
+    pub contents: Vec<(Slot, Content)>,
+    pub uniforms: Uniforms,
+    pub facts: Facts,
+    info: Option<ProgramInfo>,
+}
+
+/// What a draw has to know of its program.
+#[derive(Clone, Copy)]
+pub struct Facts {
+    /// By location.
+    pub inputs: [Option<ScalarKind>; ATTRIBUTES],
+    /// A bit for each draw buffer that it writes.
+    pub outputs: u8,
+    pub has_flat_varyings: bool,
+    /// Its own, or one that emulation has added.
+    pub has_geometry_stage: bool,
+    /// Its own stages decide how many primitives come out.
+    pub reshapes: bool,
+    pub has_stores: bool,
+}
+
+fn options_for(state: GlState) -> TranslateOptions {
+    let options = TranslateOptions::default().device(device().for_translator.clone());
+    options.gl_state(state).flatten_captured_blocks(true).parallel_stages(true)
+}
+
+pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code> {
+    let emulation = &mut state.emulation;
+    (emulation.one_d_as_2d, emulation.reads_copies, emulation.offsets_draw_id) = (true, true, true);
+    emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
+    let options = options_for(state.clone());
+    let spirv = logging_panics(|| program.to_spirv(&options).map_err(|error| format!("error: {error}\n")))?;
+    link_limits::check(program.reflection(), &spirv)?;
+    Ok(Code { program: program.clone(), options, translation: Translation::Spirv(spirv, Box::new(state)) })
+}
+
+pub fn make_objects(reflection: &Reflection, spirv: &Spirv) -> Logged<ProgramObjects> {
+    let most = limits().max_descriptor_set_uniform_buffers_dynamic;
+    // SAFETY: the device lasts, and has what the code was translated for. A program is retired before it is dropped.
+    let objects = unsafe { ProgramObjects::with_dynamic_offsets(&device().raw, reflection, spirv, most) };
+    check(objects, "linking a program")
+        .map_err(|_| "error: the Vulkan device has no memory for the program\n".to_owned())
+}
+
+fn sampled_shape(slot: &TextureSlot, state: &GlState) -> TextureShape {
+    let emulation =
+        state.emulation.samplers.iter().find(|row| row.0 == slot.slot()).map(|row| row.1).unwrap_or_default();
+    let mut shape = slot.shape;
+    if let Some(integers) = emulation.integers {
+        shape.texel = if integers.number == Number::Snorm { ScalarKind::Int } else { ScalarKind::Uint };
+    }
+    if emulation.is_folded {
+        shape.dimension = glslate::reflect::Dimension::D2;
+    }
+    shape
+}
+
+fn image_format(slot: &TextureSlot, state: &GlState) -> Option<ImageFormat> {
+    let held_as = state.emulation.images.iter().find(|row| row.0 == slot.slot()).map(|row| row.1.held_as);
+    let given = || state.image_formats.iter().find(|row| row.0 == slot.descriptor.binding).map(|row| row.1);
+    held_as.or(slot.format).or_else(given)
+}
+
+/// The draw buffers whose copies it blends with.
+fn destinations(spirv: &Spirv) -> Vec<u32> {
+    let copies = spirv.own_descriptors.iter().filter_map(|own| match own.resource {
+        OwnResource::DestinationCopy(draw_buffer) => Some(draw_buffer),
+        _ => None,
+    });
+    copies.collect()
+}
+
+fn contents(reflection: &Reflection, spirv: &Spirv, state: &GlState, slots: &[Slot]) -> Vec<(Slot, Content)> {
+    let [samplers, images] = [SlotKind::Sampler, SlotKind::Image].map(|kind| texture_slots(reflection, kind));
+    let (storage, destinations) = (bound_storage_blocks(reflection), destinations(spirv));
+    let content = |source| match source {
+        Source::LooseUniforms => Content::LooseUniforms,
+        Source::UniformBlock(index) => Content::UniformBuffer(index, reflection.uniform_blocks[index].bytes),
+        Source::StorageBlock(index) => Content::StorageBuffer(storage.iter().position(|&bound| bound == index)),
+        Source::CounterBuffer(index) => {
+            let buffer = &reflection.counter_buffers[index];
+            Content::Counters(buffer.binding as usize, buffer.bytes)
+        }
+        Source::EmulationBlock => Content::StorageBuffer(Some(storage.len())),
+        Source::BufferImage(slot) => {
+            let position = spirv.buffer_images.iter().position(|&listed| listed == slot);
+            Content::StorageBuffer(position.map(|position| storage.len() + 1 + position))
+        }
+        Source::CaptureBuffer(index) => Content::Capture(index as usize),
+        Source::Texture { uniform, element } => {
+            let is_it = |slot: &TextureSlot| (slot.uniform, slot.uniform_element) == (uniform, element);
+            match (samplers.iter().position(is_it), images.iter().position(is_it)) {
+                (Some(index), _) => Content::Texture(index, sampled_shape(&samplers[index], state)),
+                (_, Some(index)) => Content::Image(index, images[index].shape, image_format(&images[index], state)),
+                _ => unreachable!("a texture is a sampler or an image"),
+            }
+        }
+        Source::DestinationCopy(draw_buffer) => {
+            let position = destinations.iter().position(|&listed| listed == draw_buffer).unwrap_or(0);
+            Content::Texture(samplers.len() + position, destination_shape(draw_buffer, state))
+        }
+        _ => unreachable!("the translation has no input attachments"),
+    };
+    let is_compute = reflection.stages.contains(Stage::Compute);
+    let any_stage = if is_compute { vk::ShaderStageFlags::COMPUTE } else { vk::ShaderStageFlags::FRAGMENT };
+    // A stage that uses one element of an array may index them all.
+    let widened = |elements: &[Slot]| {
+        let (stages, writers) = elements.iter().fold(
+            Default::default(),
+            |(stages, writers): (vk::ShaderStageFlags, vk::ShaderStageFlags), slot| {
+                (stages | slot.stages, writers | slot.writers)
+            },
+        );
+        let widen = move |mut slot: Slot| {
+            // One that no stage uses still gets a descriptor, and its access needs a stage.
+            (slot.stages, slot.writers) = (if stages.is_empty() { any_stage } else { stages }, writers);
+            (slot, content(slot.source))
+        };
+        elements.iter().copied().map(widen).collect::<Vec<_>>()
+    };
+    slots.chunk_by(|left, right| left.binding == right.binding).flat_map(widened).collect()
+}
+
+fn destination_shape(draw_buffer: u32, state: &GlState) -> TextureShape {
+    let color = state.emulation.colors.iter().find(|row| row.0 == draw_buffer);
+    let texel = color.map_or(ScalarKind::Float, |row| row.1.texels.held_kind());
+    TextureShape::two_dimensional(texel, state.emulation.multisampled)
+}
+
+impl Facts {
+    fn of(reflection: &Reflection, spirv: &Spirv, state: &GlState, slots: &[Slot]) -> Self {
+        let locations = |variable: &glslate::reflect::Variable| {
+            let count = variable.ty.columns() * variable.array_len.unwrap_or(1);
+            variable.location.map_or(0..0, |first| first as usize..(first + count) as usize)
+        };
+        let mut inputs = [None; ATTRIBUTES];
+        for input in &reflection.inputs {
+            let within = locations(input).filter(|&location| location < ATTRIBUTES);
+            within.for_each(|location| inputs[location] = Some(scalar_kind(input.ty)));
+        }
+        let broadcast = 0..if reflection.uses.frag_color { state.broadcast_color as usize } else { 0 };
+        let written = reflection.outputs.iter().flat_map(locations).chain(broadcast).filter(|&location| location < 8);
+        Self {
+            inputs,
+            outputs: written.fold(0, |bits, location| bits | 1 << location),
+            has_flat_varyings: spirv.facts.has_flat_varyings,
+            has_geometry_stage: spirv.stages.iter().any(|(stage, _)| *stage == Stage::Geometry),
+            reshapes: reflection.geometry.is_some() || reflection.tessellation.is_some(),
+            has_stores: slots.iter().any(|slot| !slot.writers.is_empty()),
+        }
+    }
+}
+
+impl Program {
+    pub fn new(Code { program, translation, .. }: Code) -> Logged<Self> {
+        let Translation::Spirv(spirv, state) = translation else { unreachable!("a process has one back end") };
+        let reflection = program.reflection();
+        let objects = make_objects(reflection, &spirv)?;
+        let (uniforms, own, added) = Uniforms::new(reflection, &spirv);
+        let samplers = texture_slots(reflection, SlotKind::Sampler).into_iter().enumerate();
+        let live = samplers.filter(|(_, slot)| reflection.uniforms[slot.uniform].stages != Default::default());
+        let info = ProgramInfo {
+            uniforms: own,
+            added,
+            live_samplers: live.map(|(index, _)| index).collect(),
+            destinations: destinations(&spirv),
+            has_flat_varyings: spirv.facts.has_flat_varyings,
+            shortfall: spirv.shortfall,
+        };
+        Ok(Self {
+            pipelines: FxHashMap::default(),
+            converting: Vec::new(),
+            contents: contents(reflection, &spirv, &state, objects.slots()),
+            facts: Facts::of(reflection, &spirv, &state, objects.slots()),
+            objects,
+            uniforms,
+            info: Some(info),
+            state: *state,
+            source: program,
+        })
+    }
+
+    /// Where one of the reflection's uniforms is. Only until the program is finished.
+    pub fn slot_named(&self, name: &str) -> Option<(UniformSlot, glslate::reflect::DataType)> {
+        let uniforms = &self.source.reflection().uniforms;
+        let index = uniforms.iter().position(|uniform| uniform.name == name)?;
+        Some((self.info.as_ref()?.uniforms[index]?, uniforms[index].ty))
+    }
+
+    /// The objects whose vertex stage converts some attributes. Their layouts are the same as the program's own.
+    pub fn objects_for(&mut self, inputs: Vec<(u32, InputEmulation)>) -> Logged<&ProgramObjects> {
+        if inputs.is_empty() {
+            return Ok(&self.objects);
+        }
+        if let Some(index) = self.converting.iter().position(|(known, _)| *known == inputs) {
+            return Ok(&self.converting[index].1);
+        }
+        let mut state = self.state.clone();
+        state.emulation.inputs.clone_from(&inputs);
+        let spirv = logging_panics(|| self.source.to_spirv(&options_for(state)).map_err(|error| error.to_string()))?;
+        self.converting.push((inputs, make_objects(self.source.reflection(), &spirv)?));
+        Ok(&self.converting[self.converting.len() - 1].1)
+    }
+}
+
+impl Gpu {
+    pub(super) fn program(&mut self, id: ProgramId) -> &mut Program {
+        self.programs[id].as_mut().expect("only a program that has linked is used")
+    }
+}
+
+impl Programs for Vulkan {
+    /// The driver compiles nothing until it is given a pipeline's state.
+    fn start_program(&mut self, code: Code) -> ProgramId {
+        let program = Program::new(code).map(Box::new);
+        self.with(|gpu| gpu.programs.add(gpu.context.group, program))
+    }
+
+    fn program_is_ready(&mut self, _: ProgramId) -> bool {
+        true
+    }
+
+    fn finish_program(&mut self, id: ProgramId) -> Logged<ProgramInfo> {
+        self.with(|gpu| match &mut gpu.programs[id] {
+            Ok(program) => Ok(program.info.take().expect("a program is finished once")),
+            Err(log) => Err(log.clone()),
+        })
+    }
+
+    fn write_uniform(&mut self, id: ProgramId, slot: UniformSlot, ty: glslate::reflect::DataType, words: &[u32]) {
+        self.with(|gpu| gpu.program(id).uniforms.write(slot, ty, words));
+    }
+}
