@@ -136,6 +136,10 @@ impl Gpu {
         let [from_is_own, to_is_own] = [from.format == from_spec.format.raw, to.format == to_spec.format.raw];
         let can_resolve =
             is_color && from_spec.format.raw == to_spec.format.raw && !from_spec.is_volume() && !to_spec.is_volume();
+        // Lavapipe copies depth and stencil together, whichever is asked for.
+        if !is_color && !blit.class.covers(to_spec.format.class) {
+            return Err(Fault::Declined);
+        }
         if is_copy && (!is_resolve || can_resolve && (from_is_own || from.format == from_spec.format.unconverted)) {
             return self.copy_region((from.image, source), (to.image, target), aspects_of(blit.class));
         }

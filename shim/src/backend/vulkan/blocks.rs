@@ -39,6 +39,8 @@ pub struct Block {
     /// By format, offset and size.
     views: FxHashMap<(vk::Format, usize, usize), Object<vk::BufferView>>,
     pub raw: Object<vk::Buffer>,
+    /// The same memory, for views in a format that shaders can only read.
+    read_only: Option<Object<vk::Buffer>>,
     memory: Memory,
     pub capacity: usize,
     heap: Heap,
@@ -63,7 +65,15 @@ impl Block {
         let raw = create_buffer(&vk::BufferCreateInfo::default().size(capacity as u64).usage(usage))?;
         let location = if heap == Heap::Upload { MemoryLocation::CpuToGpu } else { MemoryLocation::GpuToCpu };
         let memory = Memory::for_buffer(*raw, location)?;
-        Ok(Self { views: FxHashMap::default(), raw, memory, capacity, heap, tracker: Tracker::default() })
+        Ok(Self {
+            views: FxHashMap::default(),
+            raw,
+            read_only: None,
+            memory,
+            capacity,
+            heap,
+            tracker: Tracker::default(),
+        })
     }
 
     pub fn address(&self, offset: usize) -> NonNull<u8> {
@@ -92,6 +102,16 @@ impl Block {
         unsafe { std::ptr::copy(bytes.as_ptr(), self.address(offset).as_ptr(), bytes.len()) }
     }
 
+    fn read_only(&mut self) -> Outcome<vk::Buffer> {
+        if let Some(known) = &self.read_only {
+            return Ok(**known);
+        }
+        let usage = vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER;
+        let buffer = create_buffer(&vk::BufferCreateInfo::default().size(self.capacity as u64).usage(usage))?;
+        self.memory.bind(*buffer)?;
+        Ok(**self.read_only.insert(buffer))
+    }
+
     pub fn view(&mut self, format: vk::Format, range: Range<usize>, stream: &mut Stream) -> Outcome<vk::BufferView> {
         let key = (format, range.start, range.len());
         if let Some(view) = self.views.get(&key) {
@@ -100,7 +120,9 @@ impl Block {
         if self.views.len() == MOST_VIEWS {
             stream.retire(std::mem::take(&mut self.views));
         }
-        let info = vk::BufferViewCreateInfo::default().buffer(*self.raw).format(format);
+        let is_storable = device().formats.of_buffers(format).contains(vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER);
+        let buffer = if is_storable { *self.raw } else { self.read_only()? };
+        let info = vk::BufferViewCreateInfo::default().buffer(buffer).format(format);
         let view = create_buffer_view(&info.offset(range.start as u64).range(range.len() as u64))?;
         Ok(**self.views.entry(key).or_insert(view))
     }

@@ -75,6 +75,10 @@ fn swizzle(picks: [Pick; 4]) -> [vk::ComponentSwizzle; 4] {
     })
 }
 
+fn has_other_sign(part: &Part, shape: TextureShape) -> bool {
+    part.format.class == Class::Integer && part.format.kind != shape.texel
+}
+
 fn scope_of(slot: &Slot, is_written: bool) -> Scope {
     let access = match slot.ty {
         Ty::UNIFORM_BUFFER | Ty::UNIFORM_BUFFER_DYNAMIC => Access::UNIFORM_READ,
@@ -112,7 +116,8 @@ impl Gpu {
             Some(Texture::Whole(part) | Texture::View(part)) => {
                 let kind = if bound.seen.shows_stencil { ScalarKind::Uint } else { part.format.kind };
                 let can_compare = part.format.class.has_depth() && !bound.seen.shows_stencil;
-                kind == shape.texel
+                // GL leaves the wrong sign undefined, but desktop drivers give the bits.
+                (kind == shape.texel || shape.texel != ScalarKind::Float && part.format.with_other_sign().is_some())
                     && (can_compare || !shape.shadow)
                     && part.target.is_multisampled() == shape.multisampled
             }
@@ -186,6 +191,11 @@ impl Gpu {
                 _ if !stale.intersects(content.depends_on()) => {}
                 Content::Texture(index, shape) => {
                     let bound = self.sampled(bindings.textures.get(index), shape)?;
+                    if let Some(&part) = bound.texture.and_then(|id| self.textures[id].part())
+                        && has_other_sign(&part, shape)
+                    {
+                        self.empower(part.image, Powers::ANY_FORMAT)?;
+                    }
                     self.ready_for_shader(bound.texture, planes)?;
                 }
                 Content::Image(index, shape, declared) => {
@@ -276,9 +286,10 @@ impl Gpu {
             class => class,
         };
         let [first, last] = bound.seen.levels;
+        let other_sign = has_other_sign(&part, shape).then(|| part.format.with_other_sign()).flatten();
         let view = self.images[part.image].view(ViewKey {
             ty: view_type(part.target),
-            format: part.format.converting(bound.sampler.decodes_srgb),
+            format: other_sign.unwrap_or(part.format.converting(bound.sampler.decodes_srgb)),
             aspects: formats::aspects_of(shown),
             usage: vk::ImageUsageFlags::SAMPLED,
             levels: [part.first_level + first, last - first + 1],

@@ -32,7 +32,6 @@ pub struct Device {
     pub pipeline_cache: PipelineCache,
     pub for_translator: glslate::Device,
     pub instance: Instance,
-    process: u32,
 }
 
 static DEVICE: OnceLock<Device> = OnceLock::new();
@@ -140,21 +139,7 @@ pub fn start(Candidate { instance, physical }: Candidate) -> Result<(), String> 
         raw,
         physical,
         instance: std::mem::ManuallyDrop::into_inner(instance),
-        process: std::process::id(),
     };
     DEVICE.get_or_init(|| started);
-    // SAFETY: the library is never unloaded, so the handler stays valid.
-    unsafe { libc::atexit(at_exit) };
-    Ok(())
-}
-
-/// A driver's threads must be idle before its own exit handlers run. A forked child has none of them.
-extern "C" fn at_exit() {
-    if device().process == std::process::id() {
-        let _ = std::panic::catch_unwind(|| {
-            let mut gpu = super::gpu();
-            gpu.stream.wait_for_submitted();
-            gpu.bound.saving.save_now();
-        });
-    }
+    super::lifetime::begin()
 }

@@ -16,7 +16,8 @@ use super::recorder::Recorder;
 use super::vertices::VertexLayout;
 use super::{Gpu, Stale, dynamic_state};
 use crate::backend::{
-    Bindings, BufferId, Dirty, Draw, DrawState, Draws, Fault, FenceId, IndexType, IndirectCommands, Outcome, Topology,
+    Bindings, BufferId, Dirty, Draw, DrawState, Draws, Fault, FenceId, IndexType, IndirectCommands, Outcome, ProgramId,
+    Topology,
 };
 
 /// Mali loses the device at 180 MB of varyings in one pass, which is this many vertices of 128 bytes, and some.
@@ -25,6 +26,7 @@ const MOST_VERTICES_ON_MALI: u64 = 1_200_000;
 /// What is kept from one draw to the next.
 #[derive(Default)]
 pub struct Bound {
+    program: Option<ProgramId>,
     pub key: PipelineKey,
     pub set: BoundSet,
     pub in_pass: InPass,
@@ -73,6 +75,9 @@ impl Gpu {
     pub(super) fn draw(&mut self, state: &DrawState, draws: Draws) -> Outcome {
         if is_lost() {
             return Err(Fault::DeviceLost);
+        }
+        if update(&mut self.bound.program, Some(state.program)) {
+            self.mark_stale(Dirty::PROGRAM);
         }
         let facts = self.program(state.program).facts;
         let is_watched = state.capture.is_some() || self.context.queries.generated.is_some();
@@ -259,6 +264,10 @@ impl Gpu {
         if self.stale.0.contains(Dirty::PROGRAM) {
             self.stale.0 |= Dirty::VERTICES;
         }
+        // A pipeline that discards has no stencil state, not even a dynamic one.
+        if assembly.discards != self.bound.key.assembly.discards {
+            self.stale.0 |= Dirty::DEPTH_STENCIL;
+        }
         let (stale, facts) = (self.stale.0, self.program(state.program).facts);
         if self.update_key(state, assembly, &facts) || stale.contains(Dirty::PROGRAM) {
             let pipeline = self.pipeline(state.program, self.pass.as_ref().map(|pass| pass.raw))?;
@@ -266,7 +275,12 @@ impl Gpu {
                 recorder.bind_pipeline(vk::PipelineBindPoint::GRAPHICS, pipeline);
             }
         }
-        dynamic_state::set(recorder, state.render, &planes, stale);
+        dynamic_state::set(
+            recorder,
+            state.render,
+            &planes,
+            if assembly.discards { stale - Dirty::DEPTH_STENCIL } else { stale },
+        );
         if stale.intersects(Dirty::VERTICES | Dirty::CONSTANTS) {
             self.bind_vertices(state, recorder)?;
         }

@@ -101,6 +101,15 @@ impl Format {
         if converts { self.raw } else { self.unconverted }
     }
 
+    /// The integer format of the other sign, if this is one and the device samples that.
+    pub fn with_other_sign(&self) -> Option<F> {
+        // Vulkan lists each signed format right after its unsigned one.
+        let step = if self.kind == ScalarKind::Uint { 1 } else { -1 };
+        let other = F::from_raw(self.raw.as_raw() + step);
+        (self.class == Class::Integer && device().formats.of_images(other).contains(Can::SAMPLED_IMAGE))
+            .then_some(other)
+    }
+
     pub fn can_be_attached(&self) -> bool {
         self.can.intersects(Can::COLOR_ATTACHMENT | Can::DEPTH_STENCIL_ATTACHMENT)
     }

@@ -19,6 +19,8 @@ const COUNTERS: u32 = 4096;
 const TEXTURE_UNITS: u32 = 192;
 const TEXTURE_SIZE: u32 = 16384;
 const UNIFORM_BLOCK_BYTES: u32 = 65536;
+/// The room left beside the loose uniforms for those that translation adds.
+const OWN_UNIFORM_BYTES: u32 = 1024;
 const BUFFER_TEXELS: u32 = 1 << 27;
 const STAGES: u32 = 6;
 
@@ -62,12 +64,12 @@ const BY_STAGE: [(Features, Features, [GLenum; 4], [GLenum; 4]); STAGES as usize
     ]
 };
 
-fn uniform_blocks() -> u32 {
+pub fn uniform_blocks() -> u32 {
     // The loose uniforms take one.
     (limits().max_per_stage_descriptor_uniform_buffers - 1).min(STAGE_UNIFORM_BLOCKS)
 }
 
-fn storage_blocks() -> u32 {
+pub fn storage_blocks() -> u32 {
     limits().max_per_stage_descriptor_storage_buffers.min(STAGE_STORAGE_BLOCKS)
 }
 
@@ -119,7 +121,7 @@ pub fn checked() -> Limits {
 fn of_resources(checked: &Limits) -> Vec<(GLenum, u32)> {
     let block_bytes = limits().max_uniform_buffer_range.min(UNIFORM_BLOCK_BYTES);
     // The stages' loose uniforms share one block, in which an array's every element takes four components.
-    let components = block_bytes / 16;
+    let components = (block_bytes - OWN_UNIFORM_BYTES) / 16;
     let with_blocks = components + uniform_blocks() * block_bytes / 4;
     let samplers = limits().max_per_stage_descriptor_samplers.min(STAGE_SAMPLERS);
     let mut all = vec![
@@ -128,7 +130,7 @@ fn of_resources(checked: &Limits) -> Vec<(GLenum, u32)> {
         (gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS, checked.texture_units),
         (gl::MAX_IMAGE_UNITS, checked.image_units),
         (gl::MAX_COMBINED_IMAGE_UNIFORMS, limits().max_descriptor_set_storage_images.min(images() * STAGES)),
-        (gl::MAX_COMBINED_SHADER_OUTPUT_RESOURCES, limits().max_fragment_combined_output_resources.min(56)),
+        (gl::MAX_COMBINED_SHADER_OUTPUT_RESOURCES, limits().max_fragment_combined_output_resources.min(1024)),
         (gl::MAX_UNIFORM_BUFFER_BINDINGS, checked.uniform_buffers),
         (gl::MAX_COMBINED_UNIFORM_BLOCKS, checked.uniform_buffers),
         (gl::MAX_UNIFORM_BLOCK_SIZE, block_bytes),
@@ -199,7 +201,7 @@ fn of_the_rest(checked: &Limits) -> Vec<(GLenum, u32)> {
         (gl::MAX_ELEMENT_INDEX, own.max_draw_indexed_index_value),
         (gl::MAX_ELEMENTS_INDICES, 1 << 20),
         (gl::MAX_ELEMENTS_VERTICES, 1 << 20),
-        (gl::MAX_SERVER_WAIT_TIMEOUT, 0),
+        (gl::MAX_SERVER_WAIT_TIMEOUT, u32::MAX),
         (gl::MAX_TEXTURE_SIZE, checked.texture_size),
         (gl::MAX_3D_TEXTURE_SIZE, checked.texture_3d_size),
         (gl::MAX_CUBE_MAP_TEXTURE_SIZE, checked.cube_map_size),

@@ -8,6 +8,7 @@ use glslate::vulkan::{Slot, Source, slots};
 use super::descriptor_sets::MOST_DESCRIPTORS;
 use super::device::{has, limits};
 use super::features::Features;
+use super::limits::{storage_blocks, uniform_blocks};
 use crate::error::Logged;
 
 const STAGES: [(Stages, &str); 6] = [
@@ -87,6 +88,11 @@ fn check_descriptors(reflection: &Reflection, slots: &[Slot]) -> Logged<()> {
         kinds(limits())
             .into_iter()
             .try_for_each(|(what, types, most, _)| at_most(who, count(Some(types), stage), what, most))?;
+        let blocks = |is_it: fn(Source) -> bool| {
+            slots.iter().filter(|slot| slot.stages.contains(stage) && is_it(slot.source)).count() as u64
+        };
+        at_most(who, blocks(|source| matches!(source, Source::UniformBlock(_))), "uniform blocks", uniform_blocks())?;
+        at_most(who, blocks(|source| matches!(source, Source::StorageBlock(_))), "storage blocks", storage_blocks())?;
         at_most(who, count(None, stage), "samplers, images and blocks", limits().max_per_stage_resources)?;
         let writes = |slot: &Slot| slot.writers.contains(stage) && !matches!(slot.source, Source::CaptureBuffer(_));
         if !matches!(stage, Stages::FRAGMENT | Stages::COMPUTE)

@@ -24,6 +24,7 @@ mod formats;
 mod framebuffers;
 mod images;
 mod indices;
+mod lifetime;
 mod limits;
 mod link_limits;
 mod maps;

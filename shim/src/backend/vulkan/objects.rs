@@ -86,9 +86,16 @@ impl Memory {
         let mut needs = unsafe { device().raw.get_buffer_memory_requirements(buffer) };
         needs.alignment = needs.alignment.max(Self::MAP_ALIGNMENT as u64);
         let memory = Self::new(needs, location, true, DOING)?;
-        // SAFETY: the buffer has no memory yet, and this meets its needs.
-        check(unsafe { device().raw.bind_buffer_memory(buffer, memory.0.memory(), memory.0.offset()) }, DOING)?;
-        Ok(memory)
+        memory.bind(buffer).map(|()| memory)
+    }
+
+    /// The buffer has no memory yet. It is the one that this was allocated for, or is like it but for fewer uses.
+    pub fn bind(&self, buffer: vk::Buffer) -> Outcome {
+        // SAFETY: a buffer with fewer uses has no further needs.
+        check(
+            unsafe { device().raw.bind_buffer_memory(buffer, self.0.memory(), self.0.offset()) },
+            "allocating a buffer",
+        )
     }
 
     pub fn for_image(image: vk::Image) -> Outcome<Self> {

@@ -193,7 +193,8 @@ fn blend_attachments(key: &BlendingKey) -> [vk::PipelineColorBlendAttachmentStat
 
 fn build_graphics(objects: &ProgramObjects, key: &PipelineKey, pass: vk::RenderPass) -> VkResult<vk::Pipeline> {
     let PipelineKey { shape, assembly, vertices, raster, .. } = key;
-    let stages = objects.stages(if assembly.is_indexed { Draw::Indexed } else { Draw::NonIndexed });
+    let mut stages = objects.stages(if assembly.is_indexed { Draw::Indexed } else { Draw::NonIndexed });
+    stages.retain(|stage| !assembly.discards || stage.stage != vk::ShaderStageFlags::FRAGMENT);
     let (attributes, bindings, divisors) = (vertices.attributes(), vertices.bindings(), vertices.divisors());
     let mut divisor_state =
         vk::PipelineVertexInputDivisorStateCreateInfoEXT::default().vertex_binding_divisors(&divisors);

@@ -233,7 +233,13 @@ impl Gpu {
         }
     }
 
-    fn download(&mut self, key: ImageKey, region: Region, aspect: Aspects, texel: usize) -> Outcome<Vec<u8>> {
+    pub(super) fn download(
+        &mut self,
+        key: ImageKey,
+        region: Region,
+        aspect: Aspects,
+        texel: usize,
+    ) -> Outcome<Vec<u8>> {
         let length = region.size[0] as usize * region.size[1] as usize * texel;
         let buffer: BufferId = self.own_buffer(length, Heap::Download)?;
         let outcome = self.stream.begin().and_then(|()| {

@@ -143,6 +143,7 @@ impl WindowSystem for VulkanWindows {
         for (key, handle) in keys.iter_mut().zip(handles) {
             *key = handle.map(surface).transpose()?.map(|surface| surface.make_current());
         }
+        super::lifetime::wait_at_this_threads_end();
         CURRENT.set(keys);
         HAS_CONTEXT.set(next.is_some());
         if previous.is_some() {
