@@ -72,8 +72,10 @@ impl Device {
                 return refuse(format!("the device lacks {name}"));
             }
         }
+        let is_captured = crate::spirv::declared_capabilities(words).any(|own| own == Capability::TransformFeedback);
+        let outputs = if is_captured { linked.first_free_output() } else { linked.locations_used()[1] };
         let limits = self.vulkan_locations[stage as usize];
-        let own_and_added = linked.locations_used().into_iter().zip(added_locations);
+        let own_and_added = [linked.locations_used()[0], outputs].into_iter().zip(added_locations);
         let used = own_and_added.map(|(own, added)| own.max(added));
         for ((side, used), limit) in ["inputs", "outputs"].into_iter().zip(used).zip(limits) {
             if used > limit {

@@ -67,6 +67,12 @@ pub struct Emulation {
     pub offsets_draw_id: bool,
     /// In SPIR-V, the vertex stage stores what transform feedback captures in storage buffers.
     pub stores_captures: bool,
+    /// In SPIR-V, the driver takes flat varyings from a primitive's first vertex, so a geometry stage gives that one the
+    /// values of the last.
+    pub provokes_first: bool,
+    /// In SPIR-V, lines are drawn, and an added geometry stage makes them `glLineWidth` wide. They then face front if
+    /// the front is counter-clockwise, and must not be culled or offset.
+    pub widens_lines: bool,
     /// In SPIR-V, by location, the attributes that are not fetched as the shader declares them.
     pub inputs: Vec<(u32, InputEmulation)>,
 }
@@ -110,6 +116,8 @@ pub enum Shortfall {
     EarlyTests,
     /// The triangles of one tessellated patch take their turn together.
     PatchTurns,
+    /// Lines stay one pixel wide, because no geometry stage can be added.
+    ThinLines,
 }
 
 impl Shortfall {
@@ -124,6 +132,7 @@ impl Shortfall {
                 "early fragment tests with emulated clipping, depth clamping or blending, in this kind of program"
             }
             Self::PatchTurns => "blending a tessellated patch over itself, in this format",
+            Self::ThinLines => "wide lines with a geometry shader, clip distances or transform feedback",
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A geometry stage that clips lines or triangles, and clamps their depth, for a fragment shader with early tests.
+//! A geometry stage that clips lines or triangles, and clamps their depth, for a fragment shader with early tests. It
+//! also makes lines wide.
 //!
 //! A corner is held as its weights for the primitive's own vertices, so any varying follows from it.
 //! It is written as ESSL for OpenGL ES, and as desktop GLSL for glslate to turn into SPIR-V.
@@ -12,6 +13,7 @@ use crate::reflect::DataType;
 
 pub(crate) const CLIP_DISTANCES: &str = "glslate_RasterizedDistances";
 pub(crate) const CULL_DISTANCES: &str = "glslate_RasterizedCullDistances";
+pub(crate) const REACH: &str = "glslate_Reach";
 
 /// What the stage before calls a varying, since one stage cannot have an input and an output of one name.
 pub(crate) fn unclipped_name(name: &str) -> String {
@@ -63,6 +65,7 @@ pub(crate) struct Clipper {
     /// Each clip distance, and then each cull distance.
     pub distances: Vec<Distance>,
     pub clamps_depth: bool,
+    pub widens_lines: bool,
 }
 
 /// Keeps the part of the polygon, or of the line, where the distance is not negative.
@@ -81,11 +84,28 @@ void cut(vec3 distances) {
     for (int i = 0; i < total; i++) corners[i] = kept[i];
     count = total;
 }
+";
 
+const EMIT_ALL: &str = "
 void emitAll() {
     if (count < VERTICES) return;
     // A strip takes a convex polygon's corners from both ends in turn.
     for (int i = 0; i < count; i++) emit(corners[i == 0 ? 0 : (i & 1) == 1 ? (i + 1) / 2 : count - i / 2]);
+    EndPrimitive();
+}
+";
+
+/// GL widens a line along the axis that it runs less along. The corners go round counter-clockwise.
+const EMIT_WIDE_LINE: &str = "
+void emitAll() {
+    if (count < VERTICES) return;
+    vec4 from = gl_in[0].gl_Position, to = gl_in[1].gl_Position;
+    vec2 reach = glslate_Unclipped_glslate_Reach[0], run = (to.xy * from.w - from.xy * to.w) / reach;
+    vec2 left = reach * (abs(run.x) >= abs(run.y) ? vec2(0, sign(run.x)) : vec2(-sign(run.y), 0));
+    for (int i = 0; i < 4; i++) {
+        aside = (i & 1) == 0 ? left : -left;
+        emit(corners[i / 2]);
+    }
     EndPrimitive();
 }
 ";
@@ -173,6 +193,7 @@ impl Clipper {
         self.write_declarations(out, language)?;
         self.write_emit(out, language)?;
         out.push_str(CUT);
+        out.push_str(if self.widens_lines { EMIT_WIDE_LINE } else { EMIT_ALL });
         writeln!(out, "\nvoid start() {{")?;
         writeln!(out, "    count = VERTICES;")?;
         writeln!(out, "    for (int i = 0; i < VERTICES; i++) corners[i] = vec3(equal(ivec3(i), ivec3(0, 1, 2)));")?;
@@ -203,7 +224,11 @@ impl Clipper {
         let gained = |planes: usize| if vertices == 3 { self.enabled.len() + planes } else { 0 };
         let most = vertices + gained(2);
         let emitted = if self.clamps_depth { most + 2 * (vertices + gained(1)) } else { vertices + gained(0) };
-        let (input, output) = if vertices == 3 { ("triangles", "triangle_strip") } else { ("lines", "line_strip") };
+        let (input, output, emitted) = match vertices {
+            3 => ("triangles", "triangle_strip", emitted),
+            _ if self.widens_lines => ("lines", "triangle_strip", 2 * emitted),
+            _ => ("lines", "line_strip", emitted),
+        };
         writeln!(out, "#define VERTICES {vertices}\n#define MOST {most}")?;
         writeln!(out, "#define EACH(x) vec3(gl_in[0].x, gl_in[1].x, gl_in[VERTICES - 1].x)")?;
         writeln!(out, "precision highp float;\nprecision highp int;")?;
@@ -220,6 +245,9 @@ impl Clipper {
         }
         if let Language::Essl(_) = language {
             self.write_separate_distances(out)?;
+        }
+        if self.widens_lines {
+            writeln!(out, "vec2 aside;")?;
         }
         writeln!(out, "vec3 corners[MOST];\nint count;")
     }
@@ -262,6 +290,9 @@ impl Clipper {
             for ((name, element), index) in clips.chain(culls).zip(0..) {
                 writeln!(out, "    {name}[{element}] = dot({}, at);", self.distances(index))?;
             }
+        }
+        if self.widens_lines {
+            writeln!(out, "    position.xy += aside * position.w;")?;
         }
         writeln!(out, "    gl_Position = position;\n    gl_PrimitiveID = gl_PrimitiveIDIn;\n    EmitVertex();\n}}")
     }

@@ -137,9 +137,13 @@ impl Lowerer<'_> {
             F::InterpolateAtOffset => Some(self.interpolate(GlslStd450Op::InterpolateAtOffset, arguments)),
             F::EmitVertex => {
                 self.publish();
-                self.call_stub(Stub::new(Op::EmitVertex), None, &[])
+                self.emit_vertex();
+                None
             }
-            F::EndPrimitive => self.call_stub(Stub::new(Op::EndPrimitive), None, &[]),
+            F::EndPrimitive => {
+                self.emit_held_vertices();
+                self.call_stub(Stub::new(Op::EndPrimitive), None, &[])
+            }
             F::Barrier => self.barrier(),
             // ESSL 3.00 has no memory that a barrier could order.
             F::MemoryBarrier(_) if !self.target.features.memory_barriers => None,

@@ -45,6 +45,7 @@ impl Lowerer<'_> {
         self.begin_emulation();
         self.unpack_distances();
         self.discard_clipped();
+        self.hold_outputs_back();
 
         // The shader's own code. An initializer may write an output, so the zeros come first.
         self.zero_outputs(main);

@@ -27,7 +27,8 @@ pub(super) struct Part {
 
 impl Lowerer<'_> {
     pub(super) fn form(&self, id: Id<Global>, slot: &Slot) -> EsslForm {
-        let splits_for_clipper = self.plan.has_clipper() && self.stage.variables[id].ty.kind().is_none();
+        let handles_parts = self.plan.has_clipper() || self.plan.held_vertices > 0;
+        let splits_for_clipper = handles_parts && self.stage.variables[id].ty.kind().is_none();
         if self.target.features.varyings_of_any_type {
             return if splits_for_clipper && self.is_rasterized(id) { EsslForm::Split } else { EsslForm::Whole };
         }

@@ -48,10 +48,12 @@ pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice
     let vulkan: VulkanFeatures =
         reported.into_iter().filter(|&(_, present)| present == vk::TRUE).map(|(feature, _)| feature).collect();
     let limits = properties.limits;
-    let varyings = |inputs: u32, outputs: u32| [inputs / 4, outputs / 4];
+    // The position and the point size count against a stage's outputs.
+    let beside_builtins = |components: u32| components.saturating_sub(5) / 4;
+    let varyings = |inputs: u32, outputs: u32| [inputs / 4, beside_builtins(outputs)];
     Ok(Device {
         vulkan_locations: [
-            [limits.max_vertex_input_attributes, limits.max_vertex_output_components / 4],
+            [limits.max_vertex_input_attributes, beside_builtins(limits.max_vertex_output_components)],
             varyings(
                 limits.max_tessellation_control_per_vertex_input_components,
                 limits.max_tessellation_control_per_vertex_output_components,

@@ -114,7 +114,9 @@ impl Context {
 
     pub fn glLineWidth(&mut self, width: GLfloat) -> Result {
         ensure(width > 0.0, Error::InvalidValue)?;
-        self.state.set(Dirty::RASTER, |state| &mut state.raster.line_width, width);
+        let may_need_variant = caps().limits.line_width < width.max(self.state.raster.line_width);
+        let dirty = if may_need_variant { Dirty::RASTER | Dirty::VARIANT } else { Dirty::RASTER };
+        self.state.set(dirty, |state| &mut state.raster.line_width, width);
         Ok(())
     }
 

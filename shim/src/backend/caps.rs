@@ -121,6 +121,8 @@ pub struct Limits {
     pub buffer_texels: u32,
     pub lod_bias: f32,
     pub point_size: f32,
+    /// Wider lines are left to the shader.
+    pub line_width: f32,
     pub viewport_size: [u32; 2],
     /// Also the number of colour attachments.
     pub draw_buffers: u32,

@@ -13,6 +13,7 @@ use super::formula::*;
 use super::patch::Decorations;
 use super::resources::Variable;
 use crate::Stage;
+use crate::emulation::Primitives;
 use crate::essl_templates::clipper::{self, Clipper};
 use crate::glsl::types::Type;
 use crate::names;
@@ -150,7 +151,7 @@ impl Lowerer<'_> {
 
     /// The geometry stage that has to follow this one, if any.
     pub(super) fn finish_clipper(&mut self) -> Option<Clipper> {
-        let primitives = self.state.emulation.primitives?;
+        let primitives = if self.plan.widens_lines { Primitives::Lines } else { self.state.emulation.primitives? };
         (self.stage.feeds_rasterizer && self.plan.has_clipper()).then(|| Clipper {
             primitives,
             varyings: std::mem::take(&mut self.unclipped),
@@ -158,6 +159,7 @@ impl Lowerer<'_> {
             enabled: self.enabled_clip_distances(),
             cull_distances: self.distances_of(BuiltIn::CullDistance),
             distances: self.distances_for_clipper(),
+            widens_lines: self.plan.widens_lines,
             clamps_depth: self.plan.depth_clamp == Cut::InClipper,
         })
     }

@@ -10,10 +10,12 @@ pub(super) mod filtering;
 mod footprint;
 pub(super) mod images;
 pub(super) mod plan;
+mod provoking;
 mod smoothing;
 mod texels;
 mod turns;
 pub(super) mod varyings;
+mod wide_lines;
 pub(super) mod words;
 
 use spirv::{BuiltIn, StorageClass};
@@ -36,6 +38,7 @@ pub(super) struct Declared {
     filters: rustc_hash::FxHashMap<u32, filtering::FilterFunction>,
     depth: depth_clamp::DepthVariables,
     smoothing: smoothing::SmoothingVariables,
+    held_back: Option<provoking::HeldBack>,
     turns: turns::TurnVariables,
     words: Option<Variable>,
     bases: Option<Variable>,
@@ -47,6 +50,7 @@ impl Lowerer<'_> {
         self.convert_attributes();
         self.declare_clamped_depth();
         self.begin_smoothing();
+        self.pass_line_reach();
         self.begin_turn();
     }
 

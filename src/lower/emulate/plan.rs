@@ -11,6 +11,7 @@ use crate::glsl::builtins::{BuiltinFunction, BuiltinVariable};
 use crate::glsl::tree::{ExpressionKind, Statement, Storage, Usage};
 use crate::link::{Linked, LinkedStage};
 use crate::lower::target::TargetProperties;
+use crate::reflect::Primitive;
 use crate::{GlState, Stage};
 
 /// Where a primitive is cut, by clip distances or by the planes that depth is clamped to.
@@ -32,6 +33,9 @@ pub(in crate::lower) struct Plan {
     pub clipping: Cut,
     pub depth_clamp: Cut,
     pub smoothing: Option<Smoothing>,
+    pub widens_lines: bool,
+    /// By a geometry stage, to give a primitive the flat values of its last vertex.
+    pub held_vertices: u8,
     pub takes_turns: bool,
     pub counts_samples: bool,
     pub stores: bool,
@@ -99,6 +103,21 @@ impl Plan {
             takes_turns: emulation.takes_turns,
             ..Self::default()
         };
+        let (reflection, is_spirv) = (&program.reflection, !target.conventions.varyings_match_by_name);
+        let can_add_geometry = target.features.geometry_stage
+            && reflection.geometry.is_none()
+            && reflection.captures.is_empty()
+            && !(has_distances && has_own_clipping);
+        if emulation.widens_lines && is_spirv {
+            (plan.widens_lines, plan.shortfall) =
+                (can_add_geometry, (!can_add_geometry).then_some(Shortfall::ThinLines));
+        }
+        plan.held_vertices = match reflection.geometry.map(|geometry| geometry.output) {
+            _ if !emulation.provokes_first || !is_spirv || !reflection.captures.is_empty() => 0,
+            Some(Primitive::TriangleStrip) => 2,
+            Some(Primitive::LineStrip) => 1,
+            _ => 0,
+        };
         let counts = target.conventions.counts_samples && emulation.counting == Some(Counting::WhileDrawing);
         if !plan.needs_late_tests() && !counts {
             return plan;
@@ -111,11 +130,7 @@ impl Plan {
             plan.shortfall = Some(Shortfall::PatchTurns);
         }
         if plan.early_tests && plan.needs_late_tests() {
-            let can_cut = target.features.geometry_stage
-                && program.reflection.geometry.is_none()
-                && program.reflection.captures.is_empty()
-                && !(has_distances && has_own_clipping);
-            plan.settle_early_tests(effects, emulation.primitives, can_cut);
+            plan.settle_early_tests(effects, emulation.primitives, can_add_geometry);
         }
         if counts {
             plan.settle_counting(effects);
@@ -124,7 +139,7 @@ impl Plan {
     }
 
     pub fn has_clipper(self) -> bool {
-        self.clipping == Cut::InClipper || self.depth_clamp == Cut::InClipper
+        self.clipping == Cut::InClipper || self.depth_clamp == Cut::InClipper || self.widens_lines
     }
 
     fn needs_late_tests(self) -> bool {

@@ -4,6 +4,7 @@ use spirv::StorageClass;
 
 use super::plan::Cut;
 use crate::emulation::Smoothing;
+use crate::essl_templates::clipper;
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::Slot;
@@ -17,6 +18,8 @@ pub(in crate::lower) enum Added {
     ClipDepth,
     /// The middle of a smooth line.
     Line,
+    /// How far a wide line reaches from its middle.
+    Reach,
     /// What a primitive's turn follows from, out of a vertex shader.
     Instance,
     /// The same out of a geometry shader.
@@ -31,6 +34,7 @@ impl Added {
         match self {
             Self::ClipDepth => format!("{prefix}ClipDepth"),
             Self::Line => format!("{prefix}Line"),
+            Self::Reach => clipper::REACH.to_owned(),
             Self::Instance => format!("{prefix}Instance"),
             Self::Primitive => format!("{prefix}Primitive"),
             Self::Distances(vector) => format!("{prefix}Distances{vector}"),
@@ -63,11 +67,13 @@ impl Lowerer<'_> {
     fn added_before(&self, added: Added) -> u32 {
         let depth = u32::from(self.plan.depth_clamp == Cut::InFragments);
         let line = u32::from(self.plan.smoothing == Some(Smoothing::Lines));
+        let reach = u32::from(self.plan.widens_lines);
         match added {
             Added::ClipDepth => 0,
             Added::Line => depth,
-            Added::Instance | Added::Primitive => depth + line,
-            Added::Distances(vector) => depth + line + u32::from(self.plan.takes_turns) + vector,
+            Added::Reach => depth + line,
+            Added::Instance | Added::Primitive => depth + line + reach,
+            Added::Distances(vector) => depth + line + reach + u32::from(self.plan.takes_turns) + vector,
         }
     }
 }

@@ -51,7 +51,7 @@ fn movable_uniforms(reflection: &Reflection, state: &GlState) -> Vec<OwnUniform>
     if emulation.offsets_draw_id && reflection.uses.draw_parameters {
         uniforms.push(DrawId);
     }
-    if emulation.smoothing == Some(Smoothing::Lines) {
+    if emulation.smoothing == Some(Smoothing::Lines) || emulation.widens_lines {
         uniforms.extend([Viewport, LineWidth]);
     }
     if emulation.takes_turns {

@@ -18,8 +18,9 @@ use crate::lower::{Lowerer, Value};
 
 impl Lowerer<'_> {
     pub(in crate::lower) fn publish_at_exit(&mut self) {
-        if self.module.stage != Stage::Geometry {
-            self.publish();
+        match self.module.stage {
+            Stage::Geometry => self.emit_held_vertices(),
+            _ => self.publish(),
         }
     }
 

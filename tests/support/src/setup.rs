@@ -4,9 +4,11 @@ use std::env;
 use std::process::Command;
 use std::str::FromStr;
 
+use crate::paths::in_checkout;
 use crate::phone::Phone;
 
 const BACKEND_VARIABLE: &str = "GLSLATE_BACKEND";
+const LAYERS_VARIABLE: &str = "VK_INSTANCE_LAYERS";
 const PROFILE_VARIABLE: &str = "GLSLATE_DEVICE";
 
 /// What the libGL draws with.
@@ -14,14 +16,16 @@ const PROFILE_VARIABLE: &str = "GLSLATE_DEVICE";
 pub enum Backend {
     #[default]
     Gles,
+    Vulkan,
 }
 
 impl Backend {
-    pub const ALL: [Self; 1] = [Self::Gles];
+    pub const ALL: [Self; 2] = [Self::Gles, Self::Vulkan];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Gles => "gles",
+            Self::Vulkan => "vulkan",
         }
     }
 
@@ -85,6 +89,10 @@ impl Setup {
     /// Makes the libGL of a child process run in this way.
     pub fn apply(self, child: &mut Command) -> &mut Command {
         child.env(BACKEND_VARIABLE, self.backend.name());
+        if self.backend == Backend::Vulkan && env::var_os(LAYERS_VARIABLE).is_none() {
+            child.env(LAYERS_VARIABLE, "VK_LAYER_KHRONOS_validation");
+            child.env("VK_LAYER_SETTINGS_PATH", in_checkout("tests/support/vk_layer_settings.txt"));
+        }
         let Some(profile) = self.host.profile() else { return child.env_remove(PROFILE_VARIABLE) };
         // The libGL would only warn of an unknown name, and the test would then prove less.
         assert!(glslate::Device::named(profile).is_some(), "no profile is named {profile}");
@@ -92,7 +100,7 @@ impl Setup {
         match (self.backend, self.host) {
             (Backend::Gles, Host::Es30) => child.env("MESA_GLES_VERSION_OVERRIDE", "3.0"),
             (Backend::Gles, Host::Phone(phone)) => child.env("MESA_EXTENSION_OVERRIDE", phone.extension_override()),
-            (Backend::Gles, _) => child,
+            _ => child,
         }
     }
 }

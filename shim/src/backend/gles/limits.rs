@@ -142,6 +142,7 @@ pub fn checked(reported: &Reported) -> Limits {
         buffer_texels: with(Features::TEXTURE_BUFFER, gl::MAX_TEXTURE_BUFFER_SIZE),
         lod_bias: part(gl::MAX_TEXTURE_LOD_BIAS, 0) as f32,
         point_size: part(gl::ALIASED_POINT_SIZE_RANGE, 1) as f32,
+        line_width: f32::INFINITY,
         viewport_size: [0, 1].map(|axis| part(gl::MAX_VIEWPORT_DIMS, axis) as u32),
         draw_buffers: limit(gl::MAX_DRAW_BUFFERS).min(limit(gl::MAX_COLOR_ATTACHMENTS)).min(MAX_COLORS as u32),
         // ES 3.0 has neither limit, and these are the least that 3.1 allows.

@@ -22,6 +22,8 @@ const UNIFORM_BLOCK_BYTES: u32 = 65536;
 /// The room left beside the loose uniforms for those that translation adds.
 const OWN_UNIFORM_BYTES: u32 = 1024;
 const BUFFER_TEXELS: u32 = 1 << 27;
+/// Of those that an added geometry stage makes. It has no limit of its own.
+const WIDEST_ADDED_LINE: f32 = 127.0;
 const STAGES: u32 = 6;
 
 /// For each stage: its limits on uniform components, with those in blocks, uniform blocks and samplers; and then on
@@ -99,6 +101,7 @@ pub fn checked() -> Limits {
         buffer_texels: own.max_texel_buffer_elements.min(BUFFER_TEXELS),
         lod_bias: own.max_sampler_lod_bias.min(16.0),
         point_size: point_size(),
+        line_width: line_width(),
         viewport_size: own.max_viewport_dimensions.map(|side| side.min(TEXTURE_SIZE)),
         draw_buffers: own.max_color_attachments.min(own.max_fragment_output_attachments).min(MAX_COLORS as u32),
         vertex_stride: 2048,
@@ -157,8 +160,8 @@ fn of_resources(checked: &Limits) -> Vec<(GLenum, u32)> {
 
 fn of_stages(checked: &Limits) -> Vec<(GLenum, u32)> {
     let own = limits();
-    // `gl_Position` takes a location's room, where GL counts it apart.
-    let varyings = (own.max_vertex_output_components - 4).min(own.max_fragment_input_components);
+    // The position and the point size take the room of two locations, where GL counts them apart.
+    let varyings = (own.max_vertex_output_components - 8).min(own.max_fragment_input_components);
     let mut all = vec![
         (gl::MAX_VARYING_COMPONENTS, varyings),
         (gl::MAX_VARYING_VECTORS, varyings / 4),
@@ -233,7 +236,10 @@ pub fn reported() -> FxHashMap<GLenum, SmallVec<[f64; 3]>> {
     let others: [(GLenum, SmallVec<[f32; 2]>); 9] = [
         (gl::MAX_VIEWPORT_DIMS, checked.viewport_size.map(|side| side as f32).into()),
         (gl::ALIASED_POINT_SIZE_RANGE, smallvec![1.0, point_size()]),
-        (gl::ALIASED_LINE_WIDTH_RANGE, smallvec![1.0, line_width()]),
+        (
+            gl::ALIASED_LINE_WIDTH_RANGE,
+            smallvec![1.0, if has(Features::GEOMETRY) { line_width().max(WIDEST_ADDED_LINE) } else { line_width() }],
+        ),
         (gl::MAX_TEXTURE_LOD_BIAS, smallvec![checked.lod_bias]),
         (gl::MAX_TEXTURE_MAX_ANISOTROPY, smallvec![own.max_sampler_anisotropy]),
         (gl::MIN_FRAGMENT_INTERPOLATION_OFFSET, smallvec![own.min_interpolation_offset]),

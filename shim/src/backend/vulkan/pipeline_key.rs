@@ -63,6 +63,9 @@ impl RasterKey {
             is_offset: raster.polygon_offset.is_some(),
             ..Self::default()
         };
+        if facts.widens_lines {
+            key = Self { patch_vertices: key.patch_vertices, clamps_depth: key.clamps_depth, ..Self::default() };
+        }
         let samples = shape.samples.as_raw();
         if samples > 1 {
             let covered = raster.coverage.map_or(!0, |coverage| {

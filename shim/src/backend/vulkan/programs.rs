@@ -62,6 +62,8 @@ pub struct Facts {
     pub has_geometry_stage: bool,
     /// Its own stages decide how many primitives come out.
     pub reshapes: bool,
+    /// Its lines reach the rasterizer as triangles.
+    pub widens_lines: bool,
     pub has_stores: bool,
 }
 
@@ -73,6 +75,7 @@ fn options_for(state: GlState) -> TranslateOptions {
 pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code> {
     let emulation = &mut state.emulation;
     (emulation.one_d_as_2d, emulation.reads_copies, emulation.offsets_draw_id) = (true, true, true);
+    emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
     let options = options_for(state.clone());
     let spirv = logging_panics(|| program.to_spirv(&options).map_err(|error| format!("error: {error}\n")))?;
@@ -186,12 +189,14 @@ impl Facts {
         }
         let broadcast = 0..if reflection.uses.frag_color { state.broadcast_color as usize } else { 0 };
         let written = reflection.outputs.iter().flat_map(locations).chain(broadcast).filter(|&location| location < 8);
+        let has_geometry_stage = spirv.stages.iter().any(|(stage, _)| *stage == Stage::Geometry);
         Self {
             inputs,
             outputs: written.fold(0, |bits, location| bits | 1 << location),
             has_flat_varyings: spirv.facts.has_flat_varyings,
-            has_geometry_stage: spirv.stages.iter().any(|(stage, _)| *stage == Stage::Geometry),
+            has_geometry_stage,
             reshapes: reflection.geometry.is_some() || reflection.tessellation.is_some(),
+            widens_lines: state.emulation.widens_lines && has_geometry_stage && reflection.geometry.is_none(),
             has_stores: slots.iter().any(|slot| !slot.writers.is_empty()),
         }
     }
@@ -252,6 +257,16 @@ impl Program {
 impl Gpu {
     pub(super) fn program(&mut self, id: ProgramId) -> &mut Program {
         self.programs[id].as_mut().expect("only a program that has linked is used")
+    }
+
+    pub(super) fn destroy_program(&mut self, id: ProgramId) {
+        // One that has never drawn can go at once.
+        if let Some(Ok(program)) = self.programs.remove(id)
+            && !program.pipelines.is_empty()
+        {
+            self.stream.retire(program);
+            self.stream.poll();
+        }
     }
 }
 

@@ -245,6 +245,7 @@ impl Gpu {
         let outcome = self.stream.begin().and_then(|()| {
             let target = self.use_buffer(buffer, 0..length, Scope::COPY_TARGET, Place::Outside);
             self.copy_from_image(target.ok_or(Fault::OutOfMemory)?, at(0), key, region, aspect);
+            self.wait_for(self.stream.serial());
             Ok(self.read_buffer(buffer, 0..length).to_vec())
         });
         self.destroy_buffer(buffer);

@@ -48,7 +48,7 @@ impl Gpu {
         match resource {
             Resource::Buffer(id) => self.destroy_buffer(id),
             Resource::Texture(id) => self.destroy_texture(id),
-            Resource::Program(id) => self.stream.retire(self.programs.remove(id)),
+            Resource::Program(id) => self.destroy_program(id),
             Resource::Query(id) => self.destroy_query(id),
             Resource::Capture(id) => self.destroy_capture(id),
             Resource::Fence(_) => {}

@@ -155,6 +155,8 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
     }
     // Multisampling antialiases by itself.
     state.emulation.smoothing = smoothing(gl, primitives).filter(|_| framebuffer.is_none_or(|own| own.samples == 0));
+    let is_wide = state.emulation.smoothing.is_some() || gl.raster.line_width.round() > 1.0;
+    state.emulation.widens_lines = primitives == Primitives::Lines && is_wide && caps().limits.line_width < 2.0;
     let has_own_size = uses.point_size && (gl.is_on(Switches::PROGRAM_POINT_SIZE) || pipeline.missing.vertex);
     if primitives == Primitives::Points && !has_own_size {
         // After the vertex stage, ES gives an unwritten size the value 1.
