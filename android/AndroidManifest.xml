@@ -29,6 +29,7 @@
         <meta-data android:name="fclPlugin_V2" android:resource="@string/renderer" />
         <meta-data android:name="title_strict" android:resource="@string/title_strict" />
         <meta-data android:name="title_cache" android:resource="@string/title_cache" />
+        <meta-data android:name="title_backend" android:resource="@string/title_backend" />
         <meta-data android:name="title_log" android:resource="@string/title_log" />
         <meta-data android:name="title_dump" android:resource="@string/title_dump" />
         <meta-data android:name="title_gl_version" android:resource="@string/title_gl_version" />

@@ -206,7 +206,7 @@ const COMMANDS: Privilege =
     Privilege { action: "implements `Context`", holders: &["api/"], is_used_by: implements_context };
 
 const HOST_FUNCTIONS: Privilege =
-    Privilege { action: "reaches the host's functions", holders: &["backend/gles/"], is_used_by: reaches_the_host };
+    Privilege { action: "reaches the host's functions", holders: &["backend/gles/", "backend/vulkan/"], is_used_by: reaches_the_host };
 
 const EMITTED_ESSL: Privilege = Privilege {
     action: "reads emitted ESSL",
@@ -221,10 +221,11 @@ fn implements_context(line: &str) -> bool {
     leading_name(header) == "impl" && last_name == "Context"
 }
 
-/// A function of the host's comes from the GLES back end's modules, from their generated table, or from the linker.
+/// A function of the host's comes from a back end's modules, from their table or bindings, or from the linker.
 fn reaches_the_host(line: &str) -> bool {
-    const ROUTES: [&str; 7] = ["gles::", "/gles.rs", "libloading", "dlopen", "dlsym", "extern \"C\" {", "#[link"];
-    let beside_the_choice = line.replace("gles::IMPLEMENTATION", "");
+    const ROUTES: [&str; 9] = ["gles::", "/gles.rs", "vulkan::", " ash::", "libloading", "dlopen", "dlsym", "extern \"C\" {", "#[link"];
+    const CHOICES: [&str; 3] = ["gles::IMPLEMENTATION", "vulkan::IMPLEMENTATION", "vulkan::Candidate"];
+    let beside_the_choice = CHOICES.iter().fold(line.to_owned(), |line, choice| line.replace(choice, ""));
     ROUTES.iter().any(|route| beside_the_choice.contains(route))
 }
 
@@ -281,7 +282,7 @@ fn only_the_api_has_commands() {
 }
 
 #[test]
-fn only_the_gles_back_end_calls_the_host() {
+fn only_the_back_ends_call_the_host() {
     HOST_FUNCTIONS.check();
 }
 
@@ -330,6 +331,7 @@ fn a_privilege_is_found_only_outside_its_holders() {
         (&COMMANDS, "impl Context {"),
         (&COMMANDS, "    impl Drop for crate::api::Context {}"),
         (&HOST_FUNCTIONS, "use crate::backend::gles::host;"),
+        (&HOST_FUNCTIONS, "use ash::vk;"),
         (&HOST_FUNCTIONS, "unsafe extern \"C\" {\n    fn glFlush();\n}"),
         (&HOST_FUNCTIONS, "let address = libc::dlsym(library, name);"),
         (&EMITTED_ESSL, "let Translation::Essl(essl) = &code.translation;"),

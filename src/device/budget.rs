@@ -59,6 +59,10 @@ impl Spending {
         self.totals[limit as usize]
     }
 
+    pub fn shared_bytes(&self) -> u32 {
+        self.total(Limit::SharedBytes)
+    }
+
     /// The variables that take some of a limit, and how much.
     pub fn variables(&self, limit: Limit) -> Vec<(Id<Global>, u32)> {
         let expenses = self.expenses.iter().filter(|expense| expense.limit == limit);

@@ -27,6 +27,8 @@ pub struct Spirv {
     pub non_indexed_vertex: Option<Vec<u32>>,
     /// The size of the block of loose uniforms, with those that [`GlState`](crate::GlState) adds; 0 if no stage has it.
     pub loose_bytes: u32,
+    /// The size of a compute shader's `shared` variables.
+    pub shared_bytes: u32,
     /// The block that is in push constants, and so has no descriptor.
     pub push_constants: Option<PushConstantBlock>,
     /// Whether each element of an array of resources has its own binding: its descriptor's binding plus its element.

@@ -58,6 +58,7 @@ pub(super) fn for_vulkan(
     let has_flat_varyings = program.0.iter().any(|code| code.lowered.facts.has_flat_varyings);
     let folded = emulation.samplers.iter().map(|row| row.0).filter(|&slot| emulation.sampler(slot).is_folded);
     Ok(Spirv {
+        shared_bytes: program.0.iter().map(|code| code.lowered.spending.shared_bytes()).sum(),
         own_uniforms: program.own_uniforms(),
         own_descriptors: program.own_descriptors(),
         buffer_images: emulation.buffer_images.clone(),

@@ -140,6 +140,10 @@ class Plugin(unittest.TestCase):
         for version in choices("GLSLATE_GL_VERSION"):
             report = run(GLSLATE, "run", "--", *WFLINFO, env={"GLSLATE_GL_VERSION": version})
             self.assertIn(f"version string: {version} ", report)
+        for backend in choices("GLSLATE_BACKEND"):
+            # Mesa's Vulkan is software, which `auto` leaves alone.
+            report = run(GLSLATE, "run", "--", *WFLINFO, env={"GLSLATE_BACKEND": backend})
+            self.assertIn(f"glslate {VERSION} {'Vulkan' if backend == 'vulkan' else 'GLES'}", report)
         for level in choices("GLSLATE_LOG"):
             log = attempt(GLSLATE, "run", "--", *WFLINFO, env={"GLSLATE_LOG": level}).stderr
             self.assertEqual(f"glslate {VERSION}" in log and "host: " in log, level != "warn", log)

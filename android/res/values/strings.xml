@@ -5,6 +5,7 @@
     <!-- Written in the manifest, it would become a float. -->
     <string name="oldest_minecraft">1.17</string>
 
+    <string name="title_backend">Draw with Vulkan or OpenGL ES</string>
     <string name="title_strict">Strict GLSL: refuse shaders that break the specification</string>
     <string name="title_cache">Turn the shader cache off</string>
     <string name="title_log">How much to write to the log</string>

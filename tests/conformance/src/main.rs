@@ -12,9 +12,6 @@ use clap::Parser;
 use crate::options::Options;
 
 fn main() -> ExitCode {
-    if subjects::spirv::serve_if_asked() {
-        return ExitCode::SUCCESS;
-    }
     match run::run(&Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -32,7 +32,7 @@ pub struct Options {
     /// Bring the known failures up to date for the tests that ran
     #[arg(long)]
     pub bless: bool,
-    /// The time limit of a test that draws or runs on the libGL
+    /// The time limit of a test that runs on the libGL
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     timeout: u64,
     /// The libGL's back end [default: GLSLATE_BACKEND, or gles]
@@ -51,8 +51,7 @@ impl Options {
     pub fn check(&self) -> Result<()> {
         let sets_up_libgl = self.backend.is_some() || self.phone.is_some() || self.cache.is_some();
         ensure!(self.subject == Subject::Libgl || !sets_up_libgl, "--backend, --phone and --cache are for libgl");
-        let draws = matches!(self.subject, Subject::Spirv | Subject::Libgl);
-        ensure!(draws || self.files.is_empty(), "--file is for spirv and libgl");
+        ensure!(self.subject == Subject::Libgl || self.files.is_empty(), "--file is for libgl");
         for list in &self.lists {
             ensure!(self.subject.lists().contains(list), "{} cannot run the list {}", self.subject, list.name());
         }

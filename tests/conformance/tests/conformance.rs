@@ -32,12 +32,6 @@ fn the_compiler_fails_only_as_recorded() {
 }
 
 #[test]
-fn a_sample_of_spirv_fails_only_as_recorded() {
-    // A prime, so that the sample does not fall into step with the families of generated tests.
-    fails_only_as_recorded("spirv --every 23");
-}
-
-#[test]
 fn the_libgls_api_fails_only_as_recorded() {
     fails_only_as_recorded("libgl api");
 }
@@ -48,11 +42,22 @@ fn a_sample_of_the_libgls_shaders_fails_only_as_recorded() {
 }
 
 #[test]
+fn the_api_on_vulkan_fails_only_as_recorded() {
+    fails_only_as_recorded("libgl api --backend vulkan");
+}
+
+#[test]
+fn a_sample_of_the_shaders_on_vulkan_fails_only_as_recorded() {
+    // A prime, so that the sample does not fall into step with the families of generated tests.
+    fails_only_as_recorded("libgl glsl3 glsl4 --backend vulkan --every 23");
+}
+
+#[test]
 fn a_file_passes_only_with_the_right_pixels() {
     let right = in_checkout("tests/libgl/cases/implicit-int-to-float.shader_test");
     let wrong = tempfile::NamedTempFile::with_suffix(".shader_test").unwrap();
     fs::write(&wrong, fs::read_to_string(&right).unwrap() + "probe all rgba 0.3 0.6 0.9 0.1\n").unwrap();
-    for arguments in ["spirv --file", "libgl --phone mali-g52 --file"] {
+    for arguments in ["libgl --backend vulkan --file", "libgl --phone mali-g52 --file"] {
         assert!(piglit(arguments).arg(&right).status().unwrap().success(), "{arguments}");
         assert_refused(piglit(arguments).arg(wrong.path()), "1 of 1 files fail");
     }
@@ -61,7 +66,7 @@ fn a_file_passes_only_with_the_right_pixels() {
 #[test]
 fn a_run_that_would_prove_nothing_is_refused() {
     assert_refused(&mut piglit("strict --match no-such-test"), "no test matches");
-    assert_refused(&mut piglit("spirv api"), "spirv cannot run the list api");
+    assert_refused(&mut piglit("strict api"), "strict cannot run the list api");
     assert_refused(&mut piglit("strict --phone mali-g52"), "are for libgl");
     assert_refused(&mut piglit("libgl --backend metal"), "the back ends are");
 }

@@ -1,6 +1,5 @@
 //! The Java programs in tests/libgl/java draw the same frames through the libGL as on Mesa's desktop GL.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -8,7 +7,10 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use test_support::paths::libgl;
+use test_support::phone::Phone;
 use test_support::process::succeed;
+use test_support::setup::{Host, Setup};
+use test_support::spy::Spy;
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/libgl/java");
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/java");
@@ -37,12 +39,20 @@ static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// Runs a program, and gives its renderer's name and the folder of its frames.
-fn play(class: &str, api: &str, gl: &OsStr, egl: &OsStr) -> (String, PathBuf) {
+fn play(class: &str, setup: Option<Setup>, spy: Option<&Spy>) -> (String, PathBuf) {
     let class_path = CLASS_PATH.as_str();
-    let folder = Path::new(WORK).join(format!("{class}-{api}"));
+    let (api, gl, egl) = match setup {
+        Some(_) => ("es", libgl(), libgl()),
+        None => ("desktop", "libGL.so.1".into(), "libEGL.so.1".into()),
+    };
+    let name = setup.map_or("desktop".to_owned(), |setup| format!("{}-{:?}", setup.backend.name(), setup.host));
+    let folder = Path::new(WORK).join(format!("{class}-{name}"));
     fs::create_dir_all(&folder).unwrap();
+    let mut java = Command::new("java");
+    setup.inspect(|setup| _ = setup.apply(&mut java));
+    spy.inspect(|spy| _ = spy.apply(&mut java));
     let renderer = succeed(
-        Command::new("java")
+        java
             .arg(format!("-Dorg.lwjgl.opengl.libname={}", gl.display()))
             .arg(format!("-Dorg.lwjgl.egl.libname={}", egl.display()))
             .args(["-Djava.awt.headless=true", "-cp", class_path, class, api])
@@ -63,17 +73,23 @@ fn pixels(folder: &Path, frame: usize) -> Vec<[u8; 3]> {
 }
 
 fn draws_the_same(class: &str, frames: usize) {
-    let (mesa, expected) = play(class, "desktop", "libGL.so.1".as_ref(), "libEGL.so.1".as_ref());
-    let (ours, actual) = play(class, "es", libgl().as_ref(), libgl().as_ref());
-    assert!(ours.starts_with("glslate (") && !mesa.contains("glslate"), "{ours} and {mesa}");
+    let (mesa, expected) = play(class, None, None);
+    let on_vulkan = [Host::Phone(Phone::Adreno610), Host::Phone(Phone::MaliG52)].map(Setup::vulkan);
+    for setup in [Setup::on(Host::Whole)].into_iter().chain(on_vulkan) {
+        let (ours, actual) = play(class, Some(setup), None);
+        assert!(ours.starts_with("glslate (") && !mesa.contains("glslate"), "{ours} and {mesa}");
+        compare(&expected, &actual, frames);
+    }
+}
 
+fn compare(expected: &Path, folder: &Path, frames: usize) {
     for frame in 0..frames {
-        let (expected, actual) = (pixels(&expected, frame), pixels(&actual, frame));
+        let (expected, actual) = (pixels(expected, frame), pixels(folder, frame));
         let colours = expected.iter().collect::<std::collections::HashSet<_>>().len();
         assert!(colours > 1000, "frame {frame} has only {colours} colours on Mesa");
 
         let (stray, all) = (expected.iter().zip(&actual).filter(|(a, b)| a != b).count(), expected.len());
-        println!("{class}, frame {frame}: of {all} pixels, {stray} differ");
+        println!("{}, frame {frame}: of {all} pixels, {stray} differ, {} by more than one step", folder.display(), expected.iter().zip(&actual).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1)).count());
         assert!(actual.len() == all && stray * 1000 <= STRAY_PER_THOUSAND * all, "see the frames in {WORK}");
     }
 }
@@ -86,4 +102,27 @@ fn the_block_game_draws_as_on_desktop_gl() {
 #[test]
 fn jmonkeyengine_draws_as_on_desktop_gl() {
     draws_the_same("engine.Scene", 2);
+}
+
+#[test]
+fn a_steady_frame_on_vulkan_makes_nothing_and_keeps_to_its_targets() {
+    // The shadow map, the geometry buffer, one buffer of that for the sparks, and the window.
+    const TARGETS: usize = 4;
+    // Each reads what the one before has captured, and draws nothing.
+    const STEPS_OF_THE_SPARKS: usize = 30;
+    for phone in [Phone::Adreno610, Phone::MaliG52] {
+        let spy = Spy::build();
+        play("game.FrameTime", Some(Setup::vulkan(Host::Phone(phone))), Some(&spy));
+        let calls = spy.calls();
+        // The game ends each frame with `glFinish`.
+        let frames: Vec<_> = calls.split(|call| call == "vkQueueSubmit").collect();
+        assert!(frames.len() > 50, "{} frames", frames.len());
+        for frame in &frames[frames.len() - 21..frames.len() - 1] {
+            let count = |name: &str| frame.iter().filter(|call| *call == name).count();
+            assert_eq!([count("vkCmdBeginRenderPass"), count("an empty pass")], [TARGETS, STEPS_OF_THE_SPARKS], "{phone:?}");
+            let is_usual = |call: &&String| ["vkCmdBeginRenderPass", "an empty pass", "vkCmdPipelineBarrier", "a wait"].contains(&call.as_str());
+            let others: Vec<_> = frame.iter().filter(|call| !is_usual(call)).collect();
+            assert!(others.is_empty() && count("a wait") <= 1, "{phone:?}: {others:?}, {} waits", count("a wait"));
+        }
+    }
 }

@@ -13,3 +13,23 @@ mod harness;
 mod indirect;
 mod programs;
 mod vertices;
+
+use test_support::process::rerun_on_vulkan;
+use test_support::setup::Host;
+
+#[test]
+fn rerun_with_vulkan() {
+    // The games choose their own back ends. The others need a mock of GLES, or its limits.
+    let skipped = [
+        "games::",
+        "a_binary_that_the_host_refuses",
+        "a_warm_launch",
+        "a_quirk",
+        "a_link_is_held",
+        "limits_are_no_higher",
+        "a_phone_waits",
+        "a_limit_of_the_hosts",
+        "what_the_host_refuses",
+    ];
+    rerun_on_vulkan(Host::Whole, &[], &skipped);
+}

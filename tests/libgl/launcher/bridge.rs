@@ -39,7 +39,7 @@ pub enum Surface {
 #[derive(Clone, Copy)]
 pub struct Bridge {
     pub display: usize,
-    config: usize,
+    pub config: usize,
 }
 
 impl Bridge {

@@ -11,6 +11,7 @@ extern crate test_support;
 mod bridge;
 mod egl;
 mod lwjgl;
+mod swapchains;
 mod windows;
 
 use std::process::Command;
@@ -20,7 +21,8 @@ use bridge::{Bridge, Surface};
 use glow::{self as gl, HasContext};
 use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
 use test_support::driver::Driver;
-use test_support::process::in_own_process;
+use test_support::process::{in_own_process, rerun_on_vulkan};
+use test_support::setup::Host;
 use windows::Server;
 
 const GLSLATE: &str = env!("CARGO_BIN_EXE_glslate");
@@ -36,6 +38,11 @@ const SHADERS: [(u32, &str); 2] = [
 #[test]
 fn a_game_starts_loses_its_window_and_goes_on() {
     in_own_process(|test| test, play_a_game);
+}
+
+#[test]
+fn rerun_with_vulkan() {
+    rerun_on_vulkan(Host::Whole, &[], &["as_mesa_does", "swapchains::"]);
 }
 
 fn play_a_game() {

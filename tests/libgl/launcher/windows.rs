@@ -57,6 +57,29 @@ impl Server {
         sync(self.display, 0);
         window
     }
+
+    /// One of Xlib's functions, whose signature the caller names.
+    fn function<T: Copy>(&self, name: &str) -> T {
+        // SAFETY: each caller names the signature that Xlib gives the function.
+        *unsafe { self.xlib.get::<T>(name.as_bytes()) }.unwrap()
+    }
+
+    /// Puts a window on the screen, at this size.
+    pub fn show(&self, window: Window, [width, height]: [c_uint; 2]) {
+        self.function::<extern "C" fn(Display, Window, c_uint, c_uint) -> c_int>("XResizeWindow")(self.display, window, width, height);
+        self.function::<extern "C" fn(Display, Window) -> c_int>("XMapWindow")(self.display, window);
+        self.function::<extern "C" fn(Display, c_int) -> c_int>("XSync")(self.display, 0);
+    }
+
+    /// What the player sees at a pixel, counted from the top left, as `0xRRGGBB`.
+    pub fn pixel(&self, window: Window, [x, y]: [c_int; 2]) -> c_ulong {
+        const Z_PIXMAP: c_int = 2;
+        type GetImage = extern "C" fn(Display, Window, c_int, c_int, c_uint, c_uint, c_ulong, c_int) -> *mut c_void;
+        let image = self.function::<GetImage>("XGetImage")(self.display, window, x, y, 1, 1, !0, Z_PIXMAP);
+        let pixel = self.function::<extern "C" fn(*mut c_void, c_int, c_int) -> c_ulong>("XGetPixel")(image, 0, 0);
+        self.function::<extern "C" fn(*mut c_void) -> c_int>("XDestroyImage")(image);
+        pixel & 0xFF_FFFF
+    }
 }
 
 impl Drop for Server {

@@ -100,5 +100,7 @@ tests! {
         mali_g610: Subject::LibGl(Host::Phone(Phone::MaliG610)),
         mali_g715: Subject::LibGl(Host::Phone(Phone::MaliG715)),
         powervr_ge8320: Subject::LibGl(Host::Phone(Phone::PowerVrGe8320)),
+        vulkan_adreno_610: Subject::OnVulkan(Host::Phone(Phone::Adreno610)),
+        vulkan_mali_g52: Subject::OnVulkan(Host::Phone(Phone::MaliG52)),
     }
 }

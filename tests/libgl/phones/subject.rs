@@ -10,13 +10,14 @@ pub enum Subject {
     /// Mesa's desktop GL, which is the reference.
     Desktop,
     LibGl(Host),
+    OnVulkan(Host),
 }
 
 impl Subject {
     pub fn driver(self) -> Driver {
         match self {
             Self::Desktop => Driver::System,
-            Self::LibGl(_) => Driver::LibGl,
+            Self::LibGl(_) | Self::OnVulkan(_) => Driver::LibGl,
         }
     }
 
@@ -26,6 +27,7 @@ impl Subject {
         match self {
             Self::Desktop => child.env_remove("MESA_EXTENSION_OVERRIDE"),
             Self::LibGl(host) => Setup::on(host).apply(child),
+            Self::OnVulkan(host) => Setup::vulkan(host).apply(child),
         };
     }
 }

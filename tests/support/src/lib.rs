@@ -10,6 +10,7 @@ pub mod phone;
 pub mod piglit;
 pub mod process;
 pub mod setup;
+pub mod spy;
 pub mod tools;
 pub mod validators;
 pub mod vulkan;

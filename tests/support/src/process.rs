@@ -51,14 +51,31 @@ pub fn rerun(host: Host, filters: &[&str]) {
     pass(Setup::on(host).apply(own_tests(filters).args(["--skip", "rerun"])));
 }
 
-/// Runs the calling test's body in a process of its own, which `prepare` may set up.
-pub fn in_own_process(prepare: impl FnOnce(&mut Command) -> &mut Command, body: impl FnOnce()) {
-    const MARK: &str = "TEST_IS_ALONE";
-    if env::var_os(MARK).is_some() {
-        return body();
-    }
+/// Runs this executable's tests again on Vulkan, but for those whose names contain `rerun` or a text of `skipped`.
+#[track_caller]
+pub fn rerun_on_vulkan(host: Host, filters: &[&str], skipped: &[&str]) {
+    let mut tests = own_tests(filters);
+    tests.args(["rerun"].iter().chain(skipped).flat_map(|text| ["--skip", text]));
+    pass(Setup::vulkan(host).apply(&mut tests));
+}
+
+const ALONE_MARK: &str = "TEST_IS_ALONE";
+
+/// Whether [`run_alone`] has started this process.
+pub fn is_alone() -> bool {
+    env::var_os(ALONE_MARK).is_some()
+}
+
+/// Runs the calling test again in a process of its own, which `prepare` may set up.
+pub fn run_alone(prepare: impl FnOnce(&mut Command) -> &mut Command) -> Printed {
     // The test harness names each thread after its test.
     let mut test = own_tests(&[thread::current().name().unwrap(), "--exact", "--nocapture"]);
-    let printed = succeed(prepare(test.env(MARK, "1")));
+    let printed = succeed(prepare(test.env(ALONE_MARK, "1")));
     assert!(printed.out.contains(" 1 passed"), "{}\n{}", printed.out, printed.errors);
+    printed
+}
+
+/// Runs the calling test's body in such a process.
+pub fn in_own_process(prepare: impl FnOnce(&mut Command) -> &mut Command, body: impl FnOnce()) {
+    if is_alone() { body() } else { drop(run_alone(prepare)) }
 }

@@ -86,6 +86,10 @@ impl Setup {
         Self { backend: Backend::selected(), host }
     }
 
+    pub fn vulkan(host: Host) -> Self {
+        Self { backend: Backend::Vulkan, host }
+    }
+
     /// Makes the libGL of a child process run in this way.
     pub fn apply(self, child: &mut Command) -> &mut Command {
         child.env(BACKEND_VARIABLE, self.backend.name());

@@ -83,7 +83,6 @@ fn a_point_has_its_size_and_its_coordinates_start_at_the_top() {
             [fragment shader]
             out vec4 c; void main() {{ c = vec4(gl_PointCoord, 0, 1); }}
             [test]
-            enable GL_PROGRAM_POINT_SIZE
             draw arrays GL_POINTS 0 1
             {probes}"
         )

@@ -17,7 +17,7 @@ use super::vertices::VertexLayout;
 use super::{Gpu, Stale, dynamic_state};
 use crate::backend::{
     Bindings, BufferId, Dirty, Draw, DrawState, Draws, Fault, FenceId, IndexType, IndirectCommands, Outcome, ProgramId,
-    Topology,
+    Targets, Topology,
 };
 
 /// Mali loses the device at 180 MB of varyings in one pass, which is this many vertices of 128 bytes, and some.
@@ -250,10 +250,18 @@ impl Gpu {
 
     #[inline(never)]
     fn bring_up_to_date(&mut self, state: &DrawState, assembly: Assembly) -> Outcome<Recorder> {
-        let planes = match &self.pass {
+        // A pipeline that discards has no stencil state, not even a dynamic one, and may have had no targets.
+        if assembly.discards != self.bound.key.assembly.discards {
+            self.stale.0 |= Dirty::DEPTH_STENCIL | Dirty::TARGETS;
+        }
+        let mut planes = match &self.pass {
             Some(pass) if !self.stale.0.intersects(Dirty::TARGETS | Dirty::BLENDING) => pass.planes,
             _ => self.planes_of(state.targets, state.render.blending.encodes_srgb),
         };
+        // A tiled GPU would load and store the targets for nothing.
+        if assembly.discards && !self.is_open_on(&planes) {
+            planes = self.planes_of(&Targets::default(), false);
+        }
         if !self.is_open_on(&planes) {
             self.close_pass();
         }
@@ -263,10 +271,6 @@ impl Gpu {
         let recorder = self.open_pass(planes)?;
         if self.stale.0.contains(Dirty::PROGRAM) {
             self.stale.0 |= Dirty::VERTICES;
-        }
-        // A pipeline that discards has no stencil state, not even a dynamic one.
-        if assembly.discards != self.bound.key.assembly.discards {
-            self.stale.0 |= Dirty::DEPTH_STENCIL;
         }
         let (stale, facts) = (self.stale.0, self.program(state.program).facts);
         if self.update_key(state, assembly, &facts) || stale.contains(Dirty::PROGRAM) {

@@ -142,6 +142,7 @@ pub fn check(reflection: &Reflection, spirv: &Spirv) -> Logged<()> {
     for block in &reflection.uniform_blocks {
         at_most(&format!("uniform block `{}`", block.name), block.bytes, "bytes", block_bytes)?;
     }
+    at_most(STAGES[5].1, spirv.shared_bytes, "bytes of shared variables", limits().max_compute_shared_memory_size)?;
     check_stages(reflection)?;
     check_descriptors(reflection, &slots(reflection, spirv))
 }

@@ -2,7 +2,6 @@
 
 mod compiler;
 mod libgl;
-pub mod spirv;
 
 use std::fmt;
 
@@ -36,8 +35,6 @@ pub enum Subject {
     Strict,
     /// Translation to both targets, of whatever links
     Translate,
-    /// The SPIR-V, drawn on lavapipe with the validation layer
-    Spirv,
     /// The libGL, under piglit's own programs
     Libgl,
 }
@@ -48,7 +45,6 @@ impl Subject {
         match self {
             Self::Lenient | Self::Translate => &[List::Accept],
             Self::Strict => &[List::Accept, List::Reject],
-            Self::Spirv => &[List::Glsl3, List::Glsl4],
             Self::Libgl => &List::ALL,
         }
     }
@@ -57,8 +53,6 @@ impl Subject {
     pub fn least_percent(self, list: List) -> f64 {
         match (self, list) {
             (Self::Libgl, _) => 0.0,
-            (Self::Spirv, List::Glsl3) => 90.0,
-            (Self::Spirv, _) => 85.0,
             (_, List::Reject) => 97.0,
             _ => 99.0,
         }
@@ -73,7 +67,6 @@ impl Subject {
             Self::Lenient => Box::new(compiler::Compiles(Dialect::Lenient)),
             Self::Strict => Box::new(compiler::Compiles(Dialect::Strict)),
             Self::Translate => Box::new(compiler::Translates),
-            Self::Spirv => Box::new(spirv::Draws::new(options)),
             Self::Libgl => Box::new(libgl::Runs(options)),
         }
     }

@@ -1,41 +1,17 @@
-//! Runs piglit's `.shader_test` format. A command that is not known here fails the test.
+//! The few commands of piglit's `.shader_test` format that the proofs are written in. Any other fails the test.
 
-mod buffers;
 mod drawing;
 mod file;
-mod fixed_function;
 mod probes;
 mod textures;
 mod uniforms;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use example_gpu::Gpu;
-use glslate::vulkan::ash::vk;
-use glslate::{Dialect, LinkOptions, Program, Spirv, Stage, TranslateOptions};
+use glslate::{Program, Spirv};
 
 pub use self::file::File;
-use crate::vulkan::gl::{Colour, Gl, Vertices, device_of};
-
-pub fn run(gpu: &Gpu, text: &str, dialect: Dialect) -> Result<()> {
-    let file = File::parse(text)?;
-    let mut shaders = file.compile(dialect)?;
-    let options = LinkOptions::default().bind_input("piglit_vertex", 0).bind_input("piglit_texcoord", 1);
-    let linked = Program::link(&shaders, &options);
-    if file.commands.lines().any(|line| words(line) == ["link", "error"]) {
-        ensure!(linked.is_err(), "it linked, and must not");
-        return Ok(());
-    }
-    let mut program = linked.context("link")?;
-
-    let draws = file.commands.lines().any(|line| words(line).first() == Some(&"draw"));
-    if draws && fixed_function::add_missing_stages(&mut shaders)? {
-        program = Program::link(&shaders, &options).context("link with fixed-function stages")?;
-    }
-    let spirv = program.to_spirv(&TranslateOptions::default().device(device_of(gpu)))?;
-    let has = |wanted| spirv.stages.iter().any(|(stage, _)| *stage == wanted);
-    ensure!(!draws || has(Stage::TessControl) == has(Stage::TessEvaluation), "Vulkan needs both tessellation stages");
-    Script::new(gpu, &file, &program, &spirv)?.run(&file.commands)
-}
+use crate::vulkan::gl::{Colour, Gl, Vertices};
 
 /// The state of a test between its commands.
 pub struct Script<'g> {
@@ -43,14 +19,8 @@ pub struct Script<'g> {
     pub vertices: Vertices,
     clear_colour: Option<Colour>,
     clear_depth: Option<f32>,
-    tolerance: Colour,
-    active_unit: u32,
-    fixed_function: fixed_function::State,
     /// Which element of an array of uniform blocks `uniform` writes to.
     block_element: usize,
-    display_list: Vec<String>,
-    /// While a list is being recorded: whether its commands also run.
-    recording: Option<bool>,
 }
 
 /// Punctuation and comments mean nothing.
@@ -99,40 +69,17 @@ fn lacking<T>() -> Result<T> {
 impl<'g> Script<'g> {
     pub fn new(gpu: &'g Gpu, file: &File, program: &Program, spirv: &Spirv) -> Result<Self> {
         let mut gl = Gl::new(gpu, program, spirv, file.size)?;
-        fixed_function::set_initial_state(&mut gl)?;
-        Ok(Self {
-            gl,
-            vertices: file.vertices(program.reflection())?,
-            clear_colour: None,
-            clear_depth: None,
-            tolerance: [0.01; 4],
-            active_unit: 0,
-            fixed_function: <_>::default(),
-            block_element: 0,
-            display_list: Vec::new(),
-            recording: None,
-        })
+        gl.uniforms.set_state("gl_FramebufferHeight", &[file.size[1] as f32])?;
+        Ok(Self { gl, vertices: Vertices::new(), clear_colour: None, clear_depth: None, block_element: 0 })
     }
 
     pub fn run(&mut self, commands: &str) -> Result<()> {
-        for line in commands.lines() {
-            if let Some(also_runs) = self.recording
-                && words(line) != ["endlist"]
-            {
-                self.display_list.push(line.to_owned());
-                if !also_runs {
-                    continue;
-                }
-            }
-            self.command(&words(line)).with_context(|| format!("`{}`", line.trim()))?;
-        }
-        Ok(())
+        commands.lines().try_for_each(|line| self.command(&words(line)).with_context(|| format!("`{}`", line.trim())))
     }
 
     fn command(&mut self, words: &[&str]) -> Result<()> {
         match *words {
-            // A failed link has ended the test already, every submission ends with a full barrier, and hints are hints.
-            [] | ["link", "success"] | ["memory", "barrier", _] | ["hint", ..] => {}
+            [] => {}
             ["clear", "color", ref colour @ ..] => self.clear_colour = Some(floats(colour)?),
             ["clear", "depth", depth] => self.clear_depth = Some(float(depth)?),
             ["clear"] => {
@@ -141,29 +88,12 @@ impl<'g> Script<'g> {
             }
             ["uniform", ty, name, ref values @ ..] => self.set_uniform(ty, name, values)?,
             ["ubo", "array", "index", index] => self.block_element = index.parse()?,
-            ["active", "uniform", name, property, value] => self.check_uniform(name, property, value)?,
-            ["verify", "program_interface_query", ref query @ ..] => self.check_interface(query)?,
             ["draw", ref rest @ ..] => self.draw(rest)?,
             ["compute", ref groups @ ..] => self.gl.dispatch(counts(groups)?)?,
-            ["patch", "parameter", "vertices", count] => self.gl.state.patch_vertices = count.parse()?,
-            ["polygon", "mode", "GL_FRONT_AND_BACK", mode] => {
-                self.gl.state.polygon_mode = match mode {
-                    "GL_POINT" => vk::PolygonMode::POINT,
-                    "GL_LINE" => vk::PolygonMode::LINE,
-                    _ => vk::PolygonMode::FILL,
-                };
-            }
             [switch @ ("enable" | "disable"), "GL_DEPTH_TEST"] => self.gl.state.depth_test = switch == "enable",
-            ["tolerance", ref tolerance @ ..] => self.tolerance = floats(tolerance)?,
-            ["ssbo" | "atomic", ..] | ["probe", "ssbo" | "atomic", ..] => self.buffer_command(words)?,
             ["probe", ref rest @ ..] => self.probe(rest)?,
-            ["relative", "probe", ref rest @ ..] => self.relative_probe(rest)?,
-            ["texture" | "texparameter" | "image" | "fb", ..] => self.texture_command(words)?,
-            ["newlist", mode] => (self.display_list, self.recording) = (Vec::new(), Some(mode != "GL_COMPILE")),
-            ["endlist"] => self.recording = None,
-            ["calllist"] => self.run(&self.display_list.join("\n"))?,
-            ["deletelist"] => self.display_list.clear(),
-            _ => self.fixed_function_command(words)?,
+            ["texture" | "image", ..] => self.texture_command(words)?,
+            _ => return lacking(),
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! `probe ...` and `relative probe ...`
+//! `probe ...`
 
 use anyhow::{Result, ensure};
 
@@ -8,11 +8,8 @@ impl Script<'_> {
     pub(super) fn probe(&mut self, words: &[&str]) -> Result<()> {
         let [width, height] = self.gl.size();
         match *words {
-            ["all", channels, ref colour @ ..] | ["warn", "all", channels, ref colour @ ..] => {
+            ["all", channels, ref colour @ ..] => {
                 self.expect([0, 0, width, height], channels, colour)
-            }
-            ["rect", channels, x, y, width, height, ref colour @ ..] => {
-                self.expect(counts(&[x, y, width, height])?, channels, colour)
             }
             ["depth", x, y, expected] => {
                 let [x, y] = counts(&[x, y])?;
@@ -25,25 +22,6 @@ impl Script<'_> {
         }
     }
 
-    pub(super) fn relative_probe(&mut self, words: &[&str]) -> Result<()> {
-        let size = self.gl.size();
-        let scale = |fractions: &[&str]| -> Result<[u32; 2]> {
-            let fractions: [f32; 2] = floats(fractions)?;
-            Ok([0, 1].map(|axis| (fractions[axis] * size[axis] as f32) as u32))
-        };
-        match *words {
-            ["rect", channels, x, y, width, height, ref colour @ ..] => {
-                let ([x, y], [width, height]) = (scale(&[x, y])?, scale(&[width, height])?);
-                self.expect([x, y, width, height], channels, colour)
-            }
-            [channels, x, y, ref colour @ ..] => {
-                let [x, y] = scale(&[x, y])?;
-                self.expect([x.min(size[0] - 1), y.min(size[1] - 1), 1, 1], channels, colour)
-            }
-            _ => lacking(),
-        }
-    }
-
     fn expect(&mut self, [left, bottom, width, height]: [u32; 4], channels: &str, colour: &[&str]) -> Result<()> {
         let expected = match channels {
             "rgb" => floats::<3>(colour)?.to_vec(),
@@ -51,7 +29,7 @@ impl Script<'_> {
             _ => return lacking(),
         };
         for (x, y, found) in self.gl.colours_in([left, bottom, width, height])? {
-            let is_close = |channel: usize| (found[channel] - expected[channel]).abs() <= self.tolerance[channel];
+            let is_close = |channel: usize| (found[channel] - expected[channel]).abs() <= 0.01;
             ensure!((0..expected.len()).all(is_close), "({x}, {y}) is {found:.3?}");
         }
         Ok(())

@@ -1,0 +1,133 @@
+//! What phones' Vulkan lacks and their GLES has. `tests/libgl/phones` covers the rest.
+
+use glow as gl;
+use test_support::phone::Phone;
+use test_support::setup::Host;
+
+use crate::harness::*;
+
+const ADRENO: Host = Host::Phone(Phone::Adreno610);
+const MALI: Host = Host::Phone(Phone::MaliG52);
+
+/// Red, green and blue by turns.
+const SHOW_NUMBER: &str =
+    "flat in int number; out vec4 colour; void main() { colour = vec4(equal(ivec3(number % 3), ivec3(0, 1, 2)), 1); }";
+
+/// A strip whose first triangle covers the bottom left, and whose second the top right.
+const CORNER: &str = "vec4(i % 2 * 2 - 1, i / 2 * 2 - 1, 0, 1)";
+
+fn corners() -> [[u8; 4]; 2] {
+    [pixel([0, 0]), pixel([SIDE - 1; 2])]
+}
+
+#[test]
+fn the_last_vertex_of_a_strip_provokes() {
+    with_context(ADRENO, || {
+        let vertex = format!("flat out int number; void main() {{ int i = gl_VertexID; gl_Position = {CORNER}; number = i; }}");
+        use_program(&[(gl::VERTEX_SHADER, &vertex), (gl::FRAGMENT_SHADER, SHOW_NUMBER)]);
+        call!(glEnable(gl::CULL_FACE));
+        call!(glDrawArrays(gl::TRIANGLE_STRIP, 0, 4));
+        assert_eq!(corners(), [BLUE, RED]);
+    });
+}
+
+#[test]
+fn the_last_vertex_of_a_geometry_shaders_strip_provokes() {
+    with_context(ADRENO, || {
+        // The first strip is too short to draw, and the last is ended only by the return.
+        let geometry = format!(
+            "layout(points) in; layout(triangle_strip, max_vertices = 5) out; flat out int number;
+            void main() {{
+                gl_Position = vec4(0); number = 1; EmitVertex(); EndPrimitive();
+                for (int i = 0; i < 4; i++) {{ gl_Position = {CORNER}; number = i; EmitVertex(); }}
+            }}"
+        );
+        let vertex = "void main() {}";
+        use_program(&[(gl::VERTEX_SHADER, vertex), (gl::GEOMETRY_SHADER, &geometry), (gl::FRAGMENT_SHADER, SHOW_NUMBER)]);
+        call!(glEnable(gl::CULL_FACE));
+        call!(glDrawArrays(gl::POINTS, 0, 1));
+        assert_eq!(corners(), [BLUE, RED]);
+    });
+}
+
+#[test]
+fn a_wide_line_faces_front_and_is_never_culled() {
+    with_context(MALI, || {
+        let vertex = "uniform vec2 end; void main() { gl_Position = vec4(end * float(gl_VertexID * 2 - 1), 0, 1); }";
+        let fragment = "out vec4 colour; void main() { colour = vec4(!gl_FrontFacing, gl_FrontFacing, 0, 1); }";
+        use_program(&[(gl::VERTEX_SHADER, vertex), (gl::FRAGMENT_SHADER, fragment)]);
+        call!(glEnable(gl::CULL_FACE));
+        call!(glCullFace(gl::FRONT_AND_BACK));
+        call!(glLineWidth(4f32));
+        for end @ [x, y] in [[1f32, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]] {
+            call!(glClear(gl::COLOR_BUFFER_BIT));
+            call!(glUniform2f(0, x, y));
+            call!(glDrawArrays(gl::LINES, 0, 2));
+            let across = [1, 2, 5, 6].map(|at| pixel(if x == 0.0 { [at, 3] } else { [3, at] }));
+            assert_eq!(across, [[0; 4], GREEN, GREEN, [0; 4]], "{end:?}");
+        }
+    });
+}
+
+#[test]
+fn an_indexed_instanced_strip_is_captured_in_order_until_the_buffer_is_full() {
+    with_context(ADRENO, || {
+        let program = link(&[(gl::VERTEX_SHADER, "out int number; void main() { number = gl_VertexID + 100 * gl_InstanceID; }")]);
+        call!(glTransformFeedbackVaryings(program, 1, &c"number".as_ptr(), gl::INTERLEAVED_ATTRIBS));
+        call!(glLinkProgram(program));
+        call!(glUseProgram(program));
+        buffer(gl::ELEMENT_ARRAY_BUFFER, &[4u8, 5, 6, 0]);
+        call!(glBindBufferBase(gl::TRANSFORM_FEEDBACK_BUFFER, 0, buffer(gl::TRANSFORM_FEEDBACK_BUFFER, &[-1; 11])));
+        call!(glEnable(gl::RASTERIZER_DISCARD));
+        call!(glBeginTransformFeedback(gl::TRIANGLES));
+        call!(glDrawElementsInstancedBaseVertex(gl::TRIANGLE_STRIP, 4, gl::UNSIGNED_BYTE, NULL, 2, 10));
+        call!(glEndTransformFeedback());
+        let mut captured = [0; 11];
+        call!(glGetBufferSubData(gl::TRANSFORM_FEEDBACK_BUFFER, 0isize, 44isize, captured.as_mut_ptr()));
+        assert_eq!(captured, [14, 15, 16, 16, 15, 10, 114, 115, 116, -1, -1]);
+    });
+}
+
+fn draw_instances_of_scaled_bytes() {
+    let vertex = format!("layout(location = 0) in vec4 paint; out vec4 tint; void main() {{ {COVER} tint = paint / vec4(2, 2, 2, 1); }}");
+    let fragment = "in vec4 tint; out vec4 colour; void main() { colour = tint; }";
+    use_program(&[(gl::VERTEX_SHADER, &vertex), (gl::FRAGMENT_SHADER, fragment)]);
+    buffer(gl::ARRAY_BUFFER, &[[2u8, 0, 0], [0, 2, 0], [0, 0, 2]]);
+    call!(glVertexAttribPointer(0, 3, gl::UNSIGNED_BYTE, 0u8, 0, NULL));
+    call!(glEnableVertexAttribArray(0));
+    call!(glVertexAttribDivisor(0, 2));
+    // The last instance is on top.
+    for (instances, base, expected) in [(2, 0, RED), (3, 0, GREEN), (2, 1, GREEN), (4, 1, BLUE)] {
+        call!(glDrawArraysInstancedBaseInstance(gl::TRIANGLES, 0, 3, instances, base));
+        assert_eq!(pixel([0, 0]), expected, "{instances} from {base}");
+    }
+}
+
+#[test]
+fn an_adreno_converts_scaled_attributes() {
+    with_context(ADRENO, draw_instances_of_scaled_bytes);
+}
+
+#[test]
+fn a_mali_repeats_an_instanced_attribute() {
+    with_context(MALI, draw_instances_of_scaled_bytes);
+}
+
+#[test]
+fn a_link_names_the_limit_that_it_passes() {
+    with_context(MALI, || {
+        let reading = "readonly buffer Data { vec4 data; }; void main() { gl_Position = data; }";
+        assert_eq!(refusal(link(&[(gl::VERTEX_SHADER, reading)])), None);
+        let images = "layout(r32f) uniform image2D maps[22]; uniform int i; void main() { imageStore(maps[i], ivec2(0), vec4(1)); }";
+        let refused = [
+            (gl::VERTEX_SHADER, "buffer Data { vec4 data; }; void main() { gl_Position = data++; }", "cannot write in that stage"),
+            (gl::COMPUTE_SHADER, "layout(local_size_x = 512) in; void main() {}", "512 invocations in a work group, and the device has 384"),
+            (gl::COMPUTE_SHADER, "layout(local_size_x = 1) in; shared vec4 all[4096]; void main() { all[gl_WorkGroupID.x]++; }", "65536 bytes of shared"),
+            (gl::FRAGMENT_SHADER, images, "22 images, and the device has"),
+        ];
+        for (stage, source, reason) in refused {
+            let log = refusal(link(&[(stage, source)])).unwrap_or_default();
+            assert!(log.contains(reason), "{source}: {log}");
+        }
+    });
+}
