@@ -233,12 +233,13 @@ pub(super) fn section_of(op: Op) -> Section {
     }
 }
 
-/// The bindings whose variables a module does not declare `NonWritable`, read without parsing it.
+/// The bindings that a module does not declare `NonWritable`, as a whole or in each member, read without parsing it.
 #[cfg(feature = "vulkan")]
 pub(crate) fn writable_bindings(module: &[u32]) -> Vec<u32> {
     const BINDING: u32 = spirv::Decoration::Binding as u32;
     const NON_WRITABLE: u32 = spirv::Decoration::NonWritable as u32;
     let (mut bound, mut read_only) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let mut read_only_members = rustc_hash::FxHashMap::<u32, usize>::default();
     let mut rest = module.get(HEADER_WORDS..).unwrap_or_default();
     while let Some(&first) = rest.first()
         && let Some((instruction, later)) = rest.split_at_checked((first as usize >> 16).max(1))
@@ -246,6 +247,17 @@ pub(crate) fn writable_bindings(module: &[u32]) -> Vec<u32> {
         match (Op::from_u32(first & 0xFFFF), &instruction[1..]) {
             (Some(Op::Decorate), &[variable, BINDING, binding]) => bound.push((variable, binding)),
             (Some(Op::Decorate), &[variable, NON_WRITABLE]) => _ = read_only.insert(variable),
+            (Some(Op::MemberDecorate), &[block, _, NON_WRITABLE]) => *read_only_members.entry(block).or_default() += 1,
+            (Some(Op::TypeStruct), [block, members @ ..]) if read_only_members.get(block) == Some(&members.len()) => {
+                read_only.insert(*block);
+            }
+            (Some(Op::TypeArray), &[outer, inner, _])
+            | (Some(Op::TypePointer), &[outer, _, inner])
+            | (Some(Op::Variable), &[inner, outer, ..])
+                if read_only.contains(&inner) =>
+            {
+                read_only.insert(outer);
+            }
             (Some(Op::Function), _) => break,
             _ => {}
         }

@@ -51,7 +51,8 @@ fn auto_takes_gles_if_vulkan_does_not_start() {
 fn a_named_back_end_is_taken_and_so_is_a_named_egl() {
     assert_chooses("vulkan", &[], "Vulkan", "asks for it");
     assert_chooses("gles", &[HARDWARE], "GLES", "asks for it");
-    assert_chooses("", &[HARDWARE, ("GLSLATE_EGL", "libEGL.so.1")], "GLES", "asks for it");
+    let egl = format!("/usr/lib/{}-linux-gnu/libEGL.so.1", env::consts::ARCH);
+    assert_chooses("", &[HARDWARE, ("GLSLATE_EGL", &egl)], "GLES", "asks for it");
 }
 
 #[test]

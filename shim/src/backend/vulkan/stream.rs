@@ -218,15 +218,16 @@ impl Stream {
 
     /// Learns which submissions have ended, and destroys what only they used.
     pub fn poll(&mut self) {
+        if is_lost() && !self.in_flight.is_empty() {
+            // Earlier submissions may still run. On a lost device this returns in finite time, with an error.
+            // SAFETY: the lock that this is behind also guards the one queue.
+            let _ = unsafe { device().device_wait_idle() };
+        }
         while let Some(oldest) = self.in_flight.front() {
             if !is_lost() && !wait_for_fence(&oldest.fence, 0) {
                 break;
             }
-            // After a loss, the driver may not have done with the buffers.
-            match self.in_flight.pop_front() {
-                ended if is_lost() => std::mem::forget(ended),
-                ended => self.spare.extend(ended),
-            }
+            self.spare.extend(self.in_flight.pop_front());
         }
         self.completed = self.in_flight.front().map_or(self.submitted, |oldest| Serial(oldest.serial.0 - 1));
         while self.retired.front().is_some_and(|(serial, _)| *serial <= self.completed) {
