@@ -205,8 +205,11 @@ struct Privilege {
 const COMMANDS: Privilege =
     Privilege { action: "implements `Context`", holders: &["api/"], is_used_by: implements_context };
 
-const HOST_FUNCTIONS: Privilege =
-    Privilege { action: "reaches the host's functions", holders: &["backend/gles/", "backend/vulkan/"], is_used_by: reaches_the_host };
+const HOST_FUNCTIONS: Privilege = Privilege {
+    action: "reaches the host's functions",
+    holders: &["backend/gles/", "backend/vulkan/"],
+    is_used_by: reaches_the_host,
+};
 
 const EMITTED_ESSL: Privilege = Privilege {
     action: "reads emitted ESSL",
@@ -223,7 +226,8 @@ fn implements_context(line: &str) -> bool {
 
 /// A function of the host's comes from a back end's modules, from their table or bindings, or from the linker.
 fn reaches_the_host(line: &str) -> bool {
-    const ROUTES: [&str; 9] = ["gles::", "/gles.rs", "vulkan::", " ash::", "libloading", "dlopen", "dlsym", "extern \"C\" {", "#[link"];
+    const ROUTES: [&str; 9] =
+        ["gles::", "/gles.rs", "vulkan::", " ash::", "libloading", "dlopen", "dlsym", "extern \"C\" {", "#[link"];
     const CHOICES: [&str; 3] = ["gles::IMPLEMENTATION", "vulkan::IMPLEMENTATION", "vulkan::Candidate"];
     let beside_the_choice = CHOICES.iter().fold(line.to_owned(), |line, choice| line.replace(choice, ""));
     ROUTES.iter().any(|route| beside_the_choice.contains(route))

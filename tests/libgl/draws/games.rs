@@ -52,8 +52,7 @@ fn play(class: &str, setup: Option<Setup>, spy: Option<&Spy>) -> (String, PathBu
     setup.inspect(|setup| _ = setup.apply(&mut java));
     spy.inspect(|spy| _ = spy.apply(&mut java));
     let renderer = succeed(
-        java
-            .arg(format!("-Dorg.lwjgl.opengl.libname={}", gl.display()))
+        java.arg(format!("-Dorg.lwjgl.opengl.libname={}", gl.display()))
             .arg(format!("-Dorg.lwjgl.egl.libname={}", egl.display()))
             .args(["-Djava.awt.headless=true", "-cp", class_path, class, api])
             .arg(&folder)
@@ -89,7 +88,11 @@ fn compare(expected: &Path, folder: &Path, frames: usize) {
         assert!(colours > 1000, "frame {frame} has only {colours} colours on Mesa");
 
         let (stray, all) = (expected.iter().zip(&actual).filter(|(a, b)| a != b).count(), expected.len());
-        println!("{}, frame {frame}: of {all} pixels, {stray} differ, {} by more than one step", folder.display(), expected.iter().zip(&actual).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1)).count());
+        println!(
+            "{}, frame {frame}: of {all} pixels, {stray} differ, {} by more than one step",
+            folder.display(),
+            expected.iter().zip(&actual).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1)).count()
+        );
         assert!(actual.len() == all && stray * 1000 <= STRAY_PER_THOUSAND * all, "see the frames in {WORK}");
     }
 }
@@ -119,8 +122,14 @@ fn a_steady_frame_on_vulkan_makes_nothing_and_keeps_to_its_targets() {
         assert!(frames.len() > 50, "{} frames", frames.len());
         for frame in &frames[frames.len() - 21..frames.len() - 1] {
             let count = |name: &str| frame.iter().filter(|call| *call == name).count();
-            assert_eq!([count("vkCmdBeginRenderPass"), count("an empty pass")], [TARGETS, STEPS_OF_THE_SPARKS], "{phone:?}");
-            let is_usual = |call: &&String| ["vkCmdBeginRenderPass", "an empty pass", "vkCmdPipelineBarrier", "a wait"].contains(&call.as_str());
+            assert_eq!(
+                [count("vkCmdBeginRenderPass"), count("an empty pass")],
+                [TARGETS, STEPS_OF_THE_SPARKS],
+                "{phone:?}"
+            );
+            let is_usual = |call: &&String| {
+                ["vkCmdBeginRenderPass", "an empty pass", "vkCmdPipelineBarrier", "a wait"].contains(&call.as_str())
+            };
             let others: Vec<_> = frame.iter().filter(|call| !is_usual(call)).collect();
             assert!(others.is_empty() && count("a wait") <= 1, "{phone:?}: {others:?}, {} waits", count("a wait"));
         }

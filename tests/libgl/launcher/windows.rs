@@ -66,7 +66,12 @@ impl Server {
 
     /// Puts a window on the screen, at this size.
     pub fn show(&self, window: Window, [width, height]: [c_uint; 2]) {
-        self.function::<extern "C" fn(Display, Window, c_uint, c_uint) -> c_int>("XResizeWindow")(self.display, window, width, height);
+        self.function::<extern "C" fn(Display, Window, c_uint, c_uint) -> c_int>("XResizeWindow")(
+            self.display,
+            window,
+            width,
+            height,
+        );
         self.function::<extern "C" fn(Display, Window) -> c_int>("XMapWindow")(self.display, window);
         self.function::<extern "C" fn(Display, c_int) -> c_int>("XSync")(self.display, 0);
     }

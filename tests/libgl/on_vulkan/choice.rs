@@ -15,7 +15,11 @@ const HARDWARE: (&str, &str) = ("SPY_HARDWARE", "1");
 fn chosen(backend: &str, environment: &[(&str, &str)]) -> (Option<String>, String) {
     let (spy, mut probe) = (Spy::build(), on_libgl(Setup::on(Host::Whole)));
     spy.apply(&mut probe).envs([("GLSLATE_BACKEND", backend), ("GLSLATE_LOG", "info")]).env_remove("WAYLAND_DISPLAY");
-    let output = probe.envs(environment.iter().copied()).args(["wflinfo", "-p", "surfaceless_egl", "-a", "gl"]).output().unwrap();
+    let output = probe
+        .envs(environment.iter().copied())
+        .args(["wflinfo", "-p", "surfaceless_egl", "-a", "gl"])
+        .output()
+        .unwrap();
     let [report, log] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let version = report.lines().find(|line| line.contains("version string"));
     (version.and_then(|line| line.rsplit(' ').next()).map(str::to_owned), log)

@@ -33,7 +33,8 @@ fn a_busy_buffer_is_renamed_however_it_is_written() {
             paint_column(0);
             set_paint(GREEN);
             paint_column(1);
-            let map = call!(glMapBufferRange(gl::ARRAY_BUFFER, 0isize, 12isize, gl::MAP_WRITE_BIT) -> *mut [[u8; 4]; 3]);
+            let map =
+                call!(glMapBufferRange(gl::ARRAY_BUFFER, 0isize, 12isize, gl::MAP_WRITE_BIT) -> *mut [[u8; 4]; 3]);
             // SAFETY: twelve bytes are mapped.
             unsafe { map.write([BLUE; 3]) };
             call!(glUnmapBuffer(gl::ARRAY_BUFFER) -> u8);

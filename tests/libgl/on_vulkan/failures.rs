@@ -21,7 +21,8 @@ fn assert_logged_once(log: Option<Vec<String>>, text: &str) {
 fn with_no_memory_a_call_fails_and_the_next_works() {
     let log = with_context(Host::Whole, || {
         painter();
-        let define = || call!(glTexImage2D(gl::TEXTURE_2D, 0, gl::RGBA8, 4096, 4096, 0, gl::RGBA, gl::UNSIGNED_BYTE, NULL));
+        let define =
+            || call!(glTexImage2D(gl::TEXTURE_2D, 0, gl::RGBA8, 4096, 4096, 0, gl::RGBA, gl::UNSIGNED_BYTE, NULL));
         let allocate = || call!(glBufferData(gl::ARRAY_BUFFER, 64isize << 20, NULL, gl::STATIC_DRAW));
         for work in [&define as &dyn Fn(), &allocate] {
             failing("vkAllocateMemory", Failure::OutOfMemory, work);

@@ -52,7 +52,8 @@ pub fn with_context(host: Host, body: impl FnOnce()) -> Option<Vec<String>> {
 pub fn link(stages: &[(u32, &str)]) -> u32 {
     let program = call!(glCreateProgram() -> u32);
     for &(stage, source) in stages {
-        let (shader, source) = (call!(glCreateShader(stage) -> u32), CString::new(format!("#version 430\n{source}")).unwrap());
+        let (shader, source) =
+            (call!(glCreateShader(stage) -> u32), CString::new(format!("#version 430\n{source}")).unwrap());
         call!(glShaderSource(shader, 1, &source.as_ptr(), NULL));
         call!(glCompileShader(shader));
         call!(glAttachShader(program, shader));
@@ -108,7 +109,8 @@ pub const COVER: &str = "gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID
 /// Paints with the product of a white texture and the colours of the bound vertex buffer, which start as red.
 pub fn painter() -> u32 {
     let vertex = format!("layout(location = 0) in vec4 paint; out vec4 tint; void main() {{ {COVER} tint = paint; }}");
-    let fragment = "uniform sampler2D map; in vec4 tint; out vec4 colour; void main() { colour = tint * texture(map, vec2(0)); }";
+    let fragment =
+        "uniform sampler2D map; in vec4 tint; out vec4 colour; void main() { colour = tint * texture(map, vec2(0)); }";
     texture([255; 4]);
     buffer(gl::ARRAY_BUFFER, &[RED; 64]);
     call!(glVertexAttribPointer(0, 4, gl::UNSIGNED_BYTE, 1u8, 0, NULL));

@@ -65,8 +65,13 @@ fn twenty_reloads_of_a_pack_leave_nothing() {
             call!(glFramebufferTexture2D(gl::FRAMEBUFFER, gl::COLOR_ATTACHMENT0, gl::TEXTURE_2D, target, 0));
             let storage = buffer(gl::SHADER_STORAGE_BUFFER, &[pass as f32; 50_000]);
             call!(glBindBufferBase(gl::SHADER_STORAGE_BUFFER, 0, storage));
-            let fragment = format!("buffer Data {{ float data[]; }}; out vec4 colour; void main() {{ colour = vec4(data[{pass}]); }}");
-            let program = use_program(&[(gl::VERTEX_SHADER, &format!("void main() {{ {COVER} }}")), (gl::FRAGMENT_SHADER, &fragment)]);
+            let fragment = format!(
+                "buffer Data {{ float data[]; }}; out vec4 colour; void main() {{ colour = vec4(data[{pass}]); }}"
+            );
+            let program = use_program(&[
+                (gl::VERTEX_SHADER, &format!("void main() {{ {COVER} }}")),
+                (gl::FRAGMENT_SHADER, &fragment),
+            ]);
             paint_column(0);
             call!(glGenerateMipmap(gl::TEXTURE_2D));
             call!(glDeleteProgram(program));

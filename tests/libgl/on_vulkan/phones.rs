@@ -23,7 +23,8 @@ fn corners() -> [[u8; 4]; 2] {
 #[test]
 fn the_last_vertex_of_a_strip_provokes() {
     with_context(ADRENO, || {
-        let vertex = format!("flat out int number; void main() {{ int i = gl_VertexID; gl_Position = {CORNER}; number = i; }}");
+        let vertex =
+            format!("flat out int number; void main() {{ int i = gl_VertexID; gl_Position = {CORNER}; number = i; }}");
         use_program(&[(gl::VERTEX_SHADER, &vertex), (gl::FRAGMENT_SHADER, SHOW_NUMBER)]);
         call!(glEnable(gl::CULL_FACE));
         call!(glDrawArrays(gl::TRIANGLE_STRIP, 0, 4));
@@ -43,7 +44,11 @@ fn the_last_vertex_of_a_geometry_shaders_strip_provokes() {
             }}"
         );
         let vertex = "void main() {}";
-        use_program(&[(gl::VERTEX_SHADER, vertex), (gl::GEOMETRY_SHADER, &geometry), (gl::FRAGMENT_SHADER, SHOW_NUMBER)]);
+        use_program(&[
+            (gl::VERTEX_SHADER, vertex),
+            (gl::GEOMETRY_SHADER, &geometry),
+            (gl::FRAGMENT_SHADER, SHOW_NUMBER),
+        ]);
         call!(glEnable(gl::CULL_FACE));
         call!(glDrawArrays(gl::POINTS, 0, 1));
         assert_eq!(corners(), [BLUE, RED]);
@@ -72,7 +77,8 @@ fn a_wide_line_faces_front_and_is_never_culled() {
 #[test]
 fn an_indexed_instanced_strip_is_captured_in_order_until_the_buffer_is_full() {
     with_context(ADRENO, || {
-        let program = link(&[(gl::VERTEX_SHADER, "out int number; void main() { number = gl_VertexID + 100 * gl_InstanceID; }")]);
+        let program =
+            link(&[(gl::VERTEX_SHADER, "out int number; void main() { number = gl_VertexID + 100 * gl_InstanceID; }")]);
         call!(glTransformFeedbackVaryings(program, 1, &c"number".as_ptr(), gl::INTERLEAVED_ATTRIBS));
         call!(glLinkProgram(program));
         call!(glUseProgram(program));
@@ -89,7 +95,9 @@ fn an_indexed_instanced_strip_is_captured_in_order_until_the_buffer_is_full() {
 }
 
 fn draw_instances_of_scaled_bytes() {
-    let vertex = format!("layout(location = 0) in vec4 paint; out vec4 tint; void main() {{ {COVER} tint = paint / vec4(2, 2, 2, 1); }}");
+    let vertex = format!(
+        "layout(location = 0) in vec4 paint; out vec4 tint; void main() {{ {COVER} tint = paint / vec4(2, 2, 2, 1); }}"
+    );
     let fragment = "in vec4 tint; out vec4 colour; void main() { colour = tint; }";
     use_program(&[(gl::VERTEX_SHADER, &vertex), (gl::FRAGMENT_SHADER, fragment)]);
     buffer(gl::ARRAY_BUFFER, &[[2u8, 0, 0], [0, 2, 0], [0, 0, 2]]);
@@ -120,9 +128,21 @@ fn a_link_names_the_limit_that_it_passes() {
         assert_eq!(refusal(link(&[(gl::VERTEX_SHADER, reading)])), None);
         let images = "layout(r32f) uniform image2D maps[22]; uniform int i; void main() { imageStore(maps[i], ivec2(0), vec4(1)); }";
         let refused = [
-            (gl::VERTEX_SHADER, "buffer Data { vec4 data; }; void main() { gl_Position = data++; }", "cannot write in that stage"),
-            (gl::COMPUTE_SHADER, "layout(local_size_x = 512) in; void main() {}", "512 invocations in a work group, and the device has 384"),
-            (gl::COMPUTE_SHADER, "layout(local_size_x = 1) in; shared vec4 all[4096]; void main() { all[gl_WorkGroupID.x]++; }", "65536 bytes of shared"),
+            (
+                gl::VERTEX_SHADER,
+                "buffer Data { vec4 data; }; void main() { gl_Position = data++; }",
+                "cannot write in that stage",
+            ),
+            (
+                gl::COMPUTE_SHADER,
+                "layout(local_size_x = 512) in; void main() {}",
+                "512 invocations in a work group, and the device has 384",
+            ),
+            (
+                gl::COMPUTE_SHADER,
+                "layout(local_size_x = 1) in; shared vec4 all[4096]; void main() { all[gl_WorkGroupID.x]++; }",
+                "65536 bytes of shared",
+            ),
             (gl::FRAGMENT_SHADER, images, "22 images, and the device has"),
         ];
         for (stage, source, reason) in refused {

@@ -221,7 +221,7 @@ impl Stream {
         if is_lost() && !self.in_flight.is_empty() {
             // Earlier submissions may still run. On a lost device this returns in finite time, with an error.
             // SAFETY: the lock that this is behind also guards the one queue.
-            let _ = unsafe { device().device_wait_idle() };
+            let _ = unsafe { device().raw.device_wait_idle() };
         }
         while let Some(oldest) = self.in_flight.front() {
             if !is_lost() && !wait_for_fence(&oldest.fence, 0) {

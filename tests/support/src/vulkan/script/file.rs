@@ -31,12 +31,7 @@ impl File {
                 (None, None) => {}
             }
         }
-        let mut file = Self {
-            version: 110,
-            size: [250, 250],
-            shaders: Vec::new(),
-            commands: String::new(),
-        };
+        let mut file = Self { version: 110, size: [250, 250], shaders: Vec::new(), commands: String::new() };
         for (title, body) in sections {
             match title {
                 "require" => body.lines().try_for_each(|line| file.require(&words(line)))?,

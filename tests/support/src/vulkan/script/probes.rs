@@ -8,9 +8,7 @@ impl Script<'_> {
     pub(super) fn probe(&mut self, words: &[&str]) -> Result<()> {
         let [width, height] = self.gl.size();
         match *words {
-            ["all", channels, ref colour @ ..] => {
-                self.expect([0, 0, width, height], channels, colour)
-            }
+            ["all", channels, ref colour @ ..] => self.expect([0, 0, width, height], channels, colour),
             ["depth", x, y, expected] => {
                 let [x, y] = counts(&[x, y])?;
                 let depth = self.gl.depth(x, y)?;
