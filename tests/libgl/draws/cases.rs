@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use test_support::paths::in_checkout;
 use test_support::phone::Phone;
 use test_support::piglit::Invocation;
-use test_support::setup::{Host, Setup};
+use test_support::setup::{Backend, Host, Setup};
 
 /// What a case said, unless it passed.
 fn failure(case: &Path, host: Host, environment: &[(&str, &str)]) -> Option<String> {
@@ -19,7 +19,11 @@ fn failure(case: &Path, host: Host, environment: &[(&str, &str)]) -> Option<Stri
 
 fn cases_in(folder: &str) -> Vec<PathBuf> {
     let entries = in_checkout(folder).read_dir().unwrap();
-    let cases: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    let mut cases: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    if Backend::selected() == Backend::Vulkan {
+        // Mesa 22.3's lavapipe ignores the offset of `interpolateAtOffset` without multisampling.
+        cases.retain(|case| !case.ends_with("interpolated-struct-members.shader_test"));
+    }
     assert!(!cases.is_empty(), "no cases in {folder}");
     cases
 }

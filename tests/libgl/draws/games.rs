@@ -15,8 +15,9 @@ use test_support::spy::Spy;
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/libgl/java");
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/java");
 
-/// So many pixels in a thousand may differ, where rounding moves a colour, or the edge of a triangle or a shadow.
-const STRAY_PER_THOUSAND: usize = 1;
+/// A difference in steps, and how many pixels in a thousand may reach it. Rounding moves a colour by one step, and the
+/// edge of a triangle or a shadow by a pixel.
+const STRAY: [(u8, usize); 2] = [(1, 2), (2, 1)];
 
 /// Fetches the libraries and compiles the programs.
 static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
@@ -87,13 +88,14 @@ fn compare(expected: &Path, folder: &Path, frames: usize) {
         let colours = expected.iter().collect::<std::collections::HashSet<_>>().len();
         assert!(colours > 1000, "frame {frame} has only {colours} colours on Mesa");
 
-        let (stray, all) = (expected.iter().zip(&actual).filter(|(a, b)| a != b).count(), expected.len());
-        println!(
-            "{}, frame {frame}: of {all} pixels, {stray} differ, {} by more than one step",
-            folder.display(),
-            expected.iter().zip(&actual).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 1)).count()
-        );
-        assert!(actual.len() == all && stray * 1000 <= STRAY_PER_THOUSAND * all, "see the frames in {WORK}");
+        assert_eq!(actual.len(), expected.len());
+        for (steps, most_per_thousand) in STRAY {
+            let is_stray =
+                |(a, b): &(&[u8; 3], &[u8; 3])| (0..3).any(|channel| a[channel].abs_diff(b[channel]) >= steps);
+            let (stray, all) = (expected.iter().zip(&actual).filter(is_stray).count(), expected.len());
+            println!("{}, frame {frame}: {stray} of {all} pixels differ by {steps} or more", folder.display());
+            assert!(stray * 1000 <= most_per_thousand * all, "see the frames in {WORK}");
+        }
     }
 }
 

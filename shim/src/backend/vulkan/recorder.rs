@@ -95,6 +95,13 @@ pub struct Counters {
     pub offsets: [u64; 4],
 }
 
+impl Counters {
+    /// Vulkan wants no more of them than there are buffers bound.
+    fn count(&self) -> u32 {
+        self.buffers.iter().rposition(|&buffer| buffer != vk::Buffer::null()).map_or(0, |last| last as u32 + 1)
+    }
+}
+
 /// These need `VK_EXT_transform_feedback`.
 impl Recorder {
     pub fn bind_capture_buffer(self, index: u32, buffer: vk::Buffer, offset: u64, size: u64) {
@@ -109,15 +116,15 @@ impl Recorder {
         // SAFETY: as for the other commands, and the lists are as long as is said.
         unsafe {
             match counters {
-                Some(Counters { buffers, offsets }) => function(self.0, 0, 4, buffers.as_ptr(), offsets.as_ptr()),
+                Some(own) => function(self.0, 0, own.count(), own.buffers.as_ptr(), own.offsets.as_ptr()),
                 None => function(self.0, 0, 0, std::ptr::null(), std::ptr::null()),
             }
         }
     }
 
-    pub fn end_capture(self, Counters { buffers, offsets }: &Counters) {
+    pub fn end_capture(self, counters: &Counters) {
         let function = device().feedback.fp().cmd_end_transform_feedback_ext;
         // SAFETY: as for the other commands, and the lists are as long as is said.
-        unsafe { function(self.0, 0, 4, buffers.as_ptr(), offsets.as_ptr()) }
+        unsafe { function(self.0, 0, counters.count(), counters.buffers.as_ptr(), counters.offsets.as_ptr()) }
     }
 }

@@ -52,9 +52,14 @@ fn ten_thousand_programs_leave_nothing() {
         println!("{growth} bytes more");
         assert!(growth < MOST_GROWTH, "{growth} bytes more");
     };
-    // The caches are meant to grow, up to their bounds.
+    // The caches are meant to grow, up to their bounds, and Vulkan's validation layer keeps records.
     in_own_process(
-        |process| process.env("GLSLATE_CACHE", "off").env("MESA_SHADER_CACHE_DISABLE", "true"),
+        |process| {
+            process
+                .env("GLSLATE_CACHE", "off")
+                .env("MESA_SHADER_CACHE_DISABLE", "true")
+                .env_remove("VK_INSTANCE_LAYERS")
+        },
         || with_context(test),
     );
 }
