@@ -50,6 +50,11 @@ fn outputs(stage: &LinkedStage, is_read: impl Fn(&Slot) -> bool, spending: &mut 
     if position.is_some() && stage.module.stage == Stage::Geometry {
         spending.add(Limit::TotalOutputComponents, 4 * vertices, Spender::Layout("max_vertices"));
     }
+    for vector in &stage.packed_outputs.vectors {
+        let (components, spender) = (vector.lanes.len() as u64, Spender::Variable(vector.lanes[0].global));
+        spending.add(Limit::OutputComponents, components, spender);
+        spending.add(Limit::TotalOutputComponents, components * vertices, spender);
+    }
     for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
         let (components, spender) = (stage.types.components(stage.vertex_type(id)), Spender::Variable(id));
         if !stage.variables[id].slot.as_ref().is_some_and(&is_read) {

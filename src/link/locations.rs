@@ -18,7 +18,12 @@ impl LinkedStage {
             let placed = self.module.globals.iter().filter(|(_, global)| global.storage == storage);
             let end =
                 |(id, _)| Some(self.variables[id].slot.as_ref()?.location + count(&self.types, self.vertex_type(id)));
-            placed.filter_map(end).max().unwrap_or(0)
+            let packed = if storage == Storage::In { &self.packed_inputs } else { &self.packed_outputs };
+            placed
+                .filter_map(end)
+                .chain(packed.vectors.last().map(|vector| vector.slot.location + 1))
+                .max()
+                .unwrap_or(0)
         })
     }
 

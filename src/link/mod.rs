@@ -5,8 +5,10 @@ mod capture;
 mod endpoints;
 mod locations;
 pub(crate) mod memory;
+pub(crate) mod packing;
 mod reach;
 mod stage;
+mod traffic;
 mod uniform_list;
 mod uniforms;
 mod varyings;
@@ -27,6 +29,7 @@ use crate::glsl::tree::{Global, Module, Storage, Usage};
 use crate::reflect::{Geometry, Reflection, Spacing, Tessellation, Uses};
 use crate::{Dialect, LinkError, LinkOptions, Location, Log, Shader, Stage, glsl};
 
+#[derive(Clone)]
 pub(crate) struct Linked {
     /// In pipeline order.
     pub stages: Vec<LinkedStage>,

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use spirv::BuiltIn;
 
 use super::Site;
+use super::packing::Packed;
 use crate::arena::{Id, Table};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::report::Report;
@@ -16,6 +17,7 @@ use crate::glsl::types::{Member, Type, Types};
 use crate::glsl::words::Qualifiers;
 use crate::names;
 
+#[derive(Clone)]
 pub(crate) struct LinkedStage {
     pub module: Arc<Module>,
     pub main: Id<Function>,
@@ -27,10 +29,14 @@ pub(crate) struct LinkedStage {
     /// Attributes of different types share a location.
     pub has_overlapping_inputs: bool,
     pub captures: Vec<CapturePlan>,
+    /// Empty but in the copy of a program that is made for a device with too little room.
+    pub packed_inputs: Packed,
+    pub packed_outputs: Packed,
     /// For each struct, a hash of all that another stage must agree on.
     struct_digests: OnceLock<Vec<blake3::Hash>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Variable {
     pub ty: Type,
     /// By code that `main` reaches, like `is_written`.
@@ -122,6 +128,8 @@ impl LinkedStage {
             feeds_rasterizer: false,
             has_overlapping_inputs: false,
             captures: Vec::new(),
+            packed_inputs: Packed::default(),
+            packed_outputs: Packed::default(),
             struct_digests: OnceLock::new(),
         };
         super::reach::mark(&mut stage, report);
@@ -138,6 +146,12 @@ impl LinkedStage {
 
     pub fn live_globals(&self) -> impl Iterator<Item = (Id<Global>, &Global)> {
         self.module.globals.iter().filter(|&(id, _)| self.is_live(id))
+    }
+
+    /// The inputs or outputs that have a slot.
+    pub fn placed(&self, storage: Storage) -> impl Iterator<Item = (Id<Global>, &Slot)> {
+        let globals = self.module.globals.iter().filter(move |(_, global)| global.storage == storage);
+        globals.filter_map(|(id, _)| Some((id, self.variables[id].slot.as_ref()?)))
     }
 
     pub fn builtin(&self, builtin: BuiltinVariable, storage: Storage) -> Option<Id<Global>> {

@@ -3,31 +3,7 @@
 use super::Lowerer;
 use super::statement::Flow;
 use crate::Stage;
-use crate::arena::{Id, List};
-use crate::glsl::tree::{ExpressionKind, Global, Module, Statement, Storage};
-
-fn may_return(module: &Module, statements: List<Statement>) -> bool {
-    let inside = |statements| crate::limits::recurse(|| may_return(module, statements));
-    module.statements[statements].iter().any(|statement| match *statement {
-        Statement::Return(_) => true,
-        Statement::If { accept, reject, .. } => inside(accept) || inside(reject),
-        Statement::Switch(_, cases) => module.cases[cases].iter().any(|case| inside(case.body)),
-        Statement::Loop { body, .. } | Statement::DoWhile(body, _) => inside(body),
-        _ => false,
-    })
-}
-
-/// The globals that statements always assign whole, before they can return.
-fn always_assigned(module: &Module, statements: List<Statement>) -> Vec<Id<Global>> {
-    let before_return =
-        (0..statements.len()).map(|index| statements.slice(index, 1)).take_while(|&one| !may_return(module, one));
-    let assigned = |one: List<Statement>| {
-        let Statement::Evaluate(expression) = module.statements[one][0] else { return None };
-        let ExpressionKind::Assign(None, target, _) = module.expressions[expression].kind else { return None };
-        if let ExpressionKind::Global(id) = module.expressions[target].kind { Some(id) } else { None }
-    };
-    before_return.filter_map(assigned).collect()
-}
+use crate::glsl::tree::Storage;
 
 impl Lowerer<'_> {
     /// A step that the target and the GL state have no use for does nothing.
@@ -39,6 +15,7 @@ impl Lowerer<'_> {
 
         // Before any code, since a return or an `EmitVertex` publishes all outputs, wherever it stands.
         self.declare_outputs();
+        self.declare_packed_varyings();
         self.declare_distances();
 
         // Before the shader's own code, so that a fragment which these discard has no effects.
@@ -48,7 +25,8 @@ impl Lowerer<'_> {
         self.hold_outputs_back();
 
         // The shader's own code. An initializer may write an output, so the zeros come first.
-        self.zero_outputs(main);
+        self.unpack_inputs();
+        self.zero_outputs();
         self.initialize_globals();
         if self.statements(main) == Flow::Continues {
             self.return_statement(None);
@@ -100,9 +78,9 @@ impl Lowerer<'_> {
     }
 
     /// Like any variable, an output is zero until it is written.
-    fn zero_outputs(&mut self, main: List<Statement>) {
+    fn zero_outputs(&mut self) {
         let (module, stage) = (self.module, self.stage);
-        let assigned = always_assigned(module, main);
+        let assigned = stage.always_assigned();
         for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == Storage::Out) {
             let variable = &stage.variables[id];
             // Other invocations share a control shader's outputs, and an unwritten colour is better left unwritten.

@@ -46,22 +46,30 @@ impl Lowerer<'_> {
     /// ESSL interpolates only whole vectors, and a split input has no pointer. Their parts are taken from the result.
     fn interpolate_part(&mut self, part: Id<Expression>, spot: Spot) -> Value {
         let expressions = &self.module.expressions;
-        let slot = match expressions[self.module.root(part)].kind {
-            ExpressionKind::Global(id) => self.slot(id).map(|slot| (id, slot)),
+        let global = match expressions[self.module.root(part)].kind {
+            ExpressionKind::Global(id) => Some(id),
             _ => None,
         };
+        let slot = global.and_then(|id| Some((id, self.slot(id)?)));
+        let packed = global.filter(|id| self.stage.packed_inputs.globals.contains(id));
         let split = slot.filter(|&(id, slot)| self.form(id, slot) == EsslForm::Split);
         match (expressions[part].kind, split) {
             (
                 ExpressionKind::Swizzle(base, _) | ExpressionKind::Index(base, _) | ExpressionKind::Member(base, _),
                 _,
-            ) if split.is_some() || expressions[base].ty.kind().is_some() && !expressions[base].ty.is_matrix() => {
+            ) if split.is_some()
+                || packed.is_some()
+                || expressions[base].ty.kind().is_some() && !expressions[base].ty.is_matrix() =>
+            {
                 let whole = Place::new(Base::Value(self.interpolate_part(base, spot)), expressions[base].ty);
                 let part = self.step_into(whole, part);
                 self.load(&part)
             }
             (_, Some((id, slot))) => self.join_split_input(id, slot, Some(spot)),
             _ => {
+                if let Some(id) = packed {
+                    return self.packed_input_at(id, spot);
+                }
                 let place = self.place(part);
                 match place.base {
                     Base::Pointer(pointer) if slot.is_some() => self.read_at(pointer, place.ty, spot),

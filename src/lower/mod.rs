@@ -30,6 +30,7 @@ mod opaque;
 mod operator;
 mod out_parameters;
 mod outputs;
+mod packing;
 mod patch;
 mod place;
 mod resources;
@@ -52,6 +53,7 @@ use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
 pub(crate) use self::loose::OwnLayout;
+pub(crate) use self::packing::with_packed_varyings;
 pub(crate) use self::spending::Spending;
 pub(crate) use self::target::Target;
 
@@ -146,6 +148,7 @@ struct Lowerer<'a> {
     /// The private globals that are too large for a zero initializer.
     large_globals: Vec<(Handle<naga::GlobalVariable>, Type)>,
     publication: Publication,
+    packed: packing::PackedVariables,
     distances: Distances,
     /// The outputs that a clipper takes.
     unclipped: Vec<Varying>,
@@ -199,6 +202,7 @@ pub(crate) fn lower(
         variables: Table::new(&module.globals, |_| None),
         large_globals: Vec::new(),
         publication: Publication::default(),
+        packed: packing::PackedVariables::default(),
         distances: Distances::default(),
         unclipped: Vec::new(),
         emulated: emulate::Declared::default(),

@@ -85,8 +85,10 @@ impl Lowerer<'_> {
             slot.member_qualifiers.iter().chain([&slot.qualifiers]).any(|&own| self.emulates_noperspective(own))
         };
         let needs_w = |stage: &LinkedStage| {
-            let has_linear_input =
-                || stage.live_globals().any(|(id, _)| stage.variables[id].slot.iter().any(is_linear));
+            let has_linear_input = || {
+                stage.live_globals().any(|(id, _)| stage.variables[id].slot.iter().any(is_linear))
+                    || stage.packed_inputs.vectors.iter().any(|vector| is_linear(&vector.slot))
+            };
             stage.module.stage == Stage::Fragment && has_linear_input() && interpolants(&stage.module).next().is_some()
         };
         self.program.stages.iter().any(needs_w) && self.program.stages.iter().any(|stage| stage.feeds_rasterizer)
@@ -96,7 +98,7 @@ impl Lowerer<'_> {
         Slot { name: format!("{}W", names::PREFIX), ..Slot::default() }
     }
 
-    fn inverse_w(&mut self, id: Id<Global>, spot: Option<Spot>) -> Value {
+    pub(super) fn inverse_w(&mut self, id: Id<Global>, spot: Option<Spot>) -> Value {
         let Some(spot) = spot.filter(|_| self.passes_w()) else {
             let position = self.load_system(BuiltIn::FragCoord, Type::VEC4);
             return self.part(position, 3);

@@ -86,6 +86,8 @@ fn lower_all(
 }
 
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
+    let packed = lower::with_packed_varyings(program, Target::Vulkan, options);
+    let program = packed.as_ref().unwrap_or(program);
     let stages = lower_all(program, Target::Vulkan, options)?;
     for (linked, (_, lowered)) in program.stages.iter().zip(&stages) {
         options.device.check_for_vulkan(linked, &lowered.words, lowered.facts.added_locations)?;
@@ -117,6 +119,8 @@ pub(crate) fn lower_for_essl<'a>(
     program: &Linked,
     options: &'a TranslateOptions,
 ) -> Result<LoweredForEssl<'a>, TranslateError> {
+    let packed = lower::with_packed_varyings(program, Target::Essl, options);
+    let program = packed.as_ref().unwrap_or(program);
     let mut captures = program.essl_captures.clone();
     let mut stages = lower_all(program, Target::Essl, options)?;
     // The ESSL does not depend on what it takes of the limits, so that stays out of the cache's key.

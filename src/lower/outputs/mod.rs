@@ -91,6 +91,7 @@ impl<'a> Lowerer<'a> {
         global.storage == Storage::Out
             && (self.stage.variables[id].slot.is_some()
                 || matches!(global.builtin, Some(BuiltinVariable::System(_)))
+                || self.stage.packed_outputs.globals.contains(&id)
                 || is_clipped)
     }
 

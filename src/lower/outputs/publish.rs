@@ -28,6 +28,7 @@ impl Lowerer<'_> {
         let publication = self.publication.clone();
         publication.shadows.iter().for_each(|shadow| self.publish_shadow(shadow));
         publication.copies.iter().for_each(|copy| self.publish_copy(copy));
+        self.pack_outputs();
         self.store_captures(&publication.capture_buffers);
         for (global, output) in publication.captured_wholes {
             let (from, pointer) = (self.global_place(global), self.leaf(Leaf::Global(output)));
@@ -66,7 +67,7 @@ impl Lowerer<'_> {
         self.store_output(copy.output, None, value);
     }
 
-    fn position_w(&mut self) -> Value {
+    pub(in crate::lower) fn position_w(&mut self) -> Value {
         let Some(position) = self.stage.builtin(BuiltinVariable::System(BuiltIn::Position), Storage::Out) else {
             return self.float(1.0);
         };

@@ -215,6 +215,19 @@ fn what_passes_between_stages() {
 }
 
 #[test]
+fn unread_and_constant_varyings_take_no_room() {
+    let used = |filling: &str, colour| {
+        let writer = shader(Stage::Vertex, "out vec4 v[15], w;", &format!("v[i] = vec4(i); w = {filling};"));
+        let sources = vec![writer, fragment("in vec4 v[15], w;", colour)];
+        excess(named("powervr"), &sources, &LinkOptions::default()).map(|over| over.used)
+    };
+    assert_eq!(used("vec4(i)", "v[i] + w"), Some(64));
+    assert_eq!(used("vec4(i)", "v[i] + w.y"), Some(61));
+    assert_eq!(used("vec4(i)", "v[i].xyzz + w"), None);
+    assert_eq!(used("vec4(2)", "v[i] + w"), None);
+}
+
+#[test]
 fn outputs_that_no_stage_reads_count_only_in_a_separable_program() {
     let used = |separable| {
         let options = LinkOptions::default().separable(separable);

@@ -126,20 +126,18 @@ fn the_position_is_invariant() {
 fn varyings_are_refused_just_past_the_devices_limit() {
     let gpu = open_gpu();
     // SAFETY: the handles are `gpu`'s own.
-    let limit =
-        unsafe { gpu.instance.get_physical_device_properties(gpu.physical) }.limits.max_fragment_input_components / 4;
-    let translate = |location: u32| {
-        let declaration = |storage| format!("layout(location = {location}) {storage} float v[2];");
+    let limits = unsafe { gpu.instance.get_physical_device_properties(gpu.physical) }.limits;
+    // The position and the point size take five components.
+    let limit = limits.max_fragment_input_components.min(limits.max_vertex_output_components - 5) / 4;
+    let translate = |floats: u32| {
         let proof = Proof::new(&format!(
-            "[vertex shader]\n{} void main() {{ v = float[](1, 2); }}
-            [fragment shader]\n{} out float c; void main() {{ c = v[1]; }}",
-            declaration("out"),
-            declaration("in"),
+            "[vertex shader]\nout float v[{floats}]; uniform int i; void main() {{ v[i] = 1.0; }}
+            [fragment shader]\nin float v[{floats}]; uniform int i; out float c; void main() {{ c = v[i]; }}",
         ));
         proof.program.to_spirv(&TranslateOptions::default().device(device_of(&gpu)))
     };
-    assert!(translate(limit - 2).is_ok());
-    let refusal = translate(limit - 1).unwrap_err().to_string();
+    assert!(translate(4 * limit).is_ok());
+    let refusal = translate(4 * limit + 1).unwrap_err().to_string();
     assert!(refusal.ends_with(&format!("take {} locations, and the device has {limit}", limit + 1)), "{refusal}");
 }
 
