@@ -65,7 +65,7 @@ pub struct Emulation {
     pub reads_copies: bool,
     /// In SPIR-V, [`OwnUniform::DrawId`] is added to `gl_DrawID`, so that a loop of draws can be a multi-draw.
     pub offsets_draw_id: bool,
-    /// In SPIR-V, the vertex stage stores what transform feedback captures in storage buffers.
+    /// In SPIR-V, the vertex or geometry stage stores what transform feedback captures in storage buffers.
     pub stores_captures: bool,
     /// In SPIR-V, the driver takes flat varyings from a primitive's first vertex, so a geometry stage gives that one the
     /// values of the last.
@@ -184,10 +184,9 @@ impl Emulation {
         reflection.uniforms.iter().any(is_split)
     }
 
-    /// A later stage has no index by which to place what it emits.
+    /// Tessellation leaves no index by which to place what comes of it.
     pub(crate) fn stores_captures_of(&self, reflection: &Reflection) -> bool {
-        let ends_with_vertex_stage = reflection.geometry.is_none() && reflection.tessellation.is_none();
-        self.stores_captures && ends_with_vertex_stage && !reflection.captures.is_empty()
+        self.stores_captures && reflection.tessellation.is_none() && !reflection.captures.is_empty()
     }
 
     pub(crate) fn filters(&self) -> bool {

@@ -24,7 +24,8 @@ pub enum OwnUniform {
     /// `ivec4`: where a round finds and notes whose turn it is.
     Planes,
     /// `ivec4`: the draw's first vertex, its vertices in each instance, how many vertices may be captured, and its
-    /// first instance.
+    /// first instance. For a geometry stage: the first word of the marks, the primitives in each instance, how many
+    /// places are stored, and the first of them.
     CaptureRange,
     /// `ivec4`: the first word to write in each of the four capture buffers.
     CaptureStarts,

@@ -142,6 +142,7 @@ impl Lowerer<'_> {
             }
             F::EndPrimitive => {
                 self.emit_held_vertices();
+                self.end_captured_strip();
                 self.call_stub(Stub::new(Op::EndPrimitive), None, &[])
             }
             F::Barrier => self.barrier(),

@@ -62,7 +62,17 @@ impl Lowerer<'_> {
             self.spend_on_bindings();
             self.spend_on_colors();
         }
+        self.spend_on_shared_variables();
         std::mem::take(&mut self.spending)
+    }
+
+    fn spend_on_shared_variables(&mut self) {
+        for (id, global) in self.stage.live_globals() {
+            let variable = &self.stage.variables[id];
+            if global.storage == Storage::Shared && variable.is_read && self.variables[id].is_some() {
+                self.spending.add(Limit::SharedBytes, 4 * self.types.components(variable.ty), Spender::Variable(id));
+            }
+        }
     }
 
     fn spend_on_variables(&mut self) {
@@ -73,9 +83,6 @@ impl Lowerer<'_> {
             }
             let (ty, spender) = (stage.variables[id].ty, Spender::Variable(id));
             match global.storage {
-                Storage::Shared if stage.variables[id].is_read => {
-                    self.spending.add(Limit::SharedBytes, 4 * types.components(ty), spender);
-                }
                 Storage::Uniform | Storage::Buffer if types.has(ty, Contents::BLOCK) => {
                     let is_storage = global.storage == Storage::Buffer;
                     let limit = if is_storage { Limit::StorageBlockBytes } else { Limit::UniformBlockBytes };

@@ -102,7 +102,7 @@ impl Lowerer<'_> {
         self.store_pointer(pointer, value.0);
     }
 
-    fn private_scalar(&mut self, ty: Type) -> Variable {
+    pub(super) fn private_scalar(&mut self, ty: Type) -> Variable {
         let ty = self.naga_type(ty);
         self.add_global(ty, StorageClass::Private, None, Decorations::new())
     }

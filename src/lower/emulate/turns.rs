@@ -51,13 +51,18 @@ impl Lowerer<'_> {
         let reflection = &self.program.reflection;
         // The instance's number is not passed through tessellation.
         let is_tessellated = reflection.tessellation.is_some();
+        // A geometry stage that stores its captures needs that number too.
+        let places_captures = self.target.conventions.captures_by_stores && reflection.geometry.is_some();
+        let vertices = reflection.geometry.map_or(1, |geometry| vertices_of(geometry.input));
         match self.module.stage {
-            _ if !self.plan.takes_turns => {}
-            Stage::Vertex if !is_tessellated => {
+            Stage::Vertex if !is_tessellated && (self.plan.takes_turns || places_captures) => {
                 self.emulated.turns.output = Some(self.added_varying(StorageClass::Output, Added::Instance, Type::INT));
             }
+            Stage::Geometry if places_captures && !self.plan.takes_turns => {
+                self.emulated.turns.input = Some(self.instance_of_each_vertex(vertices));
+            }
+            _ if !self.plan.takes_turns => {}
             Stage::Geometry => {
-                let vertices = reflection.geometry.map_or(1, |geometry| vertices_of(geometry.input));
                 let input = (!is_tessellated).then(|| self.instance_of_each_vertex(vertices));
                 let output = Some(self.added_varying(StorageClass::Output, Added::Primitive, Type::INT));
                 self.emulated.turns = TurnVariables { input, output, state: Some(self.private_scalar(Type::INT)) };
@@ -73,6 +78,13 @@ impl Lowerer<'_> {
         let (ty, decorations) =
             (self.nested_arrays(element, &[vertices]), self.slot_decorations(&slot, StorageClass::Input));
         self.add_global(ty, StorageClass::Input, Some(slot.name), decorations)
+    }
+
+    /// In a geometry stage, the `gl_InstanceID` of its primitive, if that is passed.
+    pub(in crate::lower) fn passed_instance(&mut self) -> Option<Term> {
+        let vertices = self.leaf(Leaf::Global(self.emulated.turns.input?));
+        let first = self.part(vertices, 0);
+        Some(self.loaded(first, Type::INT))
     }
 
     /// The number of a primitive that the application drew.
@@ -119,13 +131,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn finish_turn(&mut self) {
-        let TurnVariables { input, output, state } = self.emulated.turns;
+        let TurnVariables { output, state, .. } = self.emulated.turns;
         match (output, state) {
             (Some(output), None) => {
                 let instance = Term(self.instance_id(), Type::INT);
                 self.store_global(output, instance);
             }
-            (Some(output), Some(emitted)) => self.number_emitted_vertex(input, output, emitted),
+            (Some(output), Some(emitted)) => self.number_emitted_vertex(output, emitted),
             (None, Some(waits)) => {
                 let waits = self.load_global(waits, Type::INT);
                 self.discard_if(differs(waits, 0));
@@ -135,13 +147,9 @@ impl Lowerer<'_> {
     }
 
     /// A primitive takes the number of its last vertex.
-    fn number_emitted_vertex(&mut self, instances: Option<Variable>, output: Variable, emitted: Variable) {
+    fn number_emitted_vertex(&mut self, output: Variable, emitted: Variable) {
         let layout = self.program.reflection.geometry.expect("the stage is a geometry shader");
-        let instance = instances.map(|instances| {
-            let instances = self.leaf(Leaf::Global(instances));
-            let first = self.part(instances, 0);
-            self.loaded(first, Type::INT)
-        });
+        let instance = self.passed_instance();
         let (drawn, invocation) = (self.drawn_primitive(instance), self.system_integer(BuiltIn::InvocationId));
         let so_far = self.load_global(emitted, Type::INT);
         let run = drawn * layout.invocations.cast_signed() + invocation;

@@ -3,6 +3,7 @@
 use spirv::BuiltIn;
 
 use super::{Adjustment, Variable};
+use crate::Stage;
 use crate::emulation::OwnUniform;
 use crate::glsl::types::Type;
 use crate::link::CapturePlan;
@@ -14,6 +15,13 @@ use crate::lower::place::Index;
 use crate::reflect::ScalarKind;
 
 const WORD_BYTES: u32 = 4;
+
+/// How many vertices a geometry stage has emitted.
+#[derive(Clone, Copy)]
+pub(super) struct Emitted {
+    in_all: Variable,
+    in_strip: Variable,
+}
 
 impl Lowerer<'_> {
     pub(super) fn declare_capture_buffers(&mut self) {
@@ -27,12 +35,53 @@ impl Lowerer<'_> {
             let block = self.block_of_words(Words::Captures(number), Type::UINT, Decorations::new());
             self.publication.capture_buffers.push((number, block));
         }
+        if self.module.stage == Stage::Geometry {
+            let [in_all, in_strip] = [(); 2].map(|()| self.private_scalar(Type::INT));
+            self.publication.emitted = Some(Emitted { in_all, in_strip });
+        }
     }
 
     pub(super) fn store_captures(&mut self, buffers: &[(u32, Variable)]) {
-        if buffers.is_empty() {
-            return;
+        match self.publication.emitted {
+            _ if buffers.is_empty() => {}
+            Some(emitted) => self.store_emitted_vertex(buffers, emitted),
+            None => self.store_drawn_vertex(buffers),
         }
+    }
+
+    pub(in crate::lower) fn end_captured_strip(&mut self) {
+        if let Some(Emitted { in_strip, .. }) = self.publication.emitted {
+            self.store_global(in_strip, 0);
+        }
+    }
+
+    /// Each invocation has places for all the vertices that it may emit. A place's mark is its vertex's position in the
+    /// strip, from 1, so that the driver can close the gaps and list the primitives.
+    fn store_emitted_vertex(&mut self, buffers: &[(u32, Variable)], emitted: Emitted) {
+        let geometry = self.program.reflection.geometry.expect("only a geometry stage emits");
+        let [invocations, room] = [geometry.invocations, geometry.max_vertices].map(u32::cast_signed);
+        let range = self.load_own_uniform(OwnUniform::CaptureRange);
+        let [marks, primitives, limit, first_place] = [0, 1, 2, 3].map(|lane| self.term(range.lane(lane)));
+        let [primitive, invocation] = [BuiltIn::PrimitiveId, BuiltIn::InvocationId]
+            .map(|builtin| Term(self.load_system(builtin, Type::INT), Type::INT));
+        let instance = self.passed_instance().expect("the vertex stage passes it");
+        let [in_all, in_strip] = [emitted.in_all, emitted.in_strip].map(|count| self.load_global(count, Type::INT));
+        self.store_global(emitted.in_all, in_all + 1);
+        self.store_global(emitted.in_strip, in_strip + 1);
+
+        let turn = self.term((instance * primitives + primitive) * invocations + invocation);
+        let place = self.term(turn * room + in_all - first_place);
+        let is_stored = self.term(both(less(in_all, room), both(at_most(0, place), less(place, limit))));
+        let store = |lowerer: &mut Self| {
+            buffers.iter().for_each(|&(number, block)| lowerer.store_vertex(number, block, place));
+            let pointer = lowerer.word_in(buffers[0].1, marks + place);
+            let mark = lowerer.term((in_strip + 1).to(ScalarKind::Uint));
+            lowerer.store_pointer(pointer, mark.0);
+        };
+        self.branch(is_stored.0, store, |_| {});
+    }
+
+    fn store_drawn_vertex(&mut self, buffers: &[(u32, Variable)]) {
         let range = self.load_own_uniform(OwnUniform::CaptureRange);
         let [first_vertex, vertices, limit, first_instance] = [0, 1, 2, 3].map(|lane| self.term(range.lane(lane)));
         let [vertex, instance] = [BuiltIn::VertexIndex, BuiltIn::InstanceIndex]

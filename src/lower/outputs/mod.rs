@@ -70,6 +70,7 @@ pub(super) struct Publication {
     captured_wholes: Vec<(Id<Global>, Variable)>,
     /// The storage blocks that stand in for transform feedback, by the number of their buffer.
     capture_buffers: Vec<(u32, Variable)>,
+    emitted: Option<captures::Emitted>,
     /// The `gl_ClipDistance` that clip planes fill, and the vertex that they are applied to.
     clip_planes: Option<(Variable, Id<Global>)>,
     /// A point size that the shader does not set, and whether it comes from a uniform or is 1.

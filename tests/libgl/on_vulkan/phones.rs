@@ -94,6 +94,62 @@ fn an_indexed_instanced_strip_is_captured_in_order_until_the_buffer_is_full() {
     });
 }
 
+/// Draws with a geometry shader that emits `number`, and gives what is captured, and the primitives generated and written.
+fn capture_emitted(geometry: &str, mode: u32, room: usize, [points, instances]: [i32; 2]) -> (Vec<i32>, [u32; 2]) {
+    let vertex = "out int source; void main() { source = 10 * gl_VertexID + 100 * gl_InstanceID; }";
+    let geometry = format!("in int source[]; flat out int number; {geometry}");
+    let program = link(&[(gl::VERTEX_SHADER, vertex), (gl::GEOMETRY_SHADER, &geometry)]);
+    call!(glTransformFeedbackVaryings(program, 1, &c"number".as_ptr(), gl::INTERLEAVED_ATTRIBS));
+    call!(glLinkProgram(program));
+    assert_eq!(refusal(program), None);
+    call!(glUseProgram(program));
+    let mut captured = vec![-1; room];
+    call!(glBindBufferBase(gl::TRANSFORM_FEEDBACK_BUFFER, 0, buffer(gl::TRANSFORM_FEEDBACK_BUFFER, &captured)));
+    let queries = [gl::PRIMITIVES_GENERATED, gl::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN].map(|target| {
+        let query = generate!(glGenQueries);
+        call!(glBeginQuery(target, query));
+        (target, query)
+    });
+    call!(glEnable(gl::RASTERIZER_DISCARD));
+    call!(glBeginTransformFeedback(mode));
+    call!(glDrawArraysInstanced(gl::POINTS, 0, points, instances));
+    call!(glEndTransformFeedback());
+    let counts = queries.map(|(target, query)| {
+        let mut count = 0u32;
+        call!(glEndQuery(target));
+        call!(glGetQueryObjectuiv(query, gl::QUERY_RESULT, &raw mut count));
+        count
+    });
+    call!(glGetBufferSubData(gl::TRANSFORM_FEEDBACK_BUFFER, 0isize, 4 * room, captured.as_mut_ptr()));
+    (captured, counts)
+}
+
+#[test]
+fn a_geometry_shaders_strips_are_captured_in_order_until_the_buffer_is_full() {
+    with_context(ADRENO, || {
+        // The first strip is too short to count, and the second point makes one triangle more than the first.
+        let geometry = "layout(points) in; layout(triangle_strip, max_vertices = 6) out;
+            void main() {
+                number = 9; EmitVertex(); EmitVertex(); EndPrimitive();
+                for (int i = 0; i < 3 + gl_PrimitiveIDIn; i++) { number = source[0] + i; EmitVertex(); }
+            }";
+        let (captured, counts) = capture_emitted(geometry, gl::TRIANGLES, 14, [2, 2]);
+        assert_eq!(captured, [0, 1, 2, 10, 11, 12, 12, 11, 13, 100, 101, 102, -1, -1]);
+        assert_eq!(counts, [6, 4]);
+    });
+}
+
+#[test]
+fn a_geometry_shader_that_could_emit_much_is_captured_in_parts() {
+    with_context(ADRENO, || {
+        let geometry = "layout(points, invocations = 2) in; layout(points, max_vertices = 200) out;
+            void main() { number = source[0] + gl_InvocationID; EmitVertex(); }";
+        let (captured, counts) = capture_emitted(geometry, gl::POINTS, 12_000, [6000, 1]);
+        assert!(captured.into_iter().eq((0..6000).flat_map(|point| [10 * point, 10 * point + 1])));
+        assert_eq!(counts, [12_000; 2]);
+    });
+}
+
 fn draw_instances_of_scaled_bytes() {
     let vertex = format!(
         "layout(location = 0) in vec4 paint; out vec4 tint; void main() {{ {COVER} tint = paint / vec4(2, 2, 2, 1); }}"

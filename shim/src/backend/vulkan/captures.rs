@@ -1,4 +1,4 @@
-//! Transform feedback: by the extension where there is one, and otherwise by stores of the vertex stage.
+//! Transform feedback: by the extension where there is one, and otherwise by stores of the last stage.
 
 use std::ops::Range;
 
@@ -22,10 +22,10 @@ const COUNTER_BYTES: usize = 4;
 
 pub struct Capture {
     /// Those that the program writes, each with its stride.
-    buffers: [Option<(BufferId, Range<usize>, usize)>; CAPTURE_BUFFERS],
-    /// In vertices. They are counted only where no stage adds or drops any.
-    room: usize,
-    written: usize,
+    pub buffers: [Option<(BufferId, Range<usize>, usize)>; CAPTURE_BUFFERS],
+    /// In vertices. With the extension, they are counted only where no stage adds or drops any.
+    pub room: usize,
+    pub written: usize,
     /// Of the extension.
     counters: BufferId,
     has_begun: bool,
@@ -71,6 +71,9 @@ impl Gpu {
         }
 
         let (source, draw) = self.stage_list(list, draw)?;
+        if let Some(id) = state.capture.filter(|_| reshapes && !is_by_extension) {
+            return self.draw_and_store_emitted(id, state, (list, source), draw).map(|()| true);
+        }
         let mut assembly = Assembly::listed(state, list.topology);
         // The order of the vertices that are captured is not that of those which are drawn.
         let is_drawn_apart = rotates || !is_by_extension && !is_counted_by_device;

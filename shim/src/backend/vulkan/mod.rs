@@ -18,6 +18,7 @@ mod device;
 mod dispatches;
 mod draws;
 mod dynamic_state;
+mod emitted;
 mod faults;
 mod features;
 mod formats;

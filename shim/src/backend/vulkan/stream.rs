@@ -218,14 +218,14 @@ impl Stream {
 
     /// Learns which submissions have ended, and destroys what only they used.
     pub fn poll(&mut self) {
-        if is_lost() && !self.in_flight.is_empty() {
-            // Earlier submissions may still run. On a lost device this returns in finite time, with an error.
-            // SAFETY: the lock that this is behind also guards the one queue.
-            let _ = unsafe { device().raw.device_wait_idle() };
-        }
         while let Some(oldest) = self.in_flight.front() {
             if !is_lost() && !wait_for_fence(&oldest.fence, 0) {
                 break;
+            }
+            if is_lost() {
+                // Submissions may still run. On a lost device this returns in finite time, with an error.
+                // SAFETY: the lock that this is behind also guards the one queue.
+                let _ = unsafe { device().raw.device_wait_idle() };
             }
             self.spare.extend(self.in_flight.pop_front());
         }
