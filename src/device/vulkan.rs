@@ -1,9 +1,10 @@
 //! The optional features of Vulkan that a shader can need, and the limits that it can pass.
 
-use spirv::Capability;
+use spirv::{BuiltIn, Capability};
 
 use super::Device;
 use crate::TranslateError;
+use crate::glsl::builtins::BuiltinVariable;
 use crate::link::LinkedStage;
 
 macro_rules! vulkan_features {
@@ -58,6 +59,14 @@ impl Device {
         self
     }
 
+    /// The locations for a stage's inputs and outputs. A point size takes the room of one.
+    pub(crate) fn vulkan_locations_in(&self, linked: &LinkedStage) -> [u32; 2] {
+        let point_size = Some(BuiltinVariable::System(BuiltIn::PointSize));
+        let has_size = linked.feeds_rasterizer || linked.live_globals().any(|(_, global)| global.builtin == point_size);
+        let [inputs, outputs] = self.vulkan_locations[linked.module.stage as usize];
+        [inputs, outputs.saturating_sub(has_size.into())]
+    }
+
     /// Refuses a stage that the driver would be free to crash on.
     pub(crate) fn check_for_vulkan(
         &self,
@@ -74,7 +83,7 @@ impl Device {
         }
         let is_captured = crate::spirv::declared_capabilities(words).any(|own| own == Capability::TransformFeedback);
         let outputs = if is_captured { linked.first_free_output() } else { linked.locations_used()[1] };
-        let limits = self.vulkan_locations[stage as usize];
+        let limits = self.vulkan_locations_in(linked);
         let own_and_added = [linked.locations_used()[0], outputs].into_iter().zip(added_locations);
         let used = own_and_added.map(|(own, added)| own.max(added));
         for ((side, used), limit) in ["inputs", "outputs"].into_iter().zip(used).zip(limits) {

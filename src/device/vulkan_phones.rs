@@ -86,7 +86,7 @@ impl VulkanProfile {
     /// Gives a device the features and the limits that translation looks at.
     pub(super) fn apply(self, mut device: Device) -> Device {
         let [fragment, geometry] = self.input_components().map(|components| components / 4);
-        device.vulkan_locations = [[32, 30]; Stage::ALL.len()];
+        device.vulkan_locations = [[32, 31]; Stage::ALL.len()];
         device.vulkan_locations[Stage::Fragment as usize] = [fragment, 8];
         device.vulkan_locations[Stage::Geometry as usize][0] = geometry;
         device.max_push_constant_bytes = self.push_constant_bytes();

@@ -50,12 +50,12 @@ fn added_vectors(program: &Linked, target: &TargetProperties, options: &Translat
 }
 
 fn fits(writer: &LinkedStage, reader: &LinkedStage, added: u32, target: &TargetProperties, device: &Device) -> bool {
-    let (from, to) = (writer.module.stage, reader.module.stage);
     let locations = writer.first_free_output() + added;
     if !target.conventions.varyings_match_by_name {
-        return locations <= device.vulkan_locations[from as usize][1]
-            && reader.locations_used()[0] + added <= device.vulkan_locations[to as usize][0];
+        return locations <= device.vulkan_locations_in(writer)[1]
+            && reader.locations_used()[0] + added <= device.vulkan_locations_in(reader)[0];
     }
+    let (from, to) = (writer.module.stage, reader.module.stage);
     let layout = &writer.module.layout;
     let vertices = layout.max_vertices.or(layout.patch_vertices).unwrap_or(1).max(1);
     // The position takes a vector of each vertex.

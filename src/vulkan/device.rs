@@ -48,8 +48,8 @@ pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice
     let vulkan: VulkanFeatures =
         reported.into_iter().filter(|&(_, present)| present == vk::TRUE).map(|(feature, _)| feature).collect();
     let limits = properties.limits;
-    // The position and the point size count against a stage's outputs.
-    let beside_builtins = |components: u32| components.saturating_sub(5) / 4;
+    // The position counts against a stage's outputs.
+    let beside_builtins = |components: u32| components.saturating_sub(4) / 4;
     let varyings = |inputs: u32, outputs: u32| [inputs / 4, beside_builtins(outputs)];
     Ok(Device {
         vulkan_locations: [

@@ -87,7 +87,10 @@ fn a_tessellation_stage_still_needs_the_feature() {
     let control = "layout(vertices = 1) out; void main() {}";
     let evaluation = "layout(isolines) in; out float v; void main() { v = 1; }";
     let options = LinkOptions::default().capture(["v"], CaptureMode::Interleaved);
-    let program = link_with(&[(Stage::Vertex, "void main() {}"), (Stage::TessControl, control), (Stage::TessEvaluation, evaluation)], &options);
+    let program = link_with(
+        &[(Stage::Vertex, "void main() {}"), (Stage::TessControl, control), (Stage::TessEvaluation, evaluation)],
+        &options,
+    );
     let device = Device::default().without_vulkan_feature(FEEDBACK);
     let refusal = program.to_spirv(&TranslateOptions::default().device(device).gl_state(storing())).unwrap_err();
     assert_eq!(refusal.to_string(), "tessellation evaluation shader: the device lacks transformFeedback");

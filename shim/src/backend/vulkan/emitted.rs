@@ -30,7 +30,8 @@ struct Layout {
 impl Layout {
     /// A part has whole invocations, so that no strip is cut.
     fn new(reflection: &Reflection, geometry: Geometry, all_places: usize) -> Self {
-        let strides: [usize; CAPTURE_BUFFERS] = std::array::from_fn(|number| reflection.capture_strides.get(number).map_or(0, |&own| own as usize));
+        let strides: [usize; CAPTURE_BUFFERS] =
+            std::array::from_fn(|number| reflection.capture_strides.get(number).map_or(0, |&own| own as usize));
         let (room, place_bytes) = (geometry.max_vertices.max(1) as usize, MARK_BYTES + strides.iter().sum::<usize>());
         let places = ((MOST_BYTES / place_bytes / room).max(1) * room).min(all_places).max(1);
         let mut bytes = places * MARK_BYTES;
@@ -115,7 +116,9 @@ impl Gpu {
         capture.written += fitting * corners;
         self.add_to_queries(generated as u64, fitting as u64);
         for (number, own) in buffers.into_iter().enumerate() {
-            let is_there = |(buffer, range, _): &(_, Range<usize>, _)| self.buffers.get(*buffer).is_some_and(|own| range.end <= own.size);
+            let is_there = |(buffer, range, _): &(_, Range<usize>, _)| {
+                self.buffers.get(*buffer).is_some_and(|own| range.end <= own.size)
+            };
             let Some((buffer, range, stride)) = own.filter(is_there) else { continue };
             // What lies between the captured values stays as it is.
             let start = range.start + written * stride;
