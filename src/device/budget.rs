@@ -4,11 +4,11 @@
 use super::Device;
 use super::gl_limits::GlLimit;
 use super::limits::{COMBINED, Limit};
-use crate::TranslateError;
 use crate::arena::Id;
 use crate::glsl::source::Position;
 use crate::glsl::tree::Global;
 use crate::link::{Linked, LinkedStage};
+use crate::{Stage, TranslateError};
 
 /// Who takes a part of a limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +92,22 @@ impl Device {
         for &(gl_limit, parts) in COMBINED {
             if let Some(most) = self.limits.get(gl_limit) {
                 check(program, &accounts, parts, gl_limit, most)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The same for a stage that runs as a compute shader.
+    pub(crate) fn check_pass_limits(
+        &self,
+        program: &Linked,
+        stage: &LinkedStage,
+        spending: Spending,
+    ) -> Result<(), TranslateError> {
+        let accounts = [(stage, spending)];
+        for &limit in Limit::ALL {
+            if let Some((gl_limit, most)) = limit.in_stage(Stage::Compute).zip(self.limit(limit, Stage::Compute)) {
+                check(program, &accounts, &[limit], gl_limit, most)?;
             }
         }
         Ok(())

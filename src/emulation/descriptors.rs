@@ -14,6 +14,8 @@ pub enum OwnResource {
     Turns,
     /// The storage buffer at this binding point of transform feedback.
     CaptureBuffer(u32),
+    /// The storage buffer of [records](super::Record).
+    Records,
 }
 
 /// A descriptor of set 0 that stands for nothing in the program's reflection.

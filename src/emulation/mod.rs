@@ -7,6 +7,7 @@ mod color;
 mod descriptors;
 mod input;
 mod sampler;
+mod storage;
 mod texels;
 mod uniforms;
 
@@ -17,6 +18,7 @@ pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, 
 pub use descriptors::{OwnDescriptor, OwnResource};
 pub use input::InputEmulation;
 pub use sampler::{Filter, Filters, SamplerEmulation};
+pub use storage::{EarlyStorage, MovedStores, Pass, Record};
 pub use texels::{Holder, ImageEmulation, Texels};
 pub use uniforms::{DepthClamp, LevelRange, OwnUniform};
 
@@ -34,6 +36,8 @@ pub struct Emulation {
     /// The slots of buffer images that are storage blocks. In ESSL, they take the binding points after
     /// `storage_binding`, in this order.
     pub buffer_images: Vec<u32>,
+    /// Storage in the stages before the rasterizer.
+    pub early_storage: EarlyStorage,
     /// By draw buffer.
     pub colors: Vec<(u32, ColorEmulation)>,
     /// The framebuffer has several samples, so what is emulated for each has to run for each.

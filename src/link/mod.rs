@@ -2,6 +2,7 @@
 
 mod blocks;
 mod capture;
+pub(crate) mod effects;
 mod endpoints;
 mod locations;
 pub(crate) mod memory;
@@ -13,7 +14,7 @@ mod uniform_list;
 mod uniforms;
 mod varyings;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use spirv::BuiltIn;
 
@@ -42,6 +43,8 @@ pub(crate) struct Linked {
     /// Kept to say where a variable is declared.
     shaders: Vec<Shader>,
     pub log: Log,
+    /// Found only for a device that needs them.
+    effects: OnceLock<Arc<effects::Effects>>,
 }
 
 /// Where a link diagnostic points; none for the program as a whole.
@@ -92,10 +95,19 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
         is_separable: options.separable,
         shaders: shaders.to_vec(),
         log,
+        effects: OnceLock::new(),
     })
 }
 
 impl Linked {
+    pub fn stage(&self, stage: Stage) -> Option<&LinkedStage> {
+        self.stages.iter().find(|linked| linked.module.stage == stage)
+    }
+
+    pub fn effects(&self) -> &effects::Effects {
+        self.effects.get_or_init(|| Arc::new(effects::Effects::of(self)))
+    }
+
     pub fn locate(&self, stage: Stage, at: Position) -> Option<Location> {
         locate(&self.shaders, (stage, at))
     }

@@ -22,12 +22,7 @@ impl Lowerer<'_> {
     pub(super) fn block_variable(&mut self, id: Id<Global>) -> Variable {
         let (global, ty, types) = (&self.module.globals[id], self.stage.variables[id].ty, self.types);
         let (block, memory) = (types.innermost(ty), Memory::of_block(global.layout.packing));
-        if types.has(block, Contents::DOUBLE) {
-            self.refuse(format!(
-                "the block `{}` holds doubles, and doubles in buffers are not supported",
-                self.stage.name(id)
-            ));
-        }
+        self.refuse_doubles_in(id);
         let (mut members, mut positions, mut end) = (Vec::new(), Vec::new(), 0u32);
         for (member, offset) in types.members(block).iter().zip(memory.member_offsets(types, types.members(block))) {
             let extent = memory.of_member(member).extent(types, member.ty);
@@ -35,7 +30,11 @@ impl Lowerer<'_> {
                 self.pad(&mut members, end, offset);
             }
             let mut stored = self.stored_member(member, memory, offset);
-            stored.1.decorations.extend(memory_decorations(member.qualifiers));
+            let qualifiers = match global.storage {
+                Storage::Buffer => self.storage_qualifiers(member.qualifiers),
+                _ => member.qualifiers,
+            };
+            stored.1.decorations.extend(memory_decorations(qualifiers));
             positions.push(members.len() as u32);
             members.push(stored);
             end = offset + extent.size as u32;
@@ -52,6 +51,15 @@ impl Lowerer<'_> {
         let ty = self.nested_arrays(block_type, &dimensions);
         let class = if global.storage == Storage::Buffer { StorageClass::StorageBuffer } else { StorageClass::Uniform };
         self.add_global(ty, class, None, self.binding_decorations(id, 0, global.storage == Storage::Buffer))
+    }
+
+    pub(super) fn refuse_doubles_in(&mut self, block: Id<Global>) {
+        if self.types.has(self.stage.variables[block].ty, Contents::DOUBLE) {
+            self.refuse(format!(
+                "the block `{}` holds doubles, and doubles in buffers are not supported",
+                self.stage.name(block)
+            ));
+        }
     }
 
     /// ESSL has no `offset`, so a gap between members is filled.
@@ -94,7 +102,7 @@ impl Lowerer<'_> {
             unreachable!("only a block's member has a run-time length");
         };
         let place = self.place(block);
-        let Base::Pointer(pointer) = place.base else { unreachable!("a block is a variable") };
+        let Base::Pointer(pointer) = place.base else { return self.fetched_length(place, member) };
         let literal = Some(Literal { word: self.padded_position(place.ty, member), arguments_after: 0 });
         let stub = Stub { literal, ..Stub::new(Op::ArrayLength).taking(FirstOperand::Pointer) };
         let block = (self.load_pointer(pointer), self.resources.block_types[&id]);

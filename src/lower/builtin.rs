@@ -135,6 +135,7 @@ impl Lowerer<'_> {
             F::InterpolateAtCentroid => Some(self.interpolate(GlslStd450Op::InterpolateAtCentroid, arguments)),
             F::InterpolateAtSample => Some(self.interpolate(GlslStd450Op::InterpolateAtSample, arguments)),
             F::InterpolateAtOffset => Some(self.interpolate(GlslStd450Op::InterpolateAtOffset, arguments)),
+            F::EmitVertex | F::EndPrimitive if self.is_pass() => None,
             F::EmitVertex => {
                 self.publish();
                 self.emit_vertex();

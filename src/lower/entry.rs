@@ -4,6 +4,7 @@ use super::Lowerer;
 use super::statement::Flow;
 use crate::Stage;
 use crate::glsl::tree::Storage;
+use crate::link::effects::Piece;
 
 impl Lowerer<'_> {
     /// A step that the target and the GL state have no use for does nothing.
@@ -13,16 +14,11 @@ impl Lowerer<'_> {
         // First, since it decides how any expression is lowered.
         self.survey_stage();
 
-        // Before any code, since a return or an `EmitVertex` publishes all outputs, wherever it stands.
-        self.declare_outputs();
-        self.declare_packed_varyings();
-        self.declare_distances();
-
-        // Before the shader's own code, so that a fragment which these discard has no effects.
-        self.begin_emulation();
-        self.unpack_distances();
-        self.discard_clipped();
-        self.hold_outputs_back();
+        if self.is_pass() {
+            self.begin_pass();
+        } else {
+            self.begin_stage();
+        }
 
         // The shader's own code. An initializer may write an output, so the zeros come first.
         self.unpack_inputs();
@@ -41,7 +37,21 @@ impl Lowerer<'_> {
         self.add_entry_point();
     }
 
+    fn begin_stage(&mut self) {
+        // Before any code, since a return or an `EmitVertex` publishes all outputs, wherever it stands.
+        self.declare_outputs();
+        self.declare_packed_varyings();
+        self.declare_distances();
+
+        // Before the shader's own code, so that a fragment which these discard has no effects.
+        self.begin_emulation();
+        self.unpack_distances();
+        self.discard_clipped();
+        self.hold_outputs_back();
+    }
+
     fn survey_stage(&mut self) {
+        self.check_moved_stores();
         let stage = self.stage;
         self.dispatches.are_needed =
             stage.live_globals().any(|(_, global)| self.needs_constant_indices(global.ty, global.storage));
@@ -53,6 +63,9 @@ impl Lowerer<'_> {
 
     fn initialize_globals(&mut self) {
         for initializer in &self.module.initializers {
+            if self.is_left_out(Piece::Initializer(initializer.global)) {
+                continue;
+            }
             if self.stage.variables[initializer.global].is_read {
                 let (value, place) = (self.value(initializer.value), self.global_place(initializer.global));
                 self.store(&place, value);

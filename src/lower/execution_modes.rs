@@ -15,6 +15,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn describe_stage(&mut self) {
+        if self.is_pass() {
+            return self.describe_pass();
+        }
         let reflection = &self.program.reflection;
         let (model, capability) = match self.module.stage {
             Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),

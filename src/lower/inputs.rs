@@ -21,6 +21,9 @@ type Variable = Handle<naga::GlobalVariable>;
 
 impl Lowerer<'_> {
     pub(super) fn input_place(&mut self, id: Id<Global>) -> Place {
+        if self.is_pass() {
+            return self.variable_place(id, Self::private_variable);
+        }
         let id = self.stage.variables[id].alias_of.unwrap_or(id);
         let variable = &self.stage.variables[id];
         let front = match (self.module.globals[id].builtin, self.slot(id)) {

@@ -19,13 +19,13 @@ use crate::reflect::ScalarKind;
 type Variable = Handle<naga::GlobalVariable>;
 
 impl<'a> Lowerer<'a> {
-    /// Where an input or output lies, unless it is a system value in this target.
+    /// Where an input or output lies, unless it is a system value in this target, or the stage runs as a compute shader.
     pub(super) fn slot(&self, id: Id<Global>) -> Option<&'a Slot> {
         let is_system = matches!(self.module.globals[id].builtin, Some(BuiltinVariable::System(_)));
         self.stage.variables[id]
             .slot
             .as_ref()
-            .filter(|_| self.target.conventions.distances_pass_as_varyings || !is_system)
+            .filter(|_| (self.target.conventions.distances_pass_as_varyings || !is_system) && !self.is_pass())
     }
 
     pub(super) fn system_variable(

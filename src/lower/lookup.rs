@@ -14,7 +14,7 @@ use super::{Lowerer, Value};
 use crate::emulation::SamplerEmulation;
 use crate::glsl::builtins::TextureCall;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Contents, Type};
 use crate::reflect::{Dimension, ScalarKind, TextureShape};
 
 type Operand = (Value, Type);
@@ -103,7 +103,8 @@ impl Lowerer<'_> {
         let (emulation, variable) = (&self.state.emulation, &self.stage.variables[resource.global]);
         let is_plain =
             emulation.samplers.is_empty() && emulation.images.is_empty() && emulation.buffer_images.is_empty();
-        if resource.indices.is_empty() || is_plain {
+        let is_sampled_image = self.samples_storage() && self.types.has(variable.ty, Contents::IMAGE);
+        if resource.indices.is_empty() || is_plain && !is_sampled_image {
             return None;
         }
         let len: u32 = self.types.leaf_dimensions(variable.ty, resource.leaf).iter().product();
@@ -112,7 +113,7 @@ impl Lowerer<'_> {
             true => emulation.treats_alike_on_vulkan(first..first + len),
             false => emulation.treats_alike(first..first + len),
         };
-        (!is_alike).then_some(len)
+        (!is_alike || is_sampled_image).then_some(len)
     }
 
     fn lookup(&mut self, call: &TextureCall, resource: Box<Resource>, ty: Type, element: Option<u32>) -> Lookup {

@@ -52,6 +52,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
+pub(crate) use self::emulate::moved_stores::moved_stores;
 pub(crate) use self::loose::OwnLayout;
 pub(crate) use self::packing::with_packed_varyings;
 pub(crate) use self::spending::Spending;

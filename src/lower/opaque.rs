@@ -7,6 +7,7 @@ use spirv::{Capability, Decoration, Dim, StorageClass};
 use super::builder::Leaf;
 use super::emulate::buffer_images::word_type;
 use super::emulate::images::Conversion;
+use super::emulate::sampled_storage::sampled_shape;
 use super::emulate::words::Words;
 use super::patch::{ArrayPatch, ImageType, MemberPatch};
 use super::place::{Base, Index, Resource};
@@ -161,11 +162,14 @@ impl Lowerer<'_> {
     ) -> Texture {
         let (id, leaf) = (resource.global, resource.leaf);
         let slot = self.stage.variables[id].bindings[leaf] + element.unwrap_or(0);
-        let mut qualifiers = self.module.globals[id].qualifiers;
+        let mut qualifiers = self.storage_qualifiers(self.module.globals[id].qualifiers);
         let (Type::Sampler(shape) | Type::Image(shape)) = ty else { unreachable!("textures are samplers and images") };
         let seen = matches!(ty, Type::Image(_)).then(|| self.image_format(id, leaf, slot, shape.texel));
         let block = self.state.emulation.buffer_image(slot);
         if let Some((block, seen)) = block.zip(seen.flatten()).filter(|_| shape.dimension == Dimension::Buffer) {
+            if self.samples_storage() {
+                return Texture { in_storage: Some(seen.texels()), ..self.words_sampler(id, slot) };
+            }
             return self.buffer_image_block(slot, block, seen.texels(), qualifiers);
         }
         let held = seen.flatten().map(|seen| self.held_image(slot, seen));
@@ -174,6 +178,14 @@ impl Lowerer<'_> {
             (Some((format, _)), _) => format.texel(),
             (None, integers) => integers.map_or(shape.texel, TexelFormat::integer_kind),
         };
+        if format.is_some() && self.samples_storage() {
+            let known = self.resources.textures.get(&(slot, Access::Read)).copied();
+            let sampler = known.unwrap_or_else(|| {
+                let image = self.describe_image(slot, sampled_shape(shape), None);
+                self.storage_sampler(id, slot, image, held_kind)
+            });
+            return Texture { conversion, ..sampler };
+        }
         // ESSL reads and writes one image only in the 32-bit single-channel formats. Others are declared twice.
         let is_single = matches!(format, None | Some(Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)));
         let is_doubled = !self.target.features.read_write_images_of_any_format

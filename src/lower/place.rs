@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use spirv::StorageClass;
 
 use super::builder::Leaf;
+use super::emulate::sampled_storage::Fetched;
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
@@ -21,6 +22,8 @@ pub(super) enum Base {
     Value(Value),
     /// One column of a matrix that is declared transposed, and so has no pointer of its own.
     Column(Value, Index),
+    /// Part of a storage block that is read through a sampler.
+    Fetched(Fetched),
     /// A sampler or an image has no data.
     Nothing,
 }
@@ -185,6 +188,9 @@ impl Lowerer<'_> {
             }
             index = self.lane_of(swizzle, index);
         }
+        if let Base::Fetched(start) = whole.base {
+            return self.fetched_part(&whole, start, index);
+        }
         let position = if let Index::Constant(position) = index { position } else { 0 };
         let members = self.types.members(whole.ty);
         let ty = self.types.part(whole.ty, position);
@@ -216,7 +222,7 @@ impl Lowerer<'_> {
                 Naga::Splat { value: scalar, .. } => scalar,
                 _ => self.access(value, index),
             }),
-            Base::Nothing => Base::Nothing,
+            Base::Nothing | Base::Fetched(_) => Base::Nothing,
         };
         Place { memory, resource, is_read_only: whole.is_read_only, ..Place::new(base, ty) }
     }
@@ -269,6 +275,7 @@ impl Lowerer<'_> {
         let whole = match (place.base, Self::whole_pointer(place)) {
             (Base::Value(value), _) => value,
             (Base::Nothing, _) => self.zero(place.ty),
+            (Base::Fetched(at), _) if place.ty.is_scalar() => self.fetch_scalar(at, place.ty),
             (_, Some(pointer)) => {
                 let stored = self.load_pointer(pointer);
                 self.change_form(stored, place, ScalarKind::Uint, ScalarKind::Bool)

@@ -111,7 +111,8 @@ impl Lowerer<'_> {
         let binding = self.program.binding_count
             + match resource {
                 OwnResource::DestinationCopy(draw_buffer) => draw_buffer,
-                OwnResource::Turns => limits::DRAW_BUFFERS,
+                // No module has both.
+                OwnResource::Turns | OwnResource::Records => limits::DRAW_BUFFERS,
                 OwnResource::CaptureBuffer(buffer) => limits::DRAW_BUFFERS + 1 + buffer,
             };
         self.resources.own.push((resource, binding));
@@ -120,6 +121,9 @@ impl Lowerer<'_> {
 
     pub(super) fn resource_place(&mut self, id: Id<Global>) -> Place {
         let (global, variable) = (&self.module.globals[id], &self.stage.variables[id]);
+        if global.storage == Storage::Buffer && self.samples_storage() {
+            return self.fetched_block(id);
+        }
         let contents = self.types.contents(variable.ty);
         let mut place = if contents.contains(Contents::BLOCK) {
             Place {

@@ -7,6 +7,7 @@ use super::place::{Base, Place};
 use crate::arena::{Id, List};
 use crate::glsl::tree::{Case, Expression, Local, Statement, Usage};
 use crate::glsl::types::Type;
+use crate::link::effects::Piece;
 
 /// Whether control can go on past a statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +20,9 @@ impl Lowerer<'_> {
     /// Stops at the first statement that always leaves, since nothing after it runs.
     pub(super) fn statements(&mut self, statements: List<Statement>) -> Flow {
         let module = self.module;
-        let leaves = module.statements[statements].iter().any(|&statement| self.statement(statement) == Flow::Leaves);
+        let leaves = statements
+            .ids()
+            .any(|id| !self.is_left_out(Piece::Statement(id)) && self.statement(module.statements[id]) == Flow::Leaves);
         if leaves { Flow::Leaves } else { Flow::Continues }
     }
 

@@ -23,12 +23,15 @@ use crate::reflect::{Dimension, ScalarKind, TextureShape};
 type Operand = (Value, Type);
 
 /// Where there are no buffer textures, one is folded into a 2D texture 2,048 texels wide.
-const FOLDED_WIDTH_BITS: u32 = 11;
+pub(super) const FOLDED_WIDTH_BITS: u32 = 11;
 
 impl Lowerer<'_> {
     pub(super) fn perform(&mut self, call: &TextureCall, mut lookup: Lookup, result: Type) -> Option<Value> {
         if let Some(format) = lookup.texture.in_storage {
             return self.access_buffer_image(&lookup, format, call.operation, result);
+        }
+        if lookup.is_image && self.samples_storage() && call.operation != TextureOperation::Samples {
+            return Some(self.access_sampled_image(lookup, call.operation, result));
         }
         match call.operation {
             TextureOperation::Size => Some(self.texture_size(&lookup, lookup.get(Role::Level))),
@@ -70,7 +73,12 @@ impl Lowerer<'_> {
         self.sample(lookup, TextureOperation::Sample, result)
     }
 
-    fn access_texel(&mut self, lookup: &mut Lookup, operation: TextureOperation, result: Type) -> Option<Value> {
+    pub(super) fn access_texel(
+        &mut self,
+        lookup: &mut Lookup,
+        operation: TextureOperation,
+        result: Type,
+    ) -> Option<Value> {
         self.prepare_texel(lookup);
         match (operation, lookup.texture.conversion) {
             (TextureOperation::Load, Some(conversion)) => Some(self.converted_load(lookup, conversion).0),
@@ -327,7 +335,9 @@ impl Lowerer<'_> {
     pub(super) fn texel(&mut self, lookup: &Lookup, operation: TextureOperation, result: Type) -> Option<Value> {
         let (op, first, without_format) = match operation {
             TextureOperation::Atomic(operation) => return Some(self.image_atomic(lookup, operation, result)),
-            TextureOperation::Load => (Op::ImageRead, FirstOperand::Value, Capability::StorageImageReadWithoutFormat),
+            TextureOperation::Load if lookup.is_image => {
+                (Op::ImageRead, FirstOperand::Value, Capability::StorageImageReadWithoutFormat)
+            }
             TextureOperation::Store => {
                 (Op::ImageWrite, FirstOperand::Value, Capability::StorageImageWriteWithoutFormat)
             }

@@ -20,9 +20,9 @@ pub(crate) mod words;
 pub(crate) use annotations::{Annotation, Target};
 pub(crate) use instruction::{Id, Instruction};
 pub use parse::ParseError;
-pub(crate) use parse::declared_capabilities;
 #[cfg(feature = "vulkan")]
-pub(crate) use parse::writable_bindings;
+pub(crate) use parse::declared_bindings;
+pub(crate) use parse::declared_capabilities;
 pub(crate) use paths::{Arrival, Index, Paths};
 pub(crate) use pointers::Pointers;
 pub(crate) use types::{Length, Type, Variable};

@@ -233,9 +233,9 @@ pub(super) fn section_of(op: Op) -> Section {
     }
 }
 
-/// The bindings that a module does not declare `NonWritable`, as a whole or in each member, read without parsing it.
+/// A module's bindings, read without parsing it. Each is writable unless it is `NonWritable`, as a whole or in each member.
 #[cfg(feature = "vulkan")]
-pub(crate) fn writable_bindings(module: &[u32]) -> Vec<u32> {
+pub(crate) fn declared_bindings(module: &[u32]) -> Vec<(u32, bool)> {
     const BINDING: u32 = spirv::Decoration::Binding as u32;
     const NON_WRITABLE: u32 = spirv::Decoration::NonWritable as u32;
     let (mut bound, mut read_only) = (Vec::new(), rustc_hash::FxHashSet::default());
@@ -263,7 +263,7 @@ pub(crate) fn writable_bindings(module: &[u32]) -> Vec<u32> {
         }
         rest = later;
     }
-    bound.into_iter().filter(|(variable, _)| !read_only.contains(variable)).map(|(_, binding)| binding).collect()
+    bound.into_iter().map(|(variable, binding)| (binding, !read_only.contains(&variable))).collect()
 }
 
 /// The capabilities that a module starts with, read without parsing it.

@@ -8,7 +8,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 pub use self::facts::Facts;
 
-use crate::emulation::{OwnDescriptor, OwnUniform, Shortfall};
+use crate::emulation::{MovedStores, OwnDescriptor, OwnUniform, Pass, Shortfall};
 use crate::essl::{InlinedSize, Written};
 use crate::essl_templates::clipper::Language;
 use crate::link::{Linked, LinkedStage};
@@ -76,17 +76,44 @@ pub struct Essl {
     pub facts: Facts,
 }
 
+/// The stage that runs as a compute shader, if the translation is of such a pass.
+fn stage_of_pass<'a>(
+    program: &'a Linked,
+    options: &TranslateOptions,
+) -> Result<Option<&'a LinkedStage>, TranslateError> {
+    let stage = match options.gl_state.emulation.early_storage.pass {
+        Some(Pass::Vertex) => Stage::Vertex,
+        Some(Pass::Geometry) => Stage::Geometry,
+        None => return Ok(None),
+    };
+    let linked = program.stage(stage).filter(|_| program.reflection.stages.contains(Stage::Vertex));
+    linked.map(Some).ok_or_else(|| TranslateError::Unsupported { stage, reason: "it has no such pass".to_owned() })
+}
+
 fn lower_all(
     program: &Linked,
     target: Target,
     options: &TranslateOptions,
 ) -> Result<Vec<(Stage, Lowered)>, TranslateError> {
+    if let Some(stage) = stage_of_pass(program, options)? {
+        return Ok(vec![(Stage::Compute, lower::lower(program, stage, target, options)?)]);
+    }
     let lower = |stage: &LinkedStage| Ok((stage.module.stage, lower::lower(program, stage, target, options)?));
     options.threads.map(&program.stages, |stage| Size(stage.module.expressions.len()), lower)
 }
 
+fn moved_stores(program: &Linked, options: &TranslateOptions) -> Option<MovedStores> {
+    options.gl_state.emulation.early_storage.moves_stores.then(|| lower::moved_stores(program)).flatten()
+}
+
+/// A pass has no varyings, and lays out its records by the program as it was linked.
+fn packed(program: &Linked, target: Target, options: &TranslateOptions) -> Option<Linked> {
+    let is_pass = options.gl_state.emulation.early_storage.pass.is_some();
+    if is_pass { None } else { lower::with_packed_varyings(program, target, options) }
+}
+
 pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<Spirv, TranslateError> {
-    let packed = lower::with_packed_varyings(program, Target::Vulkan, options);
+    let (moved_stores, packed) = (moved_stores(program, options), packed(program, Target::Vulkan, options));
     let program = packed.as_ref().unwrap_or(program);
     let stages = lower_all(program, Target::Vulkan, options)?;
     for (linked, (_, lowered)) in program.stages.iter().zip(&stages) {
@@ -95,6 +122,7 @@ pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<S
     let clipper = stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref());
     let clipper = clipper.map(|clipper| clipper::to_spirv(clipper, &options.device)).transpose()?;
     let mut spirv = pipeline::for_vulkan(program, stages, options)?;
+    spirv.facts.moved_stores = moved_stores;
     // It has no resources and no uniforms, so no pass has anything to do in it.
     if let Some(words) = clipper {
         spirv.stages.insert(spirv.stages.len() - 1, (Stage::Geometry, words));
@@ -111,6 +139,7 @@ pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Es
 pub(crate) struct LoweredForEssl<'a> {
     stages: Vec<(Stage, Lowered)>,
     captures: Vec<String>,
+    moved_stores: Option<MovedStores>,
     device: &'a Device,
     threads: Threads,
 }
@@ -119,15 +148,20 @@ pub(crate) fn lower_for_essl<'a>(
     program: &Linked,
     options: &'a TranslateOptions,
 ) -> Result<LoweredForEssl<'a>, TranslateError> {
-    let packed = lower::with_packed_varyings(program, Target::Essl, options);
+    let (moved_stores, packed) = (moved_stores(program, options), packed(program, Target::Essl, options));
     let program = packed.as_ref().unwrap_or(program);
     let mut captures = program.essl_captures.clone();
     let mut stages = lower_all(program, Target::Essl, options)?;
     // The ESSL does not depend on what it takes of the limits, so that stays out of the cache's key.
-    let spendings = stages.iter_mut().map(|(_, lowered)| std::mem::take(&mut lowered.spending)).collect();
-    options.device.check_limits(program, spendings)?;
+    let mut spendings: Vec<_> = stages.iter_mut().map(|(_, lowered)| std::mem::take(&mut lowered.spending)).collect();
+    if let Some(stage) = stage_of_pass(program, options)? {
+        captures.clear();
+        options.device.check_pass_limits(program, stage, spendings.remove(0))?;
+    } else {
+        options.device.check_limits(program, spendings)?;
+    }
     let stages = pipeline::for_essl(stages, options, &mut captures)?;
-    Ok(LoweredForEssl { stages, captures, device: &options.device, threads: options.threads })
+    Ok(LoweredForEssl { stages, captures, moved_stores, device: &options.device, threads: options.threads })
 }
 
 impl LoweredForEssl<'_> {
@@ -149,6 +183,11 @@ impl LoweredForEssl<'_> {
     fn facts(&self, stages: &[Written]) -> Facts {
         let has_flat_varyings = self.stages.iter().any(|(_, lowered)| lowered.facts.has_flat_varyings);
         let largest = stages.iter().map(|written| written.size).fold(InlinedSize::default(), InlinedSize::max);
-        Facts { has_flat_varyings, nesting: largest.nesting, operations: largest.operations }
+        Facts {
+            has_flat_varyings,
+            moved_stores: self.moved_stores,
+            nesting: largest.nesting,
+            operations: largest.operations,
+        }
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn for_vulkan(
     let arrays_are_split = options.split_descriptors.is_some_and(|split| split != Split::Composites)
         || emulation.splits_arrays(reflection);
     if arrays_are_split {
-        program.require("split-descriptors", reflection.stages, |stages| {
+        program.require("split-descriptors", program.stages_where(|_| true), |stages| {
             passes::split_descriptors(stages, Split::Arrays)
         })?;
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use ash::prelude::VkResult;
 use ash::vk;
 
-use super::{Slot, slots, stage_flag, stage_flags};
+use super::{Slot, slots, stage_flag};
 use crate::reflect::Reflection;
 use crate::{PushConstantBlock, Spirv, Stage};
 
@@ -124,7 +124,7 @@ fn push_constant_range(reflection: &Reflection, spirv: &Spirv, block: PushConsta
         PushConstantBlock::Loose => spirv.loose_bytes,
         PushConstantBlock::Uniform(index) => reflection.uniform_blocks[index].bytes,
     };
-    vk::PushConstantRange { stage_flags: stage_flags(reflection.stages), offset: 0, size }
+    vk::PushConstantRange { stage_flags: slots::running_stages(spirv, reflection.stages), offset: 0, size }
 }
 
 impl Drop for ProgramObjects {

@@ -5,7 +5,7 @@ use ash::vk;
 use super::{stage_flag, stage_flags};
 use crate::emulation::OwnResource;
 use crate::reflect::{DataType, Descriptor, Dimension, Reflection, TextureShape, UniformStorage};
-use crate::spirv::writable_bindings;
+use crate::spirv::declared_bindings;
 use crate::{PushConstantBlock, Spirv, Stage, Stages};
 
 /// One descriptor of set 0 that must be written before a draw.
@@ -22,6 +22,8 @@ pub struct Slot {
     pub stages: vk::ShaderStageFlags,
     /// The stages that may write to it: those that do not declare it `readonly`.
     pub writers: vk::ShaderStageFlags,
+    /// Whether any module declares it. If none does, any valid resource will do.
+    pub is_declared: bool,
     /// What goes in it.
     pub source: Source,
 }
@@ -49,7 +51,7 @@ pub enum Source {
     DrawBuffer(u32),
     /// A copy of the draw buffer with this number, for a shader that blends.
     DestinationCopy(u32),
-    /// The buffer in which primitives take turns.
+    /// The buffer in which primitives take turns, or that of a pass's [records](crate::emulation::Record).
     EmulationBlock,
     /// The buffer of the buffer image in this slot, which has no [`Source::Texture`].
     BufferImage(u32),
@@ -60,19 +62,26 @@ pub enum Source {
 const STORAGE: [vk::DescriptorType; 3] =
     [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::STORAGE_IMAGE, vk::DescriptorType::STORAGE_TEXEL_BUFFER];
 
+/// A stage that runs as a compute shader has the resources of its whole program.
+pub(super) fn running_stages(spirv: &Spirv, linked: Stages) -> vk::ShaderStageFlags {
+    let is_pass = spirv.own_descriptors.iter().any(|own| own.resource == OwnResource::Records);
+    if is_pass { vk::ShaderStageFlags::COMPUTE } else { stage_flags(linked) }
+}
+
 /// Every descriptor to write for a translation, in the order of binding and element.
 pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
     let mut slots = Vec::new();
-    let writable: Vec<_> = spirv.stages.iter().map(|(stage, words)| (*stage, writable_bindings(words))).collect();
+    let declared: Vec<_> = spirv.stages.iter().map(|(stage, words)| (*stage, declared_bindings(words))).collect();
     let mut add = |Descriptor { binding, element }, ty, stages: Stages, source| {
         let (binding, element) = if spirv.arrays_are_split { (binding + element, 0) } else { (binding, element) };
         let mut writers = vk::ShaderStageFlags::empty();
         if STORAGE.contains(&ty) {
-            let declaring = writable.iter().filter(|(_, bindings)| bindings.contains(&binding));
+            let declaring = declared.iter().filter(|(_, bindings)| bindings.contains(&(binding, true)));
             declaring.for_each(|&(stage, _)| writers |= stage_flag(stage));
         }
-        let stages = stage_flags(stages);
-        slots.push(Slot { binding, element, ty, stages, writers: writers & stages, source });
+        let is_declared = declared.iter().flat_map(|(_, bindings)| bindings).any(|own| own.0 == binding);
+        let stages = running_stages(spirv, stages);
+        slots.push(Slot { binding, element, ty, stages, writers: writers & stages, is_declared, source });
     };
     if spirv.loose_bytes > 0 && spirv.push_constants != Some(PushConstantBlock::Loose) {
         let first = Descriptor { binding: 0, element: 0 };
@@ -111,7 +120,7 @@ pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
             OwnResource::DestinationCopy(draw_buffer) => {
                 (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, Source::DestinationCopy(draw_buffer))
             }
-            OwnResource::Turns => (vk::DescriptorType::STORAGE_BUFFER, Source::EmulationBlock),
+            OwnResource::Turns | OwnResource::Records => (vk::DescriptorType::STORAGE_BUFFER, Source::EmulationBlock),
             OwnResource::CaptureBuffer(buffer) => (vk::DescriptorType::STORAGE_BUFFER, Source::CaptureBuffer(buffer)),
         };
         add(Descriptor { binding: own.binding, element: 0 }, ty, own.stages, source);

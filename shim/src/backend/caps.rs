@@ -84,6 +84,8 @@ bitflags::bitflags! {
         const SHORT_TRIPLES = 1 << 42;
         /// The driver may filter depth though its format does not say so, which only trying tells.
         const UNTOLD_DEPTH_FILTER = 1 << 43;
+        /// The stages before the rasterizer read storage blocks and images only through samplers.
+        const SAMPLED_STORAGE = 1 << 44;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]

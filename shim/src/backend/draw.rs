@@ -117,6 +117,8 @@ pub struct Bindings {
     /// As [`texture_slots`](super::texture_slots) lists the samplers, and then a copy for each of the program's
     /// [`destinations`](super::ProgramInfo::destinations).
     pub textures: Vec<SampledTexture>,
+    /// One for each of the program's [`sampled_storage`](super::ProgramInfo::sampled_storage).
+    pub storage_textures: Vec<SampledTexture>,
     /// As it lists the images.
     pub images: Vec<Option<BoundImage>>,
     /// As the reflection lists them.

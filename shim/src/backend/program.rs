@@ -1,8 +1,8 @@
 //! Programs: one translation of linked shaders, for one state.
 
-use glslate::emulation::Shortfall;
+use glslate::emulation::{Emulation, MovedStores, Shortfall};
 use glslate::reflect::{DataType, Descriptor, ImageFormat, Reflection, ScalarKind, TextureShape, UniformStorage};
-use glslate::{Essl, GlState, Program, Spirv, Stages, TranslateOptions};
+use glslate::{Essl, GlState, Program, Spirv, Stage, Stages, TranslateOptions};
 
 use super::ProgramId;
 use crate::error::Logged;
@@ -47,6 +47,18 @@ pub struct ProgramInfo {
     pub destinations: Vec<u32>,
     pub has_flat_varyings: bool,
     pub shortfall: Option<Shortfall>,
+    pub moved_stores: Option<MovedStores>,
+    /// Those of the [`early_storage`] that it reads through samplers.
+    pub sampled_storage: Vec<(SampledStorage, u32)>,
+}
+
+/// Storage that a stage before the rasterizer uses.
+#[derive(Clone, Copy)]
+pub enum SampledStorage {
+    /// By its index among the [`bound_storage_blocks`].
+    Block(usize),
+    /// By its index among the [`texture_slots`].
+    Image(usize),
 }
 
 /// A uniform that translation has added.
@@ -69,6 +81,8 @@ pub enum AddedUniform {
     /// Likewise, for an image that is a storage buffer.
     ImageFirstWord(usize),
     ImageTexels(usize),
+    /// The size of a [`SampledStorage::Block`].
+    BlockWords(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,6 +152,27 @@ pub fn bound_storage_blocks(reflection: &Reflection) -> Vec<usize> {
     let mut used: Vec<_> = (0..blocks.len()).filter(is_used).collect();
     used.sort_by_key(|&index| (blocks[index].descriptor.binding, blocks[index].descriptor.element));
     used
+}
+
+/// Whether a variant's storage buffers go on after the program's own.
+pub fn has_own_storage(emulation: &Emulation) -> bool {
+    emulation.takes_turns
+        || emulation.counting.is_some()
+        || emulation.early_storage.pass.is_some()
+        || !emulation.buffer_images.is_empty()
+}
+
+/// The storage that the stages before the rasterizer use, each with what the translator knows it by.
+pub fn early_storage(reflection: &Reflection) -> Vec<(SampledStorage, u32)> {
+    let is_early = |stages: Stages| stages.iter().any(|stage| stage < Stage::Fragment);
+    let blocks = bound_storage_blocks(reflection).into_iter().map(|index| &reflection.storage_blocks[index]);
+    let blocks = blocks.enumerate().filter(|(_, block)| is_early(block.stages));
+    let images = texture_slots(reflection, SlotKind::Image).into_iter().enumerate();
+    let images = images.filter(|(_, image)| is_early(reflection.uniforms[image.uniform].stages));
+    blocks
+        .map(|(index, block)| (SampledStorage::Block(index), block.descriptor.binding + block.descriptor.element))
+        .chain(images.map(|(index, image)| (SampledStorage::Image(index), image.slot())))
+        .collect()
 }
 
 /// The type of a uniform's components. The unit of a sampler or an image is an `int`.

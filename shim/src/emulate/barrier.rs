@@ -4,7 +4,7 @@
 //! command by another route than GL's, the device's barrier must name that one too.
 
 use super::Renderer;
-use crate::backend::Barriers;
+use crate::backend::{Abilities, Barriers, caps};
 
 /// Texels are read, cleared, converted and moved by copies, as targets, and by shaders that sample them.
 const TEXEL_ROUTES: Barriers = Barriers::TEXTURE_COPIES.union(Barriers::TARGETS).union(Barriers::SAMPLING);
@@ -28,7 +28,10 @@ const EMULATED_ROUTES: [(Barriers, Barriers); 9] = [
 impl Renderer {
     pub fn barrier(&mut self, routes: Barriers, by_region: bool) {
         let asked_for = EMULATED_ROUTES.iter().filter(|(route, _)| routes.contains(*route));
-        let widened = asked_for.fold(routes, |all, &(_, others)| all | others);
+        let mut widened = asked_for.fold(routes, |all, &(_, others)| all | others);
+        if widened.contains(Barriers::STORAGE) && caps().has(Abilities::SAMPLED_STORAGE) {
+            widened |= Barriers::SAMPLING | Barriers::PIXEL_BUFFERS;
+        }
         // Our copies and draws are not confined to a fragment's region.
         self.backend.barrier(widened, by_region && widened == routes);
     }

@@ -33,6 +33,7 @@ pub struct Renderer {
     scratch: image::ScratchTextures,
     streams: draw::Streams,
     buffer_copies: texture::BufferCopies,
+    storage_textures: texture::StorageTextures,
     /// Of the last dispatch of ours, kept for the room in its lists.
     own_bindings: Bindings,
     own_programs: program::OwnPrograms,
@@ -53,6 +54,7 @@ impl Renderer {
             scratch: Default::default(),
             streams: Default::default(),
             buffer_copies: Default::default(),
+            storage_textures: Default::default(),
             own_bindings: Default::default(),
             own_programs: Default::default(),
             queries: Default::default(),

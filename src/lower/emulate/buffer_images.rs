@@ -77,8 +77,12 @@ impl Lowerer<'_> {
     fn load_texel(&mut self, lookup: &Lookup, Texel { format, word, shift }: Texel) -> Term {
         let mut words = [0u32; 4].map(Formula::from);
         for (number, loaded) in (0..format.bytes().div_ceil(WORD_BYTES)).zip(&mut words) {
-            let pointer = self.word_in(lookup.texture.variable, word + number);
-            let whole = self.loaded(pointer, word_type(format)).to(ScalarKind::Uint);
+            let whole = if self.samples_storage() {
+                self.fetch_word(lookup.resource.global, lookup.slot, word + number).into()
+            } else {
+                let pointer = self.word_in(lookup.texture.variable, word + number);
+                self.loaded(pointer, word_type(format)).to(ScalarKind::Uint)
+            };
             *loaded = shift.map_or(whole.clone(), |shift| whole >> shift);
         }
         let words = self.term(join(words));

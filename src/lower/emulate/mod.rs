@@ -9,8 +9,10 @@ pub(super) mod depth_clamp;
 pub(super) mod filtering;
 mod footprint;
 pub(super) mod images;
+pub(super) mod moved_stores;
 pub(super) mod plan;
 mod provoking;
+pub(super) mod sampled_storage;
 mod smoothing;
 mod texels;
 mod turns;
@@ -41,6 +43,7 @@ pub(super) struct Declared {
     held_back: Option<provoking::HeldBack>,
     turns: turns::TurnVariables,
     words: Option<Variable>,
+    records: Option<Variable>,
     bases: Option<Variable>,
 }
 

@@ -20,6 +20,8 @@ use crate::names;
 pub(in crate::lower) enum Words {
     /// Turns and counting.
     Own,
+    /// The inputs of a stage that runs as a compute shader. It takes the place of the block for turns.
+    Records,
     /// In ESSL, its binding point is `number` after that of the block for turns.
     BufferImage { slot: u32, number: u32 },
     /// On Vulkan, the buffer of transform feedback with this number.
@@ -32,7 +34,8 @@ impl Lowerer<'_> {
         let binding_point = |number: u32| smallvec![(Decoration::Binding, Some(first + number))];
         match purpose {
             Words::Own if has_sets => ("Turns".to_owned(), self.own_binding(OwnResource::Turns)),
-            Words::Own => ("Words0".to_owned(), binding_point(0)),
+            Words::Records if has_sets => ("Records".to_owned(), self.own_binding(OwnResource::Records)),
+            Words::Own | Words::Records => ("Words0".to_owned(), binding_point(0)),
             Words::BufferImage { slot, .. } if has_sets => (format!("Image{slot}"), descriptor_at(slot)),
             Words::BufferImage { number, .. } => (format!("Words{number}"), binding_point(number)),
             Words::Captures(buffer) => {

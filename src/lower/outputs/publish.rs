@@ -19,6 +19,7 @@ use crate::lower::{Lowerer, Value};
 impl Lowerer<'_> {
     pub(in crate::lower) fn publish_at_exit(&mut self) {
         match self.module.stage {
+            _ if self.is_pass() => self.end_pass(),
             Stage::Geometry => self.emit_held_vertices(),
             _ => self.publish(),
         }

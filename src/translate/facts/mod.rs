@@ -10,6 +10,8 @@ pub struct Facts {
     /// or is made flat by [`GlState::flat_color`](crate::GlState::flat_color). System values do not count, nor do the
     /// varyings that emulation adds, which are the same at every vertex of a primitive.
     pub has_flat_varyings: bool,
+    /// The passes that do the stores which [`EarlyStorage`](crate::emulation::EarlyStorage) has left out.
+    pub moved_stores: Option<crate::emulation::MovedStores>,
     /// How deep branches and loops can nest once calls are inlined, in the deepest stage. Each arm of an `else if`
     /// chain is a level, and a loop or a `switch` is two, since each may be written as two blocks.
     pub nesting: u32,

@@ -71,6 +71,23 @@ fn a_pass_stays_open_across_uploads_copies_flushes_and_fences() {
 }
 
 #[test]
+fn a_pass_stays_open_across_the_stores_of_a_vertex_shader() {
+    with_context(MALI, || {
+        let vertex = format!(
+            "layout(rgba8, binding = 0) uniform image2D voxels; layout(binding = 0) buffer Data {{ uint count; }};
+            void main() {{ {COVER} imageStore(voxels, ivec2(0), vec4(1)); atomicAdd(count, 1u); }}"
+        );
+        let fragment = "out vec4 colour; void main() { colour = vec4(0, 1, 0, 1); }";
+        use_program(&[(gl::VERTEX_SHADER, &vertex), (gl::FRAGMENT_SHADER, fragment)]);
+        call!(glBindImageTexture(0, texture([0; 4]), 0, 0u8, 0, gl::READ_WRITE, gl::RGBA8));
+        call!(glBindBufferBase(gl::SHADER_STORAGE_BUFFER, 0, buffer(gl::SHADER_STORAGE_BUFFER, &[0u32])));
+        let calls = steady_calls(|| (0..3).for_each(|_| call!(glDrawArrays(gl::TRIANGLES, 0, 3))));
+        assert_eq!(calls.iter().filter(|call| *call == "vkCmdBeginRenderPass").count(), 1, "{calls:?}");
+        assert_eq!(columns(), [GREEN]);
+    });
+}
+
+#[test]
 fn an_upload_to_a_texture_that_the_pass_has_read_comes_after_it() {
     with_context(MALI, || {
         painter();

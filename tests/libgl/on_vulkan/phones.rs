@@ -178,6 +178,35 @@ fn a_mali_repeats_an_instanced_attribute() {
 }
 
 #[test]
+fn a_link_fails_if_what_is_drawn_depends_on_the_stores() {
+    with_context(MALI, || {
+        let data = "buffer Data { uint count; float other; }; layout(r32f) uniform image2D map;";
+        let helpers = "float load() { return imageLoad(map, ivec2(0)).x; } void take(out uint old) { old = count++; }";
+        let bodies = [
+            ("gl_Position = vec4(atomicAdd(count, 1u));", false),
+            ("if (atomicAdd(count, 1u) > 3u) return; gl_Position = vec4(1);", false),
+            ("for (int i = 0; i < 9; i++) { gl_Position.x++; if (atomicAdd(count, 1u) > 3u) break; }", false),
+            ("uint old; take(old); gl_Position = vec4(old);", false),
+            ("gl_Position = vec4(load()); imageStore(map, ivec2(0), vec4(1));", false),
+            ("for (int i = 0; i < 2; i++) { other = 1.0 + i; gl_Position[i] = other; }", false),
+            ("imageStore(map, ivec2(0), vec4(1)); gl_Position = vec4(load());", true),
+            ("gl_Position = vec4(other); uint old; take(old); if (old > 3u) return; count = old;", true),
+        ];
+        for (body, links) in bodies {
+            let log = refusal(link(&[(gl::VERTEX_SHADER, &format!("{data} {helpers} void main() {{ {body} }}"))]));
+            assert_eq!(
+                log.as_ref().map(|log| log.contains("`gl_Position` depends on")),
+                (!links).then_some(true),
+                "{body}: {log:?}"
+            );
+        }
+        let evaluation = format!("{data} layout(isolines) in; void main() {{ count = 1u; }}");
+        let log = refusal(link(&[(gl::VERTEX_SHADER, "void main() {}"), (gl::TESS_EVALUATION_SHADER, &evaluation)]));
+        assert!(log.unwrap_or_default().contains("only the stores of a vertex shader, or of a geometry shader"));
+    });
+}
+
+#[test]
 fn a_link_names_the_limit_that_it_passes() {
     with_context(MALI, || {
         let reading = "readonly buffer Data { vec4 data; }; void main() { gl_Position = data; }";
@@ -187,7 +216,7 @@ fn a_link_names_the_limit_that_it_passes() {
             (
                 gl::VERTEX_SHADER,
                 "buffer Data { vec4 data; }; void main() { gl_Position = data++; }",
-                "cannot write in that stage",
+                "to `Data` of line 2, and `gl_Position` depends on an atomic function, or on a value that is read and then",
             ),
             (
                 gl::COMPUTE_SHADER,

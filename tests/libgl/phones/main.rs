@@ -33,6 +33,8 @@ mod copies;
 mod depth_clamp;
 mod depth_textures;
 mod draw_buffers;
+mod early_reads;
+mod early_stores;
 mod images;
 mod lod;
 mod logic_ops;
@@ -81,6 +83,8 @@ tests! {
         depth_clamp,
         depth_textures,
         draw_buffers,
+        early_reads,
+        early_stores,
         images,
         lod,
         logic_ops,

@@ -139,6 +139,9 @@ impl Gles {
             for (unit, &index) in program.units.iter().enumerate() {
                 self.send_texture(unit, &bindings.textures[index]);
             }
+            for (unit, texture) in (program.units.len()..).zip(&bindings.storage_textures).take(program.storage_units) {
+                self.send_texture(unit, texture);
+            }
         }
         if dirty.contains(Dirty::BUFFERS) {
             let known = &mut self.bindings;

@@ -120,6 +120,27 @@ pub fn reported() -> Reported {
     reported
 }
 
+/// For each stage before the rasterizer, its limits on storage blocks and on images.
+const EARLY_STORAGE: [[GLenum; 2]; 4] = [
+    [gl::MAX_VERTEX_SHADER_STORAGE_BLOCKS, gl::MAX_VERTEX_IMAGE_UNIFORMS],
+    [gl::MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS, gl::MAX_TESS_CONTROL_IMAGE_UNIFORMS],
+    [gl::MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS, gl::MAX_TESS_EVALUATION_IMAGE_UNIFORMS],
+    [gl::MAX_GEOMETRY_SHADER_STORAGE_BLOCKS, gl::MAX_GEOMETRY_IMAGE_UNIFORMS],
+];
+
+/// Of each kind. Each takes one of the stage's samplers, of which ES promises 16.
+const SAMPLED_STORAGE: f64 = 8.0;
+
+pub fn lacks_early_storage(reported: &Reported) -> bool {
+    reported.get(&gl::MAX_VERTEX_SHADER_STORAGE_BLOCKS).is_some_and(|values| values[0] == 0.0)
+}
+
+pub fn add_early_storage(reported: &mut Reported) {
+    for pname in EARLY_STORAGE.as_flattened() {
+        reported.entry(*pname).and_modify(|values| values[0] = SAMPLED_STORAGE);
+    }
+}
+
 pub fn checked(reported: &Reported) -> Limits {
     let part = |pname, index: usize| reported.get(&pname).map_or(0.0, |values| values[index]);
     let limit = |pname| part(pname, 0) as u32;

@@ -12,8 +12,9 @@ use super::names::{HostName, handle};
 use super::stack::Stack;
 use super::{Gles, host};
 use crate::backend::{
-    AddedUniform, Code, Dirty, MAX_COLORS, ProgramId, ProgramInfo, Programs, SamplerFact, SlotKind, TextureSlot,
-    Translation, UniformSlot, bound_storage_blocks, caps, scalar_kind, texture_slots,
+    Abilities, AddedUniform, Code, Dirty, MAX_COLORS, ProgramId, ProgramInfo, Programs, SampledStorage, SamplerFact,
+    SlotKind, TextureSlot, Translation, UniformSlot, bound_storage_blocks, caps, early_storage, has_own_storage,
+    scalar_kind, texture_slots,
 };
 use crate::error::{Logged, logging_panics};
 use crate::gl::{self, types::*};
@@ -49,6 +50,8 @@ pub struct HostProgram {
     pub stack: Stack,
     /// For each of the host's texture units, an index into a draw's textures.
     pub units: Vec<usize>,
+    /// How many units follow those, for a draw's storage textures.
+    pub storage_units: usize,
     /// For each of the host's binding points, an index into a draw's uniform buffers.
     pub uniform_blocks: Vec<usize>,
 }
@@ -61,7 +64,10 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     let blocks = storage.iter().map(|&index| reflection.storage_blocks[index].descriptor);
     state.bindings = consecutive_bindings(images.iter().map(|image| (image.descriptor, image.element())));
     state.bindings.extend(consecutive_bindings(blocks.map(|descriptor| (descriptor, descriptor.element))));
-    if state.emulation.takes_turns || state.emulation.counting.is_some() || !state.emulation.buffer_images.is_empty() {
+    let early = &mut state.emulation.early_storage;
+    early.is_sampled = caps().has(Abilities::SAMPLED_STORAGE);
+    early.moves_stores = early.is_sampled;
+    if has_own_storage(&state.emulation) {
         state.emulation.storage_binding = storage.len() as u32;
     }
     let options = TranslateOptions::default().device(caps().device.clone()).gl_state(state).parallel_stages(true);
@@ -105,6 +111,12 @@ fn added_uniforms(program: ProgramId, reflection: &Reflection) -> Vec<(AddedUnif
     for (uniform, kind, name) in SLOT_ARRAYS.into_iter().filter(|row| location(program, row.2).is_some()) {
         for (index, slot) in texture_slots(reflection, kind).iter().enumerate() {
             found.extend(location(program, &format!("{name}[{}]", slot.slot())).map(|at| (uniform(index), at)));
+        }
+    }
+    for (storage, slot) in early_storage(reflection) {
+        if let SampledStorage::Block(index) = storage {
+            let words = location(program, &format!("glslate_TextureLevels[{slot}]"));
+            found.extend(words.map(|at| (AddedUniform::BlockWords(index), at)));
         }
     }
     found
@@ -176,18 +188,23 @@ impl Programs for Gles {
             copies.filter_map(|index| Some((index, location(id, &format!("glslate_Destination{index}"))?))).collect();
         let mut units = samplers.clone();
         units.extend((slots.len()..).zip(copies.iter().map(|&(_, location)| location)));
-        if units.len() > caps().limits.texture_units as usize {
-            return Err(format!("error: the program needs {} texture units, more than the device has\n", units.len()));
+        let kept = |(storage, slot)| Some(((storage, slot), location(id, &format!("glslate_Storage{slot}"))?));
+        let (sampled_storage, of_storage): (Vec<_>, Vec<_>) =
+            early_storage(reflection).into_iter().filter_map(kept).unzip();
+        let needed = units.len() + of_storage.len();
+        if needed > caps().limits.texture_units as usize {
+            return Err(format!("error: the program needs {needed} texture units, more than the device has\n"));
         }
 
         let program = HostProgram {
             id,
             stack: Stack::for_code(essl.facts),
             units: units.iter().map(|&(index, _)| index).collect(),
+            storage_units: of_storage.len(),
             uniform_blocks: bind_uniform_blocks(id, reflection),
         };
         self.group.programs.lock().insert(id, Arc::new(program));
-        for (unit, &(_, location)) in (0..).zip(&units) {
+        for (unit, location) in (0..).zip(units.iter().map(|&(_, location)| location).chain(of_storage)) {
             self.write_uniform(id, location, DataType::Scalar(ScalarKind::Int), &[unit]);
         }
 
@@ -202,6 +219,8 @@ impl Programs for Gles {
             destinations: copies.into_iter().map(|(index, _)| index).collect(),
             has_flat_varyings: essl.facts.has_flat_varyings,
             shortfall: essl.shortfall,
+            moved_stores: essl.facts.moved_stores,
+            sampled_storage,
         })
     }
 

@@ -152,8 +152,9 @@ fn of_resources(checked: &Limits) -> Vec<(GLenum, u32)> {
     ];
     for (_, stores, read, written) in BY_STAGE.into_iter().filter(|row| has(row.0)) {
         all.extend(read.into_iter().zip([components, with_blocks, uniform_blocks(), samplers]));
-        let counts = if has(stores) { [storage_blocks(), images(), COUNTER_BUFFERS, COUNTERS] } else { [0; 4] };
-        all.extend(written.into_iter().zip(counts));
+        // Without stores, a stage can draw nothing that depends on a counter.
+        let [counter_buffers, counters] = if has(stores) { [COUNTER_BUFFERS, COUNTERS] } else { [0; 2] };
+        all.extend(written.into_iter().zip([storage_blocks(), images(), counter_buffers, counters]));
     }
     all
 }

@@ -6,8 +6,7 @@ use glslate::reflect::Reflection;
 use glslate::vulkan::{Slot, Source, slots};
 
 use super::descriptor_sets::MOST_DESCRIPTORS;
-use super::device::{has, limits};
-use super::features::Features;
+use super::device::limits;
 use super::limits::{storage_blocks, uniform_blocks};
 use crate::error::Logged;
 
@@ -94,15 +93,6 @@ fn check_descriptors(reflection: &Reflection, slots: &[Slot]) -> Logged<()> {
         at_most(who, blocks(|source| matches!(source, Source::UniformBlock(_))), "uniform blocks", uniform_blocks())?;
         at_most(who, blocks(|source| matches!(source, Source::StorageBlock(_))), "storage blocks", storage_blocks())?;
         at_most(who, count(None, stage), "samplers, images and blocks", limits().max_per_stage_resources)?;
-        let writes = |slot: &Slot| slot.writers.contains(stage) && !matches!(slot.source, Source::CaptureBuffer(_));
-        if !matches!(stage, Stages::FRAGMENT | Stages::COMPUTE)
-            && !has(Features::VERTEX_STORES)
-            && slots.iter().any(writes)
-        {
-            return Err(format!(
-                "error: {who} has storage that is not `readonly`, and the device cannot write in that stage\n"
-            ));
-        }
     }
     for (what, types, _, most) in kinds(limits()) {
         at_most("the program", count(Some(types), Stages::empty()), what, most)?;

@@ -36,6 +36,19 @@ pub enum Content {
     Image(usize, TextureShape, Option<ImageFormat>),
 }
 
+impl Content {
+    /// The same kind of thing from past the end of its list, for which a stand-in is bound.
+    fn unbound(self) -> Self {
+        match self {
+            Self::StorageBuffer(_) => Self::StorageBuffer(None),
+            Self::Counters(_, bytes) => Self::Counters(usize::MAX, bytes),
+            Self::Texture(_, shape) => Self::Texture(usize::MAX, shape),
+            Self::Image(_, shape, format) => Self::Image(usize::MAX, shape, format),
+            Self::LooseUniforms | Self::UniformBuffer(..) | Self::Capture(_) => self,
+        }
+    }
+}
+
 pub struct Program {
     /// None for one that the driver has refused.
     pub pipelines: FxHashMap<PipelineKey, Option<Object<vk::Pipeline>>>,
@@ -77,6 +90,7 @@ pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code>
     (emulation.one_d_as_2d, emulation.reads_copies, emulation.offsets_draw_id) = (true, true, true);
     emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
+    emulation.early_storage.moves_stores = !has(Features::VERTEX_STORES);
     let options = options_for(state.clone());
     let spirv = logging_panics(|| program.to_spirv(&options).map_err(|error| format!("error: {error}\n")))?;
     link_limits::check(program.reflection(), &spirv)?;
@@ -163,7 +177,9 @@ fn contents(reflection: &Reflection, spirv: &Spirv, state: &GlState, slots: &[Sl
         let widen = move |mut slot: Slot| {
             // One that no stage uses still gets a descriptor, and its access needs a stage.
             (slot.stages, slot.writers) = (if stages.is_empty() { any_stage } else { stages }, writers);
-            (slot, content(slot.source))
+            // What only the draw or only its stores use must not tie the two together, which would end the pass.
+            let is_idle = spirv.facts.moved_stores.is_some() && !slot.is_declared;
+            (slot, if is_idle { content(slot.source).unbound() } else { content(slot.source) })
         };
         elements.iter().copied().map(widen).collect::<Vec<_>>()
     };
@@ -217,6 +233,8 @@ impl Program {
             destinations: destinations(&spirv),
             has_flat_varyings: spirv.facts.has_flat_varyings,
             shortfall: spirv.shortfall,
+            moved_stores: spirv.facts.moved_stores,
+            sampled_storage: Vec::new(),
         };
         Ok(Self {
             pipelines: FxHashMap::default(),

@@ -1,6 +1,6 @@
 //! Lists a program's textures, images and buffers in its own order.
 
-use crate::backend::{BufferSlice, Dirty, SampledTexture, Target};
+use crate::backend::{BufferSlice, Dirty, SampledTexture, Target, has_own_storage};
 use crate::emulate::Renderer;
 use crate::emulate::texture::{SamplerFacts, SamplerNeeds};
 use crate::error::Result;
@@ -70,7 +70,7 @@ impl Renderer {
 
         let emulation = &live.variants[self.plan.variant].0.state.emulation;
         self.plan.own_storage = bindings.storage_buffers.len();
-        if emulation.takes_turns || emulation.counting.is_some() || !emulation.buffer_images.is_empty() {
+        if has_own_storage(emulation) {
             bindings
                 .storage_buffers
                 .push(emulation.counting.and(self.queries.sample_counter()).map(BufferSlice::whole));

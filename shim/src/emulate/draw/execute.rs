@@ -140,6 +140,12 @@ impl Renderer {
         ty: Option<IndexType>,
         draws: &[Draw],
     ) -> Result {
+        // A draw that counts its samples first comes here again for each phase.
+        if let Some(moved) = self.plan.moved_stores.filter(|_| matches!(self.queries.phase, Phase::Usual)) {
+            // SAFETY: the caller's promise.
+            unsafe { self.run_moved_stores(state, moved, ty, draws)? };
+            self.prepare(state, Route::direct(mode))?;
+        }
         // SAFETY: the caller's promise.
         let draw_one = |renderer: &mut Self, state: &State, draw, id| unsafe { renderer.draw_one(state, ty, draw, id) };
         let draw_each = |renderer: &mut Self, state: &State| {
@@ -212,7 +218,7 @@ impl Renderer {
     ///
     /// # Safety
     /// If the indices are in the application's memory, they are there.
-    unsafe fn read_indices(&mut self, state: &State, ty: Option<IndexType>, draw: Draw) -> Result<Vec<u32>> {
+    pub(super) unsafe fn read_indices(&mut self, state: &State, ty: Option<IndexType>, draw: Draw) -> Result<Vec<u32>> {
         let Some(ty) = ty else {
             return Ok((draw.start as u32..(draw.start as u32).saturating_add(draw.count)).collect());
         };

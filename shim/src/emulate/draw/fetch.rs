@@ -19,6 +19,7 @@ pub struct Streams {
     staging: Option<Owned<BufferId>>,
     pub(super) turns: super::rounds::Turns,
     pub(super) records: super::rewritten::Records,
+    pub(super) record_buffers: super::records::RecordBuffers,
     /// These two are kept for their room.
     pub(super) listed: Vec<Draw>,
     pub(super) command_bytes: Vec<u8>,
@@ -174,7 +175,8 @@ impl Renderer {
 
         let buffer = made(&mut self.streams.vertices[location], &mut *self.backend, &self.shared);
         let before = first * format.bytes();
-        self.reallocate(buffer, before + converted.len(), Usage::StreamDraw, None)?;
+        // A compute shader that fetches vertices reads whole words.
+        self.reallocate(buffer, (before + converted.len()).next_multiple_of(4), Usage::StreamDraw, None)?;
         self.backend.write_buffer(buffer, before, &converted);
         Ok((format, VertexBuffer { buffer, offset: 0, stride: format.bytes() as u32, divisor }))
     }

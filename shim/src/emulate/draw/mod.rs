@@ -9,13 +9,18 @@ mod blending;
 mod execute;
 mod fetch;
 mod indirect;
+mod moved_stores;
 mod prepare;
+mod records;
 mod render_state;
 mod rewritten;
 mod rounds;
+mod sampled_storage;
 mod tally;
 
 use std::sync::Arc;
+
+use glslate::emulation::MovedStores;
 
 pub use fetch::Streams;
 pub use indirect::Commands;
@@ -74,11 +79,14 @@ pub struct Plan {
     sampler_needs: Vec<SamplerNeeds>,
     pub(super) sampler_facts: Vec<SamplerFacts>,
     pub(super) image_needs: Vec<ImageNeeds>,
+    /// By storage block, the size of those that are sampled.
+    pub(super) block_words: Vec<u32>,
     shader_targets: blending::ShaderTargets,
     inputs: Inputs,
     parameters: Parameters,
     assembly: Option<assembly::Assembly>,
     escort: Escort,
+    moved_stores: Option<MovedStores>,
     /// The draw buffers whose copies the variant blends with.
     destinations: Vec<u32>,
     /// The place among the storage buffers of the block that emulation may add.
@@ -113,11 +121,13 @@ impl Default for Plan {
             sampler_needs: Vec::new(),
             sampler_facts: Vec::new(),
             image_needs: Vec::new(),
+            block_words: Vec::new(),
             shader_targets: Default::default(),
             inputs: Inputs::default(),
             parameters: Parameters::default(),
             assembly: None,
             escort: Escort::Nothing,
+            moved_stores: None,
             destinations: Vec::new(),
             own_storage: 0,
             reshapes_primitives: false,

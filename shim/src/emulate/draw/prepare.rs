@@ -6,6 +6,7 @@ use glslate::Stage;
 use glslate::emulation::{Counting, Primitives, Shortfall};
 use glslate::reflect::{Primitive, Reflection};
 
+use super::sampled_storage::Points;
 use super::{Escort, Route, render_state};
 use crate::backend::{BufferSlice, CAPTURE_BUFFERS, Compare, Dirty, Groups, PolygonMode, Side, Topology};
 use crate::emulate::Renderer;
@@ -115,6 +116,10 @@ impl Renderer {
         if dirty.intersects(Dirty::VERTICES | Dirty::CONSTANTS) {
             dirty |= self.plan_inputs(state, pipeline.inputs);
         }
+        if !variant.sampled_storage.is_empty() {
+            let points = Points { state, pipeline, values: &live.values, storage_bindings: &live.storage_bindings };
+            self.bind_sampled_storage(points, &variant.sampled_storage, &key.state.emulation.early_storage)?;
+        }
         self.upload_values(state, variant, &executable.reflection, &mut live.values);
         // Another context may give the variant its own state's values.
         let is_contested = state.shared.has_several_contexts()
@@ -196,6 +201,8 @@ impl Renderer {
         add_fixed_state(&mut key, state, Some(&self.plan.framebuffer), pipeline, mode);
         if !pipeline.has(Stage::Compute) {
             key.state.emulation.bases_location = self.plan.route.bases_location.map(u32::from);
+            let points = Points { state, pipeline, values: &live.values, storage_bindings: &live.storage_bindings };
+            key.state.emulation.early_storage.folded_blocks.extend(self.folded_storage(points));
             self.add_target_state(state, &mut key.state.emulation);
         }
         let mut index = self.variant_for(&key, program, live, state.program.name);
@@ -227,7 +234,9 @@ impl Renderer {
         (plan.variant, plan.program, plan.parameters) = (index, Some(variant.program.id()), variant.parameters);
         (plan.escort, plan.capture) = (escort, state.recording().map(|recording| recording.capture));
         plan.destinations.clone_from(&variant.destinations);
-        plan.is_plain = escort == Escort::Nothing && plan.assembly.is_none() && !variant.parameters.reads_any();
+        plan.moved_stores = variant.moved_stores;
+        let is_alone = escort == Escort::Nothing && plan.moved_stores.is_none();
+        plan.is_plain = is_alone && plan.assembly.is_none() && !variant.parameters.reads_any();
         Ok(())
     }
 

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use glslate::emulation::Pass;
 use glslate::reflect::{Block, Dimension, Reflection, UniformStorage};
 use glslate::{LinkOptions, Program};
 use parking_lot::Mutex;
 
 use super::generated;
 use super::key::{assume_usual_textures, narrowed};
-use super::variant::{describe, translate};
-use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, texture_slots};
+use super::variant::{describe, passes, translate};
+use crate::backend::{
+    Abilities, Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, caps, early_storage, texture_slots,
+};
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
 use crate::error::{Logged, logging_panics};
@@ -109,9 +112,12 @@ fn new_pipeline(
     let (samplers, images) = (opaque(SlotKind::Sampler), opaque(SlotKind::Image));
     let index_in = |blocks: &[Block], block: &Block| blocks.iter().position(|other| other.name == block.name);
     let storage = bound_storage_blocks(complete).into_iter().map(|index| &complete.storage_blocks[index]);
+    let sampled_storage = if caps().has(Abilities::SAMPLED_STORAGE) { early_storage(complete) } else { Vec::new() };
+    let is_buffer = |own: &Opaque| own.slot.shape.dimension == Dimension::Buffer;
     Pipeline {
         inputs: Inputs::of(complete),
-        has_buffer_textures: samplers.iter().chain(&images).any(|own| own.slot.shape.dimension == Dimension::Buffer),
+        has_buffer_textures: samplers.iter().chain(&images).any(is_buffer) || !sampled_storage.is_empty(),
+        sampled_storage,
         uniform_blocks: complete.uniform_blocks.iter().map(|block| index_in(&own.uniform_blocks, block)).collect(),
         storage_blocks: storage.map(|block| index_in(&own.storage_blocks, block)).collect(),
         samplers,
@@ -192,9 +198,24 @@ impl Renderer {
                 Ok(describe(started, info, program.reflection(), &executable.reflection))
             };
             let variant = started.and_then(finish).inspect_err(|log| dump_log(dump.as_ref(), log))?;
+            let moved_stores = variant.moved_stores;
             executable.live.lock().variants.push((key, Some(variant)));
+            for pass in moved_stores.into_iter().flat_map(passes) {
+                self.link_pass(&executable, pass).inspect_err(|log| dump_log(dump.as_ref(), log))?;
+            }
         }
         Ok((Arc::new(executable), log))
+    }
+
+    /// Builds a compute shader that does the program's stores, so that a refusal of that fails the link too.
+    fn link_pass(&mut self, executable: &Executable, pass: Pass) -> Logged<()> {
+        let Some(pipeline) = &executable.pipeline else { return Ok(()) };
+        let (mut key, variants) = (Key::default(), &mut executable.live.lock().variants);
+        assume_usual_textures(&mut key, pipeline);
+        key.state.emulation.early_storage.pass = Some(pass);
+        let variant = self.build_variant(&key, (executable, pipeline), variants.len())?;
+        variants.push((key, Some(variant)));
+        Ok(())
     }
 
     /// The program that stands in for fixed function.

@@ -10,3 +10,4 @@ mod variant;
 pub use key::{add_fixed_state, rasterized, reshapes_primitives};
 pub use link::{Draft, Started};
 pub use own::{Own, OwnPrograms};
+pub use variant::passes;

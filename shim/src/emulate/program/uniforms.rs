@@ -83,6 +83,7 @@ impl Renderer {
             AddedUniform::DepthClamp => vectors(&self.depth_clamp(state, primitives).floats()),
             AddedUniform::ImageFirstWord(index) => int(buffer_image(index).first_word),
             AddedUniform::ImageTexels(index) => int(buffer_image(index).texels),
+            AddedUniform::BlockWords(index) => int(self.plan.block_words.get(index).copied().unwrap_or(0)),
             AddedUniform::OfSampler(index, fact) => {
                 let facts = &self.plan.sampler_facts[index];
                 match fact {

@@ -1,6 +1,7 @@
 //! Builds a variant, and finds where its uniforms are.
 
 use glslate::Program;
+use glslate::emulation::{MovedStores, Pass};
 use glslate::reflect::Reflection;
 
 use super::generated::{INNER_LEVELS, OUTER_LEVELS};
@@ -55,7 +56,16 @@ pub(super) fn describe(
     complete: &Reflection,
     own: &Reflection,
 ) -> Variant {
-    let ProgramInfo { uniforms, added, live_samplers, destinations, has_flat_varyings, shortfall } = info;
+    let ProgramInfo {
+        uniforms,
+        added,
+        live_samplers,
+        destinations,
+        has_flat_varyings,
+        shortfall,
+        moved_stores,
+        sampled_storage,
+    } = info;
     let mut variant = Variant {
         program,
         slots: vec![None; own.uniforms.len()],
@@ -69,6 +79,8 @@ pub(super) fn describe(
         destinations,
         has_flat_varyings,
         shortfall,
+        moved_stores,
+        sampled_storage,
     };
     for (index, (uniform, slot)) in complete.uniforms.iter().zip(uniforms).enumerate() {
         let (Some(slot), name) = (slot, uniform.name.as_str()) else { continue };
@@ -96,7 +108,25 @@ pub(super) fn describe(
     variant
 }
 
+/// The compute shaders that do a draw's stores, in their order.
+pub fn passes(moved: MovedStores) -> impl Iterator<Item = Pass> {
+    [Pass::Vertex].into_iter().chain(moved.has_geometry_pass.then_some(Pass::Geometry))
+}
+
 impl Renderer {
+    pub(super) fn build_variant(
+        &mut self,
+        key: &Key,
+        (executable, pipeline): (&Executable, &Pipeline),
+        number: usize,
+    ) -> Logged<Variant> {
+        let program = program_for(executable, pipeline, key)?;
+        let code = translate(&*self.adapter, pipeline, &program, key, number)?;
+        let started = self.shared.own(self.backend.start_program(code));
+        let info = self.backend.finish_program(started.id())?;
+        Ok(describe(started, info, program.reflection(), &executable.reflection))
+    }
+
     /// The index of a key's variant, which is built now if need be.
     pub(in crate::emulate) fn variant_for(
         &mut self,
@@ -108,14 +138,8 @@ impl Renderer {
         live.variants.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
             let number = live.variants.len();
             tracing::debug!("program {name} needs a variant for {key:?}");
-            let mut build = || -> Logged<Variant> {
-                let program = program_for(executable, pipeline, key)?;
-                let code = translate(&*self.adapter, pipeline, &program, key, number)?;
-                let started = self.shared.own(self.backend.start_program(code));
-                let info = self.backend.finish_program(started.id())?;
-                Ok(describe(started, info, program.reflection(), &executable.reflection))
-            };
-            let built = build().inspect_err(|log| tracing::error!("a variant of program {name} cannot run: {log}"));
+            let built = self.build_variant(key, (executable, pipeline), number);
+            let built = built.inspect_err(|log| tracing::error!("a variant of program {name} cannot run: {log}"));
             live.variants.push((key.clone(), built.ok()));
             number
         })

@@ -123,7 +123,7 @@ impl Renderer {
         Ok((bound, needs, SamplerFacts { levels: texels, ..SamplerFacts::default() }))
     }
 
-    fn refresh_buffer_copy(
+    pub(super) fn refresh_buffer_copy(
         &mut self,
         unit: usize,
         format: Format,

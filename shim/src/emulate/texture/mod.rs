@@ -8,6 +8,7 @@ mod download;
 mod image_unit;
 mod mipmap;
 mod sampled;
+mod sampled_storage;
 mod storage;
 mod upload;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use buffer_texture::{BufferCopies, is_always_storage};
 pub use image_unit::{ImageNeeds, usual_image_emulation};
 pub use sampled::{SamplerFacts, SamplerNeeds};
+pub use sampled_storage::{StorageTextures, needs_folding, words_in};
 pub use upload::Source;
 
 use crate::backend::{Attachment, Region, TextureId};

@@ -18,7 +18,7 @@ pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant}
 
 use super::names::Containers;
 use super::vertex_array::Inputs;
-use crate::backend::TextureSlot;
+use crate::backend::{SampledStorage, TextureSlot};
 use crate::cache::CACHE;
 use crate::error::{Logged, logging_panics};
 use crate::gl::types::*;
@@ -115,7 +115,9 @@ pub struct Pipeline {
     /// Each block's index in the application's reflection.
     pub uniform_blocks: Vec<Option<usize>>,
     pub storage_blocks: Vec<Option<usize>>,
-    /// Whether it samples a buffer texture or has one as an image. Those follow their buffers, which change unseen.
+    /// What it may read through samplers, with the slots.
+    pub sampled_storage: Vec<(SampledStorage, u32)>,
+    /// Whether it samples a buffer texture or storage, or has a buffer image. Those follow memory that changes unseen.
     pub has_buffer_textures: bool,
     pub options: LinkOptions,
     pub dump: Option<Dump>,

@@ -1,11 +1,11 @@
 //! A program of the device's: one translation of an executable, for some GL state.
 
 use glslate::GlState;
-use glslate::emulation::Shortfall;
+use glslate::emulation::{MovedStores, Shortfall};
 use glslate::reflect::DataType;
 
 use super::Stamp;
-use crate::backend::{AddedUniform, ProgramId, UniformSlot};
+use crate::backend::{AddedUniform, ProgramId, SampledStorage, UniformSlot};
 use crate::state::legacy::{self, StateUniform};
 use crate::state::{Owned, State};
 
@@ -35,6 +35,9 @@ pub struct Variant {
     pub destinations: Vec<u32>,
     pub has_flat_varyings: bool,
     pub shortfall: Option<Shortfall>,
+    pub moved_stores: Option<MovedStores>,
+    /// What it reads through samplers, with the slots.
+    pub sampled_storage: Vec<(SampledStorage, u32)>,
 }
 
 pub struct FixedFunctionUniform {
