@@ -14,6 +14,8 @@ pub struct Caps {
     /// The device as the translator sees it.
     pub device: glslate::Device,
     pub limits: Limits,
+    /// The stages that have no storage blocks or images, though others have. They read those through samplers.
+    pub without_storage: Vec<glslate::Stage>,
     pub(super) abilities: Abilities,
     pub(super) formats: FxHashMap<SizedFormat, FormatCaps>,
     /// Every limit that the device has, under the number that GL gives it.
@@ -84,8 +86,6 @@ bitflags::bitflags! {
         const SHORT_TRIPLES = 1 << 42;
         /// The driver may filter depth though its format does not say so, which only trying tells.
         const UNTOLD_DEPTH_FILTER = 1 << 43;
-        /// The stages before the rasterizer read storage blocks and images only through samplers.
-        const SAMPLED_STORAGE = 1 << 44;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]

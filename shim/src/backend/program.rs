@@ -4,7 +4,7 @@ use glslate::emulation::{Emulation, MovedStores, Shortfall};
 use glslate::reflect::{DataType, Descriptor, ImageFormat, Reflection, ScalarKind, TextureShape, UniformStorage};
 use glslate::{Essl, GlState, Program, Spirv, Stage, Stages, TranslateOptions};
 
-use super::ProgramId;
+use super::{ProgramId, caps};
 use crate::error::Logged;
 
 pub trait Programs {
@@ -162,8 +162,19 @@ pub fn has_own_storage(emulation: &Emulation) -> bool {
         || !emulation.buffer_images.is_empty()
 }
 
-/// The storage that the stages before the rasterizer use, each with what the translator knows it by.
+/// Whether a stage that has no storage uses some. All the stages before the rasterizer then do without.
+pub fn lacks_storage(reflection: &Reflection) -> bool {
+    let opaque =
+        reflection.uniforms.iter().filter(|own| matches!(own.ty, DataType::Image(_) | DataType::AtomicCounter));
+    let users = reflection.storage_blocks.iter().map(|block| block.stages).chain(opaque.map(|own| own.stages));
+    users.flat_map(Stages::iter).any(|stage| caps().without_storage.contains(&stage))
+}
+
+/// The storage that those stages then use, each with what the translator knows it by.
 pub fn early_storage(reflection: &Reflection) -> Vec<(SampledStorage, u32)> {
+    if !lacks_storage(reflection) {
+        return Vec::new();
+    }
     let is_early = |stages: Stages| stages.iter().any(|stage| stage < Stage::Fragment);
     let blocks = bound_storage_blocks(reflection).into_iter().map(|index| &reflection.storage_blocks[index]);
     let blocks = blocks.enumerate().filter(|(_, block)| is_early(block.stages));

@@ -4,7 +4,7 @@
 //! command by another route than GL's, the device's barrier must name that one too.
 
 use super::Renderer;
-use crate::backend::{Abilities, Barriers, caps};
+use crate::backend::{Barriers, caps};
 
 /// Texels are read, cleared, converted and moved by copies, as targets, and by shaders that sample them.
 const TEXEL_ROUTES: Barriers = Barriers::TEXTURE_COPIES.union(Barriers::TARGETS).union(Barriers::SAMPLING);
@@ -29,7 +29,8 @@ impl Renderer {
     pub fn barrier(&mut self, routes: Barriers, by_region: bool) {
         let asked_for = EMULATED_ROUTES.iter().filter(|(route, _)| routes.contains(*route));
         let mut widened = asked_for.fold(routes, |all, &(_, others)| all | others);
-        if widened.contains(Barriers::STORAGE) && caps().has(Abilities::SAMPLED_STORAGE) {
+        // A stage that has no storage samples it, or a copy of it.
+        if widened.contains(Barriers::STORAGE) && !caps().without_storage.is_empty() {
             widened |= Barriers::SAMPLING | Barriers::PIXEL_BUFFERS;
         }
         // Our copies and draws are not confined to a fragment's region.

@@ -142,7 +142,14 @@ fn images_of_every_shape(seen: &mut Readings, format: Format) {
         let expressions = [&format!("imageLoad(map, {coordinate})"), size];
         let probe = probe(&image(format, shape.suffix(), "map"), &expressions);
         Texture::random(shape, format, SIDE).bind_image(1, format);
-        read_all(seen, shape.suffix(), &probe, &expressions);
+        for (index, expression) in expressions.iter().enumerate() {
+            // Mesa's own GLES loads fractions as half floats.
+            seen.read(format!("{shape:?}: {expression}"), probe.run(index)).within(if format.is_integer() {
+                0.0
+            } else {
+                5e-4
+            });
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use glslate::Device;
 use super::features::{FEATURES, Features};
 use super::limits::{self, own_indexed_limit, own_limit};
 use super::{formats, host};
-use crate::backend::{Abilities, Caps};
+use crate::backend::Caps;
 use crate::gl::{self, Version, types::*};
 use crate::settings;
 
@@ -29,17 +29,16 @@ pub fn read() -> Caps {
     let features = *FEATURES.get_or_init(|| Features::of(version, |name| extensions.contains(name)));
     let device_name = host::string(gl::RENDERER);
     tracing::info!("host: {device_name}, {}, {features:?}", host::string(gl::VERSION));
-    let (mut reported, mut abilities) = (limits::reported(), features.abilities());
-    if abilities.contains(Abilities::COMPUTE) && limits::lacks_early_storage(&reported) {
-        abilities |= Abilities::SAMPLED_STORAGE;
-        limits::add_early_storage(&mut reported);
-    }
+    let mut reported = limits::reported();
+    let device = detect(version, |name| extensions.contains(name), &device_name);
+    let without_storage = limits::add_early_storage(&device, &mut reported);
     Caps {
         backend: "GLES",
-        device: detect(version, |name| extensions.contains(name), &device_name),
+        device,
         device_name,
         limits: limits::checked(&reported),
-        abilities,
+        without_storage,
+        abilities: features.abilities(),
         formats: formats::table(),
         reported,
     }

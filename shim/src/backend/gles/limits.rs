@@ -1,5 +1,6 @@
 //! The host's limits, narrowed by `GLSLATE_DEVICE`.
 
+use glslate::{Device, Stage};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -121,24 +122,26 @@ pub fn reported() -> Reported {
 }
 
 /// For each stage before the rasterizer, its limits on storage blocks and on images.
-const EARLY_STORAGE: [[GLenum; 2]; 4] = [
-    [gl::MAX_VERTEX_SHADER_STORAGE_BLOCKS, gl::MAX_VERTEX_IMAGE_UNIFORMS],
-    [gl::MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS, gl::MAX_TESS_CONTROL_IMAGE_UNIFORMS],
-    [gl::MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS, gl::MAX_TESS_EVALUATION_IMAGE_UNIFORMS],
-    [gl::MAX_GEOMETRY_SHADER_STORAGE_BLOCKS, gl::MAX_GEOMETRY_IMAGE_UNIFORMS],
+const EARLY_STORAGE: [(Stage, [GLenum; 2]); 4] = [
+    (Stage::Vertex, [gl::MAX_VERTEX_SHADER_STORAGE_BLOCKS, gl::MAX_VERTEX_IMAGE_UNIFORMS]),
+    (Stage::TessControl, [gl::MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS, gl::MAX_TESS_CONTROL_IMAGE_UNIFORMS]),
+    (Stage::TessEvaluation, [gl::MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS, gl::MAX_TESS_EVALUATION_IMAGE_UNIFORMS]),
+    (Stage::Geometry, [gl::MAX_GEOMETRY_SHADER_STORAGE_BLOCKS, gl::MAX_GEOMETRY_IMAGE_UNIFORMS]),
 ];
 
 /// Of each kind. Each takes one of the stage's samplers, of which ES promises 16.
 const SAMPLED_STORAGE: f64 = 8.0;
 
-pub fn lacks_early_storage(reported: &Reported) -> bool {
-    reported.get(&gl::MAX_VERTEX_SHADER_STORAGE_BLOCKS).is_some_and(|values| values[0] == 0.0)
-}
-
-pub fn add_early_storage(reported: &mut Reported) {
-    for pname in EARLY_STORAGE.as_flattened() {
-        reported.entry(*pname).and_modify(|values| values[0] = SAMPLED_STORAGE);
+/// Gives the stages that lack storage, and reports for them what samplers can stand for.
+pub fn add_early_storage(device: &Device, reported: &mut Reported) -> Vec<Stage> {
+    let mut lacking = Vec::new();
+    for (stage, limits) in EARLY_STORAGE.into_iter().filter(|_| has(Features::ES_3_1)) {
+        if limits.iter().any(|pname| reported.contains_key(pname) && device.gl_limit(*pname) == Some(0)) {
+            lacking.push(stage);
+            reported.extend(limits.map(|pname| (pname, smallvec![SAMPLED_STORAGE])));
+        }
     }
+    lacking
 }
 
 pub fn checked(reported: &Reported) -> Limits {

@@ -12,8 +12,8 @@ use super::names::{HostName, handle};
 use super::stack::Stack;
 use super::{Gles, host};
 use crate::backend::{
-    Abilities, AddedUniform, Code, Dirty, MAX_COLORS, ProgramId, ProgramInfo, Programs, SampledStorage, SamplerFact,
-    SlotKind, TextureSlot, Translation, UniformSlot, bound_storage_blocks, caps, early_storage, has_own_storage,
+    AddedUniform, Code, Dirty, MAX_COLORS, ProgramId, ProgramInfo, Programs, SampledStorage, SamplerFact, SlotKind,
+    TextureSlot, Translation, UniformSlot, bound_storage_blocks, caps, early_storage, has_own_storage, lacks_storage,
     scalar_kind, texture_slots,
 };
 use crate::error::{Logged, logging_panics};
@@ -65,7 +65,7 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     state.bindings = consecutive_bindings(images.iter().map(|image| (image.descriptor, image.element())));
     state.bindings.extend(consecutive_bindings(blocks.map(|descriptor| (descriptor, descriptor.element))));
     let early = &mut state.emulation.early_storage;
-    early.is_sampled = caps().has(Abilities::SAMPLED_STORAGE);
+    early.is_sampled = lacks_storage(reflection);
     early.moves_stores = early.is_sampled;
     if has_own_storage(&state.emulation) {
         state.emulation.storage_binding = storage.len() as u32;

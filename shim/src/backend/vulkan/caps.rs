@@ -80,6 +80,7 @@ pub fn read() -> Caps {
     };
     Caps {
         backend: "Vulkan",
+        without_storage: Vec::new(),
         device_name,
         device: device.for_translator.clone().with_indexed_limits(work_group_size),
         limits: super::limits::checked(),

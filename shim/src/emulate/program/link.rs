@@ -10,9 +10,7 @@ use parking_lot::Mutex;
 use super::generated;
 use super::key::{assume_usual_textures, narrowed};
 use super::variant::{describe, passes, translate};
-use crate::backend::{
-    Abilities, Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, caps, early_storage, texture_slots,
-};
+use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, early_storage, texture_slots};
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
 use crate::error::{Logged, logging_panics};
@@ -112,7 +110,7 @@ fn new_pipeline(
     let (samplers, images) = (opaque(SlotKind::Sampler), opaque(SlotKind::Image));
     let index_in = |blocks: &[Block], block: &Block| blocks.iter().position(|other| other.name == block.name);
     let storage = bound_storage_blocks(complete).into_iter().map(|index| &complete.storage_blocks[index]);
-    let sampled_storage = if caps().has(Abilities::SAMPLED_STORAGE) { early_storage(complete) } else { Vec::new() };
+    let sampled_storage = early_storage(complete);
     let is_buffer = |own: &Opaque| own.slot.shape.dimension == Dimension::Buffer;
     Pipeline {
         inputs: Inputs::of(complete),

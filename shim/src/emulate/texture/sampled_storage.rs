@@ -24,12 +24,15 @@ const MOST_VIEWS: usize = 64;
 /// The folded copies are kept beside those of the texture units.
 const FIRST_COPY: usize = usize::MAX / 2;
 
+/// What a copy of an image is made as, with its size.
+type CopySpec = (Target, SizedFormat, [u32; 3]);
+
 #[derive(Default)]
 pub struct StorageTextures {
     /// Each with the range, which keeps its buffer alive.
     views: Vec<(BufferSlice, Owned<TextureId>, BufferRange)>,
     /// By place among a draw's storage textures.
-    copies: FxHashMap<usize, ((Target, SizedFormat, [u32; 3]), Owned<TextureId>)>,
+    copies: FxHashMap<usize, (CopySpec, Owned<TextureId>)>,
 }
 
 impl StorageTextures {
@@ -114,7 +117,7 @@ impl Renderer {
         Ok(sampled)
     }
 
-    fn image_copy(&mut self, place: usize, wanted: (Target, SizedFormat, [u32; 3])) -> Result<TextureId> {
+    fn image_copy(&mut self, place: usize, wanted: CopySpec) -> Result<TextureId> {
         if let Some((_, copy)) = self.storage_textures.copies.get(&place).filter(|known| known.0 == wanted) {
             return Ok(copy.id());
         }
