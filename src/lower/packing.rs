@@ -1,5 +1,7 @@
 //! Varyings that would not fit the device as they are declared: when they are packed, and the code at both ends.
 
+use std::collections::BTreeMap;
+
 use spirv::{BuiltIn, StorageClass};
 
 use super::builder::Leaf;
@@ -31,7 +33,9 @@ pub(crate) fn with_packed_varyings(program: &Linked, target: Target, options: &T
     let target = TargetProperties::of(target, program, options);
     let mut packed = None;
     for (index, pair) in program.stages.windows(2).enumerate() {
-        let added = if pair[0].feeds_rasterizer { added_vectors(program, &target, options) } else { 0 };
+        let passes_instance = options.gl_state.emulation.takes_turns || target.conventions.captures_by_stores;
+        let added =
+            if pair[0].feeds_rasterizer { added_vectors(program, &target, options) } else { passes_instance.into() };
         if !fits(&pair[0], &pair[1], added, &target, &options.device) {
             let (before, after) = packed.get_or_insert_with(|| program.clone()).stages.split_at_mut(index + 1);
             packing::pack(&mut before[index], &mut after[0], !target.conventions.captures_by_stores);
@@ -104,8 +108,8 @@ impl Lowerer<'_> {
         vertex.into_iter().fold(whole, |whole, vertex| self.part_place(whole, vertex))
     }
 
-    fn lane_place(&mut self, whole: Place, lane: &Lane) -> Place {
-        lane.path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)))
+    fn place_at(&mut self, whole: Place, path: &[u32]) -> Place {
+        path.iter().fold(whole, |place, &part| self.part_place(place, Index::Constant(part)))
     }
 
     fn vector_pointer(&mut self, variable: Variable, vertex: Option<Index>) -> Value {
@@ -125,12 +129,12 @@ impl Lowerer<'_> {
             let load = |lane: &Lane| {
                 let vertex = self.own_vertex();
                 let whole = self.shadow_place(lane.global, vertex);
-                let place = self.lane_place(whole, lane);
+                let place = self.place_at(whole, &lane.path);
                 let scalar = Term(self.load(&place), place.ty);
                 self.with_bits_as(scalar, ty.kind().expect("it is a vector")).0
             };
             let lanes: Vec<Value> = vector.lanes.iter().map(load).collect();
-            let mut value = if ty.is_scalar() { lanes[0] } else { self.compose(ty, lanes) };
+            let mut value = self.vector_of(ty, &lanes);
             if self.emulates_noperspective(vector.slot.qualifiers) {
                 let w = self.position_w();
                 value = self.binary(BinaryOperator::Multiply, (value, ty), (w, Type::FLOAT));
@@ -164,13 +168,41 @@ impl Lowerer<'_> {
             let value = self.constant(place.ty, scalars);
             self.store(&place, value);
         }
-        for (index, vector) in packed.vectors.iter().enumerate() {
-            let value = self.read_vector(index, vertex, None);
-            for (position, lane) in (0..).zip(&vector.lanes) {
-                let whole = self.shadow_place(lane.global, vertex);
-                self.store_lane(whole, lane, value, position);
+        let values: Vec<_> =
+            (0..packed.vectors.len()).map(|index| Some(self.read_vector(index, vertex, None))).collect();
+        for &id in &packed.globals {
+            let whole = self.shadow_place(id, vertex);
+            self.fill_input(&whole, id, &values);
+        }
+    }
+
+    /// Stores what the packed vectors hold of an input. Each of its vectors takes one store, with zeros in the unread
+    /// components, since Mesa mixes up stores to single components that a run-time index then reads.
+    fn fill_input(&mut self, whole: &Place, id: Id<Global>, values: &[Option<Term>]) {
+        let mut parts = BTreeMap::<&[u32], [Option<Value>; 4]>::new();
+        for (vector, value) in self.stage.packed_inputs.vectors.iter().zip(values) {
+            for (position, lane) in (0..).zip(&vector.lanes).filter(|(_, lane)| lane.global == id) {
+                let type_at = |path: &[u32]| path.iter().fold(whole.ty, |ty, &part| self.types.part(ty, part));
+                let (path, component) = match lane.path.split_last() {
+                    Some((&last, before)) if matches!(type_at(before), Type::Vector(..)) => (before, last),
+                    _ => (&lane.path[..], 0),
+                };
+                let kind = type_at(path).kind().expect("it is a scalar or a vector");
+                let scalar = self.with_bits_as(value.expect("it has been read").lane(position), kind);
+                parts.entry(path).or_default()[component as usize] = Some(scalar.0);
             }
         }
+        for (path, components) in parts {
+            let place = self.place_at(whole.clone(), path);
+            let zero = self.small(Type::Scalar(place.ty.kind().expect("it is a scalar or a vector")), 0);
+            let components = components.map(|component| component.unwrap_or(zero));
+            let value = self.vector_of(place.ty, &components[..place.ty.rows().into()]);
+            self.store(&place, value);
+        }
+    }
+
+    fn vector_of(&mut self, ty: Type, components: &[Value]) -> Value {
+        if ty.is_scalar() { components[0] } else { self.compose(ty, components.to_vec()) }
     }
 
     fn read_vector(&mut self, index: usize, vertex: Option<Index>, spot: Option<Spot>) -> Term {
@@ -187,26 +219,17 @@ impl Lowerer<'_> {
         Term(self.binary(BinaryOperator::Multiply, (value, ty), (inverse_w, Type::FLOAT)), ty)
     }
 
-    fn store_lane(&mut self, whole: Place, lane: &Lane, vector: Term, position: u8) {
-        let place = self.lane_place(whole, lane);
-        let value = self.with_bits_as(vector.lane(position), place.ty.kind().expect("it is a scalar"));
-        self.store(&place, value.0);
-    }
-
     /// A whole packed input, as it is at another place in the pixel.
     pub(super) fn packed_input_at(&mut self, id: Id<Global>, spot: Spot) -> Value {
         let shadow = self.shadow_place(id, None);
         let usual = self.load(&shadow);
         let copy = Place::new(Base::Pointer(self.variable_with((usual, shadow.ty))), shadow.ty);
-        for (index, vector) in self.stage.packed_inputs.vectors.iter().enumerate() {
-            if vector.lanes.iter().all(|lane| lane.global != id) {
-                continue;
-            }
-            let value = self.read_vector(index, None, Some(spot));
-            for (position, lane) in (0..).zip(&vector.lanes).filter(|(_, lane)| lane.global == id) {
-                self.store_lane(copy.clone(), lane, value, position);
-            }
-        }
+        let vectors = self.stage.packed_inputs.vectors.iter().enumerate();
+        let read = |(index, vector): (usize, &PackedVector)| {
+            vector.lanes.iter().any(|lane| lane.global == id).then(|| self.read_vector(index, None, Some(spot)))
+        };
+        let values: Vec<_> = vectors.map(read).collect();
+        self.fill_input(&copy, id, &values);
         self.load(&copy)
     }
 }
