@@ -8,6 +8,7 @@ mod limits;
 mod phones;
 mod profiles;
 mod quirks;
+mod subgroups;
 mod vulkan;
 mod vulkan_phones;
 
@@ -17,6 +18,7 @@ pub use vulkan_phones::VulkanProfile;
 pub(crate) use budget::{Spender, Spending};
 pub(crate) use extensions::EsExtensions;
 pub(crate) use limits::Limit;
+pub(crate) use subgroups::{EMULATED_SUBGROUP_SIZE, SubgroupFeatures, Subgroups};
 pub(crate) use vulkan::VulkanFeatures;
 
 use self::gl_limits::{GlLimit, Limits, Query};
@@ -34,7 +36,7 @@ pub(crate) enum EsslVersion {
 /// The capabilities, limits and quirks of the driver that will take the translated code.
 ///
 /// The default is OpenGL ES 3.2 with no extensions for ESSL, and Vulkan 1.1 for SPIR-V, with every optional feature
-/// and 128 bytes of push constants.
+/// but subgroups, and 128 bytes of push constants.
 ///
 /// ```
 /// use glslate::{Device, Quirk};
@@ -54,6 +56,7 @@ pub struct Device {
     /// Vulkan's `shaderTessellationAndGeometryPointSize`.
     pub(crate) point_size_after_vertex_stage: bool,
     pub(crate) vulkan: VulkanFeatures,
+    pub(crate) subgroups: Subgroups,
     /// By stage: Vulkan's limits on the locations of its inputs and of its outputs.
     pub(crate) vulkan_locations: [[u32; 2]; Stage::ALL.len()],
 }
@@ -136,6 +139,7 @@ impl Device {
         self.quirks |= other.quirks;
         self.limits.lower(|limit| other.limits.get(limit));
         self.vulkan &= other.vulkan;
+        self.subgroups = self.subgroups.narrowed_to(other.subgroups);
         self.point_size_after_vertex_stage &= self.vulkan.contains(VulkanFeatures::LATE_POINT_SIZE);
         self.max_push_constant_bytes = self.max_push_constant_bytes.min(other.max_push_constant_bytes);
         let locations = self.vulkan_locations.as_flattened_mut().iter_mut();
@@ -215,6 +219,7 @@ impl Default for Device {
             max_push_constant_bytes: 128,
             point_size_after_vertex_stage: false,
             vulkan: VulkanFeatures::all(),
+            subgroups: Subgroups::default(),
             vulkan_locations: [[u32::MAX; 2]; Stage::ALL.len()],
         }
     }

@@ -3,9 +3,9 @@
 //! The facts are from vulkan.gpuinfo.org, by Sascha Willems and contributors, under CC BY 4.0: reports 37889, 37240,
 //! 38168, 37778, 38609 and 38086, in the order of [`Phone`].
 
-use super::Device;
 use super::phones::Phone::{self, *};
 use super::profiles::{PROFILES, Profile};
+use super::{Device, SubgroupFeatures, Subgroups};
 use crate::Stage;
 
 const ALL: &[Phone] = &[Adreno610, Adreno740, MaliG52, MaliG610, MaliG715, PowerVrGe8320];
@@ -83,12 +83,21 @@ impl VulkanProfile {
         [self.least([112, 112, 128, 128, 128, 128]), self.least([128, 128, 64, 64, 128, 128])]
     }
 
+    fn subgroups(self) -> Subgroups {
+        let mut features = SubgroupFeatures::all();
+        features.set(SubgroupFeatures::QUAD, !self.has_any(&[Adreno610, PowerVrGe8320]));
+        features.set(SubgroupFeatures::CLUSTERED, !self.has_any(&[Adreno610, Adreno740, PowerVrGe8320]));
+        let is_in = |stage| stage == Stage::Compute || stage == Stage::Fragment && !self.has_any(&[Adreno610]);
+        Subgroups::new(self.least([64, 64, 8, 16, 16, 1]), features, is_in)
+    }
+
     /// Gives a device the features and the limits that translation looks at.
     pub(super) fn apply(self, mut device: Device) -> Device {
         let [fragment, geometry] = self.input_components().map(|components| components / 4);
         device.vulkan_locations = [[32, 31]; Stage::ALL.len()];
         device.vulkan_locations[Stage::Fragment as usize] = [fragment, 8];
         device.vulkan_locations[Stage::Geometry as usize][0] = geometry;
+        device.subgroups = self.subgroups();
         device.max_push_constant_bytes = self.push_constant_bytes();
         let lacking = LACKING.iter().filter(|row| self.has_any(row.1));
         lacking.fold(device, |device, row| device.without_vulkan_feature(row.0))

@@ -39,6 +39,7 @@ extensions! {
     ArbSeparateShaderObjects = "GL_ARB_separate_shader_objects", Desktop;
     ArbShaderAtomicCounterOps = "GL_ARB_shader_atomic_counter_ops", Desktop;
     ArbShaderAtomicCounters = "GL_ARB_shader_atomic_counters", Desktop;
+    ArbShaderBallot = "GL_ARB_shader_ballot", Desktop;
     ArbShaderBitEncoding = "GL_ARB_shader_bit_encoding", Desktop;
     ArbShaderDrawParameters = "GL_ARB_shader_draw_parameters", Desktop;
     ArbShaderGroupVote = "GL_ARB_shader_group_vote", Desktop;
@@ -61,6 +62,14 @@ extensions! {
     ExtGpuShader4 = "GL_EXT_gpu_shader4", Desktop;
     ExtTextureArray = "GL_EXT_texture_array", Desktop;
     ExtShaderIntegerMix = "GL_EXT_shader_integer_mix", Both;
+    KhrSubgroupBasic = "GL_KHR_shader_subgroup_basic", Both;
+    KhrSubgroupArithmetic = "GL_KHR_shader_subgroup_arithmetic", Both;
+    KhrSubgroupBallot = "GL_KHR_shader_subgroup_ballot", Both;
+    KhrSubgroupClustered = "GL_KHR_shader_subgroup_clustered", Both;
+    KhrSubgroupQuad = "GL_KHR_shader_subgroup_quad", Both;
+    KhrSubgroupShuffle = "GL_KHR_shader_subgroup_shuffle", Both;
+    KhrSubgroupShuffleRelative = "GL_KHR_shader_subgroup_shuffle_relative", Both;
+    KhrSubgroupVote = "GL_KHR_shader_subgroup_vote", Both;
     ExtBlendFuncExtended = "GL_EXT_blend_func_extended", Es;
     ExtClipCullDistance = "GL_EXT_clip_cull_distance", Es;
     ExtDrawBuffers = "GL_EXT_draw_buffers", Es;
@@ -112,9 +121,9 @@ impl Extension {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Extensions(u64);
+pub(crate) struct Extensions(u128);
 
-const _: () = assert!(TABLE.len() <= u64::BITS as usize);
+const _: () = assert!(TABLE.len() <= u128::BITS as usize);
 
 impl Extensions {
     pub const fn of(extensions: &[Extension]) -> Self {
@@ -128,7 +137,7 @@ impl Extensions {
     }
 
     pub fn set(&mut self, extension: Extension, enabled: bool) {
-        self.0 = self.0 & !(1 << extension as u32) | u64::from(enabled) << extension as u32;
+        self.0 = self.0 & !(1 << extension as u32) | u128::from(enabled) << extension as u32;
     }
 
     pub fn intersects(self, other: Self) -> bool {

@@ -143,5 +143,21 @@ pub(crate) mod feature {
     pub const ATTRIBUTE_LOCATION: Availability = since(330, 300, &[ArbExplicitAttribLocation]);
     pub const VARYING_LOCATION: Availability = since(410, 310, &[ArbSeparateShaderObjects]);
     pub const FRAG_COORD_LAYOUT: Availability = since(150, NEVER, &[ArbFragmentCoordConventions]);
+    pub const WIDE_INTEGERS: Availability = since(NEVER, NEVER, &[ArbShaderBallot]);
+    /// Each of the other extensions brings the basic one with it.
+    pub const SUBGROUPS: Availability = since(
+        NEVER,
+        NEVER,
+        &[
+            KhrSubgroupBasic,
+            KhrSubgroupArithmetic,
+            KhrSubgroupBallot,
+            KhrSubgroupClustered,
+            KhrSubgroupQuad,
+            KhrSubgroupShuffle,
+            KhrSubgroupShuffleRelative,
+            KhrSubgroupVote,
+        ],
+    );
     pub const DEPTH_LAYOUT: Availability = since(420, NEVER, &[ArbConservativeDepth]);
 }

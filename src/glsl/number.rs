@@ -12,8 +12,10 @@ pub(crate) enum Number {
     /// `1f`, which has the suffix of a float and the digits of an integer.
     FloatWithoutPoint(f32),
     Double(f32),
-    /// `1L` or `1UL`.
-    Wide,
+    /// `1UL`.
+    Wide(u64),
+    /// `1L`.
+    SignedWide,
 }
 
 pub(crate) fn parse(text: &str) -> Option<Number> {
@@ -42,7 +44,8 @@ fn integer(text: &str, radix: u32) -> Option<Number> {
     match &text[digits.len()..] {
         "" => Some(Number::Int(value)),
         "u" | "U" => Some(Number::Uint(value)),
-        "l" | "L" | "ul" | "UL" => Some(Number::Wide),
+        "l" | "L" => Some(Number::SignedWide),
+        "ul" | "UL" => Some(Number::Wide(value)),
         _ => None,
     }
 }

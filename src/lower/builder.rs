@@ -29,6 +29,7 @@ pub(super) struct Builder {
     pub locals: FxHashMap<Id<Local>, Place>,
     /// The variables that hold constant arrays, so that they can be indexed at run time.
     pub tables: FxHashMap<Value, Value>,
+    pub hoisted: super::subgroup::Hoisted,
     /// None in `main`.
     pub result: Option<Type>,
     /// The longest chain of calls that starts in it.

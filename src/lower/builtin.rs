@@ -146,6 +146,7 @@ impl Lowerer<'_> {
                 self.end_captured_strip();
                 self.call_stub(Stub::new(Op::EndPrimitive), None, &[])
             }
+            F::Subgroup(operation) => self.subgroup_call(operation, result, arguments),
             F::Barrier => self.barrier(),
             // ESSL 3.00 has no memory that a barrier could order.
             F::MemoryBarrier(_) if !self.target.features.memory_barriers => None,
@@ -186,9 +187,8 @@ impl Lowerer<'_> {
             }
             // Since GLSL 4.40 noise is defined as zero.
             F::Noise => self.zero(result),
-            // How invocations are grouped is the implementation's choice, and ours is one to a group.
-            F::Vote => first,
-            F::VoteEqual => self.small(Type::BOOL, 1),
+            F::Wide(operator) => self.wide_binary(operator, operands[0].into(), operands[1].into()).0,
+            F::SignExtend => self.sign_extended(operands[0].into()).0,
             _ => match (naga_function(function), exact_instruction(function, ty.kind() == Some(ScalarKind::Int))) {
                 (Some(fun), _) => self.math(fun, &values),
                 (_, Some(stub)) => self.instruction(stub, result, &operands),
@@ -236,7 +236,7 @@ impl Lowerer<'_> {
         (function != F::MultiplyExtended).then(|| self.part(halves, 0))
     }
 
-    fn word(&mut self, value: u32) -> Typed {
+    pub(super) fn word(&mut self, value: u32) -> Typed {
         let value = self.constant(Type::UINT, &[value]);
         self.typed(value, Type::UINT)
     }
@@ -291,7 +291,7 @@ impl Lowerer<'_> {
         self.load_pointer(count)
     }
 
-    fn barrier(&mut self) -> Option<Value> {
+    pub(super) fn barrier(&mut self) -> Option<Value> {
         let (memory, semantics) = match self.module.stage {
             Stage::Compute => (Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY),
             _ => (Scope::Invocation, MemorySemantics::empty()),
@@ -300,7 +300,7 @@ impl Lowerer<'_> {
         self.call_stub(Stub::new(Op::ControlBarrier), None, &operands)
     }
 
-    fn memory_barrier(&mut self, memory: Memory) -> Option<Value> {
+    pub(super) fn memory_barrier(&mut self, memory: Memory) -> Option<Value> {
         let everything =
             MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::IMAGE_MEMORY;
         let (scope, storage) = match memory {

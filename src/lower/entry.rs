@@ -3,16 +3,15 @@
 use super::Lowerer;
 use super::statement::Flow;
 use crate::Stage;
-use crate::glsl::tree::Storage;
+use crate::glsl::tree::{Storage, Traits};
 use crate::link::effects::Piece;
 
 impl Lowerer<'_> {
     /// A step that the target and the GL state have no use for does nothing.
     pub(super) fn entry_point(&mut self) {
-        let main = self.module.functions[self.stage.main].body.expect("`main` is defined").statements;
-
         // First, since it decides how any expression is lowered.
         self.survey_stage();
+        self.choose_subgroups(!self.is_pass());
 
         if self.is_pass() {
             self.begin_pass();
@@ -24,7 +23,7 @@ impl Lowerer<'_> {
         self.unpack_inputs();
         self.zero_outputs();
         self.initialize_globals();
-        if self.statements(main) == Flow::Continues {
+        if self.function_body(self.stage.main) == Flow::Continues {
             self.return_statement(None);
         }
 
@@ -66,7 +65,11 @@ impl Lowerer<'_> {
             if self.is_left_out(Piece::Initializer(initializer.global)) {
                 continue;
             }
-            if self.stage.variables[initializer.global].is_read {
+            let is_read = self.stage.variables[initializer.global].is_read;
+            if is_read || self.module.expressions[initializer.value].traits.contains(Traits::EFFECTS) {
+                self.hoist(initializer.value);
+            }
+            if is_read {
                 let (value, place) = (self.value(initializer.value), self.global_place(initializer.global));
                 self.store(&place, value);
             } else {

@@ -31,6 +31,9 @@ impl Lowerer<'_> {
     }
 
     fn compound(&mut self, id: Id<Expression>) -> Option<Value> {
+        if let Some(&variable) = self.builder.hoisted.get(&id) {
+            return variable.map(|variable| self.load_pointer(variable));
+        }
         if self.dispatches.are_needed {
             if let Some(result) = self.dispatches.result_of(id) {
                 return result;
@@ -90,6 +93,7 @@ impl Lowerer<'_> {
     pub(super) fn discard(&mut self, id: Id<Expression>) {
         match self.module.expressions[id].kind {
             _ if !self.traits(id).contains(Traits::EFFECTS) || self.dispatches.result_of(id).is_some() => {}
+            _ if self.builder.hoisted.contains_key(&id) => {}
             ExpressionKind::Assign(None, target, value) if self.is_never_read(target) => {
                 self.deeper(|lowerer| lowerer.discard(value))
             }

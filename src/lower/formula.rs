@@ -136,6 +136,8 @@ functions! {
     equal(x, y) = F::Compare(BinaryOperator::Equal);
     differs(x, y) = F::Compare(BinaryOperator::NotEqual);
     both(x, y) = F::Compare(BinaryOperator::And);
+    either(x, y) = F::Compare(BinaryOperator::Or);
+    negated(x) = F::Not;
     dfdx(x) = F::Derivative(DerivativeAxis::X, DerivativeControl::None);
     dfdy(x) = F::Derivative(DerivativeAxis::Y, DerivativeControl::None);
 }

@@ -61,7 +61,13 @@ impl Lowerer<'_> {
             if self.types.has(parameter.ty, Contents::OPAQUE) {
                 instance.resources.push(self.resource_argument(argument, &mut arguments));
             } else if parameter.qualifiers.contains(Qualifiers::OUT) {
-                outs.extend(self.out_argument(parameter, argument, given, &mut arguments));
+                outs.extend(self.out_argument(
+                    parameter,
+                    argument,
+                    given,
+                    !self.keeps_step_in(function),
+                    &mut arguments,
+                ));
             } else {
                 arguments.push(self.value(argument));
             }
@@ -81,7 +87,9 @@ impl Lowerer<'_> {
         for (variable, target) in outs {
             // A callee that was refused has no carriers.
             let pointer = variable.or_else(|| Some(self.leaf(Leaf::Global(carriers.next()?))));
-            pointer.into_iter().for_each(|pointer| self.copy_out(pointer, &target));
+            pointer
+                .into_iter()
+                .for_each(|pointer| self.if_really_calling(function, |lowerer| lowerer.copy_out(pointer, &target)));
         }
         result
     }
@@ -133,7 +141,7 @@ impl Lowerer<'_> {
                     is_opaque.then(|| resources.next().expect("each opaque parameter has a resource")),
                 );
             }
-            if self.statements(body.statements) == Flow::Continues {
+            if self.function_body(instance.function) == Flow::Continues {
                 self.return_statement(None);
             }
         }

@@ -80,8 +80,11 @@ impl Lowerer<'_> {
         self.leaf(Leaf::Global(variable))
     }
 
-    fn system_input(&mut self, builtin: BuiltIn, ty: Type) -> Place {
+    pub(super) fn system_input(&mut self, builtin: BuiltIn, ty: Type) -> Place {
         let layout = self.module.layout.frag_coord.unwrap_or_default();
+        if let Some(emulated) = self.subgroup_input(builtin) {
+            return Place::new(Base::Value(emulated.0), ty);
+        }
         let clamps_depth = self.plan.depth_clamp == Cut::InFragments;
         let from_driver = |lowerer: &mut Self, uniform| {
             let pointer = lowerer.driver_uniform(uniform);

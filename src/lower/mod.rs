@@ -38,10 +38,12 @@ mod spending;
 mod split;
 mod statement;
 mod stub;
+mod subgroup;
 mod target;
 mod texture;
 mod texture_query;
 mod types;
+mod wide;
 mod zero;
 
 use std::cell::OnceCell;
@@ -158,6 +160,7 @@ struct Lowerer<'a> {
     carriers: FxHashMap<Carrier, Handle<naga::GlobalVariable>>,
     stubs: FxHashMap<StubKey, Handle<naga::Function>>,
     dispatches: Dispatches,
+    subgroups: subgroup::Subgroups,
     /// Found only for a program that has a block among its varyings.
     interpolates_block: OnceCell<bool>,
     facts: StageFacts,
@@ -211,6 +214,7 @@ pub(crate) fn lower(
         carriers: FxHashMap::default(),
         stubs: FxHashMap::default(),
         dispatches: Dispatches::default(),
+        subgroups: subgroup::Subgroups::default(),
         interpolates_block: OnceCell::new(),
         facts: StageFacts { shortfall: plan.shortfall, ..StageFacts::default() },
         polyfills: Vec::new(),

@@ -41,9 +41,11 @@ impl Lowerer<'_> {
         parameter: &Parameter,
         argument: Id<Expression>,
         all: &[Id<Expression>],
+        may_pass_itself: bool,
         arguments: &mut Vec<Value>,
     ) -> Option<(Option<Value>, Destination)> {
         if !self.target.workarounds.out_parameters_in_globals
+            && may_pass_itself
             && let Some(pointer) = self.unshared_local(argument, parameter.ty, all)
         {
             arguments.push(pointer);

@@ -74,6 +74,7 @@ impl Lowerer<'_> {
         self.visits += 1;
         let expression = self.module.expressions[id];
         match expression.kind {
+            _ if self.builder.hoisted.contains_key(&id) => Place::new(Base::Value(self.value(id)), expression.ty),
             ExpressionKind::Local(local) => self.local_place(local),
             ExpressionKind::Global(global) => self.global_place(global),
             ExpressionKind::Member(base, _) | ExpressionKind::Swizzle(base, _) => {

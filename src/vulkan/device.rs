@@ -3,8 +3,9 @@
 use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::Device;
 use crate::device::VulkanFeatures;
+use crate::device::{SubgroupFeatures, Subgroups};
+use crate::{Device, Stage};
 
 /// Reads the features and limits that bear on translation. A program that needs a missing feature is then refused
 /// by name, unless the feature is emulated. Create the logical device with each of these features that is present;
@@ -25,6 +26,11 @@ pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice
     }
     // SAFETY: as above, and the chain holds only structures that the device knows.
     unsafe { instance.get_physical_device_features2(physical, &mut all) };
+
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut later = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+    // SAFETY: as above, and Vulkan 1.1 has the structure.
+    unsafe { instance.get_physical_device_properties2(physical, &mut later) };
 
     let core = all.features;
     let reported = [
@@ -69,6 +75,20 @@ pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice
         max_push_constant_bytes: limits.max_push_constants_size,
         point_size_after_vertex_stage: vulkan.contains(VulkanFeatures::LATE_POINT_SIZE),
         vulkan,
+        subgroups: subgroups_of(&subgroups),
         ..Device::default()
     })
+}
+
+fn subgroups_of(reported: &vk::PhysicalDeviceSubgroupProperties) -> Subgroups {
+    let flag = |stage| match stage {
+        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
+        Stage::TessControl => vk::ShaderStageFlags::TESSELLATION_CONTROL,
+        Stage::TessEvaluation => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
+        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
+        Stage::Fragment => vk::ShaderStageFlags::FRAGMENT,
+        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
+    };
+    let features = SubgroupFeatures::from_bits_truncate(reported.supported_operations.as_raw());
+    Subgroups::new(reported.subgroup_size, features, |stage| reported.supported_stages.contains(flag(stage)))
 }

@@ -73,8 +73,10 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_sampler_objects", ALWAYS),
     (c"GL_ARB_seamless_cube_map", ALWAYS),
     (c"GL_ARB_shader_atomic_counters", A::COMPUTE),
+    (c"GL_ARB_shader_ballot", ALWAYS),
     (c"GL_ARB_shader_bit_encoding", ALWAYS),
     (c"GL_ARB_shader_draw_parameters", ALWAYS),
+    (c"GL_ARB_shader_group_vote", ALWAYS),
     (c"GL_ARB_shader_image_load_store", A::COMPUTE),
     (c"GL_ARB_shader_image_size", A::COMPUTE),
     (c"GL_ARB_shader_objects", ALWAYS),
@@ -146,6 +148,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_EXT_transform_feedback", ALWAYS),
     (c"GL_KHR_debug", ALWAYS),
     (c"GL_KHR_parallel_shader_compile", ALWAYS),
+    (c"GL_KHR_shader_subgroup", A::COMPUTE),
 ];
 
 /// What a context offers on this device.

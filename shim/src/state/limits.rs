@@ -19,6 +19,19 @@ const STAGE_TEXTURE_UNITS: u32 = 32;
 /// The most that the translator takes: `gl_MaxComputeWorkGroupSize`.
 const WORK_GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
 
+// `KHR_shader_subgroup` is newer than the registry that `gl` is made from.
+const SUBGROUP_SIZE: GLenum = 0x9532;
+const SUBGROUP_SUPPORTED_STAGES: GLenum = 0x9533;
+const SUBGROUP_SUPPORTED_FEATURES: GLenum = 0x9534;
+const SUBGROUP_QUAD_ALL_STAGES: GLenum = 0x9535;
+const ALL_SUBGROUP_FEATURES: u32 = 0xFF;
+const ALL_STAGES: u32 = gl::VERTEX_SHADER_BIT
+    | gl::TESS_CONTROL_SHADER_BIT
+    | gl::TESS_EVALUATION_SHADER_BIT
+    | gl::GEOMETRY_SHADER_BIT
+    | gl::FRAGMENT_SHADER_BIT
+    | gl::COMPUTE_SHADER_BIT;
+
 impl Limits {
     /// The texels in a row of a buffer texture's copy. The shader looks for texel `i` at `(i % WIDTH, i / WIDTH)`.
     pub const FOLDED_WIDTH: u32 = 2048;
@@ -63,6 +76,10 @@ pub fn limit(pname: GLenum) -> Option<Value> {
         gl::POINT_SIZE_GRANULARITY | gl::LINE_WIDTH_GRANULARITY | gl::SHADER_COMPILER => 1,
         gl::MAX_IMAGE_SAMPLES | gl::AUX_BUFFERS | gl::NUM_SHADER_BINARY_FORMATS => 0,
         gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | gl::STEREO => 0,
+        SUBGROUP_SIZE => caps.device.subgroup_size(),
+        SUBGROUP_SUPPORTED_STAGES => ALL_STAGES,
+        SUBGROUP_SUPPORTED_FEATURES => ALL_SUBGROUP_FEATURES,
+        SUBGROUP_QUAD_ALL_STAGES => 0,
         gl::PROGRAM_BINARY_FORMATS => BINARY_FORMAT,
         gl::RESET_NOTIFICATION_STRATEGY => gl::NO_RESET_NOTIFICATION,
         gl::NUM_COMPRESSED_TEXTURE_FORMATS => GENERAL_COMPRESSED_FORMATS.len() as u32,

@@ -3,6 +3,7 @@
 use naga::{DerivativeAxis as Axis, DerivativeControl as Control};
 
 use super::signature::{Passing, Shape, Signature, Slot};
+use super::subgroups::{Combiner, Reach, SubgroupOperation, SubgroupOperation as Sub, Swap};
 use crate::glsl::extension::Extension::*;
 use crate::glsl::language::feature::*;
 use crate::glsl::language::{Availability, NEVER, since};
@@ -44,6 +45,9 @@ pub(crate) enum BuiltinFunction {
     Compare(BinaryOperator),
     Derivative(Axis, Control),
     MemoryBarrier(Memory),
+    Subgroup(SubgroupOperation),
+    /// On the words of two `uint64_t`s.
+    Wide(BinaryOperator),
     Radians,
     Degrees,
     Sin,
@@ -133,8 +137,8 @@ pub(crate) enum BuiltinFunction {
     EmitVertex,
     EndPrimitive,
     Barrier,
-    Vote,
-    VoteEqual,
+    /// An `int` as the words of a `uint64_t`.
+    SignExtend,
 }
 
 // Slots. `T` is the specification's `genType`; `V` is the same without scalars, and `S` is its scalar.
@@ -151,6 +155,7 @@ const ONE_BOOL: Slot = Slot::new(Shape::Fixed(1), Some(Bool));
 const ONE_INT: Slot = Slot::new(Shape::Fixed(1), Some(Int));
 const ONE_UINT: Slot = Slot::new(Shape::Fixed(1), Some(Uint));
 const UVEC2: Slot = Slot::new(Shape::Fixed(2), Some(Uint));
+const UVEC4: Slot = Slot::new(Shape::Fixed(4), Some(Uint));
 const MATRIX: Slot = Slot::new(Shape::Matrix, None);
 const SQUARE: Slot = Slot::new(Shape::Square, None);
 const TRANSPOSED: Slot = Slot::new(Shape::Transposed, None);
@@ -173,6 +178,7 @@ const REAL: &[ScalarKind] = &[Float, Double];
 const INTEGER: &[ScalarKind] = &[Int, Uint];
 const DISCRETE: &[ScalarKind] = &[Int, Uint, Bool];
 const NUMBER: &[ScalarKind] = &[Float, Int, Uint, Double];
+const BALLOTED: &[ScalarKind] = &[Float, Int, Uint];
 const ANY: &[ScalarKind] = &[Float, Int, Uint, Bool, Double];
 
 const GPU_SHADER4: Availability = since(NEVER, NEVER, &[ExtGpuShader4]);
@@ -194,11 +200,20 @@ const MEMORY_BARRIER: Availability = since(400, 310, &[ArbShaderImageLoadStore, 
 const ATOMICS: Availability = since(430, 310, &[ArbShaderStorageBufferObject, ArbComputeShader]);
 const COUNTER_OPERATIONS: Availability = since(460, NEVER, &[ArbShaderAtomicCounterOps]);
 const VOTE: Availability = since(460, NEVER, &[ArbShaderGroupVote]);
+const ARB_BALLOT: Availability = since(NEVER, NEVER, &[ArbShaderBallot]);
+const ARITHMETIC: Availability = since(NEVER, NEVER, &[KhrSubgroupArithmetic]);
+const BALLOT: Availability = since(NEVER, NEVER, &[KhrSubgroupBallot]);
+const CLUSTERED: Availability = since(NEVER, NEVER, &[KhrSubgroupClustered]);
+const QUAD: Availability = since(NEVER, NEVER, &[KhrSubgroupQuad]);
+const SHUFFLE: Availability = since(NEVER, NEVER, &[KhrSubgroupShuffle]);
+const SHUFFLE_RELATIVE: Availability = since(NEVER, NEVER, &[KhrSubgroupShuffleRelative]);
+const SUBGROUP_VOTE: Availability = since(NEVER, NEVER, &[KhrSubgroupVote]);
 
 const VERTEX: Stages = Stages::of(&[Stage::Vertex]);
 const FRAGMENT: Stages = Stages::of(&[Stage::Fragment]);
 const GEOMETRY_STAGE: Stages = Stages::of(&[Stage::Geometry]);
 const COMPUTE_STAGE: Stages = Stages::of(&[Stage::Compute]);
+const QUAD_STAGES: Stages = Stages::of(&[Stage::Fragment, Stage::Compute]);
 const WORK_GROUP: Stages = Stages::of(&[Stage::TessControl, Stage::Compute]);
 
 macro_rules! signatures {
@@ -406,6 +421,64 @@ signatures! {
     "atomicCounterXor" | "atomicCounterXorARB" => { Atomic[AtomicOperation::Xor](COUNTER, S) -> S for UINT, COUNTER_OPERATIONS; }
     "atomicCounterExchange" | "atomicCounterExchangeARB" => { Atomic[AtomicOperation::Exchange](COUNTER, S) -> S for UINT, COUNTER_OPERATIONS; }
     "atomicCounterCompSwap" | "atomicCounterCompSwapARB" => { Atomic[AtomicOperation::CompareSwap](COUNTER, S, S) -> S for UINT, COUNTER_OPERATIONS; }
-    "anyInvocation" | "anyInvocationARB" | "allInvocations" | "allInvocationsARB" => { Vote(S) -> S for BOOL, VOTE; }
-    "allInvocationsEqual" | "allInvocationsEqualARB" => { VoteEqual(S) -> S for BOOL, VOTE; }
+    "anyInvocation" | "anyInvocationARB" => { Subgroup[Sub::Any](S) -> S for BOOL, VOTE; }
+    "allInvocations" | "allInvocationsARB" => { Subgroup[Sub::All](S) -> S for BOOL, VOTE; }
+    "allInvocationsEqual" | "allInvocationsEqualARB" => { Subgroup[Sub::AllEqual](S) -> S for BOOL, VOTE; }
+    "readInvocationARB" => { Subgroup[Sub::Broadcast](T, ONE_UINT) -> T for BALLOTED, ARB_BALLOT; }
+    "readFirstInvocationARB" => { Subgroup[Sub::BroadcastFirst](T) -> T for BALLOTED, ARB_BALLOT; }
+    "subgroupBarrier" => { Subgroup[Sub::Barrier]() -> VOID for FLOAT, SUBGROUPS; }
+    "subgroupMemoryBarrier" => { MemoryBarrier[Memory::All]() -> VOID for FLOAT, SUBGROUPS; }
+    "subgroupMemoryBarrierBuffer" => { MemoryBarrier[Memory::Buffers]() -> VOID for FLOAT, SUBGROUPS; }
+    "subgroupMemoryBarrierImage" => { MemoryBarrier[Memory::Images]() -> VOID for FLOAT, SUBGROUPS; }
+    "subgroupMemoryBarrierShared" => { MemoryBarrier[Memory::Shared]() -> VOID for FLOAT, SUBGROUPS, COMPUTE_STAGE; }
+    "subgroupElect" => { Subgroup[Sub::Elect]() -> S for BOOL, SUBGROUPS; }
+    "subgroupAll" => { Subgroup[Sub::All](S) -> S for BOOL, SUBGROUP_VOTE; }
+    "subgroupAny" => { Subgroup[Sub::Any](S) -> S for BOOL, SUBGROUP_VOTE; }
+    "subgroupAllEqual" => { Subgroup[Sub::AllEqual](T) -> ONE_BOOL for ANY, SUBGROUP_VOTE; }
+    "subgroupBroadcast" => { Subgroup[Sub::Broadcast](T, ONE_UINT) -> T for ANY, BALLOT; }
+    "subgroupBroadcastFirst" => { Subgroup[Sub::BroadcastFirst](T) -> T for ANY, BALLOT; }
+    "subgroupBallot" => { Subgroup[Sub::Ballot](S) -> UVEC4 for BOOL, BALLOT; }
+    "subgroupInverseBallot" => { Subgroup[Sub::InverseBallot](V4) -> ONE_BOOL for UINT, BALLOT; }
+    "subgroupBallotBitExtract" => { Subgroup[Sub::BallotBitExtract](V4, S) -> ONE_BOOL for UINT, BALLOT; }
+    "subgroupBallotBitCount" => { Subgroup[Sub::BallotBitCount(Reach::Whole)](V4) -> S for UINT, BALLOT; }
+    "subgroupBallotInclusiveBitCount" => { Subgroup[Sub::BallotBitCount(Reach::Inclusive)](V4) -> S for UINT, BALLOT; }
+    "subgroupBallotExclusiveBitCount" => { Subgroup[Sub::BallotBitCount(Reach::Exclusive)](V4) -> S for UINT, BALLOT; }
+    "subgroupBallotFindLSB" => { Subgroup[Sub::BallotFindLsb](V4) -> S for UINT, BALLOT; }
+    "subgroupBallotFindMSB" => { Subgroup[Sub::BallotFindMsb](V4) -> S for UINT, BALLOT; }
+    "subgroupShuffle" => { Subgroup[Sub::Shuffle](T, ONE_UINT) -> T for ANY, SHUFFLE; }
+    "subgroupShuffleXor" => { Subgroup[Sub::ShuffleXor](T, ONE_UINT) -> T for ANY, SHUFFLE; }
+    "subgroupShuffleUp" => { Subgroup[Sub::ShuffleUp](T, ONE_UINT) -> T for ANY, SHUFFLE_RELATIVE; }
+    "subgroupShuffleDown" => { Subgroup[Sub::ShuffleDown](T, ONE_UINT) -> T for ANY, SHUFFLE_RELATIVE; }
+    "subgroupAdd" => { Subgroup[Sub::Combine(Combiner::Add, Reach::Whole)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupMul" => { Subgroup[Sub::Combine(Combiner::Multiply, Reach::Whole)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupMin" => { Subgroup[Sub::Combine(Combiner::Min, Reach::Whole)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupMax" => { Subgroup[Sub::Combine(Combiner::Max, Reach::Whole)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupAnd" => { Subgroup[Sub::Combine(Combiner::And, Reach::Whole)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupOr" => { Subgroup[Sub::Combine(Combiner::Or, Reach::Whole)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupXor" => { Subgroup[Sub::Combine(Combiner::Xor, Reach::Whole)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupInclusiveAdd" => { Subgroup[Sub::Combine(Combiner::Add, Reach::Inclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupInclusiveMul" => { Subgroup[Sub::Combine(Combiner::Multiply, Reach::Inclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupInclusiveMin" => { Subgroup[Sub::Combine(Combiner::Min, Reach::Inclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupInclusiveMax" => { Subgroup[Sub::Combine(Combiner::Max, Reach::Inclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupInclusiveAnd" => { Subgroup[Sub::Combine(Combiner::And, Reach::Inclusive)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupInclusiveOr" => { Subgroup[Sub::Combine(Combiner::Or, Reach::Inclusive)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupInclusiveXor" => { Subgroup[Sub::Combine(Combiner::Xor, Reach::Inclusive)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupExclusiveAdd" => { Subgroup[Sub::Combine(Combiner::Add, Reach::Exclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupExclusiveMul" => { Subgroup[Sub::Combine(Combiner::Multiply, Reach::Exclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupExclusiveMin" => { Subgroup[Sub::Combine(Combiner::Min, Reach::Exclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupExclusiveMax" => { Subgroup[Sub::Combine(Combiner::Max, Reach::Exclusive)](T) -> T for NUMBER, ARITHMETIC; }
+    "subgroupExclusiveAnd" => { Subgroup[Sub::Combine(Combiner::And, Reach::Exclusive)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupExclusiveOr" => { Subgroup[Sub::Combine(Combiner::Or, Reach::Exclusive)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupExclusiveXor" => { Subgroup[Sub::Combine(Combiner::Xor, Reach::Exclusive)](T) -> T for DISCRETE, ARITHMETIC; }
+    "subgroupClusteredAdd" => { Subgroup[Sub::Combine(Combiner::Add, Reach::Cluster)](T, ONE_UINT) -> T for NUMBER, CLUSTERED; }
+    "subgroupClusteredMul" => { Subgroup[Sub::Combine(Combiner::Multiply, Reach::Cluster)](T, ONE_UINT) -> T for NUMBER, CLUSTERED; }
+    "subgroupClusteredMin" => { Subgroup[Sub::Combine(Combiner::Min, Reach::Cluster)](T, ONE_UINT) -> T for NUMBER, CLUSTERED; }
+    "subgroupClusteredMax" => { Subgroup[Sub::Combine(Combiner::Max, Reach::Cluster)](T, ONE_UINT) -> T for NUMBER, CLUSTERED; }
+    "subgroupClusteredAnd" => { Subgroup[Sub::Combine(Combiner::And, Reach::Cluster)](T, ONE_UINT) -> T for DISCRETE, CLUSTERED; }
+    "subgroupClusteredOr" => { Subgroup[Sub::Combine(Combiner::Or, Reach::Cluster)](T, ONE_UINT) -> T for DISCRETE, CLUSTERED; }
+    "subgroupClusteredXor" => { Subgroup[Sub::Combine(Combiner::Xor, Reach::Cluster)](T, ONE_UINT) -> T for DISCRETE, CLUSTERED; }
+    "subgroupQuadBroadcast" => { Subgroup[Sub::QuadBroadcast](T, ONE_UINT) -> T for ANY, QUAD, QUAD_STAGES; }
+    "subgroupQuadSwapHorizontal" => { Subgroup[Sub::QuadSwap(Swap::Horizontal)](T) -> T for ANY, QUAD, QUAD_STAGES; }
+    "subgroupQuadSwapVertical" => { Subgroup[Sub::QuadSwap(Swap::Vertical)](T) -> T for ANY, QUAD, QUAD_STAGES; }
+    "subgroupQuadSwapDiagonal" => { Subgroup[Sub::QuadSwap(Swap::Diagonal)](T) -> T for ANY, QUAD, QUAD_STAGES; }
 }

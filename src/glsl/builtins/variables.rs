@@ -127,7 +127,13 @@ const LIGHT_PRODUCTS: StructDescription =
 const FOG: StructDescription =
     ("gl_FogParameters", &[("color", VEC4), ("density", FLOAT), ("start", FLOAT), ("end", FLOAT), ("scale", FLOAT)]);
 
+pub(crate) const WORDS: Type = Type::Vector(ScalarKind::Uint, 2);
+pub(crate) const WIDE: StructDescription = ("uint64_t", &[("gl_Words", WORDS)]);
+
 pub(crate) fn struct_named(name: &str) -> Option<(StructDescription, Availability)> {
+    if name == WIDE.0 {
+        return Some((WIDE, feature::WIDE_INTEGERS));
+    }
     let all = [DEPTH_RANGE, POINT, MATERIAL, LIGHT_SOURCE, LIGHT_MODEL, LIGHT_MODEL_PRODUCTS, LIGHT_PRODUCTS, FOG];
     let found = all.into_iter().find(|description| description.0 == name)?;
     Some((found, if name == DEPTH_RANGE.0 { feature::ALWAYS } else { feature::FIXED_FUNCTION }))
@@ -180,7 +186,7 @@ pub(crate) fn variable(name: &str, stage: Stage) -> Option<VariableDescription> 
         Stage::Fragment => fragment(name),
         Stage::Compute => compute(name),
     };
-    own.or_else(|| state(name))
+    own.or_else(|| state(name)).or_else(|| subgroup(name, stage))
 }
 
 fn input(builtin: BuiltIn, ty: Type, needs: Availability) -> VariableDescription {
@@ -296,6 +302,32 @@ fn compute(name: &str) -> Option<VariableDescription> {
         "gl_LocalInvocationIndex" => input(BuiltIn::LocalInvocationIndex, Type::UINT, feature::ALWAYS),
         _ => return None,
     })
+}
+
+/// A subgroup's masks, by the middle of their names.
+pub(crate) const MASKS: [(&str, BuiltIn); 5] = [
+    ("Eq", BuiltIn::SubgroupEqMask),
+    ("Ge", BuiltIn::SubgroupGeMask),
+    ("Gt", BuiltIn::SubgroupGtMask),
+    ("Le", BuiltIn::SubgroupLeMask),
+    ("Lt", BuiltIn::SubgroupLtMask),
+];
+
+fn subgroup(name: &str, stage: Stage) -> Option<VariableDescription> {
+    let needs = if name.ends_with("ARB") { since(NEVER, NEVER, &[ArbShaderBallot]) } else { feature::SUBGROUPS };
+    let builtin = match name {
+        "gl_SubgroupSize" | "gl_SubGroupSizeARB" => BuiltIn::SubgroupSize,
+        "gl_SubgroupInvocationID" | "gl_SubGroupInvocationARB" => BuiltIn::SubgroupLocalInvocationId,
+        "gl_SubgroupID" if stage == Stage::Compute => BuiltIn::SubgroupId,
+        "gl_NumSubgroups" if stage == Stage::Compute => BuiltIn::NumSubgroups,
+        _ => {
+            let relation = name.strip_prefix("gl_Subgroup")?.strip_suffix("Mask")?;
+            let &(_, mask) = MASKS.iter().find(|row| row.0 == relation)?;
+            let needs = since(NEVER, NEVER, &[KhrSubgroupBallot, ArbShaderBallot]);
+            return Some(input(mask, Type::Vector(ScalarKind::Uint, 4), needs));
+        }
+    };
+    Some(input(builtin, Type::UINT, needs))
 }
 
 /// Not GLSL's: the height that turns `gl_FragCoord` over for `origin_upper_left`.

@@ -10,6 +10,7 @@ use super::scope::{Entity, Meaning};
 use crate::Stage;
 use crate::arena::{Id, List};
 use crate::glsl::builtins::signature::{Passing, Signature};
+use crate::glsl::builtins::subgroups::{Reach, SubgroupOperation as Sub};
 use crate::glsl::builtins::textures::{Role, TextureFunction, TextureOperation, TextureSignature};
 use crate::glsl::builtins::{AtomicOperation, BuiltinFunction, TextureCall};
 use crate::glsl::fold;
@@ -45,6 +46,10 @@ impl Checker<'_> {
             arguments.push(argument);
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        if let Some(value) = name.and_then(|name| self.wide_call(name, &arguments)) {
+            self.note_local_arguments(&locals, None);
+            return value;
+        }
         let callee = name
             .filter(|_| constructed.is_none() && !types.contains(&Type::Error))
             .and_then(|name| self.resolve_visible(name, &types));
@@ -167,7 +172,7 @@ impl Checker<'_> {
         arguments: &mut [Id<Expression>],
     ) -> Id<Expression> {
         use BuiltinFunction as F;
-        let (function, at) = (signature.function, name.at);
+        let (mut function, at) = (signature.function, name.at);
         if function == F::Select && parameters[2].rows() < result.rows() {
             self.lenient(Leniency::ScalarSelector, at, "a `mix` of vectors needs a `bool` for each component");
         } else {
@@ -191,13 +196,18 @@ impl Checker<'_> {
         match function {
             F::FixedTransform => return self.fixed_transform(at),
             F::Barrier if self.stage == Stage::TessControl => self.check_patch_barrier(at),
+            F::Subgroup(operation) => function = F::Subgroup(self.checked_subgroup_operation(operation, arguments, at)),
             _ => {}
         }
         if result == Type::Void && traits.is_empty() || matches!(function, F::Atomic(_)) {
             self.function.has_effects = true;
             traits = Traits::all();
         }
-        if let Some(scalars) = self.operands(arguments).and_then(|operands| fold::builtin(function, result, &operands))
+        if matches!(function, F::Subgroup(_)) {
+            // Its result depends on which invocations evaluate it.
+            traits |= Traits::GUARDED;
+        } else if let Some(scalars) =
+            self.operands(arguments).and_then(|operands| fold::builtin(function, result, &operands))
         {
             // `inverse` and `determinant` combine each scalar with every other.
             let width = arguments.first().map_or(0, |&first| self.module.types.components(self.type_of(first)));
@@ -206,6 +216,22 @@ impl Checker<'_> {
         }
         let list = self.module.arguments.extend(arguments.iter().copied());
         self.add(ExpressionKind::Builtin(function, list), result, traits | self.traits_of(arguments))
+    }
+
+    fn checked_subgroup_operation(&mut self, operation: Sub, arguments: &[Id<Expression>], at: Position) -> Sub {
+        let constant = arguments.get(1).and_then(|&second| self.module.scalar(second));
+        match operation {
+            // SPIR-V 1.3 broadcasts only from a constant lane.
+            Sub::Broadcast if constant.is_none() => return Sub::Shuffle,
+            Sub::QuadBroadcast if constant.is_none_or(|lane| lane > 3) => {
+                self.error(at, "the lane of a quad must be a constant from 0 to 3");
+            }
+            Sub::Combine(_, Reach::Cluster) if !constant.is_some_and(u32::is_power_of_two) => {
+                self.error(at, "the size of a cluster must be a constant power of two");
+            }
+            _ => {}
+        }
+        operation
     }
 
     fn storage_of(&self, expression: Id<Expression>) -> Storage {

@@ -11,6 +11,9 @@ use crate::limits;
 
 impl Checker<'_> {
     pub(super) fn constructor(&mut self, ty: Type, arguments: &mut [Id<Expression>], at: Position) -> Id<Expression> {
+        if let Some(value) = self.wide_constructor(ty, arguments, at) {
+            return value;
+        }
         match ty {
             Type::Error => self.poison(),
             _ if arguments.is_empty() => self.refuse(at, "a constructor needs arguments"),
@@ -55,7 +58,7 @@ impl Checker<'_> {
     }
 
     /// A value from exactly its elements, columns or members. An array takes any missing size from them.
-    fn aggregate(&mut self, mut ty: Type, parts: &mut [Id<Expression>], at: Position) -> Id<Expression> {
+    pub(super) fn aggregate(&mut self, mut ty: Type, parts: &mut [Id<Expression>], at: Position) -> Id<Expression> {
         if parts.len() > limits::COMPOSITE_PARTS {
             return self.refuse(at, format_args!("a constructor takes at most {} arguments", limits::COMPOSITE_PARTS));
         }

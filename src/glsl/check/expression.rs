@@ -55,6 +55,7 @@ impl Checker<'_> {
     fn compound(&mut self, kind: syntax::ExpressionKind, at: Position) -> Id<Expression> {
         use syntax::ExpressionKind as Kind;
         match kind {
+            Kind::WideLiteral(words) => self.wide_literal(words, at),
             Kind::Unary(operator, operand) => self.unary(operator, operand, at),
             Kind::Assign(operator, target, value) => self.assign(operator, target, value, at),
             Kind::Conditional(condition, accept, reject) => self.conditional(condition, accept, reject, at),
@@ -132,6 +133,9 @@ impl Checker<'_> {
             }
             Some(_) => self.refuse(name.at, format!("`{}` is not a variable", self.text(name.symbol))),
             None => {
+                if let Some(mask) = self.wide_variable(name) {
+                    return mask;
+                }
                 self.report_unknown(name, "is not declared");
                 // One error for the name is enough.
                 let stand_in = self.new_local(Type::Error, Default::default());
@@ -170,6 +174,9 @@ impl Checker<'_> {
     fn convert(&mut self, value: Id<Expression>, from: Type, to: Type, at: Position) -> Id<Expression> {
         if from == Type::Error || to == Type::Error {
             return self.poison();
+        }
+        if self.is_wide(to) && matches!(from, Type::INT | Type::UINT) {
+            return self.widened(value, at);
         }
         let Some(needs) = type_conversion(from, to) else {
             return self.refuse(at, format!("expected a `{}`, found a `{}`", self.show(to), self.show(from)));

@@ -20,6 +20,7 @@ mod statement;
 mod type_name;
 mod unassigned;
 mod variable;
+mod wide;
 
 use std::fmt::Display;
 
@@ -148,6 +149,9 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         }
     }
     checker.check_color_outputs();
+    if checker.language.offers(super::language::feature::WIDE_INTEGERS) {
+        checker.refuse_wide_interfaces();
+    }
     for (_, at) in checker.write_only_reads {
         checker.report.error(at, "this member of a buffer is `writeonly`");
     }

@@ -17,6 +17,8 @@ pub(crate) fn builtin(function: F, result: Type, arguments: &[Operand<'_>]) -> O
     let lanes = 0..usize::from(result.rows());
     match function {
         F::Compare(operator) => Some(by_component(operator, first, arguments[1])),
+        F::Wide(operator) => super::wide::binary(operator, first, arguments[1]),
+        F::SignExtend => Some(super::wide::words(i64::from(first.bits[0].cast_signed()).cast_unsigned())),
         F::MatrixCompMult => Some(by_component(BinaryOperator::Multiply, first, arguments[1])),
         F::OuterProduct => Some(matrix::outer_product(first, arguments[1])),
         F::Transpose => Some(matrix::transpose(first)),

@@ -2,6 +2,7 @@
 
 mod functions;
 mod matrix;
+mod wide;
 
 use smallvec::SmallVec;
 

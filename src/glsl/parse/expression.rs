@@ -188,7 +188,10 @@ impl Parser<'_> {
                 self.report.require(self.language, feature::DOUBLES, at, "the suffix `lf`");
                 (ScalarKind::Double, value.to_bits().into())
             }
-            Some(Number::Wide) => {
+            Some(Number::Wide(value)) if self.language.offers(feature::WIDE_INTEGERS) => {
+                return Ok(ExpressionKind::WideLiteral([value as u32, (value >> 32) as u32]));
+            }
+            Some(Number::Wide(_) | Number::SignedWide) => {
                 self.report.error(at, "64-bit integers are not supported");
                 return Err(Failed);
             }

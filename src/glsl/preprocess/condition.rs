@@ -196,7 +196,7 @@ impl Evaluator<'_> {
                 self.report.lenient(Leniency::LooseCondition, token.at, "a directive's expression takes only integers");
                 Some(Value::Real(value.into()))
             }
-            Some(Number::Wide) | None => self.fail(token.at, "this is not a valid integer"),
+            Some(Number::Wide(_) | Number::SignedWide) | None => self.fail(token.at, "this is not a valid integer"),
         }
     }
 }

@@ -7,7 +7,7 @@ use spirv::BuiltIn;
 
 use super::Target;
 use crate::TranslateOptions;
-use crate::device::{EsExtensions, EsslVersion, VulkanFeatures};
+use crate::device::{EsExtensions, EsslVersion, Subgroups, VulkanFeatures};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::link::{Linked, LinkedStage};
 
@@ -77,6 +77,7 @@ pub(in crate::lower) struct Features {
     /// `bitCount`, `frexp` and the others that have a polyfill.
     pub bit_functions: bool,
     pub memory_barriers: bool,
+    pub subgroups: Subgroups,
 }
 
 impl Features {
@@ -133,6 +134,7 @@ impl Features {
             derivative_control: vulkan,
             bit_functions: since(EsslVersion::V310),
             memory_barriers: since(EsslVersion::V310),
+            subgroups: if vulkan { device.subgroups } else { Subgroups::default() },
         }
     }
 }

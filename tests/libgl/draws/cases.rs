@@ -34,6 +34,13 @@ fn all_pass(folder: &str, host: Host) {
 }
 
 #[test]
+fn subgroup_operations_give_the_right_values() {
+    for phone in [Phone::Adreno610, Phone::MaliG52, Phone::PowerVrGe8320] {
+        all_pass("tests/libgl/cases/subgroups", Host::ProfileOf(phone));
+    }
+}
+
+#[test]
 fn valid_shaders_give_the_right_values() {
     all_pass("tests/libgl/cases", Host::Whole);
 }

@@ -11,6 +11,7 @@ mod output;
 mod preprocessor;
 mod reflection;
 mod source_bytes;
+mod subgroups;
 
 use glslate::{CompileOptions, Dialect, LinkError, LinkOptions, Program, Shader, Stage, TranslateOptions};
 
