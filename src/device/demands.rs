@@ -24,7 +24,6 @@ pub(super) fn add(program: &Linked, spendings: &mut [Spending]) {
             |slot: &Slot| read.as_ref().map_or(program.is_separable, |read| read.contains(slot.name.as_str()));
         outputs(stage, is_read, spending);
         captures(program, stage, spending);
-        work_group(stage, spending);
         if let Some((next, spending)) = &mut next
             && (stage.module.stage, next.module.stage) == (Stage::Vertex, Stage::Fragment)
         {
@@ -82,12 +81,4 @@ fn captures(program: &Linked, stage: &LinkedStage, spending: &mut Spending) {
             spending.add(Limit::InterleavedCaptureComponents, components, spender);
         }
     }
-}
-
-fn work_group(stage: &LinkedStage, spending: &mut Spending) {
-    let Some([width, height, depth]) = stage.module.layout.local_size.map(|size| size.map(u64::from)) else { return };
-    spending.add(Limit::GroupWidth, width, Spender::Layout("local_size_x"));
-    spending.add(Limit::GroupHeight, height, Spender::Layout("local_size_y"));
-    spending.add(Limit::GroupDepth, depth, Spender::Layout("local_size_z"));
-    spending.add(Limit::GroupInvocations, width * height * depth, Spender::Layout("local_size"));
 }

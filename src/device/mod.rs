@@ -11,6 +11,7 @@ mod quirks;
 mod subgroups;
 mod vulkan;
 mod vulkan_phones;
+mod work_groups;
 
 pub use quirks::Quirk;
 pub use vulkan_phones::VulkanProfile;
@@ -20,6 +21,7 @@ pub(crate) use extensions::EsExtensions;
 pub(crate) use limits::Limit;
 pub(crate) use subgroups::{EMULATED_SUBGROUP_SIZE, SubgroupFeatures, Subgroups};
 pub(crate) use vulkan::VulkanFeatures;
+pub(crate) use work_groups::GroupLimits;
 
 use self::gl_limits::{GlLimit, Limits, Query};
 use self::profiles::{PROFILES, VENDORS};
@@ -57,6 +59,7 @@ pub struct Device {
     pub(crate) point_size_after_vertex_stage: bool,
     pub(crate) vulkan: VulkanFeatures,
     pub(crate) subgroups: Subgroups,
+    pub(crate) vulkan_groups: GroupLimits,
     /// By stage: Vulkan's limits on the locations of its inputs and of its outputs.
     pub(crate) vulkan_locations: [[u32; 2]; Stage::ALL.len()],
 }
@@ -140,6 +143,7 @@ impl Device {
         self.limits.lower(|limit| other.limits.get(limit));
         self.vulkan &= other.vulkan;
         self.subgroups = self.subgroups.narrowed_to(other.subgroups);
+        self.vulkan_groups = self.vulkan_groups.narrowed_to(other.vulkan_groups);
         self.point_size_after_vertex_stage &= self.vulkan.contains(VulkanFeatures::LATE_POINT_SIZE);
         self.max_push_constant_bytes = self.max_push_constant_bytes.min(other.max_push_constant_bytes);
         let locations = self.vulkan_locations.as_flattened_mut().iter_mut();
@@ -220,6 +224,7 @@ impl Default for Device {
             point_size_after_vertex_stage: false,
             vulkan: VulkanFeatures::all(),
             subgroups: Subgroups::default(),
+            vulkan_groups: GroupLimits::NONE,
             vulkan_locations: [[u32::MAX; 2]; Stage::ALL.len()],
         }
     }

@@ -12,6 +12,9 @@ const ALL: &[Phone] = &[Adreno610, Adreno740, MaliG52, MaliG610, MaliG715, Power
 const MALIS: &[Phone] = &[MaliG52, MaliG610, MaliG715];
 const WITHOUT_EXTENSIONS: &[Phone] = &[Adreno610, PowerVrGe8320];
 
+const GROUP_INVOCATIONS: [u32; 6] = [1024, 1024, 384, 1024, 1024, 512];
+const SHARED_BYTES: [u32; 6] = [16384, 32768, 32768, 32768, 32768, 16384];
+
 /// Each feature that glslate looks at and some phone lacks, by Vulkan's name, with those phones.
 const LACKING: &[(&str, &[Phone])] = &[
     ("bresenhamLines", &[PowerVrGe8320]),
@@ -98,6 +101,8 @@ impl VulkanProfile {
         device.vulkan_locations[Stage::Fragment as usize] = [fragment, 8];
         device.vulkan_locations[Stage::Geometry as usize][0] = geometry;
         device.subgroups = self.subgroups();
+        device.vulkan_groups.invocations = self.least(GROUP_INVOCATIONS);
+        device.vulkan_groups.shared_bytes = self.least(SHARED_BYTES);
         device.max_push_constant_bytes = self.push_constant_bytes();
         let lacking = LACKING.iter().filter(|row| self.has_any(row.1));
         lacking.fold(device, |device, row| device.without_vulkan_feature(row.0))
@@ -115,8 +120,8 @@ impl VulkanProfile {
         lower(&mut limits.max_per_stage_descriptor_storage_buffers, [MANY, MANY, 35, MANY, MANY, 64]);
         lower(&mut limits.max_descriptor_set_uniform_buffers_dynamic, [32, 32, 32, 32, 32, 8]);
         lower(&mut limits.max_fragment_combined_output_resources, [72, MANY, 64, MANY, MANY, 8]);
-        lower(&mut limits.max_compute_work_group_invocations, [1024, 1024, 384, 1024, 1024, 512]);
-        lower(&mut limits.max_compute_shared_memory_size, [16384, 32768, 32768, 32768, 32768, 16384]);
+        lower(&mut limits.max_compute_work_group_invocations, GROUP_INVOCATIONS);
+        lower(&mut limits.max_compute_shared_memory_size, SHARED_BYTES);
         lower(&mut limits.max_image_dimension2_d, [16384, 16384, 16384, 32768, 65536, 4096]);
         lower(&mut limits.max_framebuffer_layers, [2048, 2048, 256, 256, 256, 2048]);
         lower(&mut limits.max_texel_buffer_elements, [1 << 27, 1 << 27, 1 << 28, 1 << 28, 1 << 28, 65536]);

@@ -16,6 +16,8 @@ pub enum OwnResource {
     CaptureBuffer(u32),
     /// The storage buffer of [records](super::Record).
     Records,
+    /// The storage buffer that holds shared variables.
+    SharedMemory,
 }
 
 /// A descriptor of set 0 that stands for nothing in the program's reflection.

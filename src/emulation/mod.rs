@@ -25,6 +25,12 @@ pub use uniforms::{DepthClamp, LevelRange, OwnUniform};
 pub use crate::reflect::texel_format::{Number, TexelFormat};
 use crate::reflect::{Reflection, Uniform, UniformStorage};
 
+/// The most shared memory that a compute shader can have with [`Emulation::moves_shared_memory`].
+pub const MOST_SHARED_BYTES: u32 = 64 << 10;
+
+/// What comes before the slices in the buffer for shared variables. It starts with the dispatch's three counts.
+pub const SHARED_HEADER_BYTES: u32 = 16;
+
 /// All that one variant of a program emulates. The default is nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -61,7 +67,11 @@ pub struct Emulation {
     /// In ESSL, the location of an `ivec2` attribute that holds `gl_BaseVertex` and `gl_BaseInstance` in place of
     /// uniforms, so that they can come from an indirect command.
     pub bases_location: Option<u32>,
-    /// In ESSL, the binding point of the storage block that turns and counting use.
+    /// Shared variables that the device has no room for may lie in a buffer. If
+    /// [`Facts::shared_slice_bytes`](crate::Facts::shared_slice_bytes) says that some do, the driver binds that, and
+    /// dispatches one row of groups, no longer than the buffer has slices.
+    pub moves_shared_memory: bool,
+    /// In ESSL, the binding point of the storage block that turns, counting and shared variables use.
     pub storage_binding: u32,
     /// In SPIR-V, 1D samplers and images, and arrays of them, are 2D ones of height 1. In ESSL they always are.
     pub one_d_as_2d: bool,

@@ -58,10 +58,14 @@ impl Memory {
                 repeated(self.vector(scalar, columns), rows.into())
             }
             Type::Matrix { scalar, columns, rows } => repeated(self.vector(scalar, rows), columns.into()),
-            Type::Struct(id) => self.lay_out(types, &types[id].members, |_| {}),
+            Type::Struct(id) => self.struct_extent(types, &types[id].members),
             // A sampler among a struct's data leaves one unused word.
             _ => self.vector(ty.kind().unwrap_or(ScalarKind::Uint), ty.rows()),
         }
+    }
+
+    pub fn struct_extent(self, types: &Types, members: &[Member]) -> Extent {
+        self.lay_out(types, members, |_| {})
     }
 
     fn lay_out(self, types: &Types, members: &[Member], mut place: impl FnMut(u32)) -> Extent {

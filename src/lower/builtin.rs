@@ -291,9 +291,15 @@ impl Lowerer<'_> {
         self.load_pointer(count)
     }
 
+    fn shared_storage(&self) -> MemorySemantics {
+        let buffers =
+            if self.group.moves_shared_memory() { MemorySemantics::UNIFORM_MEMORY } else { MemorySemantics::empty() };
+        MemorySemantics::WORKGROUP_MEMORY | buffers
+    }
+
     pub(super) fn barrier(&mut self) -> Option<Value> {
         let (memory, semantics) = match self.module.stage {
-            Stage::Compute => (Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY),
+            Stage::Compute => (Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | self.shared_storage()),
             _ => (Scope::Invocation, MemorySemantics::empty()),
         };
         let operands = [Scope::Workgroup as u32, memory as u32, semantics.bits()].map(|word| self.word(word));
@@ -308,7 +314,7 @@ impl Lowerer<'_> {
             Memory::Images if !self.state.emulation.buffer_images.is_empty() => (Scope::Device, everything),
             Memory::Buffers => (Scope::Device, MemorySemantics::UNIFORM_MEMORY),
             Memory::Images => (Scope::Device, MemorySemantics::IMAGE_MEMORY),
-            Memory::Shared => (Scope::Device, MemorySemantics::WORKGROUP_MEMORY),
+            Memory::Shared => (Scope::Device, self.shared_storage()),
             Memory::Group => (Scope::Workgroup, everything),
         };
         let operands = [scope as u32, (storage | MemorySemantics::ACQUIRE_RELEASE).bits()].map(|word| self.word(word));

@@ -32,6 +32,9 @@ impl Lowerer<'_> {
         // After all code has been made, since it counts that code.
         self.inlined_size(self.private_scalars);
 
+        // Last, since it makes all of the above a function that a new `main` calls.
+        self.play_work_groups();
+
         self.describe_stage();
         self.add_entry_point();
     }

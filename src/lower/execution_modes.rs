@@ -35,7 +35,7 @@ impl Lowerer<'_> {
             Stage::TessEvaluation => self.tessellation_modes(),
             Stage::Geometry => self.geometry_modes(),
             Stage::Fragment => self.fragment_modes(),
-            Stage::Compute => self.mode(ExecutionMode::LocalSize, &reflection.local_size.unwrap_or([1; 3])),
+            Stage::Compute => self.mode(ExecutionMode::LocalSize, &self.group.size()),
         }
         if !self.stage.captures.is_empty() && self.target.conventions.captures_by_decoration {
             self.patch.require(Capability::TransformFeedback);

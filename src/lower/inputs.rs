@@ -81,6 +81,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn system_input(&mut self, builtin: BuiltIn, ty: Type) -> Place {
+        if let Some(played) = self.played_input(builtin) {
+            return Place::new(Base::Value(played.0), ty);
+        }
         let layout = self.module.layout.frag_coord.unwrap_or_default();
         if let Some(emulated) = self.subgroup_input(builtin) {
             return Place::new(Base::Value(emulated.0), ty);

@@ -24,6 +24,10 @@ fn has_branches(block: &Block) -> bool {
     block.iter().any(|statement| matches!(statement, Naga::If { .. } | Naga::Switch { .. } | Naga::Loop { .. }))
 }
 
+fn has_calls(block: &Block) -> bool {
+    block.iter().any(|statement| matches!(statement, Naga::Call { .. }))
+}
+
 impl Lowerer<'_> {
     pub(super) fn test_first_loop(
         &mut self,
@@ -54,13 +58,18 @@ impl Lowerer<'_> {
     /// A loop in which `visit` gets each index of `array`.
     pub(super) fn for_each_index(&mut self, array: Type, visit: impl FnOnce(&mut Self, Index)) {
         let len = self.types.part_count(array).unwrap_or(0);
+        self.count_to(len, |lowerer, index| visit(lowerer, Index::Computed(index, Type::INT)));
+    }
+
+    /// A loop in which `visit` gets each `int` below `len`.
+    pub(super) fn count_to(&mut self, len: u32, visit: impl FnOnce(&mut Self, Value)) {
         let [first, step, end] = [0, 1, len].map(|value| self.small(Type::INT, value));
         let counter = self.variable_with((first, Type::INT));
         let round = |lowerer: &mut Self| {
             let index = lowerer.load_pointer(counter);
             let goes_on = lowerer.naga_binary(BinaryOperator::Less, index, end);
             lowerer.break_unless(goes_on);
-            let index = Index::Computed(lowerer.load_pointer(counter), Type::INT);
+            let index = lowerer.load_pointer(counter);
             visit(lowerer, index);
         };
         self.repeat(round, |lowerer| {
@@ -86,7 +95,9 @@ impl Lowerer<'_> {
         let mut continuing = self.block(|lowerer| break_if = between(lowerer));
         let is_long = self.builder.function.expressions.len() - start > MOST_REPEATED;
         let needs_simple_step = self.target.workarounds.simple_loop_steps;
-        if needs_simple_step && (continues && is_long || has_branches(&continuing)) {
+        // A function cannot return from a continuing block, as it must at a barrier of a folded group.
+        let may_wait = self.group.is_folded() && (has_branches(&continuing) || has_calls(&continuing));
+        if may_wait || needs_simple_step && (continues && is_long || has_branches(&continuing)) {
             let step = Step { block: std::mem::take(&mut continuing), break_if: break_if.take() };
             body.splice(..0, self.before_later_rounds(step));
         } else if needs_simple_step && self.stores_to_a_part(&continuing) {

@@ -44,6 +44,7 @@ mod texture;
 mod texture_query;
 mod types;
 mod wide;
+mod work_group;
 mod zero;
 
 use std::cell::OnceCell;
@@ -74,6 +75,7 @@ use self::resources::Resources;
 use self::stub::StubKey;
 use self::target::TargetProperties;
 use self::types::NagaTypes;
+use self::work_group::WorkGroup;
 use crate::arena::Table;
 use crate::emulation::{OwnResource, OwnUniform, Shortfall};
 use crate::essl_templates::clipper::{Clipper, Varying};
@@ -124,6 +126,7 @@ pub(crate) struct StageFacts {
     /// How many branches and loops it has.
     pub branches: u32,
     pub functions: u32,
+    pub shared_slice_bytes: u32,
 }
 
 /// The result of a naga expression.
@@ -138,6 +141,7 @@ struct Lowerer<'a> {
     device: &'a Device,
     state: &'a GlState,
     plan: Plan,
+    group: WorkGroup,
     ir: naga::Module,
     patch: Patch,
     /// The function being built. Lowering a callee sets it aside.
@@ -196,6 +200,7 @@ pub(crate) fn lower(
         device: &options.device,
         state: &options.gl_state,
         plan,
+        group: WorkGroup::new(stage, target.group_limits),
         ir: naga::Module::default(),
         patch: Patch::default(),
         builder: Builder::default(),

@@ -160,7 +160,7 @@ impl Lowerer<'_> {
         match self.module.globals[id].storage {
             Storage::In => Place { is_read_only: true, ..self.input_place(id) },
             Storage::Uniform | Storage::Buffer => self.resource_place(id),
-            _ => self.variable_place(id, Self::private_variable),
+            _ => self.moved_place(id).unwrap_or_else(|| self.variable_place(id, Self::private_variable)),
         }
     }
 

@@ -111,8 +111,8 @@ impl Lowerer<'_> {
         let binding = self.program.binding_count
             + match resource {
                 OwnResource::DestinationCopy(draw_buffer) => draw_buffer,
-                // No module has both.
-                OwnResource::Turns | OwnResource::Records => limits::DRAW_BUFFERS,
+                // No module has two of these.
+                OwnResource::Turns | OwnResource::Records | OwnResource::SharedMemory => limits::DRAW_BUFFERS,
                 OwnResource::CaptureBuffer(buffer) => limits::DRAW_BUFFERS + 1 + buffer,
             };
         self.resources.own.push((resource, binding));

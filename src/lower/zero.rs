@@ -50,6 +50,7 @@ impl Lowerer<'_> {
         let globals = std::mem::take(&mut self.large_globals);
         let zeroing = self.block(|lowerer| {
             for (variable, ty) in globals {
+                lowerer.patch.globals[variable.index()].is_initialized = false;
                 let pointer = lowerer.leaf(Leaf::Global(variable));
                 lowerer.store_zero(&Place::new(Base::Pointer(pointer), ty));
             }

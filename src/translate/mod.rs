@@ -27,7 +27,7 @@ pub struct Spirv {
     pub non_indexed_vertex: Option<Vec<u32>>,
     /// The size of the block of loose uniforms, with those that [`GlState`](crate::GlState) adds; 0 if no stage has it.
     pub loose_bytes: u32,
-    /// The size of a compute shader's `shared` variables.
+    /// The size of a compute shader's `shared` variables, but for those that lie in a buffer.
     pub shared_bytes: u32,
     /// The block that is in push constants, and so has no descriptor.
     pub push_constants: Option<PushConstantBlock>,
@@ -188,6 +188,7 @@ impl LoweredForEssl<'_> {
             moved_stores: self.moved_stores,
             nesting: largest.nesting,
             operations: largest.operations,
+            shared_slice_bytes: self.stages.iter().map(|(_, lowered)| lowered.facts.shared_slice_bytes).sum(),
         }
     }
 }

@@ -3,8 +3,7 @@
 use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::device::VulkanFeatures;
-use crate::device::{SubgroupFeatures, Subgroups};
+use crate::device::{GroupLimits, SubgroupFeatures, Subgroups, VulkanFeatures};
 use crate::{Device, Stage};
 
 /// Reads the features and limits that bear on translation. A program that needs a missing feature is then refused
@@ -72,6 +71,11 @@ pub unsafe fn read_device(instance: &ash::Instance, physical: vk::PhysicalDevice
             [limits.max_fragment_input_components / 4, limits.max_fragment_output_attachments],
             [0, 0],
         ],
+        vulkan_groups: GroupLimits {
+            invocations: limits.max_compute_work_group_invocations,
+            sides: limits.max_compute_work_group_size,
+            shared_bytes: limits.max_compute_shared_memory_size,
+        },
         max_push_constant_bytes: limits.max_push_constants_size,
         point_size_after_vertex_stage: vulkan.contains(VulkanFeatures::LATE_POINT_SIZE),
         vulkan,

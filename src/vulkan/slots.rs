@@ -57,6 +57,8 @@ pub enum Source {
     BufferImage(u32),
     /// The buffer at this binding point of transform feedback.
     CaptureBuffer(u32),
+    /// The buffer that holds shared variables.
+    SharedMemory,
 }
 
 const STORAGE: [vk::DescriptorType; 3] =
@@ -121,6 +123,7 @@ pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
                 (vk::DescriptorType::COMBINED_IMAGE_SAMPLER, Source::DestinationCopy(draw_buffer))
             }
             OwnResource::Turns | OwnResource::Records => (vk::DescriptorType::STORAGE_BUFFER, Source::EmulationBlock),
+            OwnResource::SharedMemory => (vk::DescriptorType::STORAGE_BUFFER, Source::SharedMemory),
             OwnResource::CaptureBuffer(buffer) => (vk::DescriptorType::STORAGE_BUFFER, Source::CaptureBuffer(buffer)),
         };
         add(Descriptor { binding: own.binding, element: 0 }, ty, own.stages, source);

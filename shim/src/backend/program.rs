@@ -47,6 +47,8 @@ pub struct ProgramInfo {
     pub destinations: Vec<u32>,
     pub has_flat_varyings: bool,
     pub shortfall: Option<Shortfall>,
+    /// What a work group takes of the buffer for shared variables; 0 if it has none.
+    pub shared_slice_bytes: u32,
     pub moved_stores: Option<MovedStores>,
     /// Those of the [`early_storage`] that it reads through samplers.
     pub sampled_storage: Vec<(SampledStorage, u32)>,

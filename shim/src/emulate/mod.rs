@@ -32,6 +32,7 @@ pub struct Renderer {
     unsent: Dirty,
     scratch: image::ScratchTextures,
     streams: draw::Streams,
+    shared_memory: draw::SharedMemory,
     buffer_copies: texture::BufferCopies,
     storage_textures: texture::StorageTextures,
     /// Of the last dispatch of ours, kept for the room in its lists.
@@ -53,6 +54,7 @@ impl Renderer {
             unsent: Dirty::OWN,
             scratch: Default::default(),
             streams: Default::default(),
+            shared_memory: Default::default(),
             buffer_copies: Default::default(),
             storage_textures: Default::default(),
             own_bindings: Default::default(),

@@ -1,5 +1,7 @@
 //! The limits and constants that we report: the device's own, and what emulation adds to them.
 
+use glslate::emulation::MOST_SHARED_BYTES;
+
 use super::Value;
 use super::debug::{MOST_GROUPS, MOST_LABEL_BYTES, MOST_LOGGED, MOST_MESSAGE_BYTES};
 use super::legacy::CLIP_PLANES;
@@ -16,8 +18,9 @@ const GENERAL_COMPRESSED_FORMATS: [GLenum; 3] =
 /// the device needs more than the device's own number. A link still holds a stage to the samplers that the device has.
 const STAGE_TEXTURE_UNITS: u32 = 32;
 
-/// The most that the translator takes: `gl_MaxComputeWorkGroupSize`.
+/// The most that the translator takes, whatever the device's groups are: `gl_MaxComputeWorkGroupSize`.
 const WORK_GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
+const WORK_GROUP_INVOCATIONS: u32 = 1024;
 
 // `KHR_shader_subgroup` is newer than the registry that `gl` is made from.
 const SUBGROUP_SIZE: GLenum = 0x9532;
@@ -57,6 +60,8 @@ pub fn limit(pname: GLenum) -> Option<Value> {
         | gl::MAX_GEOMETRY_TEXTURE_IMAGE_UNITS
         | gl::MAX_TEXTURE_IMAGE_UNITS
         | gl::MAX_COMPUTE_TEXTURE_IMAGE_UNITS => (caps.reported_limit(pname)?[0] as u32).max(STAGE_TEXTURE_UNITS),
+        gl::MAX_COMPUTE_WORK_GROUP_INVOCATIONS if caps.has(Abilities::COMPUTE) => WORK_GROUP_INVOCATIONS,
+        gl::MAX_COMPUTE_SHARED_MEMORY_SIZE if caps.has(Abilities::COMPUTE) => MOST_SHARED_BYTES,
         gl::MAX_RECTANGLE_TEXTURE_SIZE => limits.texture_size,
         gl::MAX_TEXTURE_BUFFER_SIZE => limits.buffer_texture_size(),
         gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT => limits.buffer_texture_alignment(),
@@ -93,10 +98,9 @@ pub fn limit(pname: GLenum) -> Option<Value> {
 }
 
 pub fn indexed_limit(pname: GLenum, axis: usize) -> Option<Result<Value>> {
-    let size = |own: &u32| Some(caps().device.indexed_gl_limit(pname, axis as u32)?.min(*own));
     let value = match pname {
         _ if !caps().has(Abilities::COMPUTE) => return None,
-        gl::MAX_COMPUTE_WORK_GROUP_SIZE => WORK_GROUP_SIZE.get(axis).and_then(size),
+        gl::MAX_COMPUTE_WORK_GROUP_SIZE => WORK_GROUP_SIZE.get(axis).copied(),
         gl::MAX_COMPUTE_WORK_GROUP_COUNT => caps().limits.work_groups.get(axis).copied(),
         _ => return None,
     };

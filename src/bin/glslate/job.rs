@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glslate::reflect::Reflection;
 use glslate::{
-    Cache, CompileError, CompileOptions, Program, PushConstantBlock, Shader, Stage, TranslateError, TranslateOptions,
+    Cache, CompileError, CompileOptions, GlState, Program, PushConstantBlock, Shader, Stage, TranslateError,
+    TranslateOptions,
 };
 use serde::Serialize;
 
@@ -54,7 +55,10 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(settings: &'a Settings, output: Option<&'a Path>, cache: &'a Cache) -> Self {
         let compile = settings.source.compile_options(&[]);
-        Self { settings, output, cache, compile, translate: settings.translate_options() }
+        // A check answers for the libGL. Code that is written out must run on a plain dispatch.
+        let mut state = GlState::default();
+        state.emulation.moves_shared_memory = output.is_none();
+        Self { settings, output, cache, compile, translate: settings.translate_options().gl_state(state) }
     }
 
     pub fn run(&self, input: &ProgramInput) -> Outcome {

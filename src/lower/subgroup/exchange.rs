@@ -44,9 +44,18 @@ impl Lowerer<'_> {
         Term(self.load(&place), Type::UINT)
     }
 
+    fn scratch_len(&self) -> u32 {
+        self.invocations_in_group().next_multiple_of(SIZE)
+    }
+
+    /// The shared memory that exchanges may take.
+    pub(in crate::lower) fn subgroup_scratch_bytes(&self) -> u32 {
+        if self.subgroups.form == super::Form::Lockstep { 4 * self.scratch_len() } else { 0 }
+    }
+
     fn scratch_word(&mut self, index: impl Into<Formula>) -> Value {
         let scratch = self.subgroups.scratch.unwrap_or_else(|| {
-            let (word, len) = (self.naga_type(Type::UINT), self.invocations_in_group().next_multiple_of(SIZE));
+            let (word, len) = (self.naga_type(Type::UINT), self.scratch_len());
             self.spend_own(Limit::SharedBytes, 4 * len, "the emulation of subgroups");
             let (ty, name) = (self.nested_arrays(word, &[len]), format!("{}Lanes", names::PREFIX));
             self.add_global(ty, StorageClass::Workgroup, Some(name), Decorations::new())

@@ -11,6 +11,7 @@ pub(super) use self::conventions::DrawBufferRead;
 use self::features::Features;
 use self::workarounds::Workarounds;
 use crate::TranslateOptions;
+use crate::device::GroupLimits;
 use crate::link::Linked;
 
 /// Who will read the SPIR-V.
@@ -26,6 +27,7 @@ pub(super) struct TargetProperties {
     pub features: Features,
     pub conventions: Conventions,
     pub workarounds: Workarounds,
+    pub group_limits: GroupLimits,
 }
 
 impl TargetProperties {
@@ -35,6 +37,10 @@ impl TargetProperties {
             features,
             conventions: Conventions::of(target, program, options, &features),
             workarounds: Workarounds::of(target, &options.device),
+            group_limits: match target {
+                Target::Vulkan => options.device.vulkan_groups,
+                Target::Essl => options.device.gles_groups(),
+            },
         }
     }
 }

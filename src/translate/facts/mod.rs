@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-/// What is true of one variant's [`Essl`](crate::Essl). For [`Spirv`](crate::Spirv), the sizes are left at 0.
+/// What is true of one variant's [`Essl`](crate::Essl). For [`Spirv`](crate::Spirv), `nesting` and `operations` are left at 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Facts {
@@ -17,6 +17,9 @@ pub struct Facts {
     pub nesting: u32,
     /// About how many operations the largest stage has once calls are inlined. It saturates.
     pub operations: u32,
+    /// The room that each work group takes in the buffer for
+    /// [shared variables](crate::emulation::Emulation::moves_shared_memory); 0 if there is no such buffer.
+    pub shared_slice_bytes: u32,
 }
 
 #[cfg(test)]

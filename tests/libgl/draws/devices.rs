@@ -260,14 +260,10 @@ gl_tests! {
             (glow::MAX_ARRAY_TEXTURE_LAYERS, 256),
             (glow::MAX_COMBINED_TEXTURE_IMAGE_UNITS, 96),
             (glow::MAX_FRAGMENT_INPUT_COMPONENTS, 60),
-            (glow::MAX_COMPUTE_WORK_GROUP_INVOCATIONS, 128),
-            (glow::MAX_COMPUTE_SHARED_MEMORY_SIZE, 16384),
         ] {
             let allowed = least..=profile.gl_limit(pname).unwrap_or(u32::MAX);
             assert!(allowed.contains(&(gl.get_parameter_i32(pname) as u32)), "{pname:#x}");
         }
-        let width = profile.indexed_gl_limit(glow::MAX_COMPUTE_WORK_GROUP_SIZE, 0).unwrap_or(1024);
-        assert_eq!(gl.get_parameter_indexed_i32(glow::MAX_COMPUTE_WORK_GROUP_SIZE, 0) as u32, width);
 
         texture(gl, glow::TEXTURE_2D_ARRAY);
         gl.tex_storage_3d(glow::TEXTURE_2D_ARRAY, 1, glow::R8, 1, 1, gl.get_parameter_i32(glow::MAX_ARRAY_TEXTURE_LAYERS) + 1);

@@ -220,13 +220,8 @@ fn a_link_names_the_limit_that_it_passes() {
             ),
             (
                 gl::COMPUTE_SHADER,
-                "layout(local_size_x = 512) in; void main() {}",
-                "512 invocations in a work group, and the device has 384",
-            ),
-            (
-                gl::COMPUTE_SHADER,
-                "layout(local_size_x = 1) in; shared vec4 all[4096]; void main() { all[gl_WorkGroupID.x]++; }",
-                "65536 bytes of shared",
+                "layout(local_size_x = 1) in; shared vec4 all[4097]; void main() { all[gl_WorkGroupID.x]++; }",
+                "65552 bytes of shared",
             ),
             (gl::FRAGMENT_SHADER, images, "22 images, and the device has"),
         ];

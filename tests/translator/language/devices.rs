@@ -67,6 +67,18 @@ fn compute(layout: &str, declarations: &str, body: &str) -> Sources {
     vec![shader(Stage::Compute, &format!("layout({layout}) in; {declarations}"), body)]
 }
 
+/// The size that the ESSL declares.
+fn group_size(device: Device, layout: &str) -> [u32; 3] {
+    let (stage, source) = compute(layout, "", "").remove(0);
+    let shader = glslate::Shader::compile(stage, &source, &Default::default()).unwrap();
+    let program = glslate::Program::link(&[shader], &LinkOptions::default()).unwrap();
+    let essl = program.to_essl(&TranslateOptions::default().device(device)).unwrap();
+    ["x", "y", "z"].map(|axis| {
+        let (_, rest) = essl.stages[0].1.split_once(&format!("local_size_{axis} = ")).unwrap();
+        rest.split([',', ')']).next().unwrap().parse().unwrap()
+    })
+}
+
 fn images(count: u32) -> String {
     format!("layout(rgba8) readonly uniform image2D images[{count}];")
 }
@@ -85,16 +97,16 @@ fn the_message_has_the_total_and_the_first_variable_that_does_not_fit() {
 }
 
 #[test]
-fn work_groups_and_shared_memory() {
-    check("mali-g52", ("GL_MAX_COMPUTE_WORK_GROUP_SIZE[0]", 128), 1, |n| {
-        compute(&format!("local_size_x = {n}"), "", "")
-    });
-    check("mali-g610", ("GL_MAX_COMPUTE_WORK_GROUP_SIZE[1]", 512), 1, |n| {
-        compute(&format!("local_size_y = {n}"), "", "")
-    });
-    check("powervr-ge8320", ("GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS", 512), 16, |n| {
-        compute(&format!("local_size_x = 16, local_size_y = {n}"), "", "")
-    });
+fn a_work_group_is_folded_only_if_it_does_not_fit() {
+    assert_eq!(group_size(named("mali-g52"), "local_size_x = 16, local_size_y = 8"), [16, 8, 1]);
+    assert_eq!(group_size(named("mali-g52"), "local_size_x = 16, local_size_y = 16"), [128, 1, 1]);
+    assert_eq!(group_size(named("mali-g52"), "local_size_x = 131"), [66, 1, 1]);
+    assert_eq!(group_size(named("mali-g610"), "local_size_y = 512"), [1, 512, 1]);
+    assert_eq!(group_size(named("powervr-ge8320"), "local_size_x = 32, local_size_y = 32"), [512, 1, 1]);
+}
+
+#[test]
+fn shared_memory() {
     for (profile, bytes) in [("adreno-610", 16384), ("adreno-740", 32768)] {
         check(profile, ("GL_MAX_COMPUTE_SHARED_MEMORY_SIZE", bytes), 16, |n| {
             compute("local_size_x = 1", &format!("shared vec4 used[{n}], unused[9999];"), "used[i] += 1.0;")
@@ -261,9 +273,9 @@ fn a_drivers_own_limits_are_taken() {
         })
         .with_indexed_limits(|pname, index| (pname == glow::MAX_COMPUTE_WORK_GROUP_SIZE).then_some(10 * (index + 1)));
     let most = |sources| excess(device.clone(), &sources, &LinkOptions::default()).map(|over| over.most);
-    assert_eq!(most(compute("local_size_x = 10, local_size_y = 20", "", "")), None);
-    assert_eq!(most(compute("local_size_z = 31", "", "")), Some(30));
-    assert_eq!(most(compute("local_size_x = 10, local_size_z = 21", "", "")), Some(200));
+    assert_eq!(group_size(device.clone(), "local_size_x = 10, local_size_y = 20"), [10, 20, 1]);
+    assert_eq!(group_size(device.clone(), "local_size_z = 40"), [10, 1, 1]);
+    assert_eq!(group_size(device.clone(), "local_size_x = 10, local_size_z = 21"), [10, 1, 1]);
     assert_eq!(most(only_fragment("uniform sampler1D map;", "textureOffset(map, 0.0, -17)")), Some(16));
 }
 

@@ -67,7 +67,8 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     let early = &mut state.emulation.early_storage;
     early.is_sampled = lacks_storage(reflection);
     early.moves_stores = early.is_sampled;
-    if has_own_storage(&state.emulation) {
+    state.emulation.moves_shared_memory = reflection.local_size.is_some();
+    if has_own_storage(&state.emulation) || state.emulation.moves_shared_memory {
         state.emulation.storage_binding = storage.len() as u32;
     }
     let options = TranslateOptions::default().device(caps().device.clone()).gl_state(state).parallel_stages(true);
@@ -221,6 +222,7 @@ impl Programs for Gles {
             shortfall: essl.shortfall,
             moved_stores: essl.facts.moved_stores,
             sampled_storage,
+            shared_slice_bytes: essl.facts.shared_slice_bytes,
         })
     }
 

@@ -71,18 +71,11 @@ pub fn read() -> Caps {
     abilities.set(Abilities::TIMER_QUERY, physical.timestamp_bits > 0);
     abilities.set(Abilities::SHORT_TRIPLES, super::vertices::fetches_short_triples());
 
-    let work_group_size = |pname, axis: u32| {
-        limits()
-            .max_compute_work_group_size
-            .get(axis as usize)
-            .copied()
-            .filter(|_| pname == gl::MAX_COMPUTE_WORK_GROUP_SIZE)
-    };
     Caps {
         backend: "Vulkan",
         without_storage: Vec::new(),
         device_name,
-        device: device.for_translator.clone().with_indexed_limits(work_group_size),
+        device: device.for_translator.clone(),
         limits: super::limits::checked(),
         abilities,
         formats: device.formats.by_gl.iter().map(|(&gl, format)| (gl, describe(gl, format))).collect(),

@@ -116,13 +116,6 @@ fn check_stages(reflection: &Reflection) -> Logged<()> {
         at_most(STAGES[3].1, geometry.max_vertices, "vertices", limits.max_geometry_output_vertices)?;
         at_most(STAGES[3].1, geometry.invocations, "invocations", limits.max_geometry_shader_invocations)?;
     }
-    if let Some(size) = reflection.local_size {
-        let invocations: u64 = size.into_iter().map(u64::from).product();
-        at_most(STAGES[5].1, invocations, "invocations in a work group", limits.max_compute_work_group_invocations)?;
-        for (side, most) in size.into_iter().zip(limits.max_compute_work_group_size) {
-            at_most(STAGES[5].1, side, "invocations along one side of a work group", most)?;
-        }
-    }
     Ok(())
 }
 

@@ -88,6 +88,7 @@ fn options_for(state: GlState) -> TranslateOptions {
 pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code> {
     let emulation = &mut state.emulation;
     (emulation.one_d_as_2d, emulation.reads_copies, emulation.offsets_draw_id) = (true, true, true);
+    emulation.moves_shared_memory = true;
     emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
     emulation.early_storage.moves_stores = !has(Features::VERTEX_STORES);
@@ -144,7 +145,7 @@ fn contents(reflection: &Reflection, spirv: &Spirv, state: &GlState, slots: &[Sl
             let buffer = &reflection.counter_buffers[index];
             Content::Counters(buffer.binding as usize, buffer.bytes)
         }
-        Source::EmulationBlock => Content::StorageBuffer(Some(storage.len())),
+        Source::EmulationBlock | Source::SharedMemory => Content::StorageBuffer(Some(storage.len())),
         Source::BufferImage(slot) => {
             let position = spirv.buffer_images.iter().position(|&listed| listed == slot);
             Content::StorageBuffer(position.map(|position| storage.len() + 1 + position))
@@ -235,6 +236,7 @@ impl Program {
             shortfall: spirv.shortfall,
             moved_stores: spirv.facts.moved_stores,
             sampled_storage: Vec::new(),
+            shared_slice_bytes: spirv.facts.shared_slice_bytes,
         };
         Ok(Self {
             pipelines: FxHashMap::default(),

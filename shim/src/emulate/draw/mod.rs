@@ -16,6 +16,7 @@ mod render_state;
 mod rewritten;
 mod rounds;
 mod sampled_storage;
+mod shared_memory;
 mod tally;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use glslate::emulation::MovedStores;
 
 pub use fetch::Streams;
 pub use indirect::Commands;
+pub use shared_memory::SharedMemory;
 
 use super::texture::{ImageNeeds, SamplerFacts, SamplerNeeds};
 use crate::backend::{ATTRIBUTES, Bindings, BufferId, CaptureId, ProgramId, RenderState, Targets, Topology, Vector};

@@ -277,6 +277,10 @@ impl Renderer {
         check_units(pipeline, variant, &live.values)?;
         self.upload_values(state, variant, &executable.reflection, &mut live.values);
         self.upload_driver_uniforms(state, variant, Primitives::Points);
+        let groups = match variant.shared_slice_bytes {
+            0 => groups,
+            bytes => self.bind_shared_memory(bytes, groups)?,
+        };
         let dirty = self.all_dirty();
         self.backend.dispatch(variant.program.id(), &self.plan.bindings, dirty, groups);
         Ok(())

@@ -65,6 +65,7 @@ pub(super) fn describe(
         shortfall,
         moved_stores,
         sampled_storage,
+        shared_slice_bytes,
     } = info;
     let mut variant = Variant {
         program,
@@ -81,6 +82,7 @@ pub(super) fn describe(
         shortfall,
         moved_stores,
         sampled_storage,
+        shared_slice_bytes,
     };
     for (index, (uniform, slot)) in complete.uniforms.iter().zip(uniforms).enumerate() {
         let (Some(slot), name) = (slot, uniform.name.as_str()) else { continue };

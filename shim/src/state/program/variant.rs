@@ -38,6 +38,8 @@ pub struct Variant {
     pub moved_stores: Option<MovedStores>,
     /// What it reads through samplers, with the slots.
     pub sampled_storage: Vec<(SampledStorage, u32)>,
+    /// What a work group takes of the buffer for shared variables; 0 if it has none.
+    pub shared_slice_bytes: u32,
 }
 
 pub struct FixedFunctionUniform {

@@ -1,0 +1,10 @@
+//! Work groups that are larger than a phone's, in invocations or in shared memory, on both back ends.
+
+#![cfg(target_os = "linux")]
+#![expect(unsafe_code, reason = "these tests call a driver")]
+
+mod compute;
+mod dispatches;
+mod folder;
+mod generated;
+mod inputs;
