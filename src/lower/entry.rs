@@ -11,7 +11,8 @@ impl Lowerer<'_> {
     pub(super) fn entry_point(&mut self) {
         // First, since it decides how any expression is lowered.
         self.survey_stage();
-        self.choose_subgroups(!self.is_pass());
+        self.choose_subgroups(!self.is_pass() && !self.group.is_folded());
+        self.move_shared_variables();
 
         if self.is_pass() {
             self.begin_pass();

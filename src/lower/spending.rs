@@ -57,7 +57,6 @@ impl Lowerer<'_> {
 
     /// All that the lowered stage takes.
     pub(super) fn finish_spending(&mut self) -> Spending {
-        self.spend_on_shared_variables();
         if self.target.conventions.gles_limits {
             self.spend_on_variables();
             self.spend_on_bindings();

@@ -75,3 +75,32 @@ fn every_group_runs_once_however_many_there_are() {
         }
     });
 }
+
+/// The array fills the device's shared memory, of which emulated subgroups need some.
+const SUMMING: &str = "#version 430
+#extension GL_KHR_shader_subgroup_arithmetic : require
+layout(local_size_x = 32, local_size_y = 32) in;
+layout(std430, binding = 0) buffer Sums { uint sums[]; };
+shared uint partial[4096];
+void main() {
+    uint own = gl_LocalInvocationIndex, sum = 0u;
+    if (own % 3u != 1u) sum = subgroupAdd(own + gl_WorkGroupID.x);
+    sum = subgroupMax(sum);
+    if (subgroupElect()) partial[gl_SubgroupID] = sum;
+    barrier();
+    sum = own;
+    for (uint subgroup = 0u; subgroup < gl_NumSubgroups; subgroup++) sum += partial[subgroup];
+    sums[gl_WorkGroupID.x * 1024u + own] = sum;
+}";
+
+#[test]
+fn subgroups_span_the_invocations_that_are_played() {
+    on_both_backends(|compute| {
+        compute.link(SUMMING).unwrap();
+        let buffer = compute.buffer_at(glow::SHADER_STORAGE_BUFFER, 0, &[0; 2048]);
+        compute.dispatch([2, 1, 1]);
+        let total = |group| (0..1024).filter(|own| own % 3 != 1).map(|own| own + group).sum::<u32>();
+        let expected = Vec::from_iter((0..2048).map(|place| total(place / 1024) + place % 1024));
+        assert_eq!(compute.read(buffer, 2048), expected);
+    });
+}

@@ -30,7 +30,8 @@ struct Results {
 
 fn run_here(path: &Path, driver: Driver) -> Result<Results, String> {
     let source = fs::read_to_string(path).map_err(|error| error.to_string())?;
-    let shader = Shader::compile(Stage::Compute, &source, &CompileOptions::default()).map_err(|log| log.to_string())?;
+    let shader =
+        Shader::compile(Stage::Compute, source.as_str(), &CompileOptions::default()).map_err(|log| log.to_string())?;
     let linked = Program::link(&[shader], &LinkOptions::default()).map_err(|log| log.to_string())?;
     let compute = Compute::open(driver);
     let inputs = Inputs::bind(&compute, compute.link(&source)?, linked.reflection())?;

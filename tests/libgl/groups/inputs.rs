@@ -54,7 +54,7 @@ fn any_scalar(kind: ScalarKind, random: &mut Rng) -> u32 {
     match kind {
         ScalarKind::Float | ScalarKind::Double => (f32::from(random.u8(1..32)) / 32.0).to_bits(),
         ScalarKind::Bool => random.u32(..2),
-        ScalarKind::Int | ScalarKind::Uint => random.u32(..4),
+        _ => random.u32(..4),
     }
 }
 

@@ -70,7 +70,7 @@ fn compute(layout: &str, declarations: &str, body: &str) -> Sources {
 /// The size that the ESSL declares.
 fn group_size(device: Device, layout: &str) -> [u32; 3] {
     let (stage, source) = compute(layout, "", "").remove(0);
-    let shader = glslate::Shader::compile(stage, &source, &Default::default()).unwrap();
+    let shader = glslate::Shader::compile(stage, source, &Default::default()).unwrap();
     let program = glslate::Program::link(&[shader], &LinkOptions::default()).unwrap();
     let essl = program.to_essl(&TranslateOptions::default().device(device)).unwrap();
     ["x", "y", "z"].map(|axis| {
