@@ -152,14 +152,14 @@ pub fn generate(seed: u64) -> Program {
     (generator.budget, generator.may_call) = (14, true);
     let mut main = generator.block(3, &[Jump::Return]);
     main.extend([generator.statement(2, &[Jump::Return]), Statement::Tally(0)]);
-    let size: u32 = [8, 24, 40, 64, 96][generator.random.usize(..5)];
+    let size: u32 = [8, 24, 40, 64, 96, 400][generator.random.usize(..6)];
 
     let mut evaluator = Evaluator { helper: &helper, totals: [0; TALLIES.len()] };
     let mut states: Vec<u32> = (1..=size).map(|number| number.wrapping_mul(STIR[1])).collect();
     for state in &mut states {
         evaluator.block(&main, state).ok();
     }
-    // In the largest group, this makes Mali-G52's own subgroups too small.
+    // From 96 on, this makes the subgroups of a Mali-G52 too small. The largest group is folded too.
     let index = "gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID";
     let exit = "{ states[index] = state; return; }";
     let extensions: String = ["arithmetic", "ballot", "shuffle", "vote"]
