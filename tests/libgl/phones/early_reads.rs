@@ -17,6 +17,7 @@ pub fn scenarios() -> Vec<Scenario> {
         members_of_every_kind,
         long_and_changing_buffers,
         arrays_of_blocks,
+        a_block_past_the_reported_limit,
         in_tessellation_and_geometry_stages,
         levels_and_layers,
         image_seen_as_another_format,
@@ -94,6 +95,20 @@ fn arrays_of_blocks(seen: &mut Readings) {
     let probe = probe(declarations, &expressions);
     probe.program.set_int("chosen", 2);
     read_all(seen, "the third", &probe, &expressions);
+}
+
+fn a_block_past_the_reported_limit(seen: &mut Readings) {
+    let mut most = 0;
+    call!(glGetIntegerv(gl::MAX_VERTEX_SHADER_STORAGE_BLOCKS, &raw mut most));
+    let links = |count: i32| {
+        let sum = String::from_iter((0..count).map(|index| format!(" + all[{index}].data")));
+        let source = format!(
+            "#version 430\nbuffer Data {{ vec4 data; }} all[{count}]; void main() {{ gl_Position = vec4(0){sum}; }}"
+        );
+        f64::from(std::panic::catch_unwind(|| Program::link(&[(gl::VERTEX_SHADER, &source)])).is_ok())
+    };
+    // On PowerVR, the colour output counts with the blocks.
+    seen.read("within the limit, and past it", [links(most - 1), links(most + 1)]).is([1.0, 0.0]);
 }
 
 fn in_tessellation_and_geometry_stages(seen: &mut Readings) {

@@ -130,7 +130,7 @@ const EARLY_STORAGE: [(Stage, [GLenum; 2]); 4] = [
 ];
 
 /// Of each kind. Each takes one of the stage's samplers, of which ES promises 16.
-const SAMPLED_STORAGE: f64 = 8.0;
+pub const SAMPLED_STORAGE: usize = 8;
 
 /// Gives the stages that lack storage, and reports for them what samplers can stand for.
 pub fn add_early_storage(device: &Device, reported: &mut Reported) -> Vec<Stage> {
@@ -138,7 +138,7 @@ pub fn add_early_storage(device: &Device, reported: &mut Reported) -> Vec<Stage>
     for (stage, limits) in EARLY_STORAGE.into_iter().filter(|_| has(Features::ES_3_1)) {
         if limits.iter().any(|pname| reported.contains_key(pname) && device.gl_limit(*pname) == Some(0)) {
             lacking.push(stage);
-            reported.extend(limits.map(|pname| (pname, smallvec![SAMPLED_STORAGE])));
+            reported.extend(limits.map(|pname| (pname, smallvec![SAMPLED_STORAGE as f64])));
         }
     }
     lacking

@@ -7,6 +7,7 @@ use glslate::reflect::{DataType, Descriptor, Reflection, ScalarKind, UniformStor
 use glslate::{Essl, GlState, Program, TranslateOptions};
 
 use super::features::{Features, has};
+use super::limits::SAMPLED_STORAGE;
 use super::link::HostLink;
 use super::names::{HostName, handle};
 use super::stack::Stack;
@@ -64,6 +65,7 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     let blocks = storage.iter().map(|&index| reflection.storage_blocks[index].descriptor);
     state.bindings = consecutive_bindings(images.iter().map(|image| (image.descriptor, image.element())));
     state.bindings.extend(consecutive_bindings(blocks.map(|descriptor| (descriptor, descriptor.element))));
+    check_sampled_storage(reflection, &images)?;
     let early = &mut state.emulation.early_storage;
     early.is_sampled = lacks_storage(reflection);
     early.moves_stores = early.is_sampled;
@@ -74,6 +76,22 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     let options = TranslateOptions::default().device(caps().device.clone()).gl_state(state).parallel_stages(true);
     let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
     Ok(Code { program: program.clone(), options, translation: Translation::Essl(essl) })
+}
+
+/// Holds the stages that sample their storage to the limits that are reported for them.
+fn check_sampled_storage(reflection: &Reflection, images: &[TextureSlot]) -> Logged<()> {
+    for &stage in &caps().without_storage {
+        let blocks = reflection.storage_blocks.iter().filter(|block| block.stages.contains(stage));
+        let images = images.iter().filter(|image| reflection.uniforms[image.uniform].stages.contains(stage));
+        for (need, what) in [(blocks.count(), "storage blocks"), (images.count(), "images")] {
+            if need > SAMPLED_STORAGE {
+                return Err(format!(
+                    "error: the {stage} shader needs {need} {what}, and the device has {SAMPLED_STORAGE}\n"
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn essl_of(code: &Code) -> &Essl {
