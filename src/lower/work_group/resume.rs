@@ -13,7 +13,7 @@
 
 use naga::front::Typifier;
 use naga::proc::{ResolveContext, TypeResolution};
-use naga::{Expression, Handle, Span, Statement, SwitchCase, SwitchValue, TypeInner};
+use naga::{ArraySize, Expression, Handle, Span, Statement, SwitchCase, SwitchValue, TypeInner};
 use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
@@ -28,6 +28,9 @@ use crate::lower::resources::Variable;
 use crate::lower::{Lowerer, Value};
 
 type NagaType = Handle<naga::Type>;
+
+/// A driver spells out the copy of a whole array at every barrier, so a longer one is copied by a loop.
+const MOST_ELEMENTS_AT_ONCE: u32 = 8;
 
 /// What the functions that wait have in common.
 pub(super) struct Frames {
@@ -97,6 +100,21 @@ impl Lowerer<'_> {
             new.local_variables.append(naga::LocalVariable { init, ..local.clone() }, Span::UNDEFINED);
         }
         leaves
+    }
+
+    fn copy_variable(&mut self, from: Value, to: Value, ty: NagaType) {
+        match self.ir.types[ty].inner {
+            TypeInner::Array { base, size: ArraySize::Constant(len), .. } if len.get() > MOST_ELEMENTS_AT_ONCE => {
+                self.count_to(len.get(), |lowerer, index| {
+                    let [from, to] = [from, to].map(|base| lowerer.add(Expression::Access { base, index }));
+                    lowerer.copy_variable(from, to, base);
+                });
+            }
+            _ => {
+                let value = self.load_pointer(from);
+                self.store_pointer(to, value);
+            }
+        }
     }
 
     /// A pointer to a new local, whose value is undefined.
@@ -262,8 +280,8 @@ impl Rebuilder<'_> {
 
     fn suspend(&mut self, lowerer: &mut Lowerer, step: Number) {
         for kept in self.spans.kept_at(step) {
-            let (copy, value) = (self.copy(lowerer, kept), lowerer.load_pointer(self.holders[&kept].pointer));
-            lowerer.store_pointer(copy, value);
+            let (copy, Holder { pointer, ty }) = (self.copy(lowerer, kept), self.holders[&kept]);
+            lowerer.copy_variable(pointer, copy, ty);
         }
         let (saved, step) = (lowerer.element_of_part(self.waiting.steps, self.waiting.part), lowerer.term(step));
         lowerer.store_pointer(saved, step.0);
@@ -282,9 +300,8 @@ impl Rebuilder<'_> {
         let target = self.target(lowerer);
         lowerer.when(equal(target, step), |lowerer| {
             for kept in self.spans.kept_at(step) {
-                let copy = self.copy(lowerer, kept);
-                let value = lowerer.load_pointer(copy);
-                lowerer.store_pointer(self.holders[&kept].pointer, value);
+                let (copy, Holder { pointer, ty }) = (self.copy(lowerer, kept), self.holders[&kept]);
+                lowerer.copy_variable(copy, pointer, ty);
             }
             let running = lowerer.small(Type::UINT, 0);
             lowerer.store_pointer(self.target, running);
