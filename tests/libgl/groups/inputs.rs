@@ -66,6 +66,7 @@ fn any_value(name: &str, ty: DataType, random: &mut Rng) -> Vec<u32> {
         ScalarKind::Float if ty.columns() > 1 && index % (ty.rows() + 1) == 0 => 1f32.to_bits(),
         ScalarKind::Float if ty.columns() > 1 => (f32::from(random.i8(-2..=2)) / 32.0).to_bits(),
         ScalarKind::Float if has(&["pixelsize", "texelsize"]) => (1.0 / SIDE as f32).to_bits(),
+        ScalarKind::Float if has(&["halfview"]) => (SIDE as f32 / 2.0).to_bits(),
         ScalarKind::Float if has(&["size", "viewwidth", "viewheight", "resolution"]) => (SIDE as f32).to_bits(),
         kind => any_scalar(kind, random),
     };
