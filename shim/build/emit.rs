@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 
+use crate::commands::{Kind, keeping, kind_of};
 use crate::registry::{Command, Providers, Registry};
 
 type Source = Result<String, Box<dyn Error>>;
@@ -98,16 +99,45 @@ pub fn entry_points(registry: &Registry) -> Source {
             refusals,
             "    fn {name}(&mut self, {parameters}) -> Result<{returns}> {{ Err(error::unsupported(\"{name}\")) }}"
         )?;
+        let kind = kind_of(name, command);
+        let diversion = match kind {
+            Kind::OfVertices => String::new(),
+            Kind::Unlisted => "if context.is_diverted() { context.interrupt()?; }".to_owned(),
+            Kind::Listed | Kind::ListedAnywhere => {
+                out += &diverted(name, command, kind == Kind::Listed);
+                format!("if context.is_diverted() {{ return diverted_{name}(context, {arguments}); }}")
+            }
+        };
         writeln!(
             out,
             "#[unsafe(no_mangle)] pub unsafe extern \"C\" fn {name}({parameters}) -> {returns} {{
-    dispatch(\"{name}\", {failure}, |context| unsafe {{ Context::{name}(context, {arguments}) }})
+    dispatch(\"{name}\", {failure}, |context| unsafe {{ {diversion} Context::{name}(context, {arguments}) }})
 }}"
         )?;
     }
     writeln!(out, "trait Unimplemented {{\n{refusals}}}\nimpl Unimplemented for Context {{}}")?;
     writeln!(out, "/// Sorted by name.\npub(super) static ENTRY_POINTS: &[EntryPoint] = &[\n{table}];")?;
     Ok(out)
+}
+
+/// What a command that can be in a display list does in a context that is diverted.
+fn diverted(name: &str, command: &Command, interrupts: bool) -> String {
+    let pointers = || command.parameters.iter().filter(|(_, ty)| ty.starts_with('*')).map(|(parameter, _)| parameter);
+    let kept: String = pointers().map(|own| format!("let {own} = {}?; ", keeping(name, command, own))).collect();
+    let lent: String = pointers().map(|own| format!("let {own} = {own}.as_ptr(); ")).collect();
+    let (parameters, call) = (parameters(command), format!("Context::{name}(context, {})", arguments(command)));
+    let has_pixels = kept.contains("context.keep_") || name.starts_with("glPixelMap");
+    let later = if has_pixels { format!("context.with_plain_pixels(|context| {call})") } else { call.clone() };
+    let is_listed = if name.contains("TexImage") && !name.contains("Copy") { "&& !Kept::is_proxy(target)" } else { "" };
+    let interruption = if interrupts { "context.interrupt()?;" } else { "" };
+    format!(
+        "#[cold] #[inline(never)] unsafe fn diverted_{name}(context: &mut Context, {parameters}) -> Result {{ unsafe {{
+    if context.is_compiling() {is_listed} {{
+        {kept}return context.record_command(\"{name}\", {interrupts}, Box::new(move |context| {{ {lent}{later} }}));
+    }}
+    {interruption} {call}
+}} }}\n"
+    )
 }
 
 /// Programs bind GLX symbols at load time even when they use EGL. Each of these returns zero: null, or `False`.

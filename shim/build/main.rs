@@ -1,5 +1,6 @@
 //! Generates the entry points, the host's function table and the enums from Khronos's registry.
 
+mod commands;
 mod egl;
 mod emit;
 mod registry;

@@ -17,6 +17,8 @@ pub struct Registry {
 pub struct Command {
     /// Names and Rust types.
     pub parameters: Vec<(String, String)>,
+    /// For a pointer parameter, how many values it has, as the registry puts that.
+    pub lengths: BTreeMap<String, String>,
     pub returns: String,
     alias: Option<String>,
     pub desktop: Providers,
@@ -110,7 +112,9 @@ fn read_command(node: Node) -> Option<(String, Command)> {
     let (name, returns) = read_declaration(children(node, "proto").next()?)?;
     let parameters = children(node, "param").filter_map(read_declaration).collect();
     let alias = children(node, "alias").find_map(|alias| alias.attribute("name")).map(str::to_owned);
-    Some((name, Command { parameters, returns, alias, ..Command::default() }))
+    let length = |node| Some((read_declaration(node)?.0, Node::attribute(&node, "len")?.to_owned()));
+    let lengths = children(node, "param").filter_map(length).collect();
+    Some((name, Command { parameters, lengths, returns, alias, ..Command::default() }))
 }
 
 /// The name and Rust type of a C declaration such as `const <ptype>GLchar</ptype> *const*<name>string</name>`.

@@ -3,6 +3,7 @@
 //! Each value here goes into [`GlState::emulation`](crate::GlState::emulation), and makes a variant of the program for
 //! either target, unless it says otherwise. `docs/emulation.md` tells a driver when to ask for which.
 
+mod alpha_test;
 mod color;
 mod descriptors;
 mod input;
@@ -13,6 +14,7 @@ mod uniforms;
 
 use std::ops::Range;
 
+pub use alpha_test::AlphaTest;
 use borsh::{BorshDeserialize, BorshSerialize};
 pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, LogicOp};
 pub use descriptors::{OwnDescriptor, OwnResource};
@@ -52,6 +54,8 @@ pub struct Emulation {
     pub alpha_to_one: bool,
     /// `GL_SAMPLE_ALPHA_TO_COVERAGE` for this many samples, where the driver would not see the shader's own alpha.
     pub alpha_to_coverage: Option<u8>,
+    /// `GL_ALPHA_TEST`, of draw buffer 0.
+    pub alpha_test: Option<AlphaTest>,
     /// `GL_DEPTH_CLAMP`
     pub depth_clamp: bool,
     /// What is drawn is antialiased.

@@ -13,6 +13,8 @@ pub enum OwnUniform {
     ClipPlanes,
     /// `float`: `glLineWidth`.
     LineWidth,
+    /// `float`: [`AlphaTest::reference`](super::AlphaTest::reference).
+    AlphaReference,
     /// `vec4`: `glViewport`.
     Viewport,
     /// `vec4`: `glBlendColor`.

@@ -20,6 +20,7 @@ pub(super) enum DriverUniform {
     FirstWord,
     Viewport,
     LineWidth,
+    AlphaReference,
 }
 
 impl DriverUniform {
@@ -39,6 +40,7 @@ impl DriverUniform {
             Self::FirstWord => OwnUniform::FirstWord(slot),
             Self::Viewport => OwnUniform::Viewport,
             Self::LineWidth => OwnUniform::LineWidth,
+            Self::AlphaReference => OwnUniform::AlphaReference,
             Self::BaseVertex | Self::BaseInstance | Self::LodBias => unreachable!("only ESSL needs {self:?}"),
         }
     }
@@ -62,6 +64,7 @@ impl DriverUniform {
             Self::FirstWord => "glslate_FirstWord",
             Self::Viewport => "glslate_Viewport",
             Self::LineWidth => "glslate_LineWidth",
+            Self::AlphaReference => "glslate_AlphaReference",
         }
     }
 }

@@ -159,7 +159,7 @@ impl Lowerer<'_> {
     pub(super) fn driver_type(&mut self, uniform: DriverUniform, stride: Option<u32>) -> Handle<naga::Type> {
         let (ty, len) = match uniform {
             DriverUniform::BaseVertex | DriverUniform::BaseInstance | DriverUniform::DrawID => (Type::INT, None),
-            DriverUniform::PointSize | DriverUniform::LineWidth => (Type::FLOAT, None),
+            DriverUniform::PointSize | DriverUniform::LineWidth | DriverUniform::AlphaReference => (Type::FLOAT, None),
             DriverUniform::UserClipPlanes => (Type::VEC4, Some(limits::CLIP_DISTANCES)),
             DriverUniform::LodBias => (Type::FLOAT, Some(self.program.binding_count)),
             DriverUniform::TextureLevels | DriverUniform::NearestLevel | DriverUniform::FirstWord => {

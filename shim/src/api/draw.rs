@@ -55,16 +55,27 @@ fn check_counts(counts: &[GLint]) -> Result {
 }
 
 impl Context {
-    /// None if conditional rendering drops the draws.
     #[inline(always)]
-    fn check_draw(&self, mode: GLenum) -> Result<Option<Topology>> {
+    pub(super) fn check_mode(&self, mode: GLenum) -> Result<Topology> {
         let (mode, state) = (Topology::from_gl(mode)?, &self.state);
         let exists = match mode {
             Topology::Quads | Topology::QuadStrip | Topology::Polygon => !state.is_core(),
             Topology::Patches => caps().has(Abilities::TESSELLATION),
             _ => mode.gl() < gl::LINES_ADJACENCY || caps().has(Abilities::GEOMETRY),
         };
-        ensure(exists, Error::InvalidEnum)?;
+        ensure(exists, Error::InvalidEnum).map(|()| mode)
+    }
+
+    /// Whether a draw may be one of fixed function's, or have to wait for those.
+    #[inline(always)]
+    fn may_need_mesh(&self) -> bool {
+        self.is_diverted() || self.state.program.executable.is_none()
+    }
+
+    /// None if conditional rendering drops the draws.
+    #[inline(always)]
+    fn check_draw(&self, mode: GLenum) -> Result<Option<Topology>> {
+        let (mode, state) = (self.check_mode(mode)?, &self.state);
         ensure(state.arrays.bound_name() != 0 || !state.is_core(), Error::InvalidOperation)?;
         if state.shared.mapped_buffers.load(Ordering::Relaxed) != 0 {
             self.check_arrays_unmapped()?;
@@ -84,13 +95,29 @@ impl Context {
     unsafe fn draw_single(&mut self, mode: GLenum, Single(ty, draw): Single) -> Result {
         let Some(mode) = self.check_draw(mode)? else { return Ok(()) };
         // SAFETY: the same contract.
-        unsafe { self.renderer.draw(&mut self.state, mode, ty, &[draw]) }
+        unsafe {
+            if self.may_need_mesh() && self.draw_as_mesh(mode, ty, &[draw])? {
+                return Ok(());
+            }
+            self.renderer.draw(&mut self.state, mode, ty, &[draw])
+        }
     }
 
     /// # Safety
     /// Whatever the draws read of the application's memory is there.
     unsafe fn draw_all(&mut self, mode: GLenum, ty: Option<IndexType>, draws: impl Iterator<Item = Draw>) -> Result {
         let Some(mode) = self.check_draw(mode)? else { return Ok(()) };
+        if self.may_need_mesh() {
+            let draws: Vec<_> = draws.collect();
+            // SAFETY: the same contract.
+            return unsafe {
+                if self.draw_as_mesh(mode, ty, &draws)? {
+                    Ok(())
+                } else {
+                    self.renderer.draw(&mut self.state, mode, ty, &draws)
+                }
+            };
+        }
         // SAFETY: the same contract.
         unsafe { self.renderer.draw_all(&mut self.state, mode, ty, draws) }
     }

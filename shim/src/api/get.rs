@@ -35,7 +35,7 @@ impl Context {
     }
 
     fn get(&mut self, pname: GLenum) -> Result<Value> {
-        match self.state.get(pname) {
+        match self.state.get(pname).or_else(|| self.commands_state(pname)) {
             Some(value) => Ok(value),
             None if pname == gl::TIMESTAMP => Ok(self.timestamp().cast_signed().into()),
             None => self.renderer.resolve_bound(&mut self.state, Resolved::side_for(pname))?.state(pname),
@@ -50,6 +50,9 @@ impl Context {
         let address = match (pname, self.state.array_state(pname)) {
             (gl::DEBUG_CALLBACK_FUNCTION, _) => self.state.debug.callback.0,
             (gl::DEBUG_CALLBACK_USER_PARAM, _) => self.state.debug.callback.1,
+            (gl::SELECTION_BUFFER_POINTER | gl::FEEDBACK_BUFFER_POINTER, _) if !self.is_core() => {
+                self.commands_pointer(pname)
+            }
             (_, Some((slot, gl::VERTEX_ATTRIB_ARRAY_POINTER))) => {
                 self.state.arrays.bound().attribute(slot).stated_pointer
             }

@@ -27,6 +27,7 @@ mod vertex;
 
 use std::sync::Arc;
 
+pub use legacy::Kept;
 use parking_lot::Mutex;
 
 use crate::backend::window_system::Drawables;
@@ -40,6 +41,7 @@ pub struct Context {
     state: State,
     renderer: Renderer,
     group: Arc<ShareGroup>,
+    commands: legacy::Commands,
     /// The first error since `glGetError`.
     error: Option<Error>,
 }
@@ -49,11 +51,17 @@ pub struct ShareGroup {
     shared: Arc<Shared>,
     adapter: Arc<dyn Adapter>,
     programs: Mutex<program::Objects>,
+    lists: Mutex<legacy::Lists>,
 }
 
 impl ShareGroup {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self { shared: Arc::default(), adapter: crate::backend::new_adapter(), programs: Mutex::default() })
+        Arc::new(Self {
+            shared: Arc::default(),
+            adapter: crate::backend::new_adapter(),
+            programs: Mutex::default(),
+            lists: Mutex::default(),
+        })
     }
 
     /// The same group, for one more context.
@@ -67,7 +75,13 @@ impl Context {
     /// Its EGL context has just become current for the first time.
     pub fn new(profile: Profile, flags: GLbitfield, group: Arc<ShareGroup>) -> Self {
         let renderer = Renderer::new(group.adapter.clone(), group.shared.clone());
-        Self { state: State::new(profile, flags, group.shared.clone()), renderer, group, error: None }
+        Self {
+            state: State::new(profile, flags, group.shared.clone()),
+            renderer,
+            group,
+            commands: Default::default(),
+            error: None,
+        }
     }
 
     /// Follows `eglMakeCurrent`.
@@ -86,6 +100,7 @@ impl Context {
 
     /// Follows `eglSwapBuffers`, after which the window may have another size.
     pub fn end_frame(&mut self) {
+        self.draw_batch();
         self.state.dirty |= Dirty::UNIFORMS;
         self.state.shared.publish();
         self.collect_garbage();

@@ -54,7 +54,7 @@ impl Context {
             return self.glPointParameterf(pname, values[0].into() as f32);
         }
         let attenuation = std::array::from_fn(|index| values[index].into() as f32);
-        self.state.set(Dirty::UNIFORMS, |state| &mut state.raster.points.attenuation, attenuation);
+        self.state.set(Dirty::VARIANT, |state| &mut state.raster.points.attenuation, attenuation);
         Ok(())
     }
 }

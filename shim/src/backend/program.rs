@@ -72,6 +72,7 @@ pub enum AddedUniform {
     PointSize,
     ClipPlanes,
     LineWidth,
+    AlphaReference,
     Viewport,
     BlendColor,
     DepthClamp,

@@ -38,13 +38,18 @@ pub fn collect_garbage() {
     with_context(Context::collect_garbage);
 }
 
+/// Comes before whatever must follow the draws so far.
+pub fn draw_batch() {
+    with_context(Context::draw_batch);
+}
+
 pub fn end_frame() {
     with_context(Context::end_frame);
 }
 
 /// `glFinish`, for a thread that has a context.
 pub fn finish() {
-    with_context(|context| _ = context.glFinish());
+    with_context(|context| _ = context.interrupt().and_then(|()| context.glFinish()));
 }
 
 /// The newest version that a context may ask for.

@@ -14,7 +14,7 @@ mod transfer;
 
 use std::sync::Arc;
 
-pub use draw::Commands;
+pub use draw::{Commands, Fields, Mesh, Stored, separate_vertices};
 pub use image::{BlitRequest, extent, held_vector};
 pub use program::{Draft, Started};
 pub use texture::Source;

@@ -6,10 +6,11 @@ use super::Renderer;
 use crate::backend::{Memory, Packing, Readback, TexelData};
 use crate::client;
 use crate::error::{Error, Result, ensure};
-use crate::gl::types::*;
-use crate::pixels::{Layout, Pixels, allocate};
+use crate::gl::{self, types::*};
+use crate::pixels::{Class, Layout, Pixels, allocate};
 use crate::state::State;
 use crate::state::buffer::{Buffer, BufferTarget};
+use crate::state::legacy::pixel_transfer::PixelTransfer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -81,6 +82,8 @@ pub struct Transfer {
     row_stride: usize,
     image_stride: usize,
     swap_bytes: bool,
+    /// The compatibility profile's scales and maps, if they change these pixels.
+    pub(super) operations: Option<Box<PixelTransfer>>,
 }
 
 impl Transfer {
@@ -120,13 +123,16 @@ impl Transfer {
             row_stride: row as usize,
             image_stride: image as usize,
             swap_bytes: store.swap_bytes != 0 && layout.word_bytes() > 1,
+            operations: Some(&state.legacy.pixel_transfer)
+                .filter(|own| own.changes(layout.class))
+                .map(|own| Box::new(own.clone())),
         })
     }
 
     /// Whether the device can move these pixels itself, if it takes or gives `layout`.
     pub fn is_plain(&self, layout: Layout) -> bool {
         let overlaps = self.row_stride < self.row_bytes() || self.image_stride < self.size[1] * self.row_stride;
-        !self.swap_bytes && !overlaps && self.layout.simplified() == layout
+        !self.swap_bytes && self.operations.is_none() && !overlaps && self.layout.simplified() == layout
     }
 
     /// Checks the `bufSize` of a robust query.
@@ -147,6 +153,16 @@ impl Transfer {
         Ok(Readback { row_stride: self.row_stride, memory: self.span.memory_mut()?, layout })
     }
 
+    /// Pixels after the scales and maps.
+    pub(super) fn changed(&self, pixels: Pixels) -> Result<Pixels> {
+        let Some(operations) = &self.operations else { return Ok(pixels) };
+        let (class, wide) = match self.layout.class {
+            Class::Color => (Class::Color, Layout::known(gl::RGBA, gl::FLOAT)),
+            class => (class, Layout::known(gl::DEPTH_STENCIL, gl::FLOAT_32_UNSIGNED_INT_24_8_REV)),
+        };
+        Ok(Pixels::new(wide, pixels.convert_with(wide, |texel| operations.apply(class, texel))?))
+    }
+
     fn row_bytes(&self) -> usize {
         self.size[0] * self.layout.bytes()
     }
@@ -165,6 +181,10 @@ impl Transfer {
 
 impl Renderer {
     pub fn unpack(&mut self, transfer: &Transfer) -> Result<Pixels> {
+        transfer.changed(self.unpack_unchanged(transfer)?)
+    }
+
+    pub fn unpack_unchanged(&mut self, transfer: &Transfer) -> Result<Pixels> {
         let mut bytes = allocate(transfer.size.iter().product::<usize>() * transfer.layout.bytes())?;
         let source = self.read_span(&transfer.span)?;
         for (row, offset) in bytes.chunks_exact_mut(transfer.row_bytes().max(1)).zip(transfer.row_offsets()) {
@@ -174,7 +194,7 @@ impl Renderer {
         Ok(Pixels::new(transfer.layout, bytes))
     }
 
-    pub(super) fn read_span<'a>(&mut self, span: &'a Span) -> Result<Cow<'a, [u8]>> {
+    pub fn read_span<'a>(&mut self, span: &'a Span) -> Result<Cow<'a, [u8]>> {
         match (span.memory()?, &span.buffer) {
             (Memory::Process(bytes), _) => Ok(bytes.into()),
             (_, buffer) => buffer

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use current::{Home, is_lent, make_current, release, with_current};
 
-use crate::api::Context;
+use crate::api::{Context, Kept};
 use crate::backend::caps_are_known;
 use crate::error::{self, Error, Result};
 use crate::gl::{self, Spelling, types::*};
@@ -23,6 +23,7 @@ unsafe impl Sync for EntryPoint {}
 
 #[allow(
     dead_code,
+    non_snake_case,
     unused_unsafe,
     unused_variables,
     clippy::all,

@@ -151,10 +151,50 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_KHR_shader_subgroup", A::COMPUTE),
 ];
 
+/// Those of fixed function, which only the compatibility profile has.
+const LEGACY_EXTENSIONS: &[&CStr] = &[
+    c"GL_ARB_compatibility",
+    c"GL_ARB_occlusion_query",
+    c"GL_ARB_point_parameters",
+    c"GL_ARB_texture_env_add",
+    c"GL_ARB_texture_env_combine",
+    c"GL_ARB_texture_env_crossbar",
+    c"GL_ARB_texture_env_dot3",
+    c"GL_ARB_transpose_matrix",
+    c"GL_ARB_window_pos",
+    c"GL_EXT_blend_color",
+    c"GL_EXT_blend_minmax",
+    c"GL_EXT_blend_subtract",
+    c"GL_EXT_copy_texture",
+    c"GL_EXT_draw_range_elements",
+    c"GL_EXT_fog_coord",
+    c"GL_EXT_multi_draw_arrays",
+    c"GL_EXT_packed_pixels",
+    c"GL_EXT_point_parameters",
+    c"GL_EXT_rescale_normal",
+    c"GL_EXT_secondary_color",
+    c"GL_EXT_separate_specular_color",
+    c"GL_EXT_shadow_funcs",
+    c"GL_EXT_stencil_wrap",
+    c"GL_EXT_subtexture",
+    c"GL_EXT_texture",
+    c"GL_EXT_texture3D",
+    c"GL_EXT_texture_edge_clamp",
+    c"GL_EXT_texture_env_add",
+    c"GL_EXT_texture_env_combine",
+    c"GL_EXT_texture_env_dot3",
+    c"GL_EXT_texture_object",
+    c"GL_NV_fog_distance",
+    c"GL_NV_texgen_reflection",
+    c"GL_SGIS_generate_mipmap",
+    c"GL_SGIS_texture_edge_clamp",
+    c"GL_SGIS_texture_lod",
+];
+
 /// What a context offers on this device.
 pub struct Offer {
     pub version: Version,
-    /// The last one marks the compatibility profile.
+    /// [`LEGACY_EXTENSIONS`] come last.
     extensions: Vec<&'static CStr>,
     /// The compatibility profile's `GL_EXTENSIONS`.
     pub joined: CString,
@@ -165,7 +205,7 @@ pub fn offer() -> &'static Offer {
         let device = caps();
         let complete = if device.has(NEEDED_FOR_3_3) { COMPLETE_VERSION } else { Version(3, 1) };
         let present = EXTENSIONS.iter().filter(|(_, needs)| device.has(*needs)).map(|(name, _)| *name);
-        let extensions: Vec<_> = present.chain([c"GL_ARB_compatibility"]).collect();
+        let extensions: Vec<_> = present.chain(LEGACY_EXTENSIONS.iter().copied()).collect();
         let names: Vec<_> = extensions.iter().map(|name| name.to_bytes()).collect();
         let joined = CString::new(names.join(&b' ')).unwrap_or_default();
         Offer { version: settings::get().gl_version.unwrap_or(complete), extensions, joined }
@@ -176,7 +216,7 @@ pub fn offer() -> &'static Offer {
 impl Offer {
     pub fn extensions(&self, profile: Profile) -> &[&'static CStr] {
         match profile {
-            Profile::Core => &self.extensions[..self.extensions.len() - 1],
+            Profile::Core => &self.extensions[..self.extensions.len() - LEGACY_EXTENSIONS.len()],
             Profile::Compatibility => &self.extensions,
         }
     }

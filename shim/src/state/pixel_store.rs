@@ -9,7 +9,7 @@ pub struct PixelStore {
     pub image_height: u32,
     pub skip: [u32; 3],
     pub swap_bytes: u32,
-    lsb_first: u32,
+    pub lsb_first: u32,
 }
 
 impl Default for PixelStore {

@@ -20,6 +20,7 @@ pub const HINTS: [GLenum; 8] = [
 ];
 
 /// From the vertices to the samples that they cover.
+#[derive(Clone)]
 pub struct Raster {
     pub patch_vertices: u32,
     /// The tessellation levels of a program with no control shader.
@@ -76,6 +77,7 @@ impl Default for Raster {
     }
 }
 
+#[derive(Clone)]
 pub struct Points {
     pub size: f32,
     pub least_size: f32,
@@ -97,6 +99,7 @@ pub const REPLACE: Blend =
     Blend { source: [BlendFactor::One; 2], destination: [BlendFactor::Zero; 2], equations: [BlendEquation::Add; 2] };
 
 /// What happens to a fragment after its shader.
+#[derive(Clone)]
 pub struct Fragments {
     pub scissor: Rectangle,
     /// For front and back faces.
@@ -128,6 +131,7 @@ impl Default for Fragments {
 }
 
 /// What `glClear` writes.
+#[derive(Clone)]
 pub struct Clears {
     pub color: [f32; 4],
     /// For integer buffers, once it is set.

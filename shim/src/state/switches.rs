@@ -76,7 +76,11 @@ switches! {
     TEXTURE_CUBE_MAP_SEAMLESS: IMAGES, Always;
 
     ALPHA_TEST: VARIANT, InCompatibility;
-    COLOR_MATERIAL: UNIFORMS, InCompatibility;
+    AUTO_NORMAL: UNIFORMS, InCompatibility;
+    INDEX_LOGIC_OP: UNIFORMS, InCompatibility;
+    LINE_STIPPLE: VARIANT, InCompatibility;
+    POLYGON_STIPPLE: VARIANT, InCompatibility;
+    COLOR_MATERIAL: VARIANT, InCompatibility;
     COLOR_SUM: VARIANT, InCompatibility;
     FOG: VARIANT, InCompatibility;
     LIGHTING: VARIANT, InCompatibility;
@@ -94,7 +98,8 @@ switches! {
 }
 
 /// Switches that change nothing here, each with the state in which something is then not done, and what that is.
-const IGNORED: [(Switches, bool, &str); 4] = [
+const IGNORED: [(Switches, bool, &str); 5] = [
+    (Switches::LINE_STIPPLE, true, "stippling lines"),
     (Switches::MULTISAMPLE, false, "turning multisampling off"),
     (Switches::POLYGON_SMOOTH, true, "smoothing polygons"),
     (Switches::POLYGON_OFFSET_LINE, true, "offsetting polygons that are drawn as lines"),
@@ -127,7 +132,7 @@ impl State {
         let plain = self.switch(capability).map(|(switch, _)| self.is_on(switch));
         let of_texture = || Some(self.textures.active().enabled[self.enabled_target(capability)? as usize]);
         let of_array = || Some(self.arrays.bound().attribute(self.client_array(capability)?).enabled);
-        plain.or_else(of_texture).or_else(of_array)
+        plain.or_else(of_texture).or_else(of_array).or_else(|| self.is_legacy_switch_on(capability))
     }
 
     #[inline]
@@ -137,9 +142,7 @@ impl State {
             return Ok(());
         }
         let Some((switch, dirty)) = self.switch(capability) else {
-            let target = self.enabled_target(capability).ok_or(Error::InvalidEnum)?;
-            self.set(Dirty::VARIANT, |state| &mut state.textures.active_mut().enabled[target as usize], enabled);
-            return Ok(());
+            return self.set_other_switch(capability, enabled);
         };
         if self.is_on(switch) != enabled {
             self.switches.toggle(switch);
@@ -148,6 +151,18 @@ impl State {
                 error::warn_once(what);
             }
             self.track_color();
+        }
+        Ok(())
+    }
+
+    fn set_other_switch(&mut self, capability: GLenum, enabled: bool) -> Result {
+        let (switch, dirty) = match (self.enabled_target(capability), self.client_array(capability)) {
+            (Some(target), _) => (&mut self.textures.active_mut().enabled[target as usize], Dirty::VARIANT),
+            (_, Some(slot)) => (&mut self.arrays.bound_mut().attribute_mut(slot).enabled, Dirty::VERTICES),
+            _ => (self.legacy_switch(capability).ok_or(Error::InvalidEnum)?, Dirty::VARIANT),
+        };
+        if std::mem::replace(switch, enabled) != enabled {
+            self.dirty |= dirty;
         }
         Ok(())
     }

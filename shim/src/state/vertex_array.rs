@@ -19,6 +19,9 @@ pub struct Slot(usize);
 
 impl Slot {
     pub const VERTEX: Self = Self::fixed_function(0);
+    /// No shader reads these two.
+    pub const INDEX: Self = Self::fixed_function(1);
+    pub const EDGE_FLAG: Self = Self::fixed_function(6);
     pub const NORMAL: Self = Self::fixed_function(2);
     pub const COLOR: Self = Self::fixed_function(3);
     pub const SECONDARY_COLOR: Self = Self::fixed_function(4);
@@ -39,6 +42,11 @@ impl Slot {
 
     pub fn at(location: usize) -> Self {
         Self(location)
+    }
+
+    /// Whether setting it between `glBegin` and `glEnd` gives a vertex.
+    pub fn is_position(self) -> bool {
+        self == Self::VERTEX || self.0 == 0
     }
 
     pub fn index(self) -> usize {
@@ -125,6 +133,11 @@ impl Default for VertexArray {
 }
 
 impl VertexArray {
+    pub fn copy(&self) -> Self {
+        let (bindings, element_buffer) = (self.bindings.clone(), self.element_buffer.clone());
+        Self { attributes: self.attributes, bindings, element_buffer, fetch: Fetch::default() }
+    }
+
     #[inline]
     pub fn attribute(&self, slot: Slot) -> &Attribute {
         &self.attributes[slot.0]

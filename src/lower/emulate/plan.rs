@@ -124,7 +124,7 @@ impl Plan {
         }
 
         let mut effects = Effects::of(fragment);
-        effects.discards |= plan.smoothing.is_some();
+        effects.discards |= plan.smoothing.is_some() || emulation.alpha_test.is_some();
         plan.stores = effects.stores;
         if plan.takes_turns && program.reflection.tessellation.is_some() {
             plan.shortfall = Some(Shortfall::PatchTurns);

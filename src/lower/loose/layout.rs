@@ -24,7 +24,7 @@ pub(super) fn type_of(uniform: OwnUniform) -> Type {
     use OwnUniform::*;
     match uniform {
         DrawId | TextureLevels(_) | NearestLevel(_) | FirstWord(_) => Type::INT,
-        PointSize | LineWidth => Type::FLOAT,
+        PointSize | LineWidth | AlphaReference => Type::FLOAT,
         ClipPlanes | Viewport | BlendColor | DepthClamp | LevelRange(_) => Type::VEC4,
         Numbering | Planes | CaptureRange | CaptureStarts => Type::Vector(ScalarKind::Int, 4),
         BorderColor(_) => Type::Vector(ScalarKind::Uint, 4),
@@ -54,6 +54,7 @@ fn movable_uniforms(reflection: &Reflection, state: &GlState) -> Vec<OwnUniform>
     if emulation.smoothing == Some(Smoothing::Lines) || emulation.widens_lines {
         uniforms.extend([Viewport, LineWidth]);
     }
+    uniforms.extend(emulation.alpha_test.map(|_| AlphaReference));
     if emulation.takes_turns {
         uniforms.extend([Numbering, Planes]);
     }

@@ -9,7 +9,7 @@ use super::Variable;
 use crate::Stage;
 use crate::arena::Id;
 use crate::device::Limit;
-use crate::emulation::{ColorEmulation, Combination, Counting};
+use crate::emulation::{AlphaTest, ColorEmulation, Combination, Counting};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::tree::{ExpressionKind, Global, Storage, Usage};
 use crate::glsl::types::Type;
@@ -18,6 +18,7 @@ use crate::limits;
 use crate::link::Slot;
 use crate::lower::Lowerer;
 use crate::lower::builder::Leaf;
+use crate::lower::driver_uniform::DriverUniform;
 use crate::lower::emulate::blending::Destination;
 use crate::lower::formula::*;
 use crate::lower::place::Index;
@@ -111,6 +112,7 @@ impl<'a> Lowerer<'a> {
                 || self.tallies()
                 || self.plan.smoothing.is_some()
                 || emulation.alpha_to_one
+                || emulation.alpha_test.is_some()
                 || emulation.alpha_to_coverage.is_some()
                 || self.color_variables().into_iter().any(needs_gathering))
     }
@@ -192,6 +194,29 @@ impl<'a> Lowerer<'a> {
         self.smoothed(value)
     }
 
+    /// GL does not test an integer colour.
+    fn test_alpha(&mut self, color: Term, test: AlphaTest) {
+        if !color.kind().is_real() {
+            return;
+        }
+        let alpha = match test.steps {
+            Some(steps) => self.term(floor(clamp(color.lane(3), 0.0, 1.0) * f32::from(steps) + 0.5)),
+            None => self.term(color.lane(3)),
+        };
+        let reference = self.driver_uniform(DriverUniform::AlphaReference);
+        let reference = self.loaded(reference, Type::FLOAT);
+        self.discard_if(match (test.less, test.equal, test.greater) {
+            (true, true, true) => return,
+            (false, false, false) => at_most(reference, reference),
+            (true, false, false) => at_most(reference, alpha),
+            (true, true, false) => less(reference, alpha),
+            (false, false, true) => at_most(alpha, reference),
+            (false, true, true) => less(alpha, reference),
+            (false, true, false) => differs(alpha, reference),
+            (true, false, true) => both(at_most(alpha, reference), at_most(reference, alpha)),
+        });
+    }
+
     pub(super) fn publish_colors(&mut self, colors: &[Color]) {
         let mut values: Vec<Term> = colors.iter().map(|color| self.gathered(color)).collect();
         let find = |index| colors.iter().position(|color| (color.location, color.index) == (0, index));
@@ -205,6 +230,9 @@ impl<'a> Lowerer<'a> {
         }
         for value in values.iter_mut().filter(|value| self.state.emulation.alpha_to_one && value.kind().is_real()) {
             *value = self.term(join([value.first(3), 1.0.into()]));
+        }
+        if let Some((first, test)) = find(0).zip(self.state.emulation.alpha_test) {
+            self.test_alpha(values[first], test);
         }
         for (color, &value) in colors.iter().zip(&values) {
             let Some(output) = color.output else { continue };

@@ -70,7 +70,7 @@ impl Context {
         Ok(())
     }
 
-    fn bound_framebuffer(&self, side: Side) -> GLuint {
+    pub(super) fn bound_framebuffer(&self, side: Side) -> GLuint {
         self.state.framebuffers.bound[side as usize]
     }
 
@@ -84,14 +84,14 @@ impl Context {
     }
 
     /// A framebuffer as commands use it, which has to be complete.
-    fn complete_framebuffer(&mut self, name: GLuint, side: Side) -> Result<Arc<Resolved>> {
+    pub(super) fn complete_framebuffer(&mut self, name: GLuint, side: Side) -> Result<Arc<Resolved>> {
         self.select_framebuffer(Which::Named(name))?;
         let resolved = self.renderer.resolve(&mut self.state, name, side)?;
         resolved.check_complete().map(|()| resolved)
     }
 
     /// The framebuffer of a name that has been checked, to be changed.
-    fn edit_framebuffer(&mut self, name: GLuint) -> &mut Framebuffer {
+    pub(super) fn edit_framebuffer(&mut self, name: GLuint) -> &mut Framebuffer {
         if name == self.bound_framebuffer(Side::Draw) {
             self.state.dirty |= Dirty::TARGETS;
         }

@@ -68,10 +68,6 @@ impl Context {
 
     pub fn glDisableClientState(&mut self, array: GLenum) -> Result {
         self.require_compatibility()?;
-        // These feed only what is not here, so they are always off.
-        if matches!(array, gl::INDEX_ARRAY | gl::EDGE_FLAG_ARRAY) {
-            return Ok(());
-        }
         self.set_attribute_enabled(None, self.state.client_array(array).ok_or(Error::InvalidEnum)?, false)
     }
 
@@ -125,14 +121,36 @@ impl Context {
 
     fn set_fixed_attribute(&mut self, slot: Slot, value: Vector) -> Result {
         self.require_compatibility()?;
-        self.set_current_attribute(slot, value)?;
-        if slot == Slot::COLOR {
-            self.state.track_color();
-        }
-        Ok(())
+        self.set_current_attribute(slot, value)
+    }
+
+    pub unsafe fn glEdgeFlagPointer(&mut self, stride: GLsizei, at: *const c_void) -> Result {
+        self.set_fixed_pointer(Slot::EDGE_FLAG, vertex_format(1, gl::UNSIGNED_BYTE, Reading::Float)?, stride, at)
+    }
+
+    pub unsafe fn glIndexPointer(&mut self, ty: GLenum, stride: GLsizei, at: *const c_void) -> Result {
+        self.set_fixed_pointer(Slot::INDEX, vertex_format(1, ty, Reading::Float)?, stride, at)
     }
 
     current_commands! {
+        fn glVertex2s, fn glVertex2sv: Slot::VERTEX, float, GLshort, [x, y];
+        fn glVertex2i, fn glVertex2iv: Slot::VERTEX, float, GLint, [x, y];
+        fn glVertex2f, fn glVertex2fv: Slot::VERTEX, float, GLfloat, [x, y];
+        fn glVertex2d, fn glVertex2dv: Slot::VERTEX, float, GLdouble, [x, y];
+        fn glVertex3s, fn glVertex3sv: Slot::VERTEX, float, GLshort, [x, y, z];
+        fn glVertex3i, fn glVertex3iv: Slot::VERTEX, float, GLint, [x, y, z];
+        fn glVertex3f, fn glVertex3fv: Slot::VERTEX, float, GLfloat, [x, y, z];
+        fn glVertex3d, fn glVertex3dv: Slot::VERTEX, float, GLdouble, [x, y, z];
+        fn glVertex4s, fn glVertex4sv: Slot::VERTEX, float, GLshort, [x, y, z, w];
+        fn glVertex4i, fn glVertex4iv: Slot::VERTEX, float, GLint, [x, y, z, w];
+        fn glVertex4f, fn glVertex4fv: Slot::VERTEX, float, GLfloat, [x, y, z, w];
+        fn glVertex4d, fn glVertex4dv: Slot::VERTEX, float, GLdouble, [x, y, z, w];
+        fn glIndexub, fn glIndexubv: Slot::INDEX, float, GLubyte, [index];
+        fn glIndexs, fn glIndexsv: Slot::INDEX, float, GLshort, [index];
+        fn glIndexi, fn glIndexiv: Slot::INDEX, float, GLint, [index];
+        fn glIndexf, fn glIndexfv: Slot::INDEX, float, GLfloat, [index];
+        fn glIndexd, fn glIndexdv: Slot::INDEX, float, GLdouble, [index];
+        fn glEdgeFlag, fn glEdgeFlagv: Slot::EDGE_FLAG, float, GLboolean, [flag];
         fn glColor3b, fn glColor3bv: Slot::COLOR, normalized, GLbyte, [r, g, b];
         fn glColor3s, fn glColor3sv: Slot::COLOR, normalized, GLshort, [r, g, b];
         fn glColor3i, fn glColor3iv: Slot::COLOR, normalized, GLint, [r, g, b];
@@ -199,6 +217,9 @@ impl Context {
     }
 
     packed_commands! {
+        fn glVertexP2ui, fn glVertexP2uiv: Slot::VERTEX, false, 2;
+        fn glVertexP3ui, fn glVertexP3uiv: Slot::VERTEX, false, 3;
+        fn glVertexP4ui, fn glVertexP4uiv: Slot::VERTEX, false, 4;
         fn glColorP3ui, fn glColorP3uiv: Slot::COLOR, true, 3;
         fn glColorP4ui, fn glColorP4uiv: Slot::COLOR, true, 4;
         fn glSecondaryColorP3ui, fn glSecondaryColorP3uiv: Slot::SECONDARY_COLOR, true, 3;

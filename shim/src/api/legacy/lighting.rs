@@ -17,7 +17,11 @@ fn fog_shape(pname: GLenum) -> (usize, bool) {
 ///
 /// # Safety
 /// `values` points to `count` values.
-unsafe fn parameter<T: Normalize + Into<f64>>(values: *const T, count: usize, is_color: bool) -> Result<Vec4> {
+pub(super) unsafe fn parameter<T: Normalize + Into<f64>>(
+    values: *const T,
+    count: usize,
+    is_color: bool,
+) -> Result<Vec4> {
     let mut vector = Vec4::ZERO;
     // SAFETY: the caller's promise.
     for (index, &value) in unsafe { client::input(values, count)? }.iter().enumerate() {
@@ -44,7 +48,7 @@ macro_rules! parameter_commands {
             let (count, is_color) = $shape(pname);
             // SAFETY: the application gives all of the parameter that it names.
             let value = unsafe { parameter(values, count, is_color)? };
-            self.change_legacy()?.$set($($target,)? pname, value)
+            self.$set($($target,)? pname, value)
         }
     };
 }
@@ -69,6 +73,25 @@ impl Context {
 
     parameter_commands!(fn glFogf, fn glFogi, fn glFogfv, fn glFogiv: (), fog_shape, set_fog);
 
+    fn set_light(&mut self, light: GLenum, pname: GLenum, value: Vec4) -> Result {
+        self.change_shading()?.set_light(light, pname, value)
+    }
+
+    fn set_material(&mut self, face: GLenum, pname: GLenum, value: Vec4) -> Result {
+        self.before_material()?;
+        self.change_shading()?.set_material(face, pname, value)?;
+        self.state.track_color();
+        Ok(())
+    }
+
+    fn set_light_model(&mut self, pname: GLenum, value: Vec4) -> Result {
+        self.change_shading()?.set_light_model(pname, value)
+    }
+
+    fn set_fog(&mut self, pname: GLenum, value: Vec4) -> Result {
+        self.change_shading()?.set_fog(pname, value)
+    }
+
     getters! {
         fn glGetLightfv: GLfloat = light_state;
         fn glGetLightiv: GLint = light_state;
@@ -78,7 +101,7 @@ impl Context {
 
     pub fn glColorMaterial(&mut self, face: GLenum, pname: GLenum) -> Result {
         ensure(faces(face).is_ok() && is_material_color(pname), Error::InvalidEnum)?;
-        self.change_legacy()?.lighting.tracked = (face, pname);
+        self.change_shading()?.lighting.tracked = (face, pname);
         self.state.track_color();
         Ok(())
     }

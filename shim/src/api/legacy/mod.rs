@@ -1,10 +1,26 @@
-//! The commands of the compatibility profile, for the fixed-function state that shaders read.
+//! The commands of the compatibility profile, which old games draw with.
 
+mod arrays;
+mod attribute_stacks;
 mod attributes;
+mod compiling;
+mod diversion;
+mod evaluators;
+mod immediate;
+mod kept;
 mod lighting;
+mod lists;
 mod matrices;
+mod pixel_rectangles;
+mod pixel_state;
+mod raster_position;
+mod render_mode;
+mod texturing;
 
+pub use diversion::Commands;
 use glam::Vec4;
+pub use kept::Kept;
+pub use lists::Lists;
 
 use crate::api::Context;
 use crate::backend::{Compare, Dirty};
@@ -19,6 +35,21 @@ impl Context {
     fn change_legacy(&mut self) -> Result<&mut Legacy> {
         self.require_compatibility()?;
         Ok(self.state.change_legacy())
+    }
+
+    /// The same, for one that may also change what the generated stages do.
+    fn change_shading(&mut self) -> Result<&mut Legacy> {
+        self.state.dirty |= Dirty::VARIANT;
+        self.change_legacy()
+    }
+
+    pub(super) fn commands_state(&self, pname: GLenum) -> Option<Value> {
+        let own = self.commands.stacks.state(pname).or_else(|| self.commands.render_mode.state(pname));
+        own.or_else(|| self.list_state(pname)).filter(|_| !self.is_core())
+    }
+
+    pub(super) fn commands_pointer(&self, pname: GLenum) -> usize {
+        self.commands.render_mode.pointer(pname)
     }
 
     fn require_compatibility(&self) -> Result {
@@ -42,7 +73,8 @@ impl Context {
 
     pub fn glAlphaFunc(&mut self, function: GLenum, reference: GLfloat) -> Result {
         self.require_compatibility()?;
-        self.state.set(Dirty::VARIANT, |state| &mut state.legacy.alpha_test, (Compare::from_gl(function)?, reference));
+        self.state.set(Dirty::VARIANT, |state| &mut state.legacy.alpha_test.0, Compare::from_gl(function)?);
+        self.state.set(Dirty::UNIFORMS, |state| &mut state.legacy.alpha_test.1, reference);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::api::Context;
 use crate::backend::{Target, caps};
 use crate::client;
-use crate::error::{self, Error, Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::state::texture::Texture;
 
@@ -66,18 +66,5 @@ impl Context {
         let limit = caps().limits.texture_units;
         // SAFETY: the application gives that many names, or none.
         unsafe { client::bind_each(first, count, limit, names, |unit, name| self.glBindTextureUnit(unit, name)) }
-    }
-
-    pub fn glTexEnvf(&mut self, target: GLenum, pname: GLenum, value: GLfloat) -> Result {
-        if (target, pname) != (gl::TEXTURE_FILTER_CONTROL, gl::TEXTURE_LOD_BIAS) {
-            return Err(error::unsupported("texture environments"));
-        }
-        self.state.textures.active_mut().lod_bias = value;
-        self.state.note_unit(self.state.textures.active);
-        Ok(())
-    }
-
-    pub fn glTexEnvi(&mut self, target: GLenum, pname: GLenum, value: GLint) -> Result {
-        self.glTexEnvf(target, pname, value as GLfloat)
     }
 }

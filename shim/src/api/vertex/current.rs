@@ -1,7 +1,7 @@
 //! Current attribute values, which a shader reads where no array is enabled.
 
 use crate::api::Context;
-use crate::backend::{Dirty, Vector};
+use crate::backend::Vector;
 use crate::client;
 use crate::error::{Error, Result};
 use crate::gl::{self, types::*};
@@ -109,7 +109,10 @@ macro_rules! packed_commands {
 
 impl Context {
     pub(in crate::api) fn set_current_attribute(&mut self, slot: Slot, value: Vector) -> Result {
-        self.state.set(Dirty::CONSTANTS, |state| &mut state.legacy.current[slot.index()], value);
+        if self.is_diverted() {
+            return self.divert_attribute(slot, value);
+        }
+        self.store_attribute(slot, value);
         Ok(())
     }
 

@@ -20,13 +20,14 @@ use crate::backend::{
 use crate::error::{Logged, logging_panics};
 use crate::gl::{self, types::*};
 
-const ADDED_UNIFORMS: [(AddedUniform, &str); 11] = [
+const ADDED_UNIFORMS: [(AddedUniform, &str); 12] = [
     (AddedUniform::BaseVertex, "glslate_BaseVertex"),
     (AddedUniform::BaseInstance, "glslate_BaseInstance"),
     (AddedUniform::DrawId, "glslate_DrawID"),
     (AddedUniform::PointSize, "glslate_PointSize"),
     (AddedUniform::ClipPlanes, "glslate_UserClipPlanes"),
     (AddedUniform::LineWidth, "glslate_LineWidth"),
+    (AddedUniform::AlphaReference, "glslate_AlphaReference"),
     (AddedUniform::Viewport, "glslate_Viewport"),
     (AddedUniform::BlendColor, "glslate_BlendColor"),
     (AddedUniform::DepthClamp, "glslate_DepthClamp"),

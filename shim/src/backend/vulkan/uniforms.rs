@@ -33,6 +33,7 @@ fn added_as(uniform: OwnUniform, reflection: &Reflection) -> Option<AddedUniform
         OwnUniform::DrawId => AddedUniform::DrawId,
         OwnUniform::PointSize => AddedUniform::PointSize,
         OwnUniform::ClipPlanes => AddedUniform::ClipPlanes,
+        OwnUniform::AlphaReference => AddedUniform::AlphaReference,
         OwnUniform::LineWidth => AddedUniform::LineWidth,
         OwnUniform::Viewport => AddedUniform::Viewport,
         OwnUniform::BlendColor => AddedUniform::BlendColor,

@@ -25,6 +25,7 @@ pub fn eglQueryAPI() -> Result<EGLenum> {
 
 pub fn eglMakeCurrent(display: EGLDisplay, draw: EGLSurface, read: EGLSurface, context: EGLContext) -> Result {
     ensure(!gl_side::is_in_command(), Error::BAD_ACCESS)?;
+    gl_side::draw_batch();
     match (draw, read, context) {
         (None, None, None) => {
             // What was current at `eglTerminate` is released on a display that is no longer initialized.
@@ -42,6 +43,7 @@ pub fn eglMakeCurrent(display: EGLDisplay, draw: EGLSurface, read: EGLSurface, c
 
 pub fn eglReleaseThread() -> Result {
     ensure(!gl_side::is_in_command(), Error::BAD_ACCESS)?;
+    gl_side::draw_batch();
     release()?;
     thread::bind_api(thread::DEFAULT_API);
     // SAFETY: it takes nothing.

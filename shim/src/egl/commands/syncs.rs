@@ -2,10 +2,11 @@
 
 use crate::backend::egl_types::*;
 use crate::backend::window_system::Result;
-use crate::egl::{objects, optional};
+use crate::egl::{gl_side, objects, optional};
 
 pub unsafe fn eglCreateSync(display: EGLDisplay, kind: EGLenum, list: *const EGLAttrib) -> Result<EGLSync> {
     objects::check_display(display)?;
+    gl_side::draw_batch();
     // SAFETY: the application keeps EGL's contract.
     unsafe { optional::eglCreateSync(display, kind, list) }
 }

@@ -48,6 +48,10 @@ pub fn needed(
 }
 
 impl Assembly {
+    pub fn fills_quads(self) -> bool {
+        self.mode == Topology::Quads && self.polygon_mode == PolygonMode::Fill
+    }
+
     /// The mode that [`Self::assemble`]'s indices are drawn with.
     pub fn output_mode(self) -> Topology {
         match self.polygon_mode {

@@ -195,6 +195,19 @@ impl Renderer {
             return self.issue_from(&input, indices, Draws::Direct(&[on_device]));
         }
 
+        let fills_quads = self.plan.assembly.is_some_and(|assembly| assembly.fills_quads());
+        if fills_quads
+            && ty.is_none()
+            && let Some((indices, indexed)) = self.indexed_quads(on_device)?
+        {
+            if array.fetch.copied == 0 && base_instance == draw.base_instance {
+                return self.issue(&array.fetch.direct, Some(indices), Draws::Direct(&[indexed]));
+            }
+            // SAFETY: the caller's promise.
+            let input = unsafe { self.inputs_for(array, draw.start..=draw.start + draw.count as usize - 1, &draw)? };
+            return self.issue_from(&input, Some(indices), Draws::Direct(&[indexed]));
+        }
+
         // SAFETY: the caller's promise.
         let indices = unsafe { self.read_indices(state, ty, draw)? };
         let mut indices = self.plan.assembly.map(|assembly| assembly.assemble(&indices)).unwrap_or(indices);

@@ -18,6 +18,7 @@ pub struct Streams {
     vertices: [Option<Owned<BufferId>>; ATTRIBUTES],
     staging: Option<Owned<BufferId>>,
     pub(super) turns: super::rounds::Turns,
+    pub(super) quads: super::quads::QuadIndices,
     pub(super) records: super::rewritten::Records,
     pub(super) record_buffers: super::records::RecordBuffers,
     /// These two are kept for their room.
@@ -69,6 +70,14 @@ fn convert(format: VertexFormat, element: &[u8], out: &mut Vec<u8>) {
             out.extend((kept | (word & FIELD) << 20 | (word >> 20) & FIELD).to_ne_bytes());
         }
         _ => out.extend_from_slice(element),
+    }
+}
+
+/// The same, where that format may have one more component.
+pub(super) fn convert_to(from: VertexFormat, to: VertexFormat, element: &[u8], out: &mut Vec<u8>) {
+    convert(from, element, out);
+    if to.components > from.components {
+        out.extend(one(to));
     }
 }
 
@@ -166,10 +175,7 @@ impl Renderer {
         let (format, mut converted) = (from.native(), Vec::new());
         for element in (0..count).map_while(|index| bytes.get(index * stride..)?.get(..from.bytes())) {
             for _ in 0..repeats {
-                convert(from, element, &mut converted);
-                if format.components > from.components {
-                    converted.extend(one(format));
-                }
+                convert_to(from, format, element, &mut converted);
             }
         }
 

@@ -9,13 +9,17 @@ mod blending;
 mod execute;
 mod fetch;
 mod indirect;
+mod mesh;
 mod moved_stores;
+mod outlines;
 mod prepare;
+mod quads;
 mod records;
 mod render_state;
 mod rewritten;
 mod rounds;
 mod sampled_storage;
+mod shaded;
 mod shared_memory;
 mod tally;
 
@@ -25,12 +29,13 @@ use glslate::emulation::MovedStores;
 
 pub use fetch::Streams;
 pub use indirect::Commands;
+pub use mesh::{Fields, Mesh, Stored, separate_vertices};
 pub use shared_memory::SharedMemory;
 
 use super::texture::{ImageNeeds, SamplerFacts, SamplerNeeds};
 use crate::backend::{ATTRIBUTES, Bindings, BufferId, CaptureId, ProgramId, RenderState, Targets, Topology, Vector};
 use crate::state::framebuffer::{Resolved, Status};
-use crate::state::program::{Executable, Key, Parameters, Stamp};
+use crate::state::program::{Executable, Key, Parameters, Pipeline, Stamp};
 use crate::state::vertex_array::Inputs;
 
 /// How a draw reaches the device, as far as a variant depends on that.
@@ -101,6 +106,8 @@ pub struct Plan {
     key: Option<Box<Key>>,
     /// What draws with no program in the compatibility profile.
     fixed_function: Option<Arc<Executable>>,
+    /// The last pipeline with stages that depend on the state.
+    shaded: Option<Arc<Pipeline>>,
 }
 
 impl Default for Plan {
@@ -136,6 +143,7 @@ impl Default for Plan {
             is_plain: false,
             key: None,
             fixed_function: None,
+            shaded: None,
         }
     }
 }

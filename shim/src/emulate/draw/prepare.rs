@@ -8,14 +8,14 @@ use glslate::reflect::{Primitive, Reflection};
 
 use super::sampled_storage::Points;
 use super::{Escort, Route, render_state};
-use crate::backend::{BufferSlice, CAPTURE_BUFFERS, Compare, Dirty, Groups, PolygonMode, Side, Topology};
+use crate::backend::{BufferSlice, CAPTURE_BUFFERS, Dirty, Groups, PolygonMode, Side, Topology};
 use crate::emulate::Renderer;
 use crate::emulate::program::{add_fixed_state, rasterized, reshapes_primitives};
 use crate::emulate::queries::Phase;
 use crate::error::{self, Error, Result, ensure};
+use crate::state::State;
 use crate::state::feedback::Recording;
 use crate::state::program::{Executable, Key, Live, Pipeline, Variant};
-use crate::state::{State, Switches};
 
 /// What a change of program changes with it.
 const WITH_PROGRAM: Dirty =
@@ -24,21 +24,6 @@ const WITH_PROGRAM: Dirty =
 /// What no uniform of the driver's depends on.
 const WITHOUT_UNIFORMS: Dirty =
     Dirty::VERTICES.union(Dirty::CONSTANTS).union(Dirty::BUFFERS).union(Dirty::DEPTH_STENCIL);
-
-/// Refuses a draw that needs more of fixed function than the generated stages do.
-fn check_fixed_function(state: &State, pipeline: &Pipeline) -> Result {
-    let shades = || state.is_on(Switches::FOG | Switches::COLOR_SUM) || state.any_texture_enabled();
-    let missing = if state.legacy.alpha_test.0 != Compare::Always && state.is_on(Switches::ALPHA_TEST) {
-        "the alpha test"
-    } else if pipeline.missing.vertex && state.is_on(Switches::LIGHTING) {
-        "lighting with no vertex shader"
-    } else if pipeline.missing.fragment && shades() {
-        "texturing, fog or the colour sum with no fragment shader"
-    } else {
-        return Ok(());
-    };
-    if state.is_on(Switches::RASTERIZER_DISCARD) { Ok(()) } else { Err(error::unsupported(missing)) }
-}
 
 /// Checks that each stage, and a capture, takes what comes before it.
 fn check_topology(state: &State, reflection: &Reflection, mode: Topology) -> Result {
@@ -97,6 +82,13 @@ impl Renderer {
         };
         let pipeline = executable.pipeline.as_ref().ok_or_else(|| error::unsupported("program pipelines"))?;
         let live = &mut *executable.live.lock();
+        let shaded;
+        let pipeline = if pipeline.depends_on_shading(state) {
+            shaded = self.shaded(state, (&executable, pipeline), live, route, &mut dirty)?;
+            &*shaded
+        } else {
+            pipeline
+        };
         if std::mem::replace(&mut self.plan.route, route) != route {
             dirty |= Dirty::VARIANT;
         }
@@ -197,6 +189,7 @@ impl Renderer {
     ) -> usize {
         let (pipeline, mut key) = (program.1, self.plan.key.take().unwrap_or_default());
         key.reset();
+        key.pipeline = pipeline.number;
         key.add_textures(pipeline, self.plan.sampler_needs.iter().copied(), self.plan.image_needs.iter().copied());
         add_fixed_state(&mut key, state, Some(&self.plan.framebuffer), pipeline, mode);
         if !pipeline.has(Stage::Compute) {
@@ -219,7 +212,6 @@ impl Renderer {
     fn settle(&mut self, state: &State, program @ (_, pipeline): (&Executable, &Pipeline), live: &mut Live) -> Result {
         let reflection = pipeline.program.reflection();
         check_topology(state, reflection, self.plan.route.mode)?;
-        check_fixed_function(state, pipeline)?;
         let index = match state.recording() {
             Some(recording) => recording.variant,
             None => self.choose_variant(state, program, live, self.rasterized_mode(state)),
@@ -297,6 +289,10 @@ impl Renderer {
         let (pipeline, mut live) =
             (executable.pipeline.as_ref().ok_or(Error::InvalidOperation)?, executable.live.lock());
         (state.dirty, self.plan.route) = (Dirty::OWN, Route::direct(topology));
+        let shade =
+            || self.shaded(state, (&executable, pipeline), &mut live, Route::direct(topology), &mut Dirty::all());
+        let shaded = pipeline.depends_on_shading(state).then(shade).transpose()?;
+        let pipeline = shaded.as_deref().unwrap_or(pipeline);
         self.bind_resources(state, pipeline, &live, Dirty::OWN)?;
         self.plan_blending(state)?;
         // A variant that counts would go on counting after its query has ended.

@@ -37,7 +37,8 @@ impl Renderer {
         if let Some(native) = format.caps().read_layout.filter(|&native| is_unchanged && transfer.is_plain(native)) {
             return Ok(self.backend.read_texels(source.aspect(), area, transfer.readback(native)?)?);
         }
-        let read = self.read_plane(source, layout.class, area)?;
+        let read = transfer.changed(self.read_plane(source, layout.class, area)?)?;
+        let clamps = clamps || is_fixed && layout.class == Class::Color && transfer.operations.is_some();
         let finish = |[red, green, blue, alpha]: [f64; 4]| {
             let color = [if layout.is_luminance() { red + green + blue } else { red }, green, blue, alpha];
             if clamps || is_fixed { color.map(|part| part.clamp(0.0, 1.0)) } else { color }

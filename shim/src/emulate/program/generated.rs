@@ -5,9 +5,13 @@ use std::fmt::Write;
 use glslate::reflect::{DataType, Reflection, ScalarKind, Variable};
 use glslate::{CompileOptions, Dialect, LinkOptions, Stage};
 
+use super::fixed_fragment;
+use super::fixed_vertex::{self, Text};
 use crate::cache::CACHE;
 use crate::error::Logged;
 use crate::settings;
+use crate::state::legacy::TEXTURE_COORDS;
+use crate::state::legacy::shading::Shading;
 use crate::state::program::{Compiled, Missing};
 
 /// The uniforms of a generated tessellation control stage.
@@ -18,7 +22,12 @@ pub const INNER_LEVELS: &str = "glslateInnerLevels";
 const BEFORE_CONTROL: &str = "glslateVertex_";
 
 /// The application's shaders, and one more for each missing stage.
-pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> Logged<Vec<Compiled>> {
+pub fn complete(
+    shaders: &[Compiled],
+    missing: Missing,
+    shading: &Shading,
+    patch_vertices: u32,
+) -> Logged<Vec<Compiled>> {
     let compile = |stage, source: String| Compiled::new(stage, source.as_bytes().into(), &CompileOptions::default());
     let mut all = shaders.to_vec();
     // The application's own link has been judged. This one must not fail on qualifiers that reflection does not tell.
@@ -30,7 +39,7 @@ pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> 
     if missing.vertex {
         let first = shaders.iter().map(|compiled| compiled.shader.stage()).min();
         let inputs = first.map(|stage| inputs_of(shaders, stage)).transpose()?;
-        all.push(compile(Stage::Vertex, vertex(&inputs.unwrap_or_default()))?);
+        all.push(compile(Stage::Vertex, vertex(&inputs.unwrap_or_default(), shading))?);
     }
     if missing.control {
         let inputs = inputs_of(shaders, Stage::TessEvaluation)?;
@@ -45,7 +54,9 @@ pub fn complete(shaders: &[Compiled], missing: Missing, patch_vertices: u32) -> 
         all.push(compile(Stage::TessControl, control(&outputs, &inputs, patch_vertices))?);
     }
     if missing.fragment {
-        all.push(compile(Stage::Fragment, "void main() { gl_FragColor = gl_Color; }\n".to_owned())?);
+        let mut text = Text::default();
+        let _ = fixed_fragment::write(&mut text, &shading.fragment);
+        all.push(compile(Stage::Fragment, text.finish())?);
     }
     Ok(all)
 }
@@ -86,28 +97,17 @@ fn declaration(input: &Variable, name: &str, outer: &str) -> String {
     format!("{}{} {name}{outer}{length};", if is_float { "" } else { "flat " }, input.ty)
 }
 
-/// Transforms the position and the texture coordinates, and hands on the colours. Varyings of the application's own,
-/// which fixed function leaves undefined, are declared so that the stages link.
-fn vertex(inputs: &[Variable]) -> String {
-    let mut source = String::from("#version 430 compatibility\n");
+/// `inputs` are those of the application's first stage. Its own varyings, which fixed function leaves
+/// undefined, are declared so that the stages link.
+fn vertex(inputs: &[Variable], shading: &Shading) -> String {
+    let mut text = Text::default();
     for input in inputs.iter().filter(|input| !is_builtin(input) && !stem(input).contains(['.', '['])) {
-        let _ = writeln!(source, "out {}", declaration(input, stem(input), ""));
+        let _ = writeln!(text.declarations, "out {}", declaration(input, stem(input), ""));
     }
-    source += "void main() {
-    gl_Position = ftransform();
-    gl_ClipVertex = gl_ModelViewMatrix * gl_Vertex;
-    gl_FrontColor = gl_BackColor = gl_Color;
-    gl_FrontSecondaryColor = gl_BackSecondaryColor = gl_SecondaryColor;
-    float away = length((gl_ModelViewMatrix * gl_Vertex).xyz);
-    float attenuation = gl_Point.distanceConstantAttenuation
-        + away * (gl_Point.distanceLinearAttenuation + away * gl_Point.distanceQuadraticAttenuation);
-    gl_PointSize = min(max(gl_Point.size * inversesqrt(attenuation), gl_Point.sizeMin), gl_Point.sizeMax);
-    gl_FogFragCoord = abs((gl_ModelViewMatrix * gl_Vertex).z);\n";
-    let coordinates = inputs.iter().find(|input| input.name.contains("gl_TexCoord"));
-    for unit in 0..coordinates.and_then(|input| input.array_len).unwrap_or(0) {
-        let _ = writeln!(source, "    gl_TexCoord[{unit}] = gl_TextureMatrix[{unit}] * gl_MultiTexCoord{unit};");
-    }
-    source + "}\n"
+    let count = inputs.iter().find(|input| input.name.contains("gl_TexCoord")).and_then(|input| input.array_len);
+    let is_read = |&unit: &usize| unit < count.unwrap_or(0) as usize || shading.fragment.units[unit].is_some();
+    let _ = fixed_vertex::write(&mut text, &shading.vertex, (0..TEXTURE_COORDS).filter(is_read));
+    text.finish()
 }
 
 /// Copies each vertex, and sets the default levels.

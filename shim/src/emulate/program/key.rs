@@ -1,13 +1,14 @@
 //! Works out the key of a variant from the GL state.
 
-use glslate::emulation::{Primitives, SamplerEmulation, Smoothing};
+use glslate::emulation::{AlphaTest, Primitives, SamplerEmulation, Smoothing};
 use glslate::reflect::{Dimension, Primitive, Reflection};
 use glslate::{DepthMode, Stage};
 
-use crate::backend::{Abilities, Side, Topology, caps};
+use crate::backend::{Abilities, Compare, Side, Topology, caps};
 use crate::emulate::texture::{ImageNeeds, SamplerNeeds, is_always_storage, usual_image_emulation};
 use crate::error;
 use crate::gl;
+use crate::state::format::Channel;
 use crate::state::framebuffer::Resolved;
 use crate::state::program::{Key, Pipeline};
 use crate::state::{State, Switches};
@@ -130,9 +131,13 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
         state.broadcast_color = gl.framebuffers.current(Side::Draw).draw_buffer_count().max(1);
     }
     state.clamp_fragment_color = gl.legacy.clamps_fragment_color();
+    state.emulation.alpha_test = alpha_test(gl, framebuffer);
     if uses.legacy_colors {
         state.clamp_vertex_color = clamps_vertex_color(gl);
-        state.two_sided_color = gl.is_on(Switches::VERTEX_PROGRAM_TWO_SIDE) && !pipeline.missing.vertex;
+        state.two_sided_color = match pipeline.missing.vertex {
+            true => pipeline.shading.vertex.lighting.is_some_and(|lit| lit.is_two_sided),
+            false => gl.is_on(Switches::VERTEX_PROGRAM_TWO_SIDE),
+        };
         state.flat_color = gl.legacy.flat_color;
     }
     if !uses.clip_distance && !gl.is_core() {
@@ -165,6 +170,19 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
         state.point_size_uniform = !is_default && !is_recorded;
     }
     key.patch_vertices = pipeline.missing.control.then_some(gl.raster.patch_vertices);
+}
+
+pub(super) fn alpha_test(state: &State, framebuffer: Option<&Resolved>) -> Option<AlphaTest> {
+    let compare =
+        Some(state.legacy.alpha_test.0).filter(|&own| state.is_on(Switches::ALPHA_TEST) && own != Compare::Always)?;
+    // GL numbers the comparisons by these three bits.
+    let [less, equal, greater] = [1, 2, 4].map(|bit| compare.gl() & bit != 0);
+    let steps = match framebuffer.and_then(|own| own.colors[0]).map(|plane| plane.format) {
+        Some(format) if format.component_type() != gl::UNSIGNED_NORMALIZED => None,
+        Some(format) if format.bits(Channel::Red) > 8 => Some(u16::MAX),
+        _ => Some(u8::MAX.into()),
+    };
+    Some(AlphaTest { less, equal, greater, steps })
 }
 
 fn clamps_vertex_color(state: &State) -> bool {

@@ -14,6 +14,7 @@ use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, e
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
 use crate::error::{Logged, logging_panics};
+use crate::state::legacy::shading::Shading;
 use crate::state::program::{Compiled, Dump, Executable, Key, LinkSettings, Live, Missing, Opaque, Pipeline, Values};
 use crate::state::vertex_array::Inputs;
 use crate::state::{Owned, State};
@@ -79,7 +80,7 @@ fn link(
     let program = match own {
         _ if settings.separable && missing.vertex => None,
         Some(program) if !missing.any() => Some(program),
-        _ => Some(complete(&shaders, &options, missing, patch_vertices)?),
+        _ => Some(complete(&shaders, &options, missing, &Shading::default(), patch_vertices)?),
     };
     let pipeline = program.map(|program| new_pipeline(program, (&reflection, &values), missing, options, dump));
     let live = Live {
@@ -87,6 +88,7 @@ fn link(
         uniform_bindings: reflection.uniform_blocks.iter().map(|block| block.binding).collect(),
         storage_bindings: reflection.storage_blocks.iter().map(|block| block.binding).collect(),
         variants: Vec::new(),
+        shaded: Default::default(),
     };
     Ok((Executable { reflection, pipeline, live: Mutex::new(live), shaders, settings }, log))
 }
@@ -102,8 +104,15 @@ fn new_pipeline(
     let opaque = |kind| -> Vec<_> {
         let with_word = |slot: crate::backend::TextureSlot| {
             let index = own.uniforms.iter().position(|other| other.name == complete.uniforms[slot.uniform].name);
-            // Generated stages have no samplers, but may make one of the application's active.
-            Opaque { slot, word: index.map(|index| values.range(index).start + slot.uniform_element as usize) }
+            let own_unit = match complete.uniforms[slot.uniform].storage {
+                UniformStorage::Texture { unit: Some(unit), .. } => unit as u8,
+                _ => 0,
+            };
+            Opaque {
+                slot,
+                word: index.map(|index| values.range(index).start + slot.uniform_element as usize),
+                own_unit,
+            }
         };
         texture_slots(complete, kind).into_iter().map(with_word).collect()
     };
@@ -121,22 +130,51 @@ fn new_pipeline(
         samplers,
         images,
         missing,
+        shading: Shading::default(),
+        number: 0,
         options,
         dump,
         program,
     }
 }
 
-fn complete(shaders: &[Compiled], options: &LinkOptions, missing: Missing, patch_vertices: u32) -> Logged<Program> {
-    let all = generated::complete(shaders, missing, patch_vertices);
+fn complete(
+    shaders: &[Compiled],
+    options: &LinkOptions,
+    missing: Missing,
+    shading: &Shading,
+    patch_vertices: u32,
+) -> Logged<Program> {
+    let all = generated::complete(shaders, missing, shading, patch_vertices);
     let linked = all.and_then(|all| link_shaders(&all, options));
     linked.map_err(|log| format!("error: cannot generate the stages that the program lacks:\n{log}"))
+}
+
+/// One more pipeline of a program, with other generated stages.
+pub fn with_shading(
+    executable: &Executable,
+    plain: &Pipeline,
+    live: &Live,
+    shading: Shading,
+    patch_vertices: u32,
+) -> Logged<Pipeline> {
+    // The link has built a variant for the default, which the same number finds.
+    let number = if shading == plain.shading { plain.number } else { live.shaded.len() + 1 };
+    let program = complete(&executable.shaders, &plain.options, plain.missing, &shading, patch_vertices)?;
+    let own = (&executable.reflection, &live.values);
+    Ok(Pipeline {
+        shading,
+        number,
+        ..new_pipeline(program, own, plain.missing, plain.options.clone(), plain.dump.clone())
+    })
 }
 
 /// The program for a variant. A generated tessellation control stage depends on the size of a patch.
 pub(super) fn program_for(executable: &Executable, pipeline: &Pipeline, key: &Key) -> Logged<Program> {
     match key.patch_vertices {
-        Some(vertices) => complete(&executable.shaders, &pipeline.options, pipeline.missing, vertices),
+        Some(vertices) => {
+            complete(&executable.shaders, &pipeline.options, pipeline.missing, &pipeline.shading, vertices)
+        }
         None => Ok(pipeline.program.clone()),
     }
 }

@@ -1,5 +1,7 @@
 //! Programs: linking them, choosing and building their variants, and giving those their uniforms.
 
+mod fixed_fragment;
+mod fixed_vertex;
 mod generated;
 mod key;
 mod link;
@@ -8,6 +10,6 @@ mod uniforms;
 mod variant;
 
 pub use key::{add_fixed_state, rasterized, reshapes_primitives};
-pub use link::{Draft, Started};
+pub use link::{Draft, Started, with_shading};
 pub use own::{Own, OwnPrograms};
 pub use variant::passes;

@@ -46,9 +46,12 @@ impl Renderer {
         }
         let stamp = state.legacy.stamp;
         if !variant.fixed_function.is_empty() && variant.fixed_function_uploaded.replace(stamp) != Some(stamp) {
-            for uniform in &variant.fixed_function {
+            for uniform in &mut variant.fixed_function {
                 let floats = state.legacy.uniform_value(uniform.state, uniform.elements);
-                self.backend.write_uniform(program, uniform.slot, uniform.ty, bytemuck::cast_slice(&floats));
+                if floats != uniform.uploaded {
+                    self.backend.write_uniform(program, uniform.slot, uniform.ty, bytemuck::cast_slice(&floats));
+                    uniform.uploaded = floats;
+                }
             }
         }
     }
@@ -78,6 +81,10 @@ impl Renderer {
             AddedUniform::PointSize => float(state.raster.points.clamped_size()),
             AddedUniform::ClipPlanes => vectors(&state.legacy.clip_planes.map(|plane| plane.to_array())),
             AddedUniform::LineWidth => float(state.raster.line_width),
+            AddedUniform::AlphaReference => {
+                let test = super::key::alpha_test(state, Some(&self.plan.framebuffer)).unwrap_or_default();
+                float(test.reference(state.legacy.alpha_test.1))
+            }
             AddedUniform::Viewport => vectors(&[state.raster.viewport.map(|part| part as f32)]),
             AddedUniform::BlendColor => vectors(&[state.fragments.blend_color]),
             AddedUniform::DepthClamp => vectors(&self.depth_clamp(state, primitives).floats()),

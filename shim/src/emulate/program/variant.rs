@@ -88,9 +88,17 @@ pub(super) fn describe(
         let (Some(slot), name) = (slot, uniform.name.as_str()) else { continue };
         if let Some(driver_uniform) = driver_uniform(name) {
             variant.driver_uniforms.push((driver_uniform, slot));
-        } else if let Some(state) = StateUniform::named(name) {
+        } else if let Some(state) = StateUniform::named(name)
+            .filter(|_| name.starts_with("gl_") || own.uniforms.iter().all(|other| other.name != name))
+        {
             let elements = uniform.array_len.unwrap_or(1) as usize;
-            variant.fixed_function.push(FixedFunctionUniform { state, ty: uniform.ty, elements, slot });
+            variant.fixed_function.push(FixedFunctionUniform {
+                state,
+                ty: uniform.ty,
+                elements,
+                slot,
+                uploaded: Default::default(),
+            });
         } else if own.uniforms.get(index).is_some_and(|same| same.name == name) {
             variant.slots[index] = Some(slot);
         } else if let Some(index) = own.uniforms.iter().position(|other| other.name == name) {

@@ -31,16 +31,19 @@ pub struct Material {
     pub colors: Colors,
     pub emission: Vec4,
     pub shininess: f32,
+    /// Only for queries.
+    indexes: Vec3,
 }
 
+#[derive(Clone)]
 pub struct Lighting {
     pub lights: [Light; LIGHTS],
     /// Front and back.
     pub materials: [Material; 2],
     pub ambient: Vec4,
-    local_viewer: bool,
-    two_sided: bool,
-    color_control: GLenum,
+    pub local_viewer: bool,
+    pub two_sided: bool,
+    pub color_control: GLenum,
     /// The face and the parameter that `glColorMaterial` named.
     pub tracked: (GLenum, GLenum),
 }
@@ -62,7 +65,12 @@ impl Default for Lighting {
         lights[0].colors = [0.0, 1.0, 1.0].map(grey);
         Self {
             lights,
-            materials: [Material { colors: [0.2, 0.8, 0.0].map(grey), emission: grey(0.0), shininess: 0.0 }; 2],
+            materials: [Material {
+                colors: [0.2, 0.8, 0.0].map(grey),
+                emission: grey(0.0),
+                shininess: 0.0,
+                indexes: Vec3::new(0.0, 1.0, 1.0),
+            }; 2],
             ambient: grey(0.2),
             local_viewer: false,
             two_sided: false,
@@ -104,6 +112,7 @@ impl Lighting {
         let material = &self.materials[ordinal(face, gl::FRONT, 2)?];
         Some(match pname {
             gl::SHININESS => material.shininess.into(),
+            gl::COLOR_INDEXES => Value::floats(material.indexes.to_array()),
             gl::EMISSION => Value::normalized(material.emission.to_array()),
             _ => Value::normalized(material.colors[color_index(pname)?].to_array()),
         })
@@ -130,7 +139,7 @@ pub fn faces(face: GLenum) -> Result<Range<usize>> {
 pub fn shape(pname: GLenum) -> (usize, bool) {
     match pname {
         gl::POSITION => (4, false),
-        gl::SPOT_DIRECTION => (3, false),
+        gl::SPOT_DIRECTION | gl::COLOR_INDEXES => (3, false),
         _ if is_material_color(pname) || pname == gl::LIGHT_MODEL_AMBIENT => (4, true),
         _ => (1, false),
     }
@@ -177,6 +186,7 @@ impl Legacy {
             match pname {
                 gl::SHININESS => material.shininess = within(value.x, 128.0)?,
                 gl::EMISSION => material.emission = value,
+                gl::COLOR_INDEXES => material.indexes = value.xyz(),
                 gl::AMBIENT_AND_DIFFUSE => material.colors[..2].fill(value),
                 _ => material.colors[color_index(pname).ok_or(Error::InvalidEnum)?] = value,
             }

@@ -14,6 +14,7 @@ pub struct Stack {
     pub below: Vec<Mat4>,
 }
 
+#[derive(Clone)]
 pub struct Matrices {
     pub mode: GLenum,
     /// Model-view, projection, then one for each texture unit.

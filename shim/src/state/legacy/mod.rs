@@ -1,9 +1,14 @@
-//! The fixed-function state that shaders read, and the current values of attributes.
+//! The state of fixed function, and the current values of attributes.
 
+pub mod evaluators;
 mod fog;
 pub mod lighting;
 mod matrices;
+pub mod pixel_transfer;
+pub mod shading;
+pub mod texturing;
 mod uniforms;
+pub mod vertex;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -12,7 +17,7 @@ use glam::Vec4;
 use self::fog::Fog;
 use self::lighting::Lighting;
 pub use self::matrices::{Matrices, STACK_DEPTH, Stack};
-pub use self::uniforms::StateUniform;
+pub use self::uniforms::{Floats, StateUniform};
 use super::vertex_array::{SLOTS, Slot};
 use super::{State, Switches, Value};
 use crate::backend::{Compare, Dirty, Vector};
@@ -26,10 +31,28 @@ pub const CLIP_PLANES: usize = 8;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Stamp(u64);
 
+#[derive(Clone)]
 pub struct Legacy {
     pub matrices: Matrices,
     pub lighting: Lighting,
-    fog: Fog,
+    pub fog: Fog,
+    /// These two are by texture unit.
+    pub environments: [texturing::Environment; TEXTURE_COORDS],
+    pub generators: [[texturing::Generator; 4]; TEXTURE_COORDS],
+    pub evaluators: evaluators::Evaluators,
+    pub raster_position: vertex::RasterPosition,
+    pub pixel_transfer: pixel_transfer::PixelTransfer,
+    /// While a pixel rectangle is drawn, what its texels are; and the bit that a mask is tested for.
+    pub image: Option<shading::ImageUse>,
+    pub image_bit: u8,
+    /// By row, with the leftmost pixel in the lowest bit.
+    pub polygon_stipple: [u32; 32],
+    /// The repeats, and the pattern.
+    pub line_stipple: (GLint, GLushort),
+    pub list_base: GLuint,
+    pub accumulation_clear: [f32; 4],
+    pub index_clear: f32,
+    pub index_mask: GLuint,
     /// In eye space. As on Mesa, a shader that writes no `gl_ClipVertex` has them applied to `gl_Position`.
     pub clip_planes: [Vec4; CLIP_PLANES],
     pub flat_color: bool,
@@ -45,12 +68,27 @@ pub struct Legacy {
 impl Default for Legacy {
     fn default() -> Self {
         let mut current = [Vector::Float([0.0, 0.0, 0.0, 1.0]); SLOTS];
-        current[Slot::COLOR.index()] = Vector::Float([1.0; 4]);
+        for slot in [Slot::COLOR, Slot::INDEX, Slot::EDGE_FLAG] {
+            current[slot.index()] = Vector::Float([1.0; 4]);
+        }
         current[Slot::NORMAL.index()] = Vector::Float([0.0, 0.0, 1.0, 1.0]);
         Self {
             matrices: Matrices::default(),
             lighting: Lighting::default(),
             fog: Fog::default(),
+            environments: Default::default(),
+            generators: [texturing::Generator::initial(); _],
+            evaluators: Default::default(),
+            raster_position: Default::default(),
+            pixel_transfer: Default::default(),
+            image: None,
+            image_bit: 0,
+            polygon_stipple: [!0; _],
+            line_stipple: (1, !0),
+            list_base: 0,
+            accumulation_clear: [0.0; 4],
+            index_clear: 0.0,
+            index_mask: !0,
             clip_planes: [Vec4::ZERO; CLIP_PLANES],
             flat_color: false,
             color_clamps: [gl::TRUE.into(), gl::FIXED_ONLY, gl::FIXED_ONLY],
@@ -103,7 +141,11 @@ const COLUMNS: [GLenum; 5] = [
 
 /// Each array, and the names of its state.
 #[rustfmt::skip]
-const ARRAYS: [(GLenum, [GLenum; 5]); 6] = [
+const ARRAYS: [(GLenum, [GLenum; 5]); 8] = [
+    (gl::EDGE_FLAG_ARRAY, [gl::NONE, gl::NONE, gl::EDGE_FLAG_ARRAY_STRIDE,
+        gl::EDGE_FLAG_ARRAY_BUFFER_BINDING, gl::EDGE_FLAG_ARRAY_POINTER]),
+    (gl::INDEX_ARRAY, [gl::NONE, gl::INDEX_ARRAY_TYPE, gl::INDEX_ARRAY_STRIDE,
+        gl::INDEX_ARRAY_BUFFER_BINDING, gl::INDEX_ARRAY_POINTER]),
     (gl::VERTEX_ARRAY, [gl::VERTEX_ARRAY_SIZE, gl::VERTEX_ARRAY_TYPE, gl::VERTEX_ARRAY_STRIDE,
         gl::VERTEX_ARRAY_BUFFER_BINDING, gl::VERTEX_ARRAY_POINTER]),
     (gl::NORMAL_ARRAY, [gl::NONE, gl::NORMAL_ARRAY_TYPE, gl::NORMAL_ARRAY_STRIDE,
@@ -138,6 +180,23 @@ impl State {
         }
     }
 
+    /// The switches of evaluators and of generated coordinates.
+    pub(super) fn legacy_switch(&mut self, capability: GLenum) -> Option<&mut bool> {
+        match (evaluators::map_named(capability), ordinal(capability, gl::TEXTURE_GEN_S, 4)) {
+            _ if self.is_core() => None,
+            (Some((dimension, kind)), _) => Some(&mut self.legacy.evaluators.enabled[dimension][kind]),
+            (_, axis) => Some(&mut self.legacy.generators.get_mut(self.textures.active)?[axis?].is_enabled),
+        }
+    }
+
+    pub(super) fn is_legacy_switch_on(&self, capability: GLenum) -> Option<bool> {
+        match (evaluators::map_named(capability), ordinal(capability, gl::TEXTURE_GEN_S, 4)) {
+            _ if self.is_core() => None,
+            (Some((dimension, kind)), _) => Some(self.legacy.evaluators.enabled[dimension][kind]),
+            (_, axis) => Some(self.legacy.generators.get(self.textures.active)?[axis?].is_enabled),
+        }
+    }
+
     pub fn client_array(&self, array: GLenum) -> Option<Slot> {
         Some(match array {
             _ if self.is_core() => return None,
@@ -146,6 +205,8 @@ impl State {
             gl::COLOR_ARRAY => Slot::COLOR,
             gl::SECONDARY_COLOR_ARRAY => Slot::SECONDARY_COLOR,
             gl::FOG_COORD_ARRAY => Slot::FOG_COORD,
+            gl::EDGE_FLAG_ARRAY => Slot::EDGE_FLAG,
+            gl::INDEX_ARRAY => Slot::INDEX,
             gl::TEXTURE_COORD_ARRAY => Slot::texture_coord(self.legacy.client_active_texture),
             _ => return None,
         })
@@ -160,7 +221,7 @@ impl State {
     }
 
     pub(super) fn legacy_state(&self, pname: GLenum) -> Option<Value> {
-        let legacy = &self.legacy;
+        let (legacy, raster) = (&self.legacy, &self.legacy.raster_position);
         let current = |slot: Slot| legacy.current[slot.index()].floats();
         Some(match pname {
             gl::CLAMP_READ_COLOR => legacy.color_clamps[2].into(),
@@ -179,6 +240,21 @@ impl State {
             gl::CURRENT_COLOR => Value::normalized(current(Slot::COLOR)),
             gl::CURRENT_SECONDARY_COLOR => Value::normalized(current(Slot::SECONDARY_COLOR)),
             gl::CURRENT_NORMAL => Value::normalized(current(Slot::NORMAL).into_iter().take(3)),
+            gl::CURRENT_INDEX => current(Slot::INDEX)[0].into(),
+            gl::EDGE_FLAG => (current(Slot::EDGE_FLAG)[0] != 0.0).into(),
+            gl::CURRENT_RASTER_POSITION => Value::floats(raster.place.to_array()),
+            gl::CURRENT_RASTER_POSITION_VALID => raster.is_valid.into(),
+            gl::CURRENT_RASTER_COLOR => Value::normalized(raster.colors[0].to_array()),
+            gl::CURRENT_RASTER_SECONDARY_COLOR => Value::normalized(raster.colors[1].to_array()),
+            gl::CURRENT_RASTER_TEXTURE_COORDS => Value::floats(raster.coords.get(self.textures.active)?.to_array()),
+            gl::CURRENT_RASTER_DISTANCE => raster.fog_distance.into(),
+            gl::LINE_STIPPLE_REPEAT => legacy.line_stipple.0.into(),
+            gl::LINE_STIPPLE_PATTERN => u32::from(legacy.line_stipple.1).into(),
+            gl::ACCUM_CLEAR_VALUE => Value::normalized(legacy.accumulation_clear),
+            gl::INDEX_CLEAR_VALUE => legacy.index_clear.into(),
+            gl::INDEX_WRITEMASK => legacy.index_mask.into(),
+            gl::ACCUM_RED_BITS..=gl::ACCUM_ALPHA_BITS | gl::INDEX_BITS | gl::INDEX_MODE => 0.into(),
+            gl::RGBA_MODE | gl::CURRENT_RASTER_INDEX => 1.into(),
             gl::CURRENT_FOG_COORD => current(Slot::FOG_COORD)[0].into(),
             gl::CURRENT_TEXTURE_COORDS if self.textures.active < TEXTURE_COORDS => {
                 Value::floats(current(Slot::texture_coord(self.textures.active)))
@@ -188,6 +264,8 @@ impl State {
                 .and_then(|(slot, pname)| self.arrays.bound().attribute_state(slot, pname).ok())
                 .or_else(|| legacy.matrices.state(pname, self.textures.active))
                 .or_else(|| legacy.lighting.state(pname))
+                .or_else(|| legacy.evaluators.state(pname))
+                .or_else(|| legacy.pixel_transfer.state(pname))
                 .or_else(|| legacy.fog.state(pname))?,
         })
     }

@@ -4,9 +4,9 @@ use glam::{Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 
 use super::Legacy;
-use super::lighting::Light;
+use super::lighting::{Light, Material};
 
-type Floats = SmallVec<[f32; 16]>;
+pub type Floats = SmallVec<[f32; 16]>;
 
 /// Gives one element of a uniform.
 type Reader = fn(&Legacy, usize) -> Floats;
@@ -23,6 +23,9 @@ pub struct StateUniform {
 
 impl StateUniform {
     pub fn named(name: &str) -> Option<Self> {
+        if let Some(own) = name.strip_prefix("glslate") {
+            return Self::of_generated_stage(own.trim_end_matches("[0]"));
+        }
         let name = name.strip_prefix("gl_")?;
         let (variable, member) = name.split_once('.').unwrap_or((name, ""));
         let (variable, subscript) = variable.split_once('[').unwrap_or((variable, "0]"));
@@ -38,6 +41,45 @@ impl StateUniform {
         };
         Some(Self { read, first, inverse, transpose })
     }
+
+    /// Those stages declare only the elements that they use: `glslateTextureMatrix2` is `gl_TextureMatrix[2]`.
+    fn of_generated_stage(name: &str) -> Option<Self> {
+        let (variable, digit) = name.split_at_checked(name.len().checked_sub(1)?)?;
+        let (read, rows): (Reader, usize) = match variable {
+            "Light" => (|state, row| vector(light_rows(state.light(row / 6))[row % 6]), 6),
+            "Material" => (|state, row| vector(material_rows(&state.lighting.materials[row / 5])[row % 5]), 5),
+            // A float holds half a row.
+            "Stipple" => (
+                |state, pair| {
+                    state.polygon_stipple[2 * pair..][..2]
+                        .iter()
+                        .flat_map(|row| [(row & 0xFFFF) as f32, (row >> 16) as f32])
+                        .collect()
+                },
+                1,
+            ),
+            "ImageBit" => (|state, _| vector(Vec4::splat(state.image_bit.into())), 1),
+            _ => (reader(variable, "")?, 1),
+        };
+        let index = digit
+            .parse::<usize>()
+            .ok()
+            .filter(|&index| index < if variable == "Material" { 2 } else { super::TEXTURE_COORDS })?;
+        Some(Self { read, first: index * rows, inverse: false, transpose: false })
+    }
+}
+
+/// Its three colours; its place or direction; its aim, with the cutoff's cosine; its attenuation, with the exponent.
+fn light_rows(light: &Light) -> [Vec4; 6] {
+    let ([ambient, diffuse, specular], position) = (light.colors, light.position);
+    let place = if position.w == 0.0 { position.normalize_or_zero() } else { position / position.w };
+    let aim = light.spot_direction.normalize_or_zero().extend(light.spot_cutoff.to_radians().cos());
+    [ambient, diffuse, specular, place, aim, Vec3::from(light.attenuation).extend(light.spot_exponent)]
+}
+
+fn material_rows(material: &Material) -> [Vec4; 5] {
+    let [ambient, diffuse, specular] = material.colors;
+    [ambient, diffuse, specular, material.emission, Vec4::splat(material.shininess)]
 }
 
 impl Legacy {
@@ -102,9 +144,15 @@ fn reader(variable: &str, member: &str) -> Option<Reader> {
         ("Fog", "end") => |state, _| scalar(state.fog.end),
         ("Fog", "scale") => |state, _| scalar(1.0 / (state.fog.end - state.fog.start)),
 
-        // No command changes these, so they keep GL's initial values. The rest of their kind are zero.
-        ("EyePlaneS" | "ObjectPlaneS", _) => |_, _| vector(Vec4::X),
-        ("EyePlaneT" | "ObjectPlaneT", _) => |_, _| vector(Vec4::Y),
+        ("TextureEnvColor", _) => |state, unit| vector(state.environments[unit].color),
+        ("EyePlaneS", _) => |state, unit| vector(state.generators[unit][0].eye_plane),
+        ("EyePlaneT", _) => |state, unit| vector(state.generators[unit][1].eye_plane),
+        ("EyePlaneR", _) => |state, unit| vector(state.generators[unit][2].eye_plane),
+        ("EyePlaneQ", _) => |state, unit| vector(state.generators[unit][3].eye_plane),
+        ("ObjectPlaneS", _) => |state, unit| vector(state.generators[unit][0].object_plane),
+        ("ObjectPlaneT", _) => |state, unit| vector(state.generators[unit][1].object_plane),
+        ("ObjectPlaneR", _) => |state, unit| vector(state.generators[unit][2].object_plane),
+        ("ObjectPlaneQ", _) => |state, unit| vector(state.generators[unit][3].object_plane),
         _ => return None,
     })
 }

@@ -13,9 +13,11 @@ pub use dump::{Dump, refused_shader};
 use glslate::reflect::Reflection;
 use glslate::{CaptureMode, CompileOptions, LinkOptions, Program, Shader, Stage, Stages};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values, components};
 pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
 
+use super::legacy::shading::Shading;
 use super::names::Containers;
 use super::vertex_array::Inputs;
 use crate::backend::{SampledStorage, TextureSlot};
@@ -108,6 +110,9 @@ pub struct Executable {
 pub struct Pipeline {
     pub program: Program,
     pub missing: Missing,
+    /// What the generated stages do, and which of the program's pipelines that makes this.
+    pub shading: Shading,
+    pub number: usize,
     pub inputs: Inputs,
     /// These four are in the order of a draw's bindings.
     pub samplers: Vec<Opaque>,
@@ -129,12 +134,14 @@ pub struct Opaque {
     pub slot: TextureSlot,
     /// Where its unit is among the uniforms' values.
     pub word: Option<usize>,
+    /// The unit of one that is not the application's.
+    pub own_unit: u8,
 }
 
 impl Opaque {
     #[inline]
     pub fn unit(&self, values: &Values) -> usize {
-        self.word.map_or(0, |word| values.word(word) as usize)
+        self.word.map_or(self.own_unit.into(), |word| values.word(word) as usize)
     }
 }
 
@@ -147,9 +154,16 @@ pub struct Live {
     pub storage_bindings: Vec<u32>,
     /// The device's programs. A refusal is kept too, so that it costs once.
     pub variants: Vec<(Key, Option<Variant>)>,
+    /// In the compatibility profile, its pipeline for each state of fixed function that it has drawn in.
+    pub shaded: FxHashMap<Shading, Arc<Pipeline>>,
 }
 
 impl Pipeline {
+    #[inline]
+    pub fn depends_on_shading(&self, state: &super::State) -> bool {
+        (self.missing.vertex || self.missing.fragment) && !state.is_core()
+    }
+
     pub fn has(&self, stage: Stage) -> bool {
         self.program.reflection().stages.contains(stage)
     }

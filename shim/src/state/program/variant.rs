@@ -13,6 +13,8 @@ use crate::state::{Owned, State};
 /// no new variant.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Key {
+    /// [`Pipeline::number`](super::Pipeline::number). It comes first, since it tells most keys apart.
+    pub pipeline: usize,
     pub state: GlState,
     /// `GL_PATCH_VERTICES`, if the tessellation control stage is generated.
     pub patch_vertices: Option<u32>,
@@ -47,6 +49,7 @@ pub struct FixedFunctionUniform {
     pub ty: DataType,
     pub elements: usize,
     pub slot: UniformSlot,
+    pub uploaded: legacy::Floats,
 }
 
 /// A uniform whose value is the driver's to give.

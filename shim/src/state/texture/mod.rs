@@ -16,7 +16,7 @@ use kept_blocks::KeptBlocks;
 pub use parameters::Parameters;
 use parking_lot::Mutex;
 pub use sampling::{Parameter, Sampling};
-pub use units::{ImageUnit, Units};
+pub use units::{ImageUnit, Unit, Units};
 
 use super::buffer::BufferRange;
 use super::format::Format;

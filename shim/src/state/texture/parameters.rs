@@ -22,7 +22,7 @@ pub struct Parameters {
     swizzle: Swizzle,
     pub depth_mode: GLenum,
     pub depth_stencil_mode: GLenum,
-    priority: f32,
+    pub priority: f32,
 }
 
 impl Parameters {

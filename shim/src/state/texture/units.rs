@@ -22,7 +22,7 @@ pub struct Units {
     pub images: Vec<ImageUnit>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unit {
     /// By target; none for the default texture.
     pub textures: [Option<Arc<Texture>>; Target::COUNT],
@@ -136,17 +136,12 @@ impl State {
         self.dirty |= Dirty::IMAGES;
     }
 
-    /// The target that a capability enables. Shaders ignore these switches, but old code still sets them.
+    /// The target that a capability enables.
     pub fn enabled_target(&self, capability: GLenum) -> Option<Target> {
         let fixed_function = matches!(
             capability,
             gl::TEXTURE_1D | gl::TEXTURE_2D | gl::TEXTURE_3D | gl::TEXTURE_CUBE_MAP | gl::TEXTURE_RECTANGLE
         );
         (fixed_function && !self.is_core()).then(|| Target::of(capability).ok())?
-    }
-
-    /// Whether fixed function would apply a texture.
-    pub fn any_texture_enabled(&self) -> bool {
-        self.textures.units.iter().any(|unit| unit.enabled.contains(&true))
     }
 }

@@ -1,0 +1,90 @@
+//! `glPixelTransfer`, `glPixelMap` and `glPixelZoom`.
+
+use std::sync::Arc;
+
+use crate::gl::{self, types::*};
+use crate::pixels::{Class, Texel};
+use crate::state::Value;
+
+/// `GL_MAX_PIXEL_MAP_TABLE`
+pub const MOST_ENTRIES: usize = 256;
+pub const MAPS: usize = 10;
+const STENCIL_MAP: usize = (gl::PIXEL_MAP_S_TO_S - gl::PIXEL_MAP_I_TO_I) as usize;
+const RED_MAP: usize = (gl::PIXEL_MAP_R_TO_R - gl::PIXEL_MAP_I_TO_I) as usize;
+
+/// Each with its initial value. The scales come first, then the biases: red, green, blue, alpha and depth.
+const NUMBERS: [(GLenum, f32); 14] = [
+    (gl::RED_SCALE, 1.0),
+    (gl::GREEN_SCALE, 1.0),
+    (gl::BLUE_SCALE, 1.0),
+    (gl::ALPHA_SCALE, 1.0),
+    (gl::DEPTH_SCALE, 1.0),
+    (gl::RED_BIAS, 0.0),
+    (gl::GREEN_BIAS, 0.0),
+    (gl::BLUE_BIAS, 0.0),
+    (gl::ALPHA_BIAS, 0.0),
+    (gl::DEPTH_BIAS, 0.0),
+    (gl::INDEX_SHIFT, 0.0),
+    (gl::INDEX_OFFSET, 0.0),
+    (gl::MAP_COLOR, 0.0),
+    (gl::MAP_STENCIL, 0.0),
+];
+
+#[derive(Clone)]
+pub struct PixelTransfer {
+    /// The values of [`NUMBERS`].
+    pub numbers: [f32; NUMBERS.len()],
+    pub maps: [Arc<[f32]>; MAPS],
+    pub zoom: [f32; 2],
+}
+
+impl Default for PixelTransfer {
+    fn default() -> Self {
+        Self { numbers: NUMBERS.map(|row| row.1), maps: std::array::from_fn(|_| [0.0].into()), zoom: [1.0; 2] }
+    }
+}
+
+impl PixelTransfer {
+    pub fn place_of(pname: GLenum) -> Option<usize> {
+        NUMBERS.iter().position(|row| row.0 == pname)
+    }
+
+    pub fn state(&self, pname: GLenum) -> Option<Value> {
+        Some(match pname {
+            gl::ZOOM_X => self.zoom[0].into(),
+            gl::ZOOM_Y => self.zoom[1].into(),
+            gl::MAX_PIXEL_MAP_TABLE => (MOST_ENTRIES as u32).into(),
+            gl::PIXEL_MAP_I_TO_I_SIZE..=gl::PIXEL_MAP_A_TO_A_SIZE => {
+                (self.maps[(pname - gl::PIXEL_MAP_I_TO_I_SIZE) as usize].len() as u32).into()
+            }
+            _ => self.numbers[Self::place_of(pname)?].into(),
+        })
+    }
+
+    /// Whether pixels of this class come through otherwise than they were.
+    pub fn changes(&self, class: Class) -> bool {
+        let differs = |places: &[usize]| places.iter().any(|&place| self.numbers[place] != NUMBERS[place].1);
+        class == Class::Color && differs(&[0, 1, 2, 3, 5, 6, 7, 8, 12])
+            || class.has_depth() && differs(&[4, 9])
+            || class.has_stencil() && differs(&[10, 11, 13])
+    }
+
+    /// A depth comes first in its texel, and a stencil index second.
+    pub fn apply(&self, class: Class, texel: Texel) -> Texel {
+        let [scales @ .., shift, offset, maps_color, maps_stencil] = self.numbers.map(f64::from);
+        let scaled = |value: f64, place: usize| value * scales[place] + scales[place + 5];
+        if class == Class::Color {
+            return std::array::from_fn(|channel| {
+                let (value, map) = (scaled(texel[channel], channel), &self.maps[RED_MAP + channel]);
+                if maps_color == 0.0 {
+                    value
+                } else {
+                    map[(value.clamp(0.0, 1.0) * (map.len() - 1) as f64).round() as usize].into()
+                }
+            });
+        }
+        let (index, map) = ((texel[1] * shift.exp2() + offset).floor() as i64, &self.maps[STENCIL_MAP]);
+        let index = if maps_stencil == 0.0 { index } else { map[index as usize % map.len()] as i64 };
+        [scaled(texel[0], 4).clamp(0.0, 1.0), (index & 0xFF) as f64, 0.0, 1.0]
+    }
+}
