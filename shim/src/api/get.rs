@@ -9,6 +9,9 @@ use crate::state::Value;
 use crate::state::framebuffer::Resolved;
 use crate::state::raster::HINTS;
 
+const OF_COORDINATES: [GLenum; 4] =
+    [gl::CURRENT_TEXTURE_COORDS, gl::CURRENT_RASTER_TEXTURE_COORDS, gl::TEXTURE_MATRIX, gl::TEXTURE_STACK_DEPTH];
+
 macro_rules! getters {
     ($(fn $plain:ident, fn $indexed:ident: $ty:ty;)*) => {
         $(
@@ -37,6 +40,8 @@ impl Context {
     fn get(&mut self, pname: GLenum) -> Result<Value> {
         match self.state.get(pname).or_else(|| self.commands_state(pname)) {
             Some(value) => Ok(value),
+            // The active unit has no coordinates.
+            None if OF_COORDINATES.contains(&pname) && !self.is_core() => Err(Error::InvalidOperation),
             None if pname == gl::TIMESTAMP => Ok(self.timestamp().cast_signed().into()),
             None => self.renderer.resolve_bound(&mut self.state, Resolved::side_for(pname))?.state(pname),
         }

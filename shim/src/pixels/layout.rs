@@ -178,6 +178,7 @@ fn components(format: GLenum) -> Option<(Class, &'static [usize])> {
         gl::BGR => (Color, &[2, 1, 0]),
         gl::RGBA => (Color, &[0, 1, 2, 3]),
         gl::BGRA => (Color, &[2, 1, 0, 3]),
+        gl::ABGR_EXT => (Color, &[3, 2, 1, 0]),
         gl::RED_INTEGER | gl::LUMINANCE_INTEGER_EXT => (Integer, &[0]),
         gl::GREEN_INTEGER => (Integer, &[1]),
         gl::BLUE_INTEGER => (Integer, &[2]),

@@ -162,6 +162,7 @@ const LEGACY_EXTENSIONS: &[&CStr] = &[
     c"GL_ARB_texture_env_dot3",
     c"GL_ARB_transpose_matrix",
     c"GL_ARB_window_pos",
+    c"GL_EXT_abgr",
     c"GL_EXT_blend_color",
     c"GL_EXT_blend_minmax",
     c"GL_EXT_blend_subtract",

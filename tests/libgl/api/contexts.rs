@@ -39,7 +39,7 @@ fn the_first_error_is_kept_whoever_found_it() {
         call!(glBindTexture(gl::RGBA, 0));
         call!(glViewport(0, 0, -1, -1));
         assert_eq!([error(), error()], [gl::INVALID_ENUM, gl::NO_ERROR]);
-        call!(glNewList(1, 0x1300));
+        call!(glEnd());
         assert_eq!(error(), gl::INVALID_OPERATION);
     });
 }

@@ -35,6 +35,7 @@ mod depth_textures;
 mod draw_buffers;
 mod early_reads;
 mod early_stores;
+mod fixed_function;
 mod images;
 mod lod;
 mod logic_ops;
@@ -85,6 +86,7 @@ tests! {
         draw_buffers,
         early_reads,
         early_stores,
+        fixed_function,
         images,
         lod,
         logic_ops,

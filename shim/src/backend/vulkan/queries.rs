@@ -63,10 +63,8 @@ impl Slot {
     fn read(&self) -> Outcome<[u64; 2]> {
         let (mut values, flags) = ([[0u64; 2]], vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
         // SAFETY: there is room for the two values that a query has at most.
-        check(
-            unsafe { device().raw.get_query_pool_results(self.pool, self.index, &mut values, flags) },
-            "reading a query",
-        )?;
+        let result = unsafe { device().raw.get_query_pool_results(self.pool, self.index, &mut values, flags) };
+        check(result, "reading a query")?;
         Ok(values[0])
     }
 }

@@ -74,6 +74,7 @@ pub struct Mesh {
     pub fields: Fields,
     bytes: Vec<u8>,
     pub parts: Vec<(Topology, Range<u32>)>,
+    is_flattened: bool,
 }
 
 /// The vertices of each primitive, where primitives share none.
@@ -143,6 +144,44 @@ impl Mesh {
             _ if end > first => self.parts.push((mode, first..end)),
             _ => {}
         }
+    }
+
+    /// Each polygon by itself, with its provoking vertex's colours at every corner, so that its edges have them too.
+    fn flattened(&self, first_provokes: bool) -> Self {
+        let (mut out, stride) =
+            (Self { is_flattened: true, ..Self::with_fields(self.fields.clone()) }, self.fields.stride);
+        let vertex = |index: u32| &self.bytes[index as usize * stride..][..stride];
+        let shared = self
+            .fields
+            .list
+            .iter()
+            .filter(|field| [Slot::COLOR, Slot::SECONDARY_COLOR, Slot::NORMAL].contains(&field.slot));
+        for &(mode, ref range) in &self.parts {
+            if !mode.makes_polygons() {
+                let first = out.vertices();
+                range.clone().for_each(|index| out.bytes.extend(vertex(index)));
+                out.end_part(mode, first);
+                continue;
+            }
+            for corners in self.primitives(mode, range.clone()) {
+                let provoking = match mode {
+                    Topology::Polygon => corners[0],
+                    Topology::TriangleFan if first_provokes => corners[1],
+                    Topology::Triangles | Topology::TriangleStrip if first_provokes => corners[0].min(corners[1]),
+                    _ => corners[corners.len() - 1],
+                };
+                let first = out.vertices();
+                for &corner in &corners {
+                    let start = out.bytes.len();
+                    out.bytes.extend(vertex(corner));
+                    for bytes in shared.clone().map(|field| field.offset..field.offset + field.format.bytes()) {
+                        out.bytes[start..][bytes.clone()].copy_from_slice(&vertex(provoking)[bytes]);
+                    }
+                }
+                out.end_part(Topology::Polygon, first);
+            }
+        }
+        out
     }
 
     /// Puts a vertex's values over these.
@@ -266,6 +305,11 @@ impl Renderer {
             state.program.executable.as_ref().is_some_and(|own| own.reflection.stages.contains(glslate::Stage::Vertex));
         let is_outlined = state.outlines_polygons() && (!has_shader || state.shows_both_faces_alike());
         let mesh = &*if is_outlined { self.with_vertices(mesh, Some(stored))? } else { Cow::Borrowed(mesh) };
+        if is_outlined && state.legacy.flat_color && !mesh.is_flattened {
+            let flattened = mesh.flattened(state.raster.first_vertex_provokes);
+            let mut stored = self.store_mesh(&flattened, None, Usage::StreamDraw)?;
+            return self.draw_mesh(state, &flattened, &mut stored);
+        }
         let mut swap = |state: &mut State| {
             std::mem::swap(state.arrays.bound_mut(), &mut stored.array);
             state.dirty |= Dirty::VERTICES;

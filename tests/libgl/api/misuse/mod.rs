@@ -54,7 +54,7 @@ fn a_full_disk_under_the_log_harms_nothing() {
         |process| process.env("GLSLATE_LOG", "debug").stderr(full()),
         || {
             with_context(|| {
-                call!(glNewList(1, 0x1300));
+                call!(glEndList());
                 assert_eq!(error(), gl::INVALID_OPERATION);
                 draw(&fragment_with_red(7));
                 assert_eq!(drawn_red(), 7);

@@ -203,7 +203,9 @@ fn call_wildly(command: &Command, arguments: &mut Arguments) -> Option<String> {
     let extremes = [-1, i32::MIN, i32::MAX, 1 << 16, 33].map(|number: i32| number as usize);
     // Their numbers say how much memory to touch, or how much work to do. Mesa adds those of `gl*Arrayv` unchecked.
     let is_trusting =
-        ["Draw", "Dispatch", "PixelStore", "Pixels", "Wait", "Arrayv"].iter().any(|word| command.name.contains(word));
+        ["Draw", "Dispatch", "PixelStore", "Pixels", "Wait", "Arrayv", "ArrayElement", "EvalMesh", "glMap1", "glMap2"]
+            .iter()
+            .any(|word| command.name.contains(word));
     let mut values = arguments.plausible(command);
     for (value, parameter) in values.iter_mut().zip(&command.parameters) {
         if parameter.is_pointer() || parameter.ty == "GLDEBUGPROC" || arguments.random.u32(..8) != 0 {

@@ -22,8 +22,11 @@ const SAMPLES: [u32; 2] = [0, 4];
 
 pub const GREATEST_SWAP_INTERVAL: EGLint = 1;
 
+/// A row of [`COLORS`], one of [`DEPTHS`], and the samples.
+type Choices = ((GLenum, [EGLint; 4]), (Option<GLenum>, [EGLint; 2]), u32);
+
 /// By the config's number, from zero.
-fn choices(index: usize) -> ((GLenum, [EGLint; 4]), (Option<GLenum>, [EGLint; 2]), u32) {
+fn choices(index: usize) -> Choices {
     (
         COLORS[index / DEPTHS.len() % COLORS.len()],
         DEPTHS[index % DEPTHS.len()],

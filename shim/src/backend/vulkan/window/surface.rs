@@ -220,7 +220,7 @@ impl Surface {
             self.follow(window)?;
         }
         // A game that is further ahead of the GPU only adds to its latency and its memory.
-        let [oldest, last] = std::mem::replace(&mut *frames, [Serial::default(); 2]);
+        let [oldest, last] = *frames;
         *frames = [last, frame];
         wait_unlocked(oldest, u64::MAX);
         if is_lost() { Err(Error::Code(egl::CONTEXT_LOST)) } else { Ok(()) }
