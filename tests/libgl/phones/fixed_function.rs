@@ -61,6 +61,8 @@ pub fn scenarios() -> Vec<Scenario> {
 }
 
 fn target() -> Framebuffer {
+    // Only this array can point to the application's memory.
+    call!(glBindVertexArray(0));
     Framebuffer::new(&[Texture::allocate(RGBA8, SIDE)])
 }
 
@@ -155,7 +157,8 @@ fn lit_boxes(seen: &mut Readings) {
         for (index, normal) in (0..).zip([[0f32, 0.0, 1.0], [0.6, 0.0, 0.8], [0.0, -0.8, 0.6], [0.0, 0.0, -1.0]]) {
             call!(glColor3f(0.9f32, 0.2 * index as f32, 0.5f32));
             call!(glNormal3fv(normal.as_ptr()));
-            primitive(gl::QUADS, || column(index));
+            // GL does not say along which diagonal a quad is cut.
+            primitive(gl::TRIANGLE_FAN, || column(index));
         }
     };
     [LIGHTING, LIGHT0, LIGHT0 + 1, COLOR_MATERIAL, RESCALE_NORMAL]
@@ -244,6 +247,7 @@ fn stacks(seen: &mut Readings) {
     call!(glEnable(LIGHTING));
     call!(glColor3f(0f32, 0f32, 0f32));
     call!(glViewport(0, 0, SIDE, SIDE / 2));
+    all_columns();
     call!(glPopAttrib());
     frame(seen, "all but the viewport is back", target, all_columns);
 }

@@ -164,7 +164,7 @@ impl Context {
         let saved = self.commands.stacks.server.pop().ok_or(Error::StackUnderflow)?;
         let (state, has) = (&mut self.state, |groups| saved.groups & groups != 0);
         for switch in SWITCHES.iter().filter(|row| has(row.0 | gl::ENABLE_BIT)).flat_map(|row| row.1) {
-            state.switches = state.switches - *switch | saved.switches & *switch;
+            state.switches = (state.switches - *switch) | (saved.switches & *switch);
         }
         restore! { saved => state:
             ACCUM_BUFFER_BIT: legacy.accumulation_clear;
@@ -276,7 +276,7 @@ impl Context {
                 *state.arrays.bound_mut() = saved.array.1;
             }
             (state.legacy.client_active_texture, state.raster.restart_index) = (saved.active_texture, saved.restart.1);
-            state.switches = state.switches - Switches::PRIMITIVE_RESTART | saved.restart.0;
+            state.switches = (state.switches - Switches::PRIMITIVE_RESTART) | saved.restart.0;
             state.dirty |= Dirty::VERTICES;
         }
         Ok(())
