@@ -140,17 +140,6 @@ fn diverted(name: &str, command: &Command, interrupts: bool) -> String {
     )
 }
 
-/// Programs bind GLX symbols at load time even when they use EGL. Each of these returns zero: null, or `False`.
-pub fn glx_refusals(registry: &Registry) -> Source {
-    let mut out = String::new();
-    for (name, command) in &registry.commands {
-        if command.desktop.since.is_some() && name != "glXGetProcAddress" {
-            writeln!(out, "#[unsafe(no_mangle)] extern \"C\" fn {name}() -> usize {{ refuse() }}")?;
-        }
-    }
-    Ok(out)
-}
-
 fn spelling(name: &str, providers: &Providers) -> String {
     let since = providers.since.map_or("None".to_owned(), |(major, minor)| format!("Some(Version({major}, {minor}))"));
     format!("Spelling {{ name: c\"{name}\", since: {since}, extensions: &{:?} }}", providers.extensions)

@@ -19,11 +19,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
 
     let gl = Registry::parse(khronos_api::GL_XML)?;
-    let glx = Registry::parse(khronos_api::GLX_XML)?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("enums.rs"), emit::enums(&gl)?)?;
     fs::write(out.join("gles.rs"), emit::host_functions(&gl)?)?;
     fs::write(out.join("entry_points.rs"), emit::entry_points(&gl)?)?;
-    fs::write(out.join("glx.rs"), emit::glx_refusals(&glx)?)?;
     egl::generate(&out)
 }

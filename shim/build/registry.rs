@@ -83,7 +83,7 @@ impl Registry {
         let lists = children(parent, "require").filter(|list| list.attribute("api").is_none_or(|only| only == api));
         for name in lists.flat_map(|list| children(list, "command")).filter_map(|node| node.attribute("name")) {
             match (self.commands.get_mut(name), api) {
-                (Some(command), "gl" | "glx") => visit(&mut command.desktop),
+                (Some(command), "gl") => visit(&mut command.desktop),
                 (Some(command), "gles2") => visit(&mut command.es),
                 _ => {}
             }

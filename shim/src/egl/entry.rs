@@ -12,13 +12,13 @@ use crate::backend::window_system::{Error, Result};
 use crate::egl_enums::TRUE;
 
 #[allow(unused_unsafe, clippy::all, clippy::undocumented_unsafe_blocks, reason = "generated")]
-mod generated {
+pub mod generated {
     use super::*;
 
     include!(concat!(env!("OUT_DIR"), "/egl_entry_points.rs"));
 }
 
-struct EntryPoint {
+pub struct EntryPoint {
     address: *const c_void,
     /// `None` for a core function.
     extension: Option<&'static str>,

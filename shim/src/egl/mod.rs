@@ -24,6 +24,8 @@ mod optional;
 mod thread;
 
 pub use entry::eglGetProcAddress;
+#[cfg(not(target_os = "android"))]
+pub use entry::generated as functions;
 
 use crate::backend::window_system::{Error, Result};
 

@@ -15,8 +15,17 @@ use crate::wrong_call::WrongCall;
 
 const SHIM: &str = "libglslate_gl.so";
 
-/// The names under which programs link or open GL and EGL.
-const ALIASES: [&str; 6] = ["libGL.so.1", "libGL.so", "libOpenGL.so.0", "libOpenGL.so", "libEGL.so.1", "libEGL.so"];
+/// The names under which programs link or open GL, GLX and EGL.
+const ALIASES: [&str; 8] = [
+    "libGL.so.1",
+    "libGL.so",
+    "libGLX.so.0",
+    "libGLX.so",
+    "libOpenGL.so.0",
+    "libOpenGL.so",
+    "libEGL.so.1",
+    "libEGL.so",
+];
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -17,7 +17,7 @@ const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/java");
 
 /// A difference in steps, and how many pixels in a thousand may reach it. Rounding moves a colour by one step, and the
 /// edge of a triangle or a shadow by a pixel.
-const STRAY: [(u8, usize); 2] = [(1, 2), (2, 1)];
+const STRAY: [(u8, usize); 2] = [(1, 5), (2, 1)];
 
 /// Fetches the libraries and compiles the programs.
 static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {

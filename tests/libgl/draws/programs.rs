@@ -181,11 +181,11 @@ gl_tests! {
         assert!(gl.get_program_info_log(program).contains("only draw buffer 0"));
     }
 
-    fn fixed_function_that_is_not_here_is_an_error(gl) {
+    fn lighting_does_not_touch_a_program_that_has_a_vertex_shader(gl) {
         const LIGHTING: u32 = 0x0B50;
         gl.enable(LIGHTING);
         gl.draw_arrays(glow::TRIANGLES, 0, 3);
-        assert_eq!(gl.get_error(), glow::INVALID_OPERATION);
+        assert_eq!(gl.get_error(), glow::NO_ERROR);
         gl.program(COVER, TINTED);
         assert_eq!(colour(gl), RED);
     }

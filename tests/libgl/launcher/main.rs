@@ -10,6 +10,7 @@ extern crate test_support;
 
 mod bridge;
 mod egl;
+mod glx;
 mod lwjgl;
 mod swapchains;
 mod windows;

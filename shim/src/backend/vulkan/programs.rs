@@ -19,6 +19,7 @@ use crate::backend::{
     bound_storage_blocks, scalar_kind, texture_slots,
 };
 use crate::error::{Logged, logging_panics};
+use crate::gl;
 
 /// What fills a descriptor. Each index is into the like list of [`Bindings`](crate::backend::Bindings).
 #[derive(Clone, Copy)]
@@ -85,6 +86,22 @@ fn options_for(state: GlState) -> TranslateOptions {
     options.gl_state(state).flatten_captured_blocks(true).parallel_stages(true)
 }
 
+/// An image that is declared with no format, and has nothing bound yet, still needs one.
+fn assume_image_formats(reflection: &Reflection, state: &mut GlState) {
+    for image in texture_slots(reflection, SlotKind::Image).iter().filter(|image| image.format.is_none()) {
+        let format = match image.shape.texel {
+            ScalarKind::Int => gl::R32I,
+            ScalarKind::Uint => gl::R32UI,
+            _ => gl::RGBA8,
+        };
+        if state.image_formats.iter().all(|row| row.0 != image.descriptor.binding) {
+            state
+                .image_formats
+                .extend(ImageFormat::from_gl_enum(format).map(|format| (image.descriptor.binding, format)));
+        }
+    }
+}
+
 pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code> {
     let emulation = &mut state.emulation;
     (emulation.one_d_as_2d, emulation.reads_copies, emulation.offsets_draw_id) = (true, true, true);
@@ -92,6 +109,9 @@ pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code>
     emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
     emulation.early_storage.moves_stores = !has(Features::VERTEX_STORES);
+    if !has(Features::WRITE_WITHOUT_FORMAT) {
+        assume_image_formats(program.reflection(), &mut state);
+    }
     let options = options_for(state.clone());
     let spirv = logging_panics(|| program.to_spirv(&options).map_err(|error| format!("error: {error}\n")))?;
     link_limits::check(program.reflection(), &spirv)?;

@@ -10,7 +10,14 @@ static void use_gl(const char *handler) {
     shade += 10;
     CHECK(red_drawn_by(start_link(shade)) == shade);
     /* Each of these is logged once, and the logger has thread-locals too. */
-    void (*const unsupported[])(void) = {glEnd, glEndList, glInitNames, glPopName, glPopAttrib, glPopClientAttrib};
+    void (*const unsupported[])(void) = {
+        [] { glDrawTransformFeedback(GL_POINTS, 0); },
+        [] { glDrawTransformFeedbackStream(GL_POINTS, 0, 0); },
+        [] { glDrawTransformFeedbackInstanced(GL_POINTS, 0, 1); },
+        [] { glDrawTransformFeedbackStreamInstanced(GL_POINTS, 0, 0, 1); },
+        [] { glUniformSubroutinesuiv(GL_VERTEX_SHADER, 0, nullptr); },
+        [] { glGetSubroutineIndex(0, GL_VERTEX_SHADER, ""); },
+    };
     unsupported[shade / 10 - 1]();
     CHECK(glGetError() != GL_NO_ERROR);
     puts(handler);
