@@ -57,13 +57,22 @@ fn fixed_function_state_and_stages_give_the_right_values() {
 
 #[test]
 fn each_phone_profile_gives_the_right_values_or_names_what_it_lacks() {
-    for host in Phone::ALL.map(Host::ProfileOf).into_iter().chain([Host::Es32]) {
+    let (hosts, point_size) = match Backend::selected() {
+        Backend::Gles => (
+            Phone::ALL.map(Host::ProfileOf).into_iter().chain([Host::Es32]).collect(),
+            "GL_EXT_tessellation_point_size",
+        ),
+        Backend::Vulkan => {
+            ([Phone::Adreno610, Phone::MaliG52].map(Host::ProfileOf).to_vec(), "shaderTessellationAndGeometryPointSize")
+        }
+    };
+    for host in hosts {
         all_pass("tests/libgl/cases", host);
         all_pass("tests/libgl/cases/lenient", host);
         for case in cases_in("tests/libgl/cases/state") {
             let said = failure(&case, host, &[]);
             if case.ends_with("tessellated-points.shader_test") && host != Host::ProfileOf(Phone::PowerVrGe8320) {
-                assert!(said.unwrap().contains("the device lacks GL_EXT_tessellation_point_size"));
+                assert!(said.unwrap().contains(&format!("the device lacks {point_size}")));
             } else {
                 assert_eq!(said, None, "on {host:?}");
             }
