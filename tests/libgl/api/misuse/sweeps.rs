@@ -72,7 +72,9 @@ fn nothing_happens_with_no_context() {
     for function in glx_functions() {
         // SAFETY: GLX follows no pointer without a display.
         let result = unsafe { function.call(&[], 0.0) } as u32;
-        let gives_code = ["glXGetConfig", "glXGetFBConfigAttrib", "glXQueryContext"].contains(&function.name.as_str());
+        let gives_code =
+            ["glXGetConfig", "glXGetFBConfigAttrib", "glXQueryContext", "glXSwapIntervalMESA", "glXSwapIntervalSGI"]
+                .contains(&function.name.as_str());
         assert_eq!(result != 0, gives_code, "{}", function.name);
     }
 }
