@@ -231,3 +231,26 @@ fn a_link_names_the_limit_that_it_passes() {
         }
     });
 }
+
+#[test]
+fn the_elements_of_an_array_of_images_each_have_their_own_format() {
+    with_context(ADRENO, || {
+        let store = "layout(local_size_x = 1) in; layout(binding = 0) writeonly uniform image2D maps[2];
+            void main() { imageStore(maps[gl_WorkGroupID.x], ivec2(0), vec4(0, 1, 0, 1)); }";
+        use_program(&[(gl::COMPUTE_SHADER, store)]);
+        let textures = [(0, gl::RGBA8), (1, gl::RGBA32F)].map(|(unit, format)| {
+            let texture = generate!(glGenTextures);
+            call!(glBindTexture(gl::TEXTURE_2D, texture));
+            call!(glTexStorage2D(gl::TEXTURE_2D, 1, format, 1, 1));
+            call!(glBindImageTexture(unit, texture, 0, 0u8, 0, gl::WRITE_ONLY, format));
+            texture
+        });
+        call!(glDispatchCompute(2, 1, 1));
+        call!(glMemoryBarrier(gl::TEXTURE_UPDATE_BARRIER_BIT));
+        for texture in textures {
+            let mut texel = [0u8; 4];
+            call!(glGetTextureImage(texture, 0, gl::RGBA, gl::UNSIGNED_BYTE, 4, texel.as_mut_ptr()));
+            assert_eq!(texel, GREEN);
+        }
+    });
+}

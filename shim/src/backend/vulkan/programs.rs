@@ -109,7 +109,12 @@ pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code>
     emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
     emulation.early_storage.moves_stores = !has(Features::VERTEX_STORES);
-    if !has(Features::WRITE_WITHOUT_FORMAT) {
+    if has(Features::WRITE_WITHOUT_FORMAT) {
+        // An array has one format in a shader, and each of its elements may be bound with another.
+        let images = texture_slots(program.reflection(), SlotKind::Image);
+        let is_array = |binding| images.iter().any(|own| own.descriptor.binding == binding && own.element() > 0);
+        state.image_formats.retain(|row| !is_array(row.0));
+    } else {
         assume_image_formats(program.reflection(), &mut state);
     }
     let options = options_for(state.clone());
