@@ -34,6 +34,8 @@ const OF_VERTICES: &[&str] = &[
     "Vertex3",
     "Vertex4",
     "VertexP",
+    "VertexAttribPointer",
+    "VertexAttribIPointer",
     "DrawArrays",
     "DrawElements",
     "DrawRangeElements",

@@ -144,7 +144,7 @@ impl Executable {
 macro_rules! scalar_commands {
     ($(fn $current:ident, fn $named:ident: $ty:ty, [$($component:ident),+];)*) => {
         $(
-            #[inline]
+            #[inline(always)]
             pub fn $current(&mut self, location: GLint, $($component: $ty),+) -> Result {
                 let data = [$($component),+];
                 // SAFETY: there is one element.

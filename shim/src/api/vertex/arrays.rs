@@ -65,6 +65,7 @@ impl Context {
     }
 
     /// `glVertexAttribPointer`, and `glColorPointer` and its kin.
+    #[inline(always)]
     pub(in crate::api) fn set_attribute_pointer(
         &mut self,
         slot: Slot,
