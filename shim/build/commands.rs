@@ -36,6 +36,7 @@ const OF_VERTICES: &[&str] = &[
     "VertexP",
     "VertexAttribPointer",
     "VertexAttribIPointer",
+    "VertexAttribLPointer",
     "DrawArrays",
     "DrawElements",
     "DrawRangeElements",

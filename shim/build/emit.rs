@@ -70,8 +70,13 @@ pub fn host_functions(registry: &Registry) -> Source {
 }
 
 /// The offered extensions that have commands which no version of GL has under another name.
-const EXTENSIONS_WITH_COMMANDS: [&str; 4] =
-    ["GL_ARB_shader_objects", "GL_EXT_texture_integer", "GL_EXT_transform_feedback", "GL_KHR_parallel_shader_compile"];
+const EXTENSIONS_WITH_COMMANDS: [&str; 5] = [
+    "GL_ARB_gpu_shader_int64",
+    "GL_ARB_shader_objects",
+    "GL_EXT_texture_integer",
+    "GL_EXT_transform_feedback",
+    "GL_KHR_parallel_shader_compile",
+];
 
 fn is_entry_point(command: &Command) -> bool {
     let Providers { since, extensions } = &command.desktop;

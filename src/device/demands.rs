@@ -74,7 +74,7 @@ fn captures(program: &Linked, stage: &LinkedStage, spending: &mut Spending) {
     // ES has no way to a second buffer but one buffer for each capture.
     let are_separate = stage.captures.iter().any(|plan| plan.buffer > 0);
     for (plan, (ty, len)) in stage.captures.iter().zip(listed) {
-        let (components, spender) = (u64::from(ty.rows() * ty.columns() * len), Spender::Variable(plan.global));
+        let (components, spender) = (u64::from(ty.words() * len), Spender::Variable(plan.global));
         if are_separate {
             spending.raise_to(Limit::SeparateCaptureComponents, components, spender);
         } else {

@@ -35,6 +35,7 @@ extensions! {
     ArbFragmentLayerViewport = "GL_ARB_fragment_layer_viewport", Desktop;
     ArbGpuShader5 = "GL_ARB_gpu_shader5", Desktop;
     ArbGpuShaderFp64 = "GL_ARB_gpu_shader_fp64", Desktop;
+    ArbGpuShaderInt64 = "GL_ARB_gpu_shader_int64", Desktop;
     ArbSampleShading = "GL_ARB_sample_shading", Desktop;
     ArbSeparateShaderObjects = "GL_ARB_separate_shader_objects", Desktop;
     ArbShaderAtomicCounterOps = "GL_ARB_shader_atomic_counter_ops", Desktop;
@@ -58,6 +59,7 @@ extensions! {
     ArbTextureQueryLod = "GL_ARB_texture_query_lod", Desktop;
     ArbTextureRectangle = "GL_ARB_texture_rectangle", Desktop;
     ArbUniformBufferObject = "GL_ARB_uniform_buffer_object", Desktop;
+    ArbVertexAttrib64bit = "GL_ARB_vertex_attrib_64bit", Desktop;
     ArbViewportArray = "GL_ARB_viewport_array", Desktop;
     ExtGpuShader4 = "GL_EXT_gpu_shader4", Desktop;
     ExtTextureArray = "GL_EXT_texture_array", Desktop;

@@ -143,7 +143,9 @@ pub(crate) mod feature {
     pub const ATTRIBUTE_LOCATION: Availability = since(330, 300, &[ArbExplicitAttribLocation]);
     pub const VARYING_LOCATION: Availability = since(410, 310, &[ArbSeparateShaderObjects]);
     pub const FRAG_COORD_LAYOUT: Availability = since(150, NEVER, &[ArbFragmentCoordConventions]);
-    pub const WIDE_INTEGERS: Availability = since(NEVER, NEVER, &[ArbShaderBallot]);
+    /// A ballot is one, so shaders that have ballots may name them unasked.
+    pub const WIDE_INTEGERS: Availability = since(NEVER, NEVER, &[ArbGpuShaderInt64, ArbShaderBallot]);
+    pub const DOUBLE_ATTRIBUTES: Availability = since(410, NEVER, &[ArbVertexAttrib64bit]);
     /// Each of the other extensions brings the basic one with it.
     pub const SUBGROUPS: Availability = since(
         NEVER,

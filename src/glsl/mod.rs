@@ -13,6 +13,7 @@ pub(crate) mod operator;
 mod parse;
 mod preprocess;
 pub(crate) mod report;
+pub(crate) mod routines;
 pub(crate) mod source;
 mod syntax;
 mod token;
@@ -22,11 +23,12 @@ pub(crate) mod words;
 
 use tracing::debug_span;
 
+use self::check::Origin;
 use self::names::Names;
 use self::report::Report;
 use self::source::{LineMark, Position, Source};
 use self::tree::Module;
-use crate::{CompileOptions, Stage, limits};
+use crate::{CompileOptions, Dialect, Stage, limits};
 
 /// Whether any version of GLSL or ESSL gives a word a meaning.
 pub(crate) fn is_language_word(word: &str) -> bool {
@@ -76,12 +78,32 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
         if report.has_errors() {
             break;
         }
-        debug_span!("check").in_scope(|| check::check(&syntax, text.language, base, &mut module, report));
+        debug_span!("check")
+            .in_scope(|| check::check(&syntax, text.language, Origin::Shader(base), &mut module, report));
         base.0 += unit.positions() as u32;
+    }
+    if let Some(source) = routines::source(module.contents).filter(|_| !report.has_errors()) {
+        add_routines(&source, base, &mut module, report);
     }
     if report.has_errors() {
         return (None, line_marks);
     }
     check::size_arrays(&mut module);
     (Some(module), line_marks)
+}
+
+/// They are a file scope of their own, and share nothing with the shaders. Only a limit that those have all but reached
+/// can fail them.
+fn add_routines(source: &Source, base: Position, module: &mut Module, report: &mut Report) {
+    let (mut own, options) = (Report::new(Dialect::Lenient), CompileOptions::default());
+    let text = preprocess::preprocess(source, base, module.stage, &options, &mut module.names, &mut own);
+    if !own.has_errors() {
+        let syntax = parse::parse(&text.tokens, &text.language, &mut module.names, &mut own);
+        let first = module.functions.len();
+        if !own.has_errors() {
+            check::check(&syntax, text.language, Origin::Routines, module, &mut own);
+        }
+        module.routines = module.functions.since(first);
+    }
+    report.adopt_errors(own, |_| Position(0));
 }

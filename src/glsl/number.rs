@@ -11,11 +11,9 @@ pub(crate) enum Number {
     },
     /// `1f`, which has the suffix of a float and the digits of an integer.
     FloatWithoutPoint(f32),
-    Double(f32),
-    /// `1UL`.
-    Wide(u64),
-    /// `1L`.
-    SignedWide,
+    Double(f64),
+    Int64(u64),
+    Uint64(u64),
 }
 
 pub(crate) fn parse(text: &str) -> Option<Number> {
@@ -44,8 +42,8 @@ fn integer(text: &str, radix: u32) -> Option<Number> {
     match &text[digits.len()..] {
         "" => Some(Number::Int(value)),
         "u" | "U" => Some(Number::Uint(value)),
-        "l" | "L" => Some(Number::SignedWide),
-        "ul" | "UL" => Some(Number::Wide(value)),
+        "l" | "L" => Some(Number::Int64(value)),
+        "ul" | "UL" => Some(Number::Uint64(value)),
         _ => None,
     }
 }

@@ -41,8 +41,8 @@ pub(crate) enum ExpressionKind {
     Name(Symbol),
     /// A scalar's bits.
     Literal(ScalarKind, u32),
-    /// A `uint64_t`, low word first.
-    WideLiteral([u32; 2]),
+    /// A 64-bit scalar's, low word first.
+    WideLiteral(ScalarKind, [u32; 2]),
     Unary(UnaryOperator, Id<Expression>),
     Step(Step, Id<Expression>),
     Binary(BinaryOperator, Id<Expression>, Id<Expression>),

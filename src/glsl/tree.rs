@@ -5,7 +5,7 @@ use super::language::Language;
 use super::names::{Names, Symbol};
 use super::operator::{BinaryOperator, Step, UnaryOperator};
 use super::source::Position;
-use super::types::{Layout, Type, Types};
+use super::types::{Contents, Layout, Type, Types};
 use super::words::Qualifiers;
 use crate::arena::{Arena, Id, List};
 use crate::reflect::{Primitive, Spacing};
@@ -30,13 +30,17 @@ pub(crate) struct Module {
     pub expressions: Arena<Expression>,
     pub arguments: Arena<Id<Expression>>,
     pub texture_calls: Arena<TextureCall>,
-    /// The scalars of every constant, as bits. A double is held as a float.
+    /// The scalars of every constant, as bits. One of 64 bits takes two words, the low one first.
     pub scalars: Arena<u32>,
     pub uses: Arena<Use>,
     /// The uniform by which `gl_FragCoord` is turned over, for `origin_upper_left`.
     pub framebuffer_height: Option<Id<Global>>,
     /// Something is `precise`, so no arithmetic may be fused or reordered.
     pub has_precise: bool,
+    /// What its types of 64-bit numbers have, all together.
+    pub contents: Contents,
+    /// The functions that compute with 64-bit numbers.
+    pub routines: List<Function>,
 }
 
 /// A constant's scalars in order: column by column, element by element, member by member.
@@ -294,6 +298,8 @@ impl Module {
             uses: Arena::default(),
             framebuffer_height: None,
             has_precise: false,
+            contents: Contents::empty(),
+            routines: List::EMPTY,
         }
     }
 

@@ -36,6 +36,8 @@ impl Type {
     pub const UINT: Self = Self::Scalar(ScalarKind::Uint);
     pub const FLOAT: Self = Self::Scalar(ScalarKind::Float);
     pub const VEC4: Self = Self::Vector(ScalarKind::Float, 4);
+    /// The bits of a 64-bit scalar.
+    pub const WORD_PAIR: Self = Self::Vector(ScalarKind::Uint, 2);
 
     /// A vector, or a scalar if `size` is 1.
     pub const fn sized(kind: ScalarKind, size: u8) -> Self {
@@ -69,6 +71,17 @@ impl Type {
             Self::Matrix { columns, .. } => columns,
             _ => 1,
         }
+    }
+
+    /// Whether it is a scalar, a vector or a matrix of 64-bit components.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        self.kind().is_some_and(ScalarKind::is_wide)
+    }
+
+    /// The 32-bit words of a scalar, of a vector, or of a matrix's column.
+    pub fn column_words(self) -> u8 {
+        self.rows() * (1 + u8::from(self.is_wide()))
     }
 
     pub fn is_scalar(self) -> bool {
@@ -156,8 +169,9 @@ pub(crate) struct Struct {
 /// How many parts of each kind a type has. A few lines can declare a struct with millions, so none is found by a walk.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Tally {
+    /// One of 64 bits counts twice.
     pub components: u64,
-    /// Scalars, vectors and columns of matrices.
+    /// Scalars, vectors and columns of matrices. One of more than 16 bytes counts twice.
     pub vectors: u64,
     /// Scalars, vectors, matrices and opaque values.
     pub values: u64,
@@ -196,6 +210,10 @@ bitflags::bitflags! {
         const BLOCK = 1 << 10;
         /// Anything that is not opaque.
         const DATA = 1 << 11;
+        /// A number of 64 bits.
+        const WIDE = 1 << 12;
+        /// A matrix of those, or a vector of more than two.
+        const LONG = 1 << 13;
         const OPAQUE = Self::SAMPLER.bits() | Self::IMAGE.bits() | Self::COUNTER.bits();
     }
 }
@@ -340,7 +358,7 @@ impl Types {
         dimensions
     }
 
-    /// How many scalars a value has.
+    /// How many scalars a value has, counting one of 64 bits twice.
     pub fn components(&self, ty: Type) -> u64 {
         self.tally(ty).components
     }
@@ -358,8 +376,8 @@ impl Types {
             }
             Type::Struct(id) => self[id].tally,
             _ => Tally {
-                components: (ty.rows() * ty.columns()).into(),
-                vectors: ty.columns().into(),
+                components: (ty.column_words() * ty.columns()).into(),
+                vectors: (ty.column_words().div_ceil(4) * ty.columns()).into(),
                 values: 1,
                 entries: 1,
                 leaves: self.has(ty, Contents::OPAQUE).into(),
@@ -373,10 +391,13 @@ impl Types {
             ScalarKind::Bool => Contents::DATA | Contents::BOOL,
             ScalarKind::Int | ScalarKind::Uint => Contents::DATA | Contents::INTEGER,
             ScalarKind::Float => Contents::DATA,
-            ScalarKind::Double => Contents::DATA | Contents::DOUBLE,
+            ScalarKind::Double => Contents::DATA | Contents::DOUBLE | Contents::WIDE,
+            ScalarKind::Int64 | ScalarKind::Uint64 => Contents::DATA | Contents::INTEGER | Contents::WIDE,
         };
         match ty {
             Type::Error | Type::Void => Contents::empty(),
+            Type::Vector(kind, 3..) if kind.is_wide() => of_kind(kind) | Contents::LONG,
+            Type::Matrix { scalar, .. } if scalar.is_wide() => of_kind(scalar) | Contents::MATRIX | Contents::LONG,
             Type::Scalar(kind) | Type::Vector(kind, _) => of_kind(kind),
             Type::Matrix { scalar, .. } => of_kind(scalar) | Contents::MATRIX,
             Type::Sampler(_) => Contents::SAMPLER,

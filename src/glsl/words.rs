@@ -206,11 +206,6 @@ pub(crate) fn is_reserved_only_in(version: Version, word: &str) -> bool {
     matches!((word, version.number), ("packed", ..=130) | ("row_major", 130))
 }
 
-/// Whether a word names a type of the 64-bit integer extensions.
-pub(crate) fn is_wide_integer_type(word: &str) -> bool {
-    matches!(word, "int64_t" | "uint64_t") || word.starts_with("i64vec") || word.starts_with("u64vec")
-}
-
 /// The built-in type that a word names, and the versions in which it does.
 pub(crate) fn builtin_type(word: &str) -> Option<(Type, Availability)> {
     let scalar = match word {
@@ -221,12 +216,16 @@ pub(crate) fn builtin_type(word: &str) -> Option<(Type, Availability)> {
         "uint" => Some(ScalarKind::Uint),
         "float" => Some(ScalarKind::Float),
         "double" => Some(ScalarKind::Double),
+        "int64_t" => Some(ScalarKind::Int64),
+        "uint64_t" => Some(ScalarKind::Uint64),
         _ => None,
     };
     if let Some(kind) = scalar {
         return Some((Type::Scalar(kind), scalar_availability(kind)));
     }
     let (kind, rest) = match word.as_bytes().first()? {
+        b'i' if word.starts_with("i64vec") => (ScalarKind::Int64, &word[3..]),
+        b'u' if word.starts_with("u64vec") => (ScalarKind::Uint64, &word[3..]),
         b'b' => (ScalarKind::Bool, &word[1..]),
         b'i' if !word.starts_with("image") => (ScalarKind::Int, &word[1..]),
         b'u' => (ScalarKind::Uint, &word[1..]),
@@ -242,7 +241,7 @@ pub(crate) fn builtin_type(word: &str) -> Option<(Type, Availability)> {
         [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4'] if kind.is_real() => {
             Some((matrix(columns, rows), if kind == ScalarKind::Double { feature::DOUBLES } else { feature::GLSL_120 }))
         }
-        _ if matches!(kind, ScalarKind::Bool | ScalarKind::Double) => None,
+        _ if kind == ScalarKind::Bool || kind.is_wide() => None,
         _ => match rest.strip_prefix("sampler") {
             Some(shape) => texture_shape(kind, shape).map(|shape| (Type::Sampler(shape), sampler_availability(shape))),
             None => {
@@ -257,6 +256,7 @@ fn scalar_availability(kind: ScalarKind) -> Availability {
     match kind {
         ScalarKind::Uint => feature::INTEGERS,
         ScalarKind::Double => feature::DOUBLES,
+        ScalarKind::Int64 | ScalarKind::Uint64 => feature::WIDE_INTEGERS,
         _ => feature::ALWAYS,
     }
 }

@@ -230,7 +230,7 @@ impl Linker<'_> {
             copy_location: None,
         });
         self.reflection.captures.push(Capture { name, ty: Some(ty), len, buffer, offset });
-        *self.stride(buffer) += 4 * ty.rows() * ty.columns() * len;
+        *self.stride(buffer) += 4 * ty.words() * len;
     }
 
     /// Names the captures for ESSL and places their copies for Vulkan, once the outputs have their slots.

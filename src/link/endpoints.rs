@@ -9,7 +9,7 @@ use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::names::Symbol;
 use crate::glsl::report::Report;
 use crate::glsl::tree::{Global, Storage};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Type, Types};
 use crate::glsl::words::Qualifiers;
 use crate::names;
 use crate::reflect::Variable;
@@ -38,6 +38,37 @@ impl Linker<'_> {
         }
         self.reflection.inputs = reflect(&self.stages[0], Storage::In);
         self.reflection.outputs = reflect(&self.stages[self.stages.len() - 1], Storage::Out);
+        if self.stages[0].module.stage == Stage::Vertex {
+            self.narrow_attributes();
+        }
+    }
+
+    /// Finds room for the second halves of `dvec3` and its kin.
+    fn narrow_attributes(&mut self) {
+        let (stage, seconds) = (&mut self.stages[0], self.reflection.second_locations());
+        stage.narrow(Storage::In);
+        for (id, _) in stage.module.clone().globals.iter().filter(|(_, global)| global.storage == Storage::In) {
+            let (site, variable) = (stage.site(id), &mut stage.variables[id]);
+            let (Some(declared), Some(slot)) = (variable.declared, &mut variable.slot) else { continue };
+            if variable.ty.is_array() {
+                slot.essl_form = EsslForm::Split;
+            }
+            let firsts = slot.location..slot.location + locations::attribute_count(&stage.types, declared);
+            if stage.types.innermost(declared).column_words() > 4 {
+                slot.scattered = seconds
+                    .iter()
+                    .filter(|pair| firsts.contains(&pair.0))
+                    .flat_map(|&(first, second)| [first, second])
+                    .collect();
+            }
+            if slot.scattered.iter().any(|&location| location >= limits::VERTEX_ATTRIBUTES) {
+                let (name, limit) = (stage.name(id), limits::VERTEX_ATTRIBUTES);
+                self.report.error(
+                    site,
+                    format_args!("`{name}` counts twice, and does not fit in the {limit} attributes that there are"),
+                );
+            }
+        }
     }
 }
 
@@ -81,7 +112,7 @@ fn place(
     for (id, place) in wanted {
         let (global, ty) = (&module.globals[id], stage.variables[id].ty);
         let (count, component) =
-            (locations::count(&stage.types, ty).min(limit + 1), global.layout.component.unwrap_or(0));
+            (locations::attribute_count(&stage.types, ty).min(limit + 1), global.layout.component.unwrap_or(0));
         let (location, index) = place.unwrap_or_else(|| (by_index[0].allocate(count), 0));
         if !stage.is_live(id) {
             continue;
@@ -139,13 +170,27 @@ fn reflect(stage: &LinkedStage, storage: Storage) -> Vec<Variable> {
             index: slot.map_or(0, |slot| slot.index),
             per_patch: global.qualifiers.contains(Qualifiers::PATCH),
         };
-        list_parts(stage, stage.vertex_type(id), first, &mut listed);
+        let ty = if global.per_vertex { stage.types.part(stage.declared_type(id), 0) } else { stage.declared_type(id) };
+        let is_attribute = storage == Storage::In && stage.module.stage == Stage::Vertex;
+        list_parts(
+            stage,
+            ty,
+            first,
+            if is_attribute { locations::attribute_count } else { locations::count },
+            &mut listed,
+        );
     }
     listed
 }
 
 /// Lists a variable member by member. `whole` has its name and first location.
-fn list_parts(stage: &LinkedStage, ty: Type, whole: Variable, listed: &mut Vec<Variable>) {
+fn list_parts(
+    stage: &LinkedStage,
+    ty: Type,
+    whole: Variable,
+    count: fn(&Types, Type) -> u32,
+    listed: &mut Vec<Variable>,
+) {
     let array = stage.types.as_array(ty);
     if let Some(data) = array.map_or(ty, |array| array.element).data_type() {
         let name = if array.is_some() { whole.name + "[0]" } else { whole.name };
@@ -159,7 +204,7 @@ fn list_parts(stage: &LinkedStage, ty: Type, whole: Variable, listed: &mut Vec<V
             None => format!("{}[{index}]", whole.name),
         };
         let part = stage.types.part(ty, index);
-        list_parts(stage, part, Variable { name, location, ..whole.clone() }, listed);
-        location = location.map(|location| location + locations::count(&stage.types, part));
+        list_parts(stage, part, Variable { name, location, ..whole.clone() }, count, listed);
+        location = location.map(|location| location + count(&stage.types, part));
     }
 }

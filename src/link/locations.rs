@@ -6,9 +6,14 @@ use super::{CapturePlan, LinkedStage};
 use crate::glsl::tree::Storage;
 use crate::glsl::types::{Type, Types};
 
-/// How many locations a type takes: one for each vector, or each column of a matrix.
+/// How many locations a type takes: one for each vector or each column of a matrix, and two if that has over 16 bytes.
 pub(crate) fn count(types: &Types, ty: Type) -> u32 {
     types.tally(ty).vectors.try_into().unwrap_or(u32::MAX)
+}
+
+/// As GL counts those of an attribute: one for a vector of any size.
+pub(super) fn attribute_count(types: &Types, ty: Type) -> u32 {
+    count(types, ty) / u32::from(types.innermost(ty).column_words().div_ceil(4))
 }
 
 impl LinkedStage {
@@ -16,8 +21,11 @@ impl LinkedStage {
     pub(crate) fn locations_used(&self) -> [u32; 2] {
         [Storage::In, Storage::Out].map(|storage| {
             let placed = self.module.globals.iter().filter(|(_, global)| global.storage == storage);
-            let end =
-                |(id, _)| Some(self.variables[id].slot.as_ref()?.location + count(&self.types, self.vertex_type(id)));
+            let end = |(id, _)| {
+                let slot = self.variables[id].slot.as_ref()?;
+                let last_scattered = slot.scattered.iter().max();
+                Some(last_scattered.map_or(slot.location + count(&self.types, self.vertex_type(id)), |last| last + 1))
+            };
             let packed = if storage == Storage::In { &self.packed_inputs } else { &self.packed_outputs };
             placed
                 .filter_map(end)
@@ -39,7 +47,7 @@ impl LinkedStage {
 pub(super) fn component_mask(types: &Types, ty: Type, first: u32) -> u8 {
     match types.innermost(ty) {
         Type::Struct(_) => WHOLE,
-        leaf => ((1 << leaf.rows()) - 1) << first,
+        leaf => ((1 << leaf.column_words().min(4)) - 1) << first,
     }
 }
 

@@ -8,7 +8,7 @@ pub(crate) enum Rule {
     /// Also for `shared` and `packed`.
     Std140,
     Std430,
-    /// The block of loose uniforms: std140, with doubles as floats.
+    /// The block of loose uniforms: std140, of the [narrowed](super::narrow) types.
     Loose,
 }
 
@@ -38,7 +38,10 @@ impl Memory {
     }
 
     fn vector(self, kind: ScalarKind, components: u8) -> Extent {
-        let scalar = if kind == ScalarKind::Double && self.rule != Rule::Loose { 8 } else { 4 };
+        if self.rule == Rule::Loose && kind.is_wide() && components > 2 {
+            return Extent { size: 32, align: 16 };
+        }
+        let scalar = 4 * u64::from(kind.words());
         Extent { size: scalar * u64::from(components), align: scalar * u64::from(components.next_power_of_two()) }
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod effects;
 mod endpoints;
 mod locations;
 pub(crate) mod memory;
+pub(crate) mod narrow;
 pub(crate) mod packing;
 mod reach;
 mod stage;
@@ -75,8 +76,14 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
         reflection_bytes: 0,
     };
     linker.gather_stages(shaders);
-    let steps =
-        [Linker::check_stages, Linker::link_varyings, Linker::link_endpoints, Linker::link_uniforms, Linker::note_uses];
+    let steps = [
+        Linker::check_stages,
+        Linker::link_varyings,
+        Linker::link_endpoints,
+        Linker::link_uniforms,
+        Linker::note_uses,
+        Linker::narrow_memory,
+    ];
     for step in steps {
         if !linker.report.has_errors() {
             step(&mut linker);
@@ -220,6 +227,13 @@ impl Linker<'_> {
             Stage::Compute => reflection.local_size = Some(layout.local_size.ok_or("its `local_size`")?),
         }
         Ok(())
+    }
+
+    /// Last, since reflection describes the declared types. Inputs and outputs are narrowed as they are placed.
+    fn narrow_memory(&mut self) {
+        for stage in &mut self.stages {
+            [Storage::Uniform, Storage::Buffer, Storage::Shared].into_iter().for_each(|storage| stage.narrow(storage));
+        }
     }
 
     fn note_uses(&mut self) {

@@ -39,6 +39,8 @@ pub(crate) struct LinkedStage {
 #[derive(Clone)]
 pub(crate) struct Variable {
     pub ty: Type,
+    /// What `ty` was before it was [narrowed](super::narrow), if it has been.
+    pub declared: Option<Type>,
     /// By code that `main` reaches, like `is_written`.
     pub is_read: bool,
     pub is_written: bool,
@@ -70,6 +72,8 @@ pub(crate) struct Slot {
     /// For a block.
     pub member_qualifiers: Vec<Qualifiers>,
     pub essl_form: EsslForm,
+    /// The location of each vector, for an attribute whose vectors do not follow one another.
+    pub scattered: Vec<u32>,
 }
 
 /// How ESSL declares an input or an output, since it forbids most nested types there.
@@ -84,6 +88,11 @@ pub(crate) enum EsslForm {
 }
 
 impl Slot {
+    /// The location of one of its vectors.
+    pub fn location_of(&self, vector: u32) -> u32 {
+        self.scattered.get(vector as usize).copied().unwrap_or(self.location + vector)
+    }
+
     /// The name of one part of a split variable, by its location within the whole.
     pub fn part_name(&self, location: u32) -> String {
         names::derived(format_args!("at{location}"), &self.name)
@@ -110,6 +119,7 @@ impl LinkedStage {
         };
         let variables = Table::new(&module.globals, |global| Variable {
             ty: global.ty,
+            declared: None,
             is_read: false,
             is_written: false,
             slot: None,

@@ -70,6 +70,11 @@ pub(super) fn read_scalars(stage: &LinkedStage) -> FxHashMap<Id<Global>, FxHashS
         if module.globals[global].storage != Storage::In {
             continue;
         }
+        // The parts of a narrowed input are not those that the code names.
+        if stage.variables[global].declared.is_some() {
+            readings.entry(global).or_default().insert(Reading(Vec::new()));
+            continue;
+        }
         let step = |access: Id<Expression>| match module.expressions[access].kind {
             ExpressionKind::Member(_, position) => Some(Some(vec![position])),
             ExpressionKind::Index(_, index) => Some(module.scalar(index).map(|position| vec![position])),

@@ -258,7 +258,7 @@ impl Linker<'_> {
                 descriptor: Descriptor { binding: bindings[entry.leaf], element: entry.element },
             },
             _ => {
-                let scalars = (entry.ty.rows() * entry.ty.columns() * entry.array_len.unwrap_or(1)) as usize;
+                let scalars = (entry.ty.words() * entry.array_len.unwrap_or(1)) as usize;
                 let initial = self.initial_value(shared).map(|whole| whole[entry.first_scalar..][..scalars].to_vec());
                 UniformStorage::Loose { layout: entry.layout, initial }
             }

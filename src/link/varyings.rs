@@ -150,6 +150,8 @@ impl Boundary<'_> {
     }
 
     fn place(&mut self, crossings: &[Crossing]) -> Locations {
+        self.producer.iter_mut().for_each(|producer| producer.narrow(Storage::Out));
+        self.consumer.iter_mut().for_each(|consumer| consumer.narrow(Storage::In));
         let mut locations = Locations::default();
         let mut slots: Vec<Slot> = crossings.iter().map(|&crossing| self.slot(crossing)).collect();
         let (mut unplaced, mut total) = (Vec::new(), 0u32);

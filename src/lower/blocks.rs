@@ -4,14 +4,15 @@ use naga::Handle;
 use smallvec::smallvec;
 use spirv::{Decoration, Op, StorageClass};
 
+use super::formula::Term;
 use super::patch::{ArrayPatch, MemberPatch};
-use super::place::Base;
+use super::place::{Base, Index, Place};
 use super::stub::{FirstOperand, Literal, Stub};
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::device::Limit;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Storage};
-use crate::glsl::types::{Contents, Type};
+use crate::glsl::types::Type;
 use crate::link::memory::Memory;
 use crate::names;
 use crate::reflect::ScalarKind;
@@ -22,7 +23,7 @@ impl Lowerer<'_> {
     pub(super) fn block_variable(&mut self, id: Id<Global>) -> Variable {
         let (global, ty, types) = (&self.module.globals[id], self.stage.variables[id].ty, self.types);
         let (block, memory) = (types.innermost(ty), Memory::of_block(global.layout.packing));
-        self.refuse_doubles_in(id);
+
         let (mut members, mut positions, mut end) = (Vec::new(), Vec::new(), 0u32);
         for (member, offset) in types.members(block).iter().zip(memory.member_offsets(types, types.members(block))) {
             let extent = memory.of_member(member).extent(types, member.ty);
@@ -53,15 +54,6 @@ impl Lowerer<'_> {
         self.add_global(ty, class, None, self.binding_decorations(id, 0, global.storage == Storage::Buffer))
     }
 
-    pub(super) fn refuse_doubles_in(&mut self, block: Id<Global>) {
-        if self.types.has(self.stage.variables[block].ty, Contents::DOUBLE) {
-            self.refuse(format!(
-                "the block `{}` holds doubles, and doubles in buffers are not supported",
-                self.stage.name(block)
-            ));
-        }
-    }
-
     /// ESSL has no `offset`, so a gap between members is filled.
     fn pad(&mut self, members: &mut Vec<(Handle<naga::Type>, MemberPatch)>, mut start: u32, end: u32) {
         while start < end {
@@ -83,7 +75,7 @@ impl Lowerer<'_> {
     /// A place's type once every array has its size.
     fn final_type(&self, place: Id<Expression>) -> Type {
         match self.module.expressions[place].kind {
-            ExpressionKind::Global(id) => self.stage.variables[id].ty,
+            ExpressionKind::Global(id) => self.stage.declared_type(id),
             ExpressionKind::Local(id) => self.module.locals[id].ty,
             ExpressionKind::Member(base, position) => self.types.part(self.final_type(base), position),
             ExpressionKind::Index(base, _) => self.types.part(self.final_type(base), 0),
@@ -102,6 +94,17 @@ impl Lowerer<'_> {
             unreachable!("only a block's member has a run-time length");
         };
         let place = self.place(block);
+        let holder = place.holder().clone();
+        if place.narrowed.is_none() || place.memory.is_none() {
+            return self.member_length(id, holder, member);
+        }
+        let words = Term(self.member_length(id, holder, 0), Type::INT);
+        let array = self.part_place(place, Index::Constant(member));
+        self.length_in_words(&array, words)
+    }
+
+    /// Of the array that ends a block.
+    fn member_length(&mut self, id: Id<Global>, place: Place, member: u32) -> Value {
         let Base::Pointer(pointer) = place.base else { return self.fetched_length(place, member) };
         let literal = Some(Literal { word: self.padded_position(place.ty, member), arguments_after: 0 });
         let stub = Stub { literal, ..Stub::new(Op::ArrayLength).taking(FirstOperand::Pointer) };

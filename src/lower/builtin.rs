@@ -4,6 +4,7 @@ use naga::{DerivativeControl, Expression as Naga, MathFunction, RelationalFuncti
 use smallvec::SmallVec;
 use spirv::{GlslStd450Op, MemorySemantics, Op, Scope};
 
+use super::formula::Term;
 use super::patch::MemberPatch;
 use super::place::Base;
 use super::stub::{FirstOperand, Stub, Typed};
@@ -159,6 +160,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn pure_builtin(&mut self, function: F, result: Type, mut operands: Operands) -> Value {
+        if result.is_wide() || operands[0].1.is_wide() {
+            return self.wide_builtin(function, result, &operands);
+        }
         if matches!(function, F::Mod | F::Min | F::Max | F::Clamp | F::Mix | F::Step | F::SmoothStep) {
             operands.iter_mut().for_each(|operand| *operand = self.widened(*operand, result.rows()));
         }
@@ -187,17 +191,11 @@ impl Lowerer<'_> {
             }
             // Since GLSL 4.40 noise is defined as zero.
             F::Noise => self.zero(result),
-            F::Wide(operator) => self.wide_binary(operator, operands[0].into(), operands[1].into()).0,
-            F::SignExtend => self.sign_extended(operands[0].into()).0,
+
             _ => match (naga_function(function), exact_instruction(function, ty.kind() == Some(ScalarKind::Int))) {
                 (Some(fun), _) => self.math(fun, &values),
                 (_, Some(stub)) => self.instruction(stub, result, &operands),
-                _ => {
-                    self.refuse(
-                        "doubles are computed as floats, so their bits cannot be packed or unpacked at run time",
-                    );
-                    self.zero(result)
-                }
+                _ => unreachable!("{function:?} has effects, or takes a place"),
             },
         }
     }
@@ -209,7 +207,13 @@ impl Lowerer<'_> {
             _ => (GlslStd450Op::Frexp, result.with_kind(ScalarKind::Int)),
         };
         let value = self.value(arguments[0]);
-        let (destination, part) = (self.destination(arguments[1], part_type), self.new_variable(part_type));
+        let destination = self.destination(arguments[1], part_type);
+        if result.is_wide() {
+            let [fraction, part] = self.wide_split(function, (value, result));
+            self.deliver(part, &destination);
+            return fraction;
+        }
+        let part = self.new_variable(part_type);
         let operands = [self.typed(value, result), (part, self.pointer_type(part_type))];
         let value = self.stub_value(Stub::extended(instruction), result, &operands);
         self.copy_out(part, &destination);
@@ -227,8 +231,15 @@ impl Lowerer<'_> {
             _ if ty.kind() == Some(ScalarKind::Int) => Op::SMulExtended,
             _ => Op::UMulExtended,
         };
-        let pair = self.struct_type(None, false, vec![(half, MemberPatch::default()), (half, MemberPatch::default())]);
-        let halves = self.call_stub(Stub::new(op), Some(pair), &[(left.0, half), (right, half)])?;
+        let lacks_product = op == Op::UMulExtended && !self.target.features.bit_functions;
+        let halves = match lacks_product.then(|| self.product_of_halves(left, (right, ty))).flatten() {
+            Some(halves) => halves,
+            None => {
+                let pair =
+                    self.struct_type(None, false, vec![(half, MemberPatch::default()), (half, MemberPatch::default())]);
+                self.call_stub(Stub::new(op), Some(pair), &[(left.0, half), (right, half)])?
+            }
+        };
         for (destination, index) in places.iter().zip([1, 0]) {
             let value = self.part(halves, index);
             self.deliver(value, destination);
@@ -253,6 +264,10 @@ impl Lowerer<'_> {
 
     fn atomic(&mut self, operation: AtomicOperation, ty: Type, arguments: &[Id<Expression>]) -> Value {
         let place = self.place(arguments[0]);
+        if place.is_run_of_words() {
+            let data: Vec<Term> = arguments[1..].iter().map(|&argument| self.operand(argument).into()).collect();
+            return self.atomic_in_words(operation, &place, &data);
+        }
         let pointer = match (&place.resource, place.base) {
             (Some(counter), _) => self.counter_pointer(counter),
             (_, Base::Pointer(pointer)) => pointer,

@@ -40,7 +40,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn constant(&mut self, ty: Type, scalars: &[u32]) -> Value {
-        if let Type::Scalar(kind) = ty {
+        if let Type::Scalar(kind) = ty
+            && !kind.is_wide()
+        {
             return self.leaf(Leaf::Literal(naga_kind(kind), scalars[0]));
         }
         // Finding a large constant again is quick, but not free.
@@ -63,6 +65,7 @@ impl Lowerer<'_> {
     pub(super) fn global_constant(&mut self, ty: Type, mut scalars: &[u32]) -> Handle<Expression> {
         self.size += 1;
         let expression = match ty {
+            Type::Scalar(kind) if kind.is_wide() => return self.global_constant(Type::WORD_PAIR, scalars),
             Type::Scalar(kind) => Expression::Literal(self.literal(naga_kind(kind), scalars[0])),
             _ => {
                 let parts = self.whole_parts(ty);
@@ -82,8 +85,13 @@ impl Lowerer<'_> {
 
     /// A scalar or vector whose components all equal a small integer.
     pub(super) fn small(&mut self, ty: Type, value: u32) -> Value {
-        let bits = fold::convert(value, ScalarKind::Uint, ty.kind().expect("only numbers are small"));
-        self.constant(ty, &[bits; 4][..ty.rows().into()])
+        self.filled(ty, fold::convert(value.into(), ScalarKind::Uint, ty.kind().expect("only numbers are small")))
+    }
+
+    /// A scalar or vector whose components all have these bits.
+    pub(super) fn filled(&mut self, ty: Type, bits: u64) -> Value {
+        let kind = ty.kind().expect("only numbers have bits");
+        self.constant(ty, &fold::scalars_of(kind, std::iter::repeat_n(bits, ty.rows().into())))
     }
 
     pub(super) fn float(&mut self, value: f32) -> Value {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use spirv::Op;
 
 use super::stub::Stub;
-use super::types::{naga_kind, naga_scalar, vector_size};
+use super::types::{naga_scalar, vector_size};
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::glsl::fold;
@@ -33,6 +33,9 @@ impl Lowerer<'_> {
     /// Repeats a scalar to `size` components, and leaves a vector as it is.
     pub(super) fn widened(&mut self, (value, ty): Operand, size: u8) -> Operand {
         match ty {
+            Type::Scalar(kind) if size > 1 && kind.is_wide() => {
+                (self.compose(Type::Vector(kind, size), vec![value; size.into()]), Type::Vector(kind, size))
+            }
             Type::Scalar(kind) if size > 1 => {
                 (self.add(Naga::Splat { size: vector_size(size), value }), Type::Vector(kind, size))
             }
@@ -45,8 +48,12 @@ impl Lowerer<'_> {
             [SwizzleComponent::X, SwizzleComponent::Y, SwizzleComponent::Z, SwizzleComponent::W];
         match *lanes {
             _ if ty.is_scalar() => self.widened((vector, ty), lanes.len() as u8).0,
-            [lane] => self.part(vector, lane.into()),
+            [lane] => self.wide_part((vector, ty), lane.into()).0,
             _ if *lanes == [0, 1, 2, 3][..ty.rows().into()] => vector,
+            _ if ty.is_wide() => {
+                let parts = lanes.iter().map(|&lane| self.wide_part((vector, ty), lane.into()).0).collect();
+                self.compose(Type::Vector(ty.kind().expect("it is a vector"), lanes.len() as u8), parts)
+            }
             _ => {
                 let pattern = std::array::from_fn(|index| COMPONENTS[usize::from(*lanes.get(index).unwrap_or(&0))]);
                 self.add(Naga::Swizzle { size: vector_size(lanes.len() as u8), vector, pattern })
@@ -64,10 +71,11 @@ impl Lowerer<'_> {
     pub(super) fn convert(&mut self, expr: Value, from: Type, to: ScalarKind) -> Value {
         let kind = from.kind().expect("only numbers convert");
         if let Naga::Literal(naga::Literal::I32(known)) = self.builder.function.expressions[expr] {
-            return self.constant(Type::Scalar(to), &[fold::convert(known as u32, kind, to)]);
+            return self.filled(Type::Scalar(to), fold::convert(known.cast_unsigned().into(), kind, to));
         }
         match to {
-            _ if naga_kind(kind) == naga_kind(to) => expr,
+            _ if kind == to => expr,
+            _ if kind.is_wide() || to.is_wide() => self.wide_conversion((expr, from), to),
             // naga would clamp first.
             ScalarKind::Int if kind.is_real() => {
                 self.instruction(Stub::new(Op::ConvertFToS), from.with_kind(to), &[(expr, from)])
@@ -91,8 +99,9 @@ impl Lowerer<'_> {
                     self.widened(scalar, ty.rows()).0
                 }
             }
-            (Some(_), &[given]) if ty.is_matrix() && given.1.is_matrix() => {
-                let one = self.float(1.0);
+            (Some(kind), &[(value, given)]) if ty.is_matrix() && given.is_matrix() => {
+                let given = (self.convert(value, given, kind), given.with_kind(kind));
+                let one = self.small(Type::Scalar(kind), 1);
                 self.diagonal_matrix(ty, one, Some(given))
             }
             (Some(kind), _) => self.fill(ty, kind, &operands),
@@ -105,15 +114,17 @@ impl Lowerer<'_> {
         {
             return value;
         }
-        let (column_type, zero) = (Type::Vector(ScalarKind::Float, ty.rows()), self.float(0.0));
+        let column_type = self.types.part(ty, 0);
+        let scalar = self.types.part(column_type, 0);
+        let zero = self.zero(scalar);
         let column = |column: u8| {
             let mut parts = SmallVec::<[Operand; 4]>::new();
             if let Some((matrix, given)) = given.filter(|given| column < given.1.columns()) {
-                let whole = (self.part(matrix, column.into()), Type::Vector(ScalarKind::Float, given.rows()));
+                let whole = self.wide_part((matrix, given), column.into());
                 parts.push(self.slice(whole, 0, given.rows().min(ty.rows())));
             }
             let filled = parts.first().map_or(0, |part| part.1.rows());
-            parts.extend((filled..ty.rows()).map(|row| (if row == column { diagonal } else { zero }, Type::FLOAT)));
+            parts.extend((filled..ty.rows()).map(|row| (if row == column { diagonal } else { zero }, scalar)));
             self.join(column_type, &parts)
         };
         let columns = (0..ty.columns()).map(column).collect();
@@ -149,6 +160,11 @@ impl Lowerer<'_> {
     pub(super) fn join(&mut self, ty: Type, parts: &[Operand]) -> Value {
         if let [(whole, _)] = *parts {
             return whole;
+        }
+        if ty.is_wide() {
+            let lanes = parts.iter().flat_map(|&part| (0..part.1.rows()).map(move |lane| (part, lane)));
+            let scalars = lanes.map(|((value, given), lane)| self.swizzle(value, given, &[lane])).collect();
+            return self.compose(ty, scalars);
         }
         let mut components: Vec<Value> = parts.iter().map(|part| part.0).collect();
         // naga would write a constant composite, which cannot hold a vector.

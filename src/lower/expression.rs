@@ -2,6 +2,7 @@
 
 use super::{Lowerer, Value};
 use crate::arena::Id;
+use crate::glsl::builtins::BuiltinFunction;
 use crate::glsl::operator::{BinaryOperator, Step};
 use crate::glsl::tree::{Expression, ExpressionKind, Local, Storage, Traits};
 use crate::glsl::types::Type;
@@ -158,6 +159,13 @@ impl Lowerer<'_> {
         let condition = self.value(condition);
         if matches!(ty, Type::Scalar(_) | Type::Vector(..)) && (self.traits(accept) | self.traits(reject)).is_empty() {
             let (accept, reject) = (self.value(accept), self.value(reject));
+            if ty.is_wide() {
+                return Some(self.wide_builtin(
+                    BuiltinFunction::Select,
+                    ty,
+                    &[(reject, ty), (accept, ty), (condition, Type::BOOL)],
+                ));
+            }
             return Some(self.select(condition, accept, reject));
         }
         let result = (ty != Type::Void).then(|| self.new_variable(ty));

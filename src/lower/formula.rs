@@ -239,8 +239,7 @@ impl Lowerer<'_> {
     /// The same bits as another kind of number, or as they are if they have that kind already.
     pub(super) fn with_bits_as(&mut self, value: impl Into<Formula>, kind: ScalarKind) -> Term {
         let value = self.term(value);
-        let is_alike = value.kind() == kind || value.kind().is_real() && kind.is_real();
-        if is_alike { value } else { self.term(value.bits_as(kind)) }
+        if value.kind() == kind { value } else { self.term(value.bits_as(kind)) }
     }
 
     /// What a pointer points to.

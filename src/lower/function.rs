@@ -75,13 +75,7 @@ impl Lowerer<'_> {
         if arguments.len() > limits::PARAMETERS {
             self.refuse(format_args!("a function has more than {} parameters", limits::PARAMETERS));
         }
-        let callee = self
-            .functions
-            .get(&instance)
-            .cloned()
-            .unwrap_or_else(|| self.deeper(|lowerer| lowerer.instantiate(instance)));
-        self.builder.height = self.builder.height.max(callee.height + 1);
-        self.builder.inlined += callee.inlined_size;
+        let callee = self.callee(instance);
         let result = self.call(callee.handle, arguments);
         let mut carriers = callee.carriers.into_iter();
         for (variable, target) in outs {
@@ -92,6 +86,21 @@ impl Lowerer<'_> {
                 .for_each(|pointer| self.if_really_calling(function, |lowerer| lowerer.copy_out(pointer, &target)));
         }
         result
+    }
+
+    /// A call of a function that takes only values.
+    pub(super) fn plain_call(&mut self, function: Id<Function>, arguments: Vec<Value>) -> Option<Value> {
+        let callee = self.callee(Instance { function, resources: Vec::new() });
+        self.call(callee.handle, arguments)
+    }
+
+    /// Lowers it on first use, and counts one call of it.
+    fn callee(&mut self, instance: Instance) -> Callee {
+        let known = self.functions.get(&instance).cloned();
+        let callee = known.unwrap_or_else(|| self.deeper(|lowerer| lowerer.instantiate(instance)));
+        self.builder.height = self.builder.height.max(callee.height + 1);
+        self.builder.inlined += callee.inlined_size;
+        callee
     }
 
     fn resource_argument(&mut self, argument: Id<Expression>, arguments: &mut Vec<Value>) -> ResourceShape {

@@ -31,7 +31,8 @@ impl Lowerer<'_> {
                 return self.variable_place(id, Self::private_variable);
             }
             (Some(BuiltinVariable::System(builtin)), None) => return self.system_input(builtin, variable.ty),
-            (_, Some(slot)) if self.form(id, slot) == EsslForm::Split => {
+            // An attribute that has been converted has a variable of its own.
+            (_, Some(slot)) if self.form(id, slot) == EsslForm::Split && self.variables[id].is_none() => {
                 Place::new(Base::Value(self.load_split_input(id, slot)), variable.ty)
             }
             _ => self.variable_place(id, Self::input_variable),

@@ -14,7 +14,6 @@ use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
 use crate::link::{EsslForm, Slot};
 use crate::names;
-use crate::reflect::ScalarKind;
 
 type Variable = Handle<naga::GlobalVariable>;
 
@@ -101,9 +100,7 @@ impl<'a> Lowerer<'a> {
             if self.emulates_noperspective(qualifiers) {
                 qualifiers -= Qualifiers::NOPERSPECTIVE;
             }
-            // Doubles are held as floats.
-            let held = if ty.kind() == Some(ScalarKind::Double) { ty.with_kind(ScalarKind::Float) } else { ty };
-            let ty = held.data_type().expect("what a clipper takes has been split");
+            let ty = ty.data_type().expect("what a clipper takes has been split");
             let place = (!self.target.conventions.varyings_match_by_name).then_some((slot.location, slot.component));
             // Where names do not matter, this keeps the application's apart from those in the clipper's code.
             let is_renamed = place.is_some() && !slot.name.starts_with(names::PREFIX);

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
     /// Loading one initializes a variable in a loop, which a quirk forbids.
     pub(super) fn moves_by_loop(&self, place: &Place) -> bool {
         let may_loop = !self.target.workarounds.zero_without_loops || self.is_large(place.ty);
-        place.memory.is_some() && self.is_long_array(place.ty) && may_loop
+        place.holder().memory.is_some() && self.is_long_array(place.ty) && may_loop
     }
 
     pub(super) fn load_long_array(&mut self, array: &Place) -> Value {

@@ -16,6 +16,7 @@ impl Lowerer<'_> {
     pub(super) fn unary(&mut self, operator: UnaryOperator, expr: Value, ty: Type) -> Value {
         let op = match operator {
             UnaryOperator::Plus => return expr,
+            _ if ty.is_wide() => return self.wide_unary(operator, (expr, ty)),
             UnaryOperator::Negate if ty.is_matrix() => {
                 let minus_one = self.float(-1.0);
                 return self.naga_binary(Naga::Multiply, expr, minus_one);
@@ -32,12 +33,15 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOperator, left: Operand, right: Operand) -> Value {
-        let is_real = left.1.kind().is_some_and(ScalarKind::is_real);
+        let is_float = left.1.kind() == Some(ScalarKind::Float);
         match operator {
             BinaryOperator::Equal | BinaryOperator::NotEqual => {
                 self.whole_comparison(operator, left.0, right.0, left.1)
             }
-            BinaryOperator::Multiply if fold::is_linear_product(left.1, right.1) || is_real && left.1 != right.1 => {
+            BinaryOperator::Multiply if left.1.is_wide() && fold::is_linear_product(left.1, right.1) => {
+                self.wide_product(left, right)
+            }
+            BinaryOperator::Multiply if fold::is_linear_product(left.1, right.1) || is_float && left.1 != right.1 => {
                 self.linear_product(left, right)
             }
             _ => self.by_component(operator, left, right),
@@ -61,6 +65,9 @@ impl Lowerer<'_> {
     /// Applies an operator to each pair of components. A scalar pairs with all.
     pub(super) fn by_component(&mut self, operator: BinaryOperator, left: Operand, right: Operand) -> Value {
         use BinaryOperator as B;
+        if left.1.is_wide() || right.1.is_wide() {
+            return self.wide_by_component(operator, left, right);
+        }
         if left.1.is_matrix() || right.1.is_matrix() {
             return self.by_column(operator, left, right);
         }
@@ -77,7 +84,7 @@ impl Lowerer<'_> {
             (B::Remainder, _) => return exactly(Op::UMod, left.1),
             (B::Divide, ScalarKind::Int) => return exactly(Op::SDiv, left.1),
             (B::Divide, ScalarKind::Uint) => return exactly(Op::UDiv, left.1),
-            (B::NotEqual, ScalarKind::Float | ScalarKind::Double) => {
+            (B::NotEqual, ScalarKind::Float) => {
                 return exactly(Op::FUnordNotEqual, left.1.with_kind(ScalarKind::Bool));
             }
             (B::Add, _) => Naga::Add,

@@ -201,7 +201,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn vector_of(&mut self, ty: Type, components: &[Value]) -> Value {
+    pub(super) fn vector_of(&mut self, ty: Type, components: &[Value]) -> Value {
         if ty.is_scalar() { components[0] } else { self.compose(ty, components.to_vec()) }
     }
 

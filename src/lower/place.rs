@@ -8,6 +8,7 @@ use spirv::StorageClass;
 
 use super::builder::Leaf;
 use super::emulate::sampled_storage::Fetched;
+use super::wide::Narrowed;
 use super::{Lowerer, Value};
 use crate::arena::Id;
 use crate::glsl::tree::{Expression, ExpressionKind, Global, Local, Storage, Swizzle};
@@ -24,7 +25,7 @@ pub(super) enum Base {
     Column(Value, Index),
     /// Part of a storage block that is read through a sampler.
     Fetched(Fetched),
-    /// A sampler or an image has no data.
+    /// A sampler or an image has no data, and a narrowed place has its data elsewhere.
     Nothing,
 }
 
@@ -56,11 +57,21 @@ pub(super) struct Place {
     pub is_read_only: bool,
     /// A per-vertex array whose elements each lie in a block of their own.
     pub has_wrapped_elements: bool,
+    pub narrowed: Option<Box<Narrowed>>,
 }
 
 impl Place {
     pub fn new(base: Base, ty: Type) -> Self {
-        Self { base, ty, swizzle: None, memory: None, resource: None, is_read_only: false, has_wrapped_elements: false }
+        Self {
+            base,
+            ty,
+            swizzle: None,
+            memory: None,
+            resource: None,
+            is_read_only: false,
+            has_wrapped_elements: false,
+            narrowed: None,
+        }
     }
 }
 
@@ -76,7 +87,13 @@ impl Lowerer<'_> {
         match expression.kind {
             _ if self.builder.hoisted.contains_key(&id) => Place::new(Base::Value(self.value(id)), expression.ty),
             ExpressionKind::Local(local) => self.local_place(local),
-            ExpressionKind::Global(global) => self.global_place(global),
+            ExpressionKind::Global(global) => {
+                let place = self.global_place(global);
+                match self.stage.variables[global].declared {
+                    Some(ty) => self.as_declared(place, ty),
+                    None => place,
+                }
+            }
             ExpressionKind::Member(base, _) | ExpressionKind::Swizzle(base, _) => {
                 let base = self.deeper(|lowerer| lowerer.place(base));
                 self.step_into(base, id)
@@ -189,6 +206,9 @@ impl Lowerer<'_> {
             }
             index = self.lane_of(swizzle, index);
         }
+        if whole.narrowed.is_some() {
+            return self.narrowed_part(whole, index);
+        }
         if let Base::Fetched(start) = whole.base {
             return self.fetched_part(&whole, start, index);
         }
@@ -275,7 +295,8 @@ impl Lowerer<'_> {
     pub(super) fn load(&mut self, place: &Place) -> Value {
         let whole = match (place.base, Self::whole_pointer(place)) {
             (Base::Value(value), _) => value,
-            (Base::Nothing, _) => self.zero(place.ty),
+            _ if place.is_run_of_words() => self.load_words(place),
+            (Base::Nothing, _) if place.narrowed.is_none() => self.zero(place.ty),
             (Base::Fetched(at), _) if place.ty.is_scalar() => self.fetch_scalar(at, place.ty),
             (_, Some(pointer)) => {
                 let stored = self.load_pointer(pointer);
@@ -297,11 +318,14 @@ impl Lowerer<'_> {
     pub(super) fn store(&mut self, place: &Place, value: Value) {
         let parts = match (place.swizzle, Self::whole_pointer(place)) {
             _ if place.is_read_only => return,
-            (Some(swizzle), Some(pointer)) if is_run(swizzle.lanes()) && self.is_unshared(pointer) => {
+            (Some(swizzle), Some(pointer))
+                if is_run(swizzle.lanes()) && !place.ty.is_wide() && self.is_unshared(pointer) =>
+            {
                 return self.store_run(pointer, place.ty, swizzle.lanes(), value);
             }
             // Component by component, since other invocations may be writing the rest of the vector.
             (Some(swizzle), _) => 0..swizzle.lanes().len() as u32,
+            (None, None) if place.is_run_of_words() => return self.store_words(place, value),
             (None, None) if self.moves_by_loop(place) => return self.store_long_array(place, value),
             (None, None) => self.whole_parts(place.ty),
             (None, Some(pointer)) => {

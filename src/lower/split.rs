@@ -27,6 +27,9 @@ pub(super) struct Part {
 
 impl Lowerer<'_> {
     pub(super) fn form(&self, id: Id<Global>, slot: &Slot) -> EsslForm {
+        if !slot.scattered.is_empty() {
+            return EsslForm::Split;
+        }
         let handles_parts = self.plan.has_clipper() || self.plan.held_vertices > 0;
         let splits_for_clipper = handles_parts && self.stage.variables[id].ty.kind().is_none();
         if self.target.features.varyings_of_any_type {
@@ -60,7 +63,7 @@ impl Lowerer<'_> {
         let mut open = vec![(Vec::new(), ty, whole.qualifiers, false)];
         while let Some((path, ty, qualifiers, is_in_member)) = open.pop() {
             if ty.kind().is_some() {
-                let (name, location) = (whole.part_name(offset), whole.location + offset);
+                let (name, location) = (whole.part_name(offset), whole.location_of(offset));
                 parts.push(Part { path, slot: Slot { name, location, qualifiers, ..whole.clone() }, ty });
                 offset += location_count(self.types, ty);
                 continue;

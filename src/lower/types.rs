@@ -9,7 +9,7 @@ use spirv::Decoration;
 use super::Lowerer;
 use super::patch::{ArrayPatch, Decorations, ImageType, MemberPatch, StructPatch};
 use crate::glsl::names::Symbol;
-use crate::glsl::types::{Member, Type};
+use crate::glsl::types::{Contents, Member, Type};
 use crate::limits;
 use crate::link::memory::{Memory, Rule};
 use crate::names;
@@ -36,8 +36,9 @@ pub(super) fn naga_scalar(kind: ScalarKind) -> naga::Scalar {
     match kind {
         ScalarKind::Bool => naga::Scalar::BOOL,
         ScalarKind::Int => naga::Scalar::I32,
-        ScalarKind::Uint => naga::Scalar::U32,
-        ScalarKind::Float | ScalarKind::Double => naga::Scalar::F32,
+        ScalarKind::Float => naga::Scalar::F32,
+        // A 64-bit number is two of them.
+        ScalarKind::Uint | ScalarKind::Double | ScalarKind::Int64 | ScalarKind::Uint64 => naga::Scalar::U32,
     }
 }
 
@@ -69,6 +70,11 @@ impl Lowerer<'_> {
         }
         let types = self.types;
         let handle = match ty {
+            Type::Scalar(kind) if kind.is_wide() => self.naga_type(Type::WORD_PAIR),
+            _ if ty.is_wide() => {
+                let part = self.naga_type(types.part(ty, 0));
+                self.array_type(part, types.part_count(ty).unwrap_or(1), ArrayPatch::default())
+            }
             Type::Vector(kind, size) => {
                 self.insert_type(TypeInner::Vector { size: vector_size(size), scalar: naga_scalar(kind) })
             }
@@ -87,7 +93,9 @@ impl Lowerer<'_> {
                     .iter()
                     .map(|member| (self.naga_type(member.ty), self.member_patch(member)))
                     .collect();
-                self.struct_type(Some(self.struct_name(ty, "struct")), false, members)
+                // The struct that it is narrowed to has the usual name.
+                let role = if types.has(ty, Contents::WIDE) { "wide" } else { "struct" };
+                self.struct_type(Some(self.struct_name(ty, role)), false, members)
             }
             _ => self.insert_type(TypeInner::Scalar(naga_scalar(ty.kind().unwrap_or(ScalarKind::Uint)))),
         };

@@ -3,6 +3,7 @@
 //! Lists are in GL's index order, so `uniforms[i]` is active uniform `i`. An array's name ends in `[0]`, as in GL.
 //! Each `essl_name` is what to ask the GLES driver for, and each [`Descriptor`] is in Vulkan's descriptor set 0.
 
+mod attributes;
 mod image_format;
 mod loose;
 pub(crate) mod texel_format;
@@ -185,9 +186,10 @@ pub enum UniformStorage {
     /// Set by `glUniform*`: a plain uniform in ESSL, and part of one block in SPIR-V.
     #[non_exhaustive]
     Loose {
-        /// Its place in the SPIR-V block, where a `bool` is a 32-bit 0 or 1 and a `double` is a `float`.
+        /// Its place in the SPIR-V block, where a `bool` is a 32-bit 0 or 1. A uniform of 64-bit numbers is
+        /// [vectors of words](DataType::in_words) in both targets, and here those lie 16 bytes apart.
         layout: MemoryLayout,
-        /// The initializer's 32-bit components, column by column with no padding. The translated code does not
+        /// The initializer's 32-bit words, column by column with no padding. The translated code does not
         /// hold it: upload it after each link.
         #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
         initial: Option<Vec<u32>>,

@@ -14,11 +14,25 @@ pub enum ScalarKind {
     Uint,
     Float,
     Double,
+    Int64,
+    Uint64,
 }
 
 impl ScalarKind {
+    /// Whether it has 64 bits.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        matches!(self, Self::Double | Self::Int64 | Self::Uint64)
+    }
+
+    /// Its size in 32-bit words.
+    #[inline]
+    pub fn words(self) -> u32 {
+        1 + u32::from(self.is_wide())
+    }
+
     pub(crate) fn is_integer(self) -> bool {
-        matches!(self, Self::Int | Self::Uint)
+        matches!(self, Self::Int | Self::Uint | Self::Int64 | Self::Uint64)
     }
 
     pub(crate) fn is_real(self) -> bool {
@@ -32,6 +46,8 @@ impl ScalarKind {
             Self::Uint => "u",
             Self::Float => "",
             Self::Double => "d",
+            Self::Int64 => "i64",
+            Self::Uint64 => "u64",
         }
     }
 }
@@ -112,6 +128,27 @@ impl DataType {
         }
     }
 
+    #[inline]
+    fn is_wide(self) -> bool {
+        matches!(self, Self::Scalar(kind) | Self::Vector(kind, _) | Self::Matrix { scalar: kind, .. } if kind.is_wide())
+    }
+
+    /// The size of its components together, in 32-bit words.
+    #[inline]
+    pub fn words(self) -> u32 {
+        self.columns() * self.rows() * (1 + u32::from(self.is_wide()))
+    }
+
+    /// For a type of 64-bit components, the vectors of `uint` that hold it in emitted code: their type, and how many.
+    /// They have its words in order with no gaps, each number's low word first.
+    #[inline]
+    pub fn in_words(self) -> Option<(Self, u32)> {
+        self.is_wide().then(|| {
+            let width = if self.rows() > 2 { self.rows() } else { 2 * self.rows() };
+            (Self::Vector(ScalarKind::Uint, width as u8), self.words() / width)
+        })
+    }
+
     /// The type as `glGetActiveUniform` reports it, such as `GL_FLOAT_VEC4`.
     pub fn gl_enum(self) -> u32 {
         match self {
@@ -122,6 +159,8 @@ impl DataType {
                     ScalarKind::Uint => [0x1405, 0x8DC6, 0x8DC7, 0x8DC8],
                     ScalarKind::Float => [0x1406, 0x8B50, 0x8B51, 0x8B52],
                     ScalarKind::Double => [0x140A, 0x8FFC, 0x8FFD, 0x8FFE],
+                    ScalarKind::Int64 => [0x140E, 0x8FE9, 0x8FEA, 0x8FEB],
+                    ScalarKind::Uint64 => [0x140F, 0x8FF5, 0x8FF6, 0x8FF7],
                 };
                 by_size[self.rows() as usize - 1]
             }
@@ -215,6 +254,8 @@ impl fmt::Display for DataType {
             Self::Scalar(ScalarKind::Uint) => f.write_str("uint"),
             Self::Scalar(ScalarKind::Float) => f.write_str("float"),
             Self::Scalar(ScalarKind::Double) => f.write_str("double"),
+            Self::Scalar(ScalarKind::Int64) => f.write_str("int64_t"),
+            Self::Scalar(ScalarKind::Uint64) => f.write_str("uint64_t"),
             Self::Vector(kind, size) => write!(f, "{}vec{size}", kind.prefix()),
             Self::Matrix { scalar, columns, rows } if columns == rows => write!(f, "{}mat{columns}", scalar.prefix()),
             Self::Matrix { scalar, columns, rows } => write!(f, "{}mat{columns}x{rows}", scalar.prefix()),

@@ -6,7 +6,7 @@ use crate::Program;
 use crate::emulation::{DepthClamp, LevelRange};
 use crate::reflect::{DataType, MemoryLayout, ScalarKind, Uniform, UniformStorage};
 
-/// One component given to [`Uniforms::set`]. It converts from `f32`, `f64`, `i32` and `u32`.
+/// One component given to [`Uniforms::set`]. It converts from `f32`, `f64`, `i32`, `u32`, `i64` and `u64`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are the suffixes of glUniform")]
@@ -15,6 +15,8 @@ pub enum Component {
     Double(f64),
     Int(i32),
     Uint(u32),
+    Int64(i64),
+    Uint64(u64),
 }
 
 macro_rules! components_from {
@@ -26,20 +28,22 @@ macro_rules! components_from {
         })*
     };
 }
-components_from!(f32 => Float, f64 => Double, i32 => Int, u32 => Uint);
+components_from!(f32 => Float, f64 => Double, i32 => Int, u32 => Uint, i64 => Int64, u64 => Uint64);
 
 impl Component {
     /// How a uniform of type `ty` stores it, if GL lets that uniform be set from it.
-    fn word(self, ty: DataType) -> Option<u32> {
+    fn bits(self, ty: DataType) -> Option<u64> {
         let kind = match ty {
             DataType::Scalar(kind) | DataType::Vector(kind, _) | DataType::Matrix { scalar: kind, .. } => kind,
             _ => return if let Self::Int(unit) = self { unit.try_into().ok() } else { None },
         };
         match (kind, self) {
-            (ScalarKind::Float, Self::Float(value)) => Some(value.to_bits()),
-            (ScalarKind::Double, Self::Double(value)) => Some((value as f32).to_bits()),
-            (ScalarKind::Int, Self::Int(value)) => Some(value.cast_unsigned()),
-            (ScalarKind::Uint, Self::Uint(value)) => Some(value),
+            (ScalarKind::Float, Self::Float(value)) => Some(value.to_bits().into()),
+            (ScalarKind::Double, Self::Double(value)) => Some(value.to_bits()),
+            (ScalarKind::Int, Self::Int(value)) => Some(value.cast_unsigned().into()),
+            (ScalarKind::Uint, Self::Uint(value)) => Some(value.into()),
+            (ScalarKind::Int64, Self::Int64(value)) => Some(value.cast_unsigned()),
+            (ScalarKind::Uint64, Self::Uint64(value)) => Some(value),
             (ScalarKind::Bool, Self::Float(value)) => Some((value != 0.0).into()),
             (ScalarKind::Bool, Self::Int(value)) => Some((value != 0).into()),
             (ScalarKind::Bool, Self::Uint(value)) => Some((value != 0).into()),
@@ -173,21 +177,25 @@ impl Uniforms {
             return Err(UniformError::WrongCount(name.clone(), ty, values.len()));
         }
         let values = values.iter().map(|&value| value.into());
-        if let Some(wrong) = values.clone().find(|value: &Component| value.word(ty).is_none()) {
+        if let Some(wrong) = values.clone().find(|value: &Component| value.bits(ty).is_none()) {
             return Err(UniformError::WrongType(name.clone(), ty, wrong));
         }
-        self.store(index, element, values.filter_map(|value| value.word(ty)));
+        let words = |bits: u64| [bits as u32, (bits >> 32) as u32].into_iter().take(ty.words() as usize / components);
+        self.store(index, element, values.filter_map(|value| value.bits(ty)).flat_map(words));
         Ok(())
     }
 
     fn store(&mut self, index: usize, first_element: u32, words: impl Iterator<Item = u32>) {
         let uniform = &self.program.reflection().uniforms[index];
-        let (rows, components) = (uniform.ty.rows(), uniform.ty.columns() * uniform.ty.rows());
+        let (rows, components) = (uniform.ty.rows(), uniform.ty.words());
         let positions = first_element * components..uniform.array_len.unwrap_or(1) * components;
         for (position, word) in positions.zip(words) {
             let (element, component) = (position / components, position % components);
             if let UniformStorage::Loose { layout, .. } = uniform.storage {
-                let start = layout.offset_of(element, component / rows, component % rows) as usize;
+                let start = match uniform.ty.in_words() {
+                    Some((vector, _)) => layout.offset + position / vector.rows() * 16 + position % vector.rows() * 4,
+                    None => layout.offset_of(element, component / rows, component % rows),
+                } as usize;
                 self.bytes[start..start + 4].copy_from_slice(&word.to_ne_bytes());
             } else {
                 self.units.insert((index, element), word);

@@ -52,6 +52,8 @@ pub enum Reading {
     Float,
     Normalized,
     Integer,
+    /// Doubles as they are. A back end is given their words as integers instead.
+    Long,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

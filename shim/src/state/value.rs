@@ -9,6 +9,8 @@ use crate::gl::types::*;
 pub enum Value {
     /// Integers, enums, names and booleans.
     Integers(SmallVec<[i64; 4]>),
+    /// The values of a `uint64_t` uniform.
+    Unsigned(SmallVec<[u64; 4]>),
     /// Rounded when asked for as integers.
     Floats(SmallVec<[f64; 4]>),
     /// Colours, normals and depths: as integers, 1.0 is the greatest.
@@ -33,6 +35,7 @@ impl Value {
     pub unsafe fn store<T: Component>(&self, out: *mut T) {
         let converted: SmallVec<[T; 16]> = match self {
             Self::Integers(values) => values.iter().map(|&value| T::from_integer(value)).collect(),
+            Self::Unsigned(values) => values.iter().map(|&value| T::from_unsigned(value)).collect(),
             Self::Floats(values) => values.iter().map(|&value| T::from_float(value)).collect(),
             Self::Normalized(values) => values.iter().map(|&value| T::from_normalized(value)).collect(),
         };
@@ -60,6 +63,10 @@ single_values!(floats: f32, f64);
 pub trait Component: Copy {
     fn from_integer(value: i64) -> Self;
     fn from_float(value: f64) -> Self;
+
+    fn from_unsigned(value: u64) -> Self {
+        value.try_into().map_or(Self::from_float(value as f64), Self::from_integer)
+    }
     fn from_normalized(value: f64) -> Self {
         Self::from_float(value)
     }
@@ -82,6 +89,10 @@ macro_rules! integer_components {
                 // Masks and unsigned values keep their bits; anything larger saturates.
                 let fits = u32::try_from(value).is_ok() || i32::try_from(value).is_ok();
                 if fits { value as Self } else { value.try_into().unwrap_or(Self::MAX) }
+            }
+
+            fn from_unsigned(value: u64) -> Self {
+                value.try_into().unwrap_or(Self::MAX)
             }
 
             fn from_float(value: f64) -> Self {

@@ -5,15 +5,17 @@ use glslate::reflect::Reflection;
 use super::Value;
 use super::buffer::{Buffer, BufferBinding};
 use super::names::Containers;
-use crate::backend::{ATTRIBUTES, Reading, VertexFormat, VertexInput};
+use crate::backend::{ATTRIBUTES, Component, Reading, VertexFormat, VertexInput, locations};
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 
-pub const SLOTS: usize = 2 * ATTRIBUTES;
+pub const SLOTS: usize = 3 * ATTRIBUTES;
+const FIRST_SECOND_HALF: usize = 2 * ATTRIBUTES;
 
 pub type VertexArrays = Containers<VertexArray>;
 
-/// A generic attribute, or a fixed-function one such as `gl_Color`. One of each shares a location in a shader.
+/// A generic attribute, or a fixed-function one such as `gl_Color`. One of each shares a location in a shader. A generic
+/// attribute has another slot for its third and fourth double.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Slot(usize);
 
@@ -38,6 +40,11 @@ impl Slot {
 
     pub const fn fixed_function(location: usize) -> Self {
         Self(ATTRIBUTES + location)
+    }
+
+    /// Of a generic attribute.
+    pub fn second_half(self) -> Self {
+        Self(FIRST_SECOND_HALF + self.0)
     }
 
     pub fn at(location: usize) -> Self {
@@ -65,6 +72,17 @@ pub struct Attribute {
     pub stated_pointer: usize,
 }
 
+impl Attribute {
+    /// The words of its first two doubles or of the others, if it has any there.
+    fn half(self, is_second: bool) -> Option<Self> {
+        let skipped = 4 * u8::from(is_second);
+        let components = (2 * self.format.components).saturating_sub(skipped).min(4);
+        let format = VertexFormat { components, bgra: false, ty: Component::UnsignedInt, reading: Reading::Integer };
+        let relative_offset = self.relative_offset + 4 * usize::from(skipped);
+        (components > 0).then_some(Self { format, relative_offset, ..self })
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Binding {
     pub buffer: BufferBinding,
@@ -80,6 +98,9 @@ pub struct Binding {
 pub struct Inputs {
     pub used: u16,
     pub fixed_function: u16,
+    /// Those that have three or four doubles, and as many that have their second halves, in the same order.
+    long: u16,
+    second_halves: u16,
 }
 
 impl Inputs {
@@ -94,7 +115,18 @@ impl Inputs {
                 inputs.fixed_function |= bits;
             }
         }
+        for (first, second) in reflection.second_locations() {
+            inputs.long |= 1 << first;
+            inputs.second_halves |= 1 << second;
+            inputs.used |= 1 << second;
+        }
         inputs
+    }
+
+    #[cold]
+    fn second_half_at(self, location: usize) -> Slot {
+        let pair = locations(self.long).zip(locations(self.second_halves)).find(|pair| pair.1 == location);
+        Slot::at(pair.expect("it has a second half").0).second_half()
     }
 
     pub fn free_location(self) -> Option<u32> {
@@ -162,8 +194,16 @@ impl VertexArray {
 
     /// Where an attribute's values come from, unless that is its current value.
     #[inline]
-    pub fn source(&self, slot: Slot) -> Option<(&Attribute, &Binding)> {
-        let attribute = &self.attributes[slot.0];
+    pub fn source(&self, slot: Slot) -> Option<(Attribute, &Binding)> {
+        let own = &self.attributes[slot.0];
+        let attribute = match slot.0.checked_sub(FIRST_SECOND_HALF) {
+            _ if own.enabled && own.format.reading != Reading::Long => *own,
+            _ if own.enabled => own.half(false)?,
+            Some(whole) if self.attributes[whole].format.reading == Reading::Long => {
+                self.attributes[whole].half(true)?
+            }
+            _ => return None,
+        };
         let binding = &self.bindings[attribute.binding];
         (attribute.enabled && (binding.is_client || !binding.buffer.is_none())).then_some((attribute, binding))
     }
@@ -173,6 +213,7 @@ impl VertexArray {
     pub fn slot_at(&self, location: usize, inputs: Inputs) -> Slot {
         let generic = Slot::at(location);
         match location {
+            _ if inputs.second_halves & 1 << location != 0 => inputs.second_half_at(location),
             // Attribute 0 and `gl_Vertex` are one, and the generic array comes first.
             0 if self.source(generic).is_none() && self.source(Slot::VERTEX).is_some() => Slot::VERTEX,
             1.. if inputs.fixed_function & 1 << location != 0 => Slot::fixed_function(location),
@@ -205,7 +246,7 @@ impl VertexArray {
             gl::VERTEX_ATTRIB_ARRAY_TYPE => attribute.format.ty.gl().into(),
             gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => (attribute.format.reading == Reading::Normalized).into(),
             gl::VERTEX_ATTRIB_ARRAY_INTEGER => (attribute.format.reading == Reading::Integer).into(),
-            gl::VERTEX_ATTRIB_ARRAY_LONG => false.into(),
+            gl::VERTEX_ATTRIB_ARRAY_LONG => (attribute.format.reading == Reading::Long).into(),
             gl::VERTEX_ATTRIB_ARRAY_DIVISOR => binding.divisor.into(),
             gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => binding.buffer.name().into(),
             gl::VERTEX_ATTRIB_BINDING => (attribute.binding as u32).into(),

@@ -8,7 +8,7 @@ use crate::glsl::extension::Extension::*;
 use crate::glsl::language::feature::*;
 use crate::glsl::language::{Availability, NEVER, since};
 use crate::glsl::operator::BinaryOperator;
-use crate::reflect::ScalarKind::{self, Bool, Double, Float, Int, Uint};
+use crate::reflect::ScalarKind::{self, Bool, Double, Float, Int, Int64, Uint, Uint64};
 use crate::{Stage, Stages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +46,7 @@ pub(crate) enum BuiltinFunction {
     Derivative(Axis, Control),
     MemoryBarrier(Memory),
     Subgroup(SubgroupOperation),
-    /// On the words of two `uint64_t`s.
-    Wide(BinaryOperator),
+
     Radians,
     Degrees,
     Sin,
@@ -103,8 +102,7 @@ pub(crate) enum BuiltinFunction {
     UnpackUnorm4x8,
     PackSnorm4x8,
     UnpackSnorm4x8,
-    PackDouble2x32,
-    UnpackDouble2x32,
+
     Length,
     Distance,
     Dot,
@@ -137,8 +135,6 @@ pub(crate) enum BuiltinFunction {
     EmitVertex,
     EndPrimitive,
     Barrier,
-    /// An `int` as the words of a `uint64_t`.
-    SignExtend,
 }
 
 // Slots. `T` is the specification's `genType`; `V` is the same without scalars, and `S` is its scalar.
@@ -151,11 +147,14 @@ const V4: Slot = Slot::new(Shape::Fixed(4), None);
 const BOOLS: Slot = Slot::new(Shape::Generic, Some(Bool));
 const INTS: Slot = Slot::new(Shape::Generic, Some(Int));
 const UINTS: Slot = Slot::new(Shape::Generic, Some(Uint));
+const DOUBLE_VALUES: Slot = Slot::new(Shape::Generic, Some(Double));
 const ONE_BOOL: Slot = Slot::new(Shape::Fixed(1), Some(Bool));
 const ONE_INT: Slot = Slot::new(Shape::Fixed(1), Some(Int));
 const ONE_UINT: Slot = Slot::new(Shape::Fixed(1), Some(Uint));
+const IVEC2: Slot = Slot::new(Shape::Fixed(2), Some(Int));
 const UVEC2: Slot = Slot::new(Shape::Fixed(2), Some(Uint));
 const UVEC4: Slot = Slot::new(Shape::Fixed(4), Some(Uint));
+const SHORT_MASK: Slot = Slot::new(Shape::Fixed(1), Some(Uint64));
 const MATRIX: Slot = Slot::new(Shape::Matrix, None);
 const SQUARE: Slot = Slot::new(Shape::Square, None);
 const TRANSPOSED: Slot = Slot::new(Shape::Transposed, None);
@@ -174,10 +173,15 @@ const INT: &[ScalarKind] = &[Int];
 const UINT: &[ScalarKind] = &[Uint];
 const FLOAT: &[ScalarKind] = &[Float];
 const DOUBLE: &[ScalarKind] = &[Double];
+const INT64: &[ScalarKind] = &[Int64];
+const UINT64: &[ScalarKind] = &[Uint64];
+const WIDE_INTEGER: &[ScalarKind] = &[Int64, Uint64];
 const REAL: &[ScalarKind] = &[Float, Double];
 const INTEGER: &[ScalarKind] = &[Int, Uint];
 const DISCRETE: &[ScalarKind] = &[Int, Uint, Bool];
 const NUMBER: &[ScalarKind] = &[Float, Int, Uint, Double];
+const ORDERED: &[ScalarKind] = &[Float, Int, Uint, Double, Int64, Uint64];
+const COMPARABLE: &[ScalarKind] = &[Float, Int, Uint, Bool, Double, Int64, Uint64];
 const BALLOTED: &[ScalarKind] = &[Float, Int, Uint];
 const ANY: &[ScalarKind] = &[Float, Int, Uint, Bool, Double];
 
@@ -274,10 +278,12 @@ signatures! {
     "abs" => {
         Abs(T) -> T for REAL, ALWAYS;
         Abs(T) -> T for INT, INTEGER_FORMS;
+        Abs(T) -> T for INT64, WIDE_INTEGERS;
     }
     "sign" => {
         Sign(T) -> T for REAL, ALWAYS;
         Sign(T) -> T for INT, INTEGER_FORMS;
+        Sign(T) -> T for INT64, WIDE_INTEGERS;
     }
     "trunc" => { Trunc(T) -> T for REAL, GLSL_130; }
     "roundEven" => { RoundEven(T) -> T for REAL, GLSL_130; }
@@ -293,24 +299,31 @@ signatures! {
         Min(V, S) -> V for REAL, ALWAYS;
         Min(T, T) -> T for INTEGER, INTEGER_FORMS;
         Min(V, S) -> V for INTEGER, INTEGER_FORMS;
+        Min(T, T) -> T for WIDE_INTEGER, WIDE_INTEGERS;
+        Min(V, S) -> V for WIDE_INTEGER, WIDE_INTEGERS;
     }
     "max" => {
         Max(T, T) -> T for REAL, ALWAYS;
         Max(V, S) -> V for REAL, ALWAYS;
         Max(T, T) -> T for INTEGER, INTEGER_FORMS;
         Max(V, S) -> V for INTEGER, INTEGER_FORMS;
+        Max(T, T) -> T for WIDE_INTEGER, WIDE_INTEGERS;
+        Max(V, S) -> V for WIDE_INTEGER, WIDE_INTEGERS;
     }
     "clamp" => {
         Clamp(T, T, T) -> T for REAL, ALWAYS;
         Clamp(V, S, S) -> V for REAL, ALWAYS;
         Clamp(T, T, T) -> T for INTEGER, INTEGER_FORMS;
         Clamp(V, S, S) -> V for INTEGER, INTEGER_FORMS;
+        Clamp(T, T, T) -> T for WIDE_INTEGER, WIDE_INTEGERS;
+        Clamp(V, S, S) -> V for WIDE_INTEGER, WIDE_INTEGERS;
     }
     "mix" => {
         Mix(T, T, T) -> T for REAL, ALWAYS;
         Mix(V, V, S) -> V for REAL, ALWAYS;
         Select(T, T, BOOLS) -> T for REAL, GLSL_130;
         Select(T, T, BOOLS) -> T for DISCRETE, INTEGER_MIX;
+        Select(T, T, BOOLS) -> T for WIDE_INTEGER, WIDE_INTEGERS;
         Select(V, V, ONE_BOOL) -> V for ANY, LENIENT_ONLY;
     }
     "step" => {
@@ -340,8 +353,16 @@ signatures! {
     "unpackUnorm4x8" => { UnpackUnorm4x8(ONE_UINT) -> V4 for FLOAT, PACK_BYTES; }
     "packSnorm4x8" => { PackSnorm4x8(V4) -> ONE_UINT for FLOAT, PACK_BYTES; }
     "unpackSnorm4x8" => { UnpackSnorm4x8(ONE_UINT) -> V4 for FLOAT, PACK_BYTES; }
-    "packDouble2x32" => { PackDouble2x32(UVEC2) -> S for DOUBLE, DOUBLES; }
-    "unpackDouble2x32" => { UnpackDouble2x32(S) -> UVEC2 for DOUBLE, DOUBLES; }
+    "packDouble2x32" => { Bitcast(UVEC2) -> S for DOUBLE, DOUBLES; }
+    "unpackDouble2x32" => { Bitcast(S) -> UVEC2 for DOUBLE, DOUBLES; }
+    "packInt2x32" => { Bitcast(IVEC2) -> S for INT64, WIDE_INTEGERS; }
+    "unpackInt2x32" => { Bitcast(S) -> IVEC2 for INT64, WIDE_INTEGERS; }
+    "packUint2x32" => { Bitcast(UVEC2) -> S for UINT64, WIDE_INTEGERS; }
+    "unpackUint2x32" => { Bitcast(S) -> UVEC2 for UINT64, WIDE_INTEGERS; }
+    "doubleBitsToInt64" => { Bitcast(DOUBLE_VALUES) -> T for INT64, WIDE_INTEGERS; }
+    "doubleBitsToUint64" => { Bitcast(DOUBLE_VALUES) -> T for UINT64, WIDE_INTEGERS; }
+    "int64BitsToDouble" => { Bitcast(T) -> DOUBLE_VALUES for INT64, WIDE_INTEGERS; }
+    "uint64BitsToDouble" => { Bitcast(T) -> DOUBLE_VALUES for UINT64, WIDE_INTEGERS; }
     "length" => { Length(T) -> S for REAL, ALWAYS; }
     "distance" => { Distance(T, T) -> S for REAL, ALWAYS; }
     "dot" => { Dot(T, T) -> S for REAL, ALWAYS; }
@@ -355,12 +376,12 @@ signatures! {
     "transpose" => { Transpose(MATRIX) -> TRANSPOSED for REAL, GLSL_120; }
     "determinant" => { Determinant(SQUARE) -> S for REAL, DETERMINANT; }
     "inverse" => { Inverse(SQUARE) -> SQUARE for REAL, INVERSE; }
-    "lessThan" => { Compare[BinaryOperator::Less](V, V) -> BOOLS for NUMBER, ALWAYS; }
-    "lessThanEqual" => { Compare[BinaryOperator::LessEqual](V, V) -> BOOLS for NUMBER, ALWAYS; }
-    "greaterThan" => { Compare[BinaryOperator::Greater](V, V) -> BOOLS for NUMBER, ALWAYS; }
-    "greaterThanEqual" => { Compare[BinaryOperator::GreaterEqual](V, V) -> BOOLS for NUMBER, ALWAYS; }
-    "equal" => { Compare[BinaryOperator::Equal](V, V) -> BOOLS for ANY, ALWAYS; }
-    "notEqual" => { Compare[BinaryOperator::NotEqual](V, V) -> BOOLS for ANY, ALWAYS; }
+    "lessThan" => { Compare[BinaryOperator::Less](V, V) -> BOOLS for ORDERED, ALWAYS; }
+    "lessThanEqual" => { Compare[BinaryOperator::LessEqual](V, V) -> BOOLS for ORDERED, ALWAYS; }
+    "greaterThan" => { Compare[BinaryOperator::Greater](V, V) -> BOOLS for ORDERED, ALWAYS; }
+    "greaterThanEqual" => { Compare[BinaryOperator::GreaterEqual](V, V) -> BOOLS for ORDERED, ALWAYS; }
+    "equal" => { Compare[BinaryOperator::Equal](V, V) -> BOOLS for COMPARABLE, ALWAYS; }
+    "notEqual" => { Compare[BinaryOperator::NotEqual](V, V) -> BOOLS for COMPARABLE, ALWAYS; }
     "any" => { Any(V) -> S for BOOL, ALWAYS; }
     "all" => { All(V) -> S for BOOL, ALWAYS; }
     "not" => { Not(V) -> V for BOOL, ALWAYS; }
@@ -424,6 +445,7 @@ signatures! {
     "anyInvocation" | "anyInvocationARB" => { Subgroup[Sub::Any](S) -> S for BOOL, VOTE; }
     "allInvocations" | "allInvocationsARB" => { Subgroup[Sub::All](S) -> S for BOOL, VOTE; }
     "allInvocationsEqual" | "allInvocationsEqualARB" => { Subgroup[Sub::AllEqual](S) -> S for BOOL, VOTE; }
+    "ballotARB" => { Subgroup[Sub::Ballot](S) -> SHORT_MASK for BOOL, ARB_BALLOT; }
     "readInvocationARB" => { Subgroup[Sub::Broadcast](T, ONE_UINT) -> T for BALLOTED, ARB_BALLOT; }
     "readFirstInvocationARB" => { Subgroup[Sub::BroadcastFirst](T) -> T for BALLOTED, ARB_BALLOT; }
     "subgroupBarrier" => { Subgroup[Sub::Barrier]() -> VOID for FLOAT, SUBGROUPS; }

@@ -127,13 +127,7 @@ const LIGHT_PRODUCTS: StructDescription =
 const FOG: StructDescription =
     ("gl_FogParameters", &[("color", VEC4), ("density", FLOAT), ("start", FLOAT), ("end", FLOAT), ("scale", FLOAT)]);
 
-pub(crate) const WORDS: Type = Type::Vector(ScalarKind::Uint, 2);
-pub(crate) const WIDE: StructDescription = ("uint64_t", &[("gl_Words", WORDS)]);
-
 pub(crate) fn struct_named(name: &str) -> Option<(StructDescription, Availability)> {
-    if name == WIDE.0 {
-        return Some((WIDE, feature::WIDE_INTEGERS));
-    }
     let all = [DEPTH_RANGE, POINT, MATERIAL, LIGHT_SOURCE, LIGHT_MODEL, LIGHT_MODEL_PRODUCTS, LIGHT_PRODUCTS, FOG];
     let found = all.into_iter().find(|description| description.0 == name)?;
     Some((found, if name == DEPTH_RANGE.0 { feature::ALWAYS } else { feature::FIXED_FUNCTION }))

@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::arena::Id;
 use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::fold::{self, Operand};
 use crate::glsl::language::{NEVER, feature, since};
 use crate::glsl::leniency::Leniency;
 use crate::glsl::source::Position;
@@ -234,8 +235,8 @@ impl Checker<'_> {
         let ty = Type::sized(whole.kind().expect("only numbers are swizzled"), swizzle.lanes().len() as u8);
         match kind {
             ExpressionKind::Constant(value) => {
-                let pick = |&lane: &u8| self.module.scalars[value][usize::from(lane)];
-                let scalars: crate::glsl::fold::Scalars = swizzle.lanes().iter().map(pick).collect();
+                let constant = Operand { ty: whole, bits: &self.module.scalars[value] };
+                let scalars = fold::swizzle(constant, swizzle.lanes());
                 self.add_constant(ty, &scalars, at)
             }
             ExpressionKind::Swizzle(inner, first) => {

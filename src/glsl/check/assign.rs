@@ -51,10 +51,7 @@ impl Checker<'_> {
                 return self.refuse(at, format!("a `{}` cannot be assigned", self.show(ty)));
             }
             None => self.converted(value, ty, at),
-            Some(operator) if self.is_wide(ty) && !self.traits_of(&[target]).contains(Traits::EFFECTS) => {
-                let value = self.wide_binary(operator, target, value, at);
-                return self.add(ExpressionKind::Assign(None, target, value), ty, Traits::all());
-            }
+
             Some(operator) => {
                 let Some(typing) = self.typing(operator, ty, self.type_of(value), at) else { return self.poison() };
                 if typing.left != ty || typing.result != ty {

@@ -22,6 +22,7 @@ use crate::glsl::syntax::{self, Name};
 use crate::glsl::tree::{Expression, ExpressionKind, Function, Local, Storage, Traits, Use};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
+use crate::reflect::ScalarKind;
 
 type Arguments = SmallVec<[Id<Expression>; 8]>;
 
@@ -46,10 +47,7 @@ impl Checker<'_> {
             arguments.push(argument);
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        if let Some(value) = name.and_then(|name| self.wide_call(name, &arguments)) {
-            self.note_local_arguments(&locals, None);
-            return value;
-        }
+
         let callee = name
             .filter(|_| constructed.is_none() && !types.contains(&Type::Error))
             .and_then(|name| self.resolve_visible(name, &types));
@@ -215,7 +213,12 @@ impl Checker<'_> {
             return self.add_constant(result, &scalars, at);
         }
         let list = self.module.arguments.extend(arguments.iter().copied());
-        self.add(ExpressionKind::Builtin(function, list), result, traits | self.traits_of(arguments))
+        let (call, traits) = (ExpressionKind::Builtin(function, list), traits | self.traits_of(arguments));
+        if function == F::Subgroup(Sub::Ballot) && result.is_wide() {
+            let mask = self.add(call, Type::Vector(ScalarKind::Uint, 4), traits);
+            return self.short_mask(mask);
+        }
+        self.add(call, result, traits)
     }
 
     fn checked_subgroup_operation(&mut self, operation: Sub, arguments: &[Id<Expression>], at: Position) -> Sub {

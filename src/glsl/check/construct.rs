@@ -11,9 +11,6 @@ use crate::limits;
 
 impl Checker<'_> {
     pub(super) fn constructor(&mut self, ty: Type, arguments: &mut [Id<Expression>], at: Position) -> Id<Expression> {
-        if let Some(value) = self.wide_constructor(ty, arguments, at) {
-            return value;
-        }
         match ty {
             Type::Error => self.poison(),
             _ if arguments.is_empty() => self.refuse(at, "a constructor needs arguments"),

@@ -20,6 +20,9 @@ pub(super) fn conversion(from: ScalarKind, to: ScalarKind) -> Option<Availabilit
         (ScalarKind::Int, ScalarKind::Uint) => Some(feature::INT_TO_UINT),
         (ScalarKind::Int | ScalarKind::Uint, ScalarKind::Float) => Some(feature::INT_TO_FLOAT),
         (ScalarKind::Int | ScalarKind::Uint | ScalarKind::Float, ScalarKind::Double) => Some(feature::DOUBLES),
+        (ScalarKind::Int, ScalarKind::Int64)
+        | (ScalarKind::Int | ScalarKind::Uint | ScalarKind::Int64, ScalarKind::Uint64)
+        | (ScalarKind::Int64 | ScalarKind::Uint64, ScalarKind::Double) => Some(feature::WIDE_INTEGERS),
         _ => None,
     }
 }
@@ -35,12 +38,7 @@ impl Checker<'_> {
         let syntax::Expression { kind, at } = self.syntax.expressions[id];
         match kind {
             syntax::ExpressionKind::Name(symbol) => self.variable(Name { symbol, at }),
-            syntax::ExpressionKind::Literal(kind, bits) => {
-                if kind == ScalarKind::Double {
-                    self.warn_of_doubles(at);
-                }
-                self.add_constant(Type::Scalar(kind), &[bits], at)
-            }
+            syntax::ExpressionKind::Literal(kind, bits) => self.add_constant(Type::Scalar(kind), &[bits], at),
             _ if self.report.is_full() => self.poison(),
             _ => {
                 self.expression_depth += 1;
@@ -55,7 +53,7 @@ impl Checker<'_> {
     fn compound(&mut self, kind: syntax::ExpressionKind, at: Position) -> Id<Expression> {
         use syntax::ExpressionKind as Kind;
         match kind {
-            Kind::WideLiteral(words) => self.wide_literal(words, at),
+            Kind::WideLiteral(kind, words) => self.add_constant(Type::Scalar(kind), &words, at),
             Kind::Unary(operator, operand) => self.unary(operator, operand, at),
             Kind::Assign(operator, target, value) => self.assign(operator, target, value, at),
             Kind::Conditional(condition, accept, reject) => self.conditional(condition, accept, reject, at),
@@ -70,7 +68,16 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn add(&mut self, kind: ExpressionKind, ty: Type, traits: Traits) -> Id<Expression> {
+        self.note_wide(ty);
         self.module.expressions.push(Expression { kind, ty, traits })
+    }
+
+    /// A module that names or makes a 64-bit number gets the routines for it.
+    #[inline]
+    pub(super) fn note_wide(&mut self, ty: Type) {
+        if ty.is_wide() {
+            self.module.contents |= self.module.types.contents(ty);
+        }
     }
 
     #[inline]
@@ -133,7 +140,7 @@ impl Checker<'_> {
             }
             Some(_) => self.refuse(name.at, format!("`{}` is not a variable", self.text(name.symbol))),
             None => {
-                if let Some(mask) = self.wide_variable(name) {
+                if let Some(mask) = self.mask_variable(name) {
                     return mask;
                 }
                 self.report_unknown(name, "is not declared");
@@ -175,9 +182,7 @@ impl Checker<'_> {
         if from == Type::Error || to == Type::Error {
             return self.poison();
         }
-        if self.is_wide(to) && matches!(from, Type::INT | Type::UINT) {
-            return self.widened(value, at);
-        }
+
         let Some(needs) = type_conversion(from, to) else {
             return self.refuse(at, format!("expected a `{}`, found a `{}`", self.show(to), self.show(from)));
         };

@@ -114,11 +114,14 @@ impl Checker<'_> {
             let vertex_type = self.per_vertex_element(&mut global);
             self.check_interface_type(vertex_type, storage, name.at);
             self.check_flat(&mut global.qualifiers, vertex_type, storage, name.at);
-            let rows = u32::from(self.module.types.innermost(ty).rows());
+            let leaf = self.module.types.innermost(ty);
+            let fits = |first: u32| {
+                first + u32::from(leaf.column_words()) <= 4 && (!leaf.is_wide() || first.is_multiple_of(2))
+            };
             if global
                 .layout
                 .component
-                .is_some_and(|first| first + rows > 4 || self.module.types.has(ty, Contents::MATRIX | Contents::STRUCT))
+                .is_some_and(|first| !fits(first) || self.module.types.has(ty, Contents::MATRIX | Contents::STRUCT))
             {
                 self.error(name.at, "this type does not fit at that `component`");
             }
@@ -234,13 +237,16 @@ impl Checker<'_> {
         let (what, barred) = match storage {
             _ if self.is_varying(storage) => ("a variable that passes between stages", Contents::BOOL),
             Storage::In => ("a vertex input", Contents::BOOL | Contents::STRUCT),
-            _ => ("a fragment output", Contents::BOOL | Contents::STRUCT | Contents::MATRIX | Contents::DOUBLE),
+            _ => ("a fragment output", Contents::BOOL | Contents::STRUCT | Contents::MATRIX | Contents::WIDE),
         };
         if contents.intersects(barred) {
             return self.error(at, format!("{what} cannot be a `{}`", self.show(ty)));
         }
         if contents.contains(Contents::INTEGER) {
             self.require(feature::INTEGERS, at, format_args!("an integer as {what}"));
+        }
+        if contents.contains(Contents::DOUBLE) && !self.is_varying(storage) {
+            self.require(feature::DOUBLE_ATTRIBUTES, at, format_args!("a double as {what}"));
         }
         if contents.contains(Contents::STRUCT) {
             self.require(since(150, 300, &[]), at, format_args!("a struct as {what}"));

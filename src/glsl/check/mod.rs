@@ -2,6 +2,7 @@
 
 mod access;
 mod assign;
+mod ballot;
 mod block;
 mod builtin;
 mod call;
@@ -20,7 +21,6 @@ mod statement;
 mod type_name;
 mod unassigned;
 mod variable;
-mod wide;
 
 use std::fmt::Display;
 
@@ -89,7 +89,7 @@ struct Checker<'a> {
     counter_offsets: FxHashMap<u32, u32>,
     /// The outermost open scope with a default precision for `float`.
     float_precision_depth: Option<u32>,
-    warned_of_doubles: bool,
+
     /// Mentions of `writeonly` buffer members, until an assignment or `.length()` accounts for them.
     write_only_reads: Vec<(Id<Expression>, Position)>,
     expression_depth: u32,
@@ -97,9 +97,20 @@ struct Checker<'a> {
     steps: u64,
 }
 
-/// Adds one shader, which starts at `base`, to its stage's module.
-pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module: &mut Module, report: &mut Report) {
-    if base == Position(0) || language.version.number > module.language.version.number {
+/// What a source is.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    /// One of the application's shaders, which starts at this position.
+    Shader(Position),
+    /// The [routines](super::routines) of 64-bit numbers.
+    Routines,
+}
+
+/// Adds one source to its stage's module.
+pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module: &mut Module, report: &mut Report) {
+    if let Origin::Shader(base) = origin
+        && (base == Position(0) || language.version.number > module.language.version.number)
+    {
         module.language = language;
     }
     module.expressions.reserve(syntax.expressions.len() * 9 / 8);
@@ -130,13 +141,15 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         default_xfb_buffer: 0,
         counter_offsets: FxHashMap::default(),
         float_precision_depth: None,
-        warned_of_doubles: false,
+
         write_only_reads: Vec::new(),
         expression_depth: 0,
         steps: 0,
     };
-    checker.adopt_earlier_shaders();
-    checker.check_stage_exists(base);
+    if let Origin::Shader(base) = origin {
+        checker.adopt_earlier_shaders();
+        checker.check_stage_exists(base);
+    }
     for item in &syntax.items {
         if checker.report.is_full() {
             return;
@@ -149,9 +162,7 @@ pub(super) fn check(syntax: &Syntax, language: Language, base: Position, module:
         }
     }
     checker.check_color_outputs();
-    if checker.language.offers(super::language::feature::WIDE_INTEGERS) {
-        checker.refuse_wide_interfaces();
-    }
+
     for (_, at) in checker.write_only_reads {
         checker.report.error(at, "this member of a buffer is `writeonly`");
     }
@@ -236,11 +247,5 @@ impl Checker<'_> {
     /// A type for a message.
     fn show(&self, ty: Type) -> String {
         self.module.types.display(ty, &self.module.names).to_string()
-    }
-
-    fn warn_of_doubles(&mut self, at: Position) {
-        if !std::mem::replace(&mut self.warned_of_doubles, true) {
-            self.report.warning(at, "doubles are computed as floats");
-        }
     }
 }

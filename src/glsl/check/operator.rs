@@ -55,7 +55,7 @@ impl Checker<'_> {
         let ty = self.type_of(operand);
         let applies = match operator {
             _ if ty == Type::Error => return operand,
-            _ if self.is_wide(ty) => return self.wide_unary(operator, operand, at),
+
             UnaryOperator::Plus | UnaryOperator::Negate => ty.kind().is_some_and(|kind| kind != ScalarKind::Bool),
             UnaryOperator::Not => ty == Type::BOOL,
             UnaryOperator::Complement => {
@@ -83,9 +83,7 @@ impl Checker<'_> {
             BinaryOperator::And | BinaryOperator::Or => self.branch(|checker| checker.expression(right)),
             _ => self.expression(right),
         };
-        if self.is_wide(self.type_of(left)) || self.is_wide(self.type_of(right)) {
-            return self.wide_binary(operator, left, right, at);
-        }
+
         let Some(typing) = self.typing(operator, self.type_of(left), self.type_of(right), at) else {
             return self.poison();
         };

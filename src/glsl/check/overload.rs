@@ -119,10 +119,11 @@ impl Checker<'_> {
     fn add_builtin_candidates(&mut self, name: Name, arguments: &[Type], candidates: &mut SmallVec<[Candidate; 2]>) {
         match self.meaning(name.symbol) {
             Meaning::Functions(signatures) => {
-                let has_double = arguments.iter().any(|ty| ty.kind() == Some(ScalarKind::Double));
+                let has_wide = arguments.iter().any(|ty| ty.is_wide());
                 for signature in signatures.iter().filter(|signature| signature.stages.contains(self.stage)) {
-                    let is_worth_trying =
-                        |&&kind: &&ScalarKind| kind != ScalarKind::Double || has_double || signature.kinds.len() == 1;
+                    let is_worth_trying = |&&kind: &&ScalarKind| {
+                        !kind.is_wide() || has_wide || signatures.len() == 1 && signature.kinds.len() == 1
+                    };
                     for &kind in signature.kinds.iter().filter(is_worth_trying) {
                         candidates.extend(self.builtin_candidate(signature, kind, arguments));
                         if candidates.last().is_some_and(|found| found.is_offered && found.is_exact()) {

@@ -112,7 +112,7 @@ impl Checker<'_> {
             Meaning::Functions(overloads)
         } else if let Some(function) = TextureFunction::named(word, self.stage) {
             Meaning::Texture(function)
-        } else if (word.starts_with("gl_") || self.language.offers(feature::WIDE_INTEGERS))
+        } else if word.starts_with("gl_")
             && let Some((description, needs)) = variables::struct_named(word)
         {
             Meaning::Type(self.builtin_struct(description), needs)

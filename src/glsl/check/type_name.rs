@@ -11,7 +11,7 @@ use crate::glsl::names::Symbol;
 use crate::glsl::source::Position;
 use crate::glsl::syntax::{self, Declaration, Dimensions, Name, TypeName};
 use crate::glsl::types::{Contents, Layout, Member, Type};
-use crate::glsl::words::{self, Qualifiers};
+use crate::glsl::words::Qualifiers;
 use crate::reflect::ScalarKind;
 use crate::{Stage, limits};
 
@@ -32,9 +32,7 @@ impl Checker<'_> {
         }
         let Meaning::Type(ty, needs) = self.meaning(name.symbol) else { return None };
         self.report.require(&self.language, needs, name.at, format_args!("`{}`", &self.module.names[name.symbol]));
-        if ty.kind() == Some(ScalarKind::Double) {
-            self.warn_of_doubles(name.at);
-        }
+        self.note_wide(ty);
         Some(ty)
     }
 
@@ -51,11 +49,7 @@ impl Checker<'_> {
 
     pub(super) fn report_unknown(&mut self, name: Name, complaint: &str) {
         let text = self.text(name.symbol);
-        if words::is_wide_integer_type(&text) {
-            self.error(name.at, "64-bit integers are not supported");
-        } else {
-            self.error(name.at, format_args!("`{text}` {complaint}"));
-        }
+        self.error(name.at, format_args!("`{text}` {complaint}"));
     }
 
     #[inline]

@@ -186,14 +186,15 @@ impl Parser<'_> {
             }
             Some(Number::Double(value)) => {
                 self.report.require(self.language, feature::DOUBLES, at, "the suffix `lf`");
-                (ScalarKind::Double, value.to_bits().into())
+                return Ok(wide_literal(ScalarKind::Double, value.to_bits()));
             }
-            Some(Number::Wide(value)) if self.language.offers(feature::WIDE_INTEGERS) => {
-                return Ok(ExpressionKind::WideLiteral([value as u32, (value >> 32) as u32]));
+            Some(Number::Int64(value)) => {
+                self.report.require(self.language, feature::WIDE_INTEGERS, at, "the suffix `l`");
+                return Ok(wide_literal(ScalarKind::Int64, value));
             }
-            Some(Number::Wide(_) | Number::SignedWide) => {
-                self.report.error(at, "64-bit integers are not supported");
-                return Err(Failed);
+            Some(Number::Uint64(value)) => {
+                self.report.require(self.language, feature::WIDE_INTEGERS, at, "the suffix `ul`");
+                return Ok(wide_literal(ScalarKind::Uint64, value));
             }
             None => {
                 self.report.error(at, format_args!("`{text}` is not a valid number"));
@@ -205,4 +206,8 @@ impl Parser<'_> {
         }
         Ok(ExpressionKind::Literal(kind, bits as u32))
     }
+}
+
+fn wide_literal(kind: ScalarKind, bits: u64) -> ExpressionKind {
+    ExpressionKind::WideLiteral(kind, [bits as u32, (bits >> 32) as u32])
 }

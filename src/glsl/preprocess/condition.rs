@@ -189,14 +189,17 @@ impl Evaluator<'_> {
         }
     }
 
+    fn real(&mut self, token: Token, value: f64) -> Option<Value> {
+        self.report.lenient(Leniency::LooseCondition, token.at, "a directive's expression takes only integers");
+        Some(Value::Real(value))
+    }
+
     fn number(&mut self, token: Token) -> Option<Value> {
         match number::parse(&self.names[token.symbol]) {
             Some(Number::Int(value) | Number::Uint(value)) => Some(Value::Int(value as i64)),
-            Some(Number::Float { value, .. } | Number::FloatWithoutPoint(value) | Number::Double(value)) => {
-                self.report.lenient(Leniency::LooseCondition, token.at, "a directive's expression takes only integers");
-                Some(Value::Real(value.into()))
-            }
-            Some(Number::Wide(_) | Number::SignedWide) | None => self.fail(token.at, "this is not a valid integer"),
+            Some(Number::Float { value, .. } | Number::FloatWithoutPoint(value)) => self.real(token, value.into()),
+            Some(Number::Double(value)) => self.real(token, value),
+            Some(Number::Int64(_) | Number::Uint64(_)) | None => self.fail(token.at, "this is not a valid integer"),
         }
     }
 }

@@ -125,8 +125,7 @@ impl Preprocessor<'_> {
                 language.extensions.set(extension, enabled);
             }
         }
-        // Shaders name it for the `uint64_t` of a ballot. The rest of it is missing, so it has no macro.
-        known |= name == b"GL_ARB_gpu_shader_int64" && !language.is_es();
+
         if !known {
             let message = format!("extension `{}` is not supported", String::from_utf8_lossy(name));
             match behaviour {

@@ -76,7 +76,7 @@ impl Lowerer<'_> {
         for (id, _) in stage.live_globals().filter(|(_, global)| global.storage == Storage::In) {
             let variable = &stage.variables[id];
             let Some(slot) = variable.slot.as_ref().filter(|_| variable.alias_of.is_none()) else { continue };
-            let mut locations = slot.location..slot.location + location_count(self.types, variable.ty);
+            let mut locations = (0..location_count(self.types, variable.ty)).map(|vector| slot.location_of(vector));
             if locations.any(|location| emulation.input(location).is_some()) {
                 self.convert_attribute(id, slot, &mut known);
             }
@@ -87,7 +87,7 @@ impl Lowerer<'_> {
         let (whole, mut vectors) = (self.variable_place(id, Self::private_variable), Vec::new());
         self.list_vectors(whole, &mut vectors);
         for (place, offset) in vectors.into_iter().zip(0..) {
-            let slot = Slot { name: slot.part_name(offset), location: slot.location + offset, ..slot.clone() };
+            let slot = Slot { name: slot.part_name(offset), location: slot.location_of(offset), ..slot.clone() };
             let value = self.attribute_at(&slot, place.ty, known);
             self.store(&place, value.0);
         }

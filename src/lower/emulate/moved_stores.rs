@@ -38,10 +38,11 @@ struct RecordLayout {
     words: u32,
 }
 
-fn attributes(vertex: &LinkedStage) -> impl Iterator<Item = (Id<Global>, std::ops::Range<u32>)> {
+fn attributes(vertex: &LinkedStage) -> impl Iterator<Item = (Id<Global>, Vec<u32>)> {
     vertex.live_globals().filter(|(_, global)| global.storage == Storage::In).filter_map(|(id, _)| {
-        let first = vertex.variables[id].slot.as_ref()?.location;
-        Some((id, first..first + location_count(&vertex.types, vertex.variables[id].ty)))
+        let (slot, count) =
+            (vertex.variables[id].slot.as_ref()?, location_count(&vertex.types, vertex.variables[id].ty));
+        Some((id, (0..count).map(|vector| slot.location_of(vector)).collect()))
     })
 }
 
@@ -57,7 +58,7 @@ fn source_of(vertex: &LinkedStage, geometry: &LinkedStage, input: Id<Global>) ->
 impl RecordLayout {
     fn of(program: &Linked) -> Self {
         let vertex = &program.stages[0];
-        let locations = attributes(vertex).flat_map(|(_, range)| range).fold(0u64, |bits, own| bits | 1 << own);
+        let locations = attributes(vertex).flat_map(|(_, locations)| locations).fold(0u64, |bits, own| bits | 1 << own);
         let (mut handed, mut word) = (Vec::new(), Record::ATTRIBUTES + 4 * locations.count_ones());
         if let Some(geometry) = program.stage(Stage::Geometry).filter(|_| program.effects().stores(Stage::Geometry)) {
             for (input, _) in geometry.live_globals().filter(|(_, global)| global.per_vertex) {
@@ -160,7 +161,7 @@ impl Lowerer<'_> {
         let mut words: Vec<Formula> = words.collect();
         let bits = if words.len() == 1 { words.remove(0) } else { join(words) };
         let kind = vector.ty.kind().expect("an input is made of numbers");
-        let value = self.with_bits_as(bits, if kind.is_real() { ScalarKind::Float } else { kind });
+        let value = self.with_bits_as(bits, kind);
         self.store(vector, value.0);
     }
 

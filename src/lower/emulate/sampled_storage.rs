@@ -52,7 +52,7 @@ impl Lowerer<'_> {
 
     pub(in crate::lower) fn fetched_block(&mut self, id: Id<Global>) -> Place {
         let (variable, packing) = (&self.stage.variables[id], self.module.globals[id].layout.packing);
-        self.refuse_doubles_in(id);
+
         let start = Fetched { block: id, slot: variable.bindings[0], known: 0, computed: None, step: 1 };
         let memory = Some(Memory::of_block(packing));
         Place { memory, is_read_only: true, ..Place::new(Base::Fetched(start), variable.ty) }

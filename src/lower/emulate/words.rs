@@ -77,7 +77,12 @@ impl Lowerer<'_> {
 
     /// Runs an atomic instruction, and gives the word as it was.
     pub(super) fn change_word(&mut self, op: Op, block: Variable, index: impl Into<Formula>, data: &[Term]) -> Term {
-        let (pointer, ty) = (self.word_in(block, index), data[0].1);
+        let pointer = self.word_in(block, index);
+        self.change_word_at(op, pointer, data)
+    }
+
+    pub(in crate::lower) fn change_word_at(&mut self, op: Op, pointer: Value, data: &[Term]) -> Term {
+        let ty = data[0].1;
         let mut operands = self.atomic_operands(&Vec::from_iter(data.iter().map(|term| term.operand())));
         let target = self.load_pointer(pointer);
         operands.insert(0, self.typed(target, ty));

@@ -22,7 +22,7 @@ pub(super) struct Lanes {
     end: Term,
 }
 
-fn combine(combiner: Combiner, left: Term, right: Term) -> Formula {
+pub(in crate::lower) fn combine(combiner: Combiner, left: Term, right: Term) -> Formula {
     match combiner {
         Combiner::Add => left + right,
         Combiner::Multiply => left * right,

@@ -11,6 +11,7 @@ mod survey;
 
 use spirv::BuiltIn;
 
+pub(super) use self::exchange::combine;
 pub(super) use self::hoisting::Hoisted;
 pub(super) use self::plan::Form;
 use self::survey::Survey;
@@ -51,13 +52,27 @@ impl Lowerer<'_> {
         arguments: &[Id<Expression>],
     ) -> Option<Value> {
         let operands: Vec<Term> = arguments.iter().map(|&argument| self.operand(argument).into()).collect();
-        match (operation, self.subgroups.form) {
-            (SubgroupOperation::Barrier, form) => {
-                self.subgroup_barrier(form);
+        match operands[..] {
+            _ if operation == SubgroupOperation::Barrier => {
+                self.subgroup_barrier(self.subgroups.form);
                 None
             }
-            (_, Form::Native) => Some(self.native_operation(operation, result, &operands)),
-            _ => Some(self.emulated_operation(operation, &operands).0),
+            [value, ..] if value.1.is_wide() => {
+                Some(self.wide_subgroup_operation(operation, value, operands.get(1).copied()))
+            }
+            _ => Some(self.subgroup_operation(operation, result, &operands)),
+        }
+    }
+
+    pub(super) fn subgroup_operation(
+        &mut self,
+        operation: SubgroupOperation,
+        result: Type,
+        operands: &[Term],
+    ) -> Value {
+        match self.subgroups.form {
+            Form::Native => self.native_operation(operation, result, operands),
+            _ => self.emulated_operation(operation, operands).0,
         }
     }
 

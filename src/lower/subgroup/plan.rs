@@ -63,6 +63,14 @@ impl Needs {
                 continue;
             };
             needs.features |= feature_of(operation);
+            // Doubles are compared and combined one lane after another.
+            if module.arguments[arguments].first().is_some_and(|&value| module.expressions[value].ty.is_wide()) {
+                needs.features |= match operation {
+                    S::AllEqual => Features::BALLOT,
+                    S::Combine(..) => Features::BALLOT | Features::SHUFFLE,
+                    _ => Features::empty(),
+                };
+            }
             needs.wants_company |= !matches!(operation, S::Elect | S::All | S::Any | S::AllEqual | S::BroadcastFirst);
             if let S::Combine(_, Reach::Cluster) = operation {
                 needs.least_size = needs.least_size.max(module.scalar(module.arguments[arguments][1]).unwrap_or(1));

@@ -185,7 +185,7 @@ impl Lowerer<'_> {
         self.branch(condition.0, then, |_| {});
     }
 
-    fn forever(&mut self, round: impl FnOnce(&mut Self)) {
+    pub(super) fn forever(&mut self, round: impl FnOnce(&mut Self)) {
         let body = self.block(round);
         self.push(Statement::Loop { body, continuing: naga::Block::new(), break_if: None });
     }

@@ -5,7 +5,7 @@ use crate::arena::Id;
 use crate::device::GroupLimits;
 use crate::emulation::MOST_SHARED_BYTES;
 use crate::glsl::tree::{Global, Storage};
-use crate::glsl::types::Contents;
+
 use crate::link::LinkedStage;
 use crate::link::memory::{Memory, Rule};
 
@@ -59,13 +59,11 @@ pub(super) fn excess(stage: &LinkedStage, room: u32) -> Vec<Id<Global>> {
     if variables.iter().map(|&(_, bytes)| bytes).sum::<u64>() > MOST_SHARED_BYTES.into() {
         return Vec::new();
     }
-    // A buffer cannot hold doubles.
-    let can_move = |id: Id<Global>| !stage.types.has(stage.variables[id].ty, Contents::DOUBLE);
-    variables.sort_by_key(|&(id, bytes)| (can_move(id), bytes));
+    variables.sort_by_key(|&(_, bytes)| bytes);
     let mut taken = 0;
-    variables.retain(|&(id, bytes)| {
+    variables.retain(|&(_, bytes)| {
         taken += bytes;
-        taken > room.into() && can_move(id)
+        taken > room.into()
     });
     variables.into_iter().map(|(id, _)| id).collect()
 }

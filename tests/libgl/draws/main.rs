@@ -13,6 +13,7 @@ mod harness;
 mod indirect;
 mod programs;
 mod vertices;
+mod wide_numbers;
 
 use test_support::process::rerun_on_vulkan;
 use test_support::setup::Host;

@@ -1,6 +1,6 @@
 //! The info log.
 
-use glslate::{CompileOptions, LinkOptions, Program, Severity, Shader, Stage};
+use glslate::{CompileOptions, LinkOptions, Program, Shader, Stage};
 
 use crate::{assert_has, compile, refusal};
 
@@ -51,8 +51,6 @@ fn a_link_error_says_which_shader() {
 fn what_is_not_supported_says_so() {
     let sources = [
         "#version 400\nsubroutine vec4 Shade();\nvoid main() {}",
-        "#version 450\nvoid main() { int64_t n; }",
-        "#version 450\nvoid main() { float n = 1UL; }",
         "#version 450\nlayout(bindless_sampler) uniform sampler2D s;\nvoid main() {}",
         "#version 450\nuniform uvec2 handle;\nvoid main() { texture(sampler2D(handle), vec2(0)); }",
         "#version 450\n#extension GL_ARB_bindless_texture : require\nvoid main() {}",
@@ -63,9 +61,8 @@ fn what_is_not_supported_says_so() {
 }
 
 #[test]
-fn doubles_compile_with_one_warning() {
+fn doubles_compile_without_a_warning() {
     let shader =
         compile(Stage::Vertex, "#version 400\nuniform dvec2 a;\nvoid main() { gl_Position = vec4(a * 2.0lf, 0, 1); }");
-    let [warning] = shader.log().diagnostics() else { panic!("{}", shader.log()) };
-    assert_eq!((warning.severity, warning.message.as_str()), (Severity::Warning, "doubles are computed as floats"));
+    assert!(shader.log().diagnostics().is_empty(), "{}", shader.log());
 }

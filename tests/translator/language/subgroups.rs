@@ -42,12 +42,10 @@ fn a_shader_that_counts_its_subgroups_gets_no_more_than_one_has_lanes() {
 }
 
 #[test]
-fn what_is_invalid_or_missing_is_named() {
+fn what_is_invalid_is_named() {
     for (body, reason) in [
         ("void main() { n = subgroupClusteredAdd(n, 3u); }", "constant power of two"),
         ("void main() { n = subgroupQuadBroadcast(n, n); }", "constant from 0 to 3"),
-        ("void main() { n = uint(ballotARB(true) / 3ul); }", "`/` is not supported"),
-        ("struct S { uint64_t mask; }; uniform S s; void main() {}", "64-bit integers are not supported in"),
     ] {
         let error = Shader::compile(Stage::Compute, source(8, body), &CompileOptions::default()).err().unwrap();
         assert!(error.to_string().contains(reason), "{error}");

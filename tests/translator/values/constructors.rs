@@ -112,8 +112,8 @@ fn initializers_arguments_and_results_convert() {
 }
 
 #[test]
-fn doubles_are_computed_as_floats() {
-    let case = compute(
+fn doubles_convert_and_compute() {
+    compute(
         "uniform double a; uniform dvec3 v; uniform dmat2 m; uniform float f;",
         "put(float(a * 2.5lf + f));
          put(vec3(v * a - dvec3(1, 2u, f)));
@@ -122,8 +122,6 @@ fn doubles_are_computed_as_floats() {
          put(vec3(floor(v) + abs(v) + max(v, a)));
          near(float(length(v)));
          put(a < f);",
-    );
-    case.check();
-    let (_, warnings) = case.link(glslate::Dialect::Lenient).unwrap();
-    assert!(warnings.contains("double"), "{warnings}");
+    )
+    .check();
 }

@@ -63,7 +63,7 @@ fn mesh_of(mode: GLenum, run: &[Step], known: &mut Known, out: &mut Vec<Step>) -
 }
 
 fn with_meshes(steps: Vec<Step>) -> Vec<Step> {
-    let (mut out, mut known, mut rest) = (Vec::new(), Known::default(), steps.into_iter());
+    let (mut out, mut known, mut rest) = (Vec::new(), [None; SLOTS], steps.into_iter());
     let settle = |known: &mut Known, out: &mut Vec<Step>| {
         out.extend(
             known.iter_mut().zip(0..).filter_map(|(value, slot)| Some(Step::Attribute(Slot::at(slot), value.take()?))),

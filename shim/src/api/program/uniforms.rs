@@ -9,21 +9,21 @@ use crate::backend::{caps, scalar_kind};
 use crate::client;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::state::program::{Executable, PlainType, components};
+use crate::state::program::{Executable, PlainType};
 use crate::state::{Component, Value};
 
 /// A type that `glUniform*` takes.
 trait Argument: Copy + Default + PartialEq {
     const KIND: ScalarKind;
-    fn word(self) -> u32;
+    fn bits(self) -> u64;
 }
 
 macro_rules! arguments {
-    ($($ty:ty: $kind:ident, $word:expr;)*) => {
+    ($($ty:ty: $kind:ident, $bits:expr;)*) => {
         $(impl Argument for $ty {
             const KIND: ScalarKind = ScalarKind::$kind;
-            fn word(self) -> u32 {
-                $word(self)
+            fn bits(self) -> u64 {
+                $bits(self).into()
             }
         })*
     };
@@ -32,8 +32,10 @@ macro_rules! arguments {
 arguments! {
     GLfloat: Float, f32::to_bits;
     GLint: Int, i32::cast_unsigned;
-    GLuint: Uint, std::convert::identity;
-    GLdouble: Double, |value| (value as f32).to_bits();
+    GLuint: Uint, std::convert::identity::<u32>;
+    GLdouble: Double, f64::to_bits;
+    GLint64: Int64, i64::cast_unsigned;
+    GLuint64: Uint64, std::convert::identity::<u64>;
 }
 
 /// The shape of one element of a command's argument.
@@ -64,9 +66,9 @@ impl Executable {
     /// `data` points to `count` elements of this shape.
     #[inline(always)]
     unsafe fn set<T: Argument>(&self, location: GLint, count: GLsizei, shape: Shape, data: *const T) -> Result {
-        if count == 1 && !shape.transposed && T::KIND != ScalarKind::Double && !data.is_null() {
+        if count == 1 && !shape.transposed && !T::KIND.is_wide() && !data.is_null() {
             let ty = PlainType { kind: T::KIND, columns: shape.columns as u8, rows: shape.rows as u8 };
-            // SAFETY: the caller's promise, and every argument but a double is a word.
+            // SAFETY: the caller's promise, and the components are words.
             let words = unsafe { client::input(data.cast(), shape.columns * shape.rows)? };
             if self.live.lock().values.set_plain(location, ty, words) {
                 return Ok(());
@@ -103,19 +105,20 @@ impl Executable {
 
         let count = count.min(uniform.array_len.unwrap_or(1) as usize - element);
         // SAFETY: the caller's promise.
-        let data = unsafe { client::input(data, count * components(uniform.ty))? };
+        let data = unsafe { client::input(data, count * shape.columns * shape.rows)? };
         let units = match uniform.ty {
             DataType::Sampler(_) => Some(caps().limits.texture_units),
             DataType::Image(_) => Some(caps().limits.image_units),
             _ => None,
         };
-        ensure(units.is_none_or(|units| data.iter().all(|unit| unit.word() < units)), Error::InvalidValue)?;
+        ensure(units.is_none_or(|units| data.iter().all(|unit| unit.bits() < units.into())), Error::InvalidValue)?;
 
-        let words = (0..data.len()).map(|index| data[shape.source(index)]).map(|value| match kind {
+        let values = (0..data.len()).map(|index| data[shape.source(index)]).map(|value| match kind {
             ScalarKind::Bool => (value != T::default()).into(),
-            _ => value.word(),
+            _ => value.bits(),
         });
-        live.values.set(index, element * components(uniform.ty), words);
+        let words = values.flat_map(|bits| [bits as u32, (bits >> 32) as u32].into_iter().take(kind.words() as usize));
+        live.values.set(index, element * uniform.ty.words() as usize, words);
         if units.is_some() {
             live.values.note_units(index);
         }
@@ -128,12 +131,18 @@ impl Executable {
         let live = self.live.lock();
         let (index, element) = live.values.locate(location).ok_or(Error::InvalidOperation)?;
         let ty = self.reflection.uniforms[index].ty;
-        ensure(components(ty) * size_of::<T>() <= client::size(bytes)?, Error::InvalidOperation)?;
-        let words = live.values.get(index)[element * components(ty)..][..components(ty)].iter().copied();
-        let value = match scalar_kind(ty) {
-            ScalarKind::Float | ScalarKind::Double => Value::floats(words.map(f32::from_bits)),
-            ScalarKind::Int => Value::integers(words.map(u32::cast_signed)),
-            _ => Value::integers(words),
+        ensure((ty.columns() * ty.rows()) as usize * size_of::<T>() <= client::size(bytes)?, Error::InvalidOperation)?;
+        let (kind, count) = (scalar_kind(ty), ty.words() as usize);
+        let words = &live.values.get(index)[element * count..][..count];
+        let bits = words
+            .chunks(kind.words() as usize)
+            .map(|words| words.iter().rfold(0, |high, &word| high << 32 | u64::from(word)));
+        let value = match kind {
+            ScalarKind::Float => Value::floats(bits.map(|bits| f32::from_bits(bits as u32))),
+            ScalarKind::Double => Value::floats(bits.map(f64::from_bits)),
+            ScalarKind::Int => Value::integers(bits.map(|bits| bits as i32)),
+            ScalarKind::Uint64 => Value::Unsigned(bits.collect()),
+            _ => Value::integers(bits.map(u64::cast_signed)),
         };
         // SAFETY: the caller's promise.
         unsafe { value.store(out) };
@@ -270,6 +279,14 @@ impl Context {
         fn glUniform2d, fn glProgramUniform2d: GLdouble, [x, y];
         fn glUniform3d, fn glProgramUniform3d: GLdouble, [x, y, z];
         fn glUniform4d, fn glProgramUniform4d: GLdouble, [x, y, z, w];
+        fn glUniform1i64ARB, fn glProgramUniform1i64ARB: GLint64, [x];
+        fn glUniform2i64ARB, fn glProgramUniform2i64ARB: GLint64, [x, y];
+        fn glUniform3i64ARB, fn glProgramUniform3i64ARB: GLint64, [x, y, z];
+        fn glUniform4i64ARB, fn glProgramUniform4i64ARB: GLint64, [x, y, z, w];
+        fn glUniform1ui64ARB, fn glProgramUniform1ui64ARB: GLuint64, [x];
+        fn glUniform2ui64ARB, fn glProgramUniform2ui64ARB: GLuint64, [x, y];
+        fn glUniform3ui64ARB, fn glProgramUniform3ui64ARB: GLuint64, [x, y, z];
+        fn glUniform4ui64ARB, fn glProgramUniform4ui64ARB: GLuint64, [x, y, z, w];
     }
 
     vector_commands! {
@@ -289,6 +306,14 @@ impl Context {
         fn glUniform2dv, fn glProgramUniform2dv: GLdouble, 2;
         fn glUniform3dv, fn glProgramUniform3dv: GLdouble, 3;
         fn glUniform4dv, fn glProgramUniform4dv: GLdouble, 4;
+        fn glUniform1i64vARB, fn glProgramUniform1i64vARB: GLint64, 1;
+        fn glUniform2i64vARB, fn glProgramUniform2i64vARB: GLint64, 2;
+        fn glUniform3i64vARB, fn glProgramUniform3i64vARB: GLint64, 3;
+        fn glUniform4i64vARB, fn glProgramUniform4i64vARB: GLint64, 4;
+        fn glUniform1ui64vARB, fn glProgramUniform1ui64vARB: GLuint64, 1;
+        fn glUniform2ui64vARB, fn glProgramUniform2ui64vARB: GLuint64, 2;
+        fn glUniform3ui64vARB, fn glProgramUniform3ui64vARB: GLuint64, 3;
+        fn glUniform4ui64vARB, fn glProgramUniform4ui64vARB: GLuint64, 4;
     }
 
     matrix_commands! {
@@ -317,5 +342,7 @@ impl Context {
         fn glGetUniformiv, fn glGetnUniformiv: GLint;
         fn glGetUniformuiv, fn glGetnUniformuiv: GLuint;
         fn glGetUniformdv, fn glGetnUniformdv: GLdouble;
+        fn glGetUniformi64vARB, fn glGetnUniformi64vARB: GLint64;
+        fn glGetUniformui64vARB, fn glGetnUniformui64vARB: GLuint64;
     }
 }

@@ -122,6 +122,17 @@ impl Context {
         self.set_attribute_pointer(Slot::generic(index)?, vertex_format(size, ty, Reading::Integer)?, stride, pointer)
     }
 
+    pub unsafe fn glVertexAttribLPointer(
+        &mut self,
+        index: GLuint,
+        size: GLint,
+        ty: GLenum,
+        stride: GLsizei,
+        pointer: *const c_void,
+    ) -> Result {
+        self.set_attribute_pointer(Slot::generic(index)?, vertex_format(size, ty, Reading::Long)?, stride, pointer)
+    }
+
     pub fn glVertexAttribDivisor(&mut self, index: GLuint, divisor: GLuint) -> Result {
         self.set_attribute_binding(None, index, index)?;
         self.set_divisor(None, index, divisor)
@@ -136,12 +147,19 @@ impl Context {
             set_float_format(index: GLuint, size: GLint, ty: GLenum, normalized: GLboolean, offset: GLuint);
         fn glVertexAttribIFormat, fn glVertexArrayAttribIFormat =
             set_format(index: GLuint, size: GLint, ty: GLenum, offset: GLuint), Reading::Integer;
+        fn glVertexAttribLFormat, fn glVertexArrayAttribLFormat =
+            set_format(index: GLuint, size: GLint, ty: GLenum, offset: GLuint), Reading::Long;
         fn glBindVertexBuffer, fn glVertexArrayVertexBuffer =
             set_vertex_buffer(binding: GLuint, buffer: GLuint, offset: GLintptr, stride: GLsizei);
     }
 
     fn set_enabled(&mut self, array: Option<GLuint>, index: GLuint, enabled: bool) -> Result {
-        self.set_attribute_enabled(array, Slot::generic(index)?, enabled)
+        let slot = Slot::generic(index)?;
+        // Programs tidy up after unbinding their array, and desktop drivers let them in the core profile too.
+        if array.is_none() && !enabled && !self.state.arrays.bound().attribute(slot).enabled {
+            return Ok(());
+        }
+        self.set_attribute_enabled(array, slot, enabled)
     }
 
     fn set_attribute_binding(&mut self, array: Option<GLuint>, index: GLuint, binding: GLuint) -> Result {

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod current;
+mod doubles;
 mod queries;
 
 use crate::api::Context;
@@ -20,7 +21,8 @@ pub fn is_packed(ty: GLenum) -> bool {
 pub fn vertex_format(size: GLint, ty: GLenum, reading: Reading) -> Result<VertexFormat> {
     let component = crate::backend::Component::from_gl(ty)?;
     ensure(reading != Reading::Integer || (gl::BYTE..=gl::UNSIGNED_INT).contains(&ty), Error::InvalidEnum)?;
-    let bgra = size == gl::BGRA as GLint && reading != Reading::Integer;
+    ensure(reading != Reading::Long || ty == gl::DOUBLE, Error::InvalidEnum)?;
+    let bgra = size == gl::BGRA as GLint && matches!(reading, Reading::Float | Reading::Normalized);
     if bgra {
         let has_order = ty == gl::UNSIGNED_BYTE || is_packed(ty);
         ensure(has_order && reading == Reading::Normalized, Error::InvalidOperation)?;

@@ -19,7 +19,7 @@ macro_rules! attribute_getters {
 
 impl Context {
     /// A `GL_VERTEX_ATTRIB_*` value of the bound array.
-    fn attribute_state(&self, slot: Slot, pname: GLenum) -> Result<Value> {
+    pub(super) fn attribute_state(&self, slot: Slot, pname: GLenum) -> Result<Value> {
         match pname {
             gl::CURRENT_VERTEX_ATTRIB => Ok(self.state.legacy.current[slot.index()].value()),
             _ => self.state.arrays.bound().attribute_state(slot, pname),

@@ -227,7 +227,11 @@ impl Facts {
         let mut inputs = [None; ATTRIBUTES];
         for input in &reflection.inputs {
             let within = locations(input).filter(|&location| location < ATTRIBUTES);
-            within.for_each(|location| inputs[location] = Some(scalar_kind(input.ty)));
+            let kind = scalar_kind(input.ty.in_words().map_or(input.ty, |(vector, _)| vector));
+            within.for_each(|location| inputs[location] = Some(kind));
+        }
+        for (_, second) in reflection.second_locations() {
+            inputs[second as usize] = Some(ScalarKind::Uint);
         }
         let broadcast = 0..if reflection.uses.frag_color { state.broadcast_color as usize } else { 0 };
         let written = reflection.outputs.iter().flat_map(locations).chain(broadcast).filter(|&location| location < 8);

@@ -65,13 +65,18 @@ impl Uniforms {
             UniformSlot(places.len() as i32 - 1)
         };
         let loose = reflection.uniforms.iter().map(|uniform| match uniform.storage {
-            UniformStorage::Loose { layout, .. } if spirv.loose_bytes > 0 => Some(add(Place {
-                offset: in_words(layout.offset),
-                array_stride: in_words(layout.array_stride),
-                matrix_stride: in_words(layout.matrix_stride),
-                is_row_major: layout.row_major,
-                elements: uniform.array_len.unwrap_or(1) as usize,
-            })),
+            UniformStorage::Loose { layout, .. } if spirv.loose_bytes > 0 => {
+                // A uniform of 64-bit numbers is written as an array of vectors.
+                let (stride, each) =
+                    uniform.ty.in_words().map_or((layout.array_stride, 1), |(_, vectors)| (16, vectors));
+                Some(add(Place {
+                    offset: in_words(layout.offset),
+                    array_stride: in_words(stride),
+                    matrix_stride: in_words(layout.matrix_stride),
+                    is_row_major: layout.row_major,
+                    elements: (each * uniform.array_len.unwrap_or(1)) as usize,
+                }))
+            }
             _ => None,
         });
         let loose = loose.collect();

@@ -78,7 +78,7 @@ fn fetched_as(format: VertexFormat, declared: ScalarKind) -> (F, Option<InputEmu
         _ if normalized => return (words, Some(InputEmulation::Normalized { signed, components })),
         _ => return (integers, Some(InputEmulation::Scaled { signed })),
     };
-    let declared = if declared == ScalarKind::Double { ScalarKind::Float } else { declared };
+
     (fetched, (kind != declared).then_some(InputEmulation::Bits(kind)))
 }
 

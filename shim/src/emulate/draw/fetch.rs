@@ -150,7 +150,7 @@ impl Renderer {
     unsafe fn copy_elements(
         &mut self,
         location: usize,
-        (attribute, binding): (&Attribute, &Binding),
+        (attribute, binding): (Attribute, &Binding),
         elements: RangeInclusive<usize>,
         skipped: usize,
         instances: u32,

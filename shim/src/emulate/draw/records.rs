@@ -174,7 +174,7 @@ impl Renderer {
             let reading = match format.reading {
                 Reading::Float => 0,
                 Reading::Normalized => 1,
-                Reading::Integer => 2,
+                Reading::Integer | Reading::Long => 2,
             };
             let described = [
                 [vector, (source.offset + usize::from(attribute.offset)) as u32, source.stride, source.divisor],

@@ -91,7 +91,9 @@ fn stem(input: &Variable) -> &str {
 fn declaration(input: &Variable, name: &str, outer: &str) -> String {
     let is_float = matches!(
         input.ty,
-        DataType::Scalar(ScalarKind::Float) | DataType::Vector(ScalarKind::Float, _) | DataType::Matrix { .. }
+        DataType::Scalar(ScalarKind::Float)
+            | DataType::Vector(ScalarKind::Float, _)
+            | DataType::Matrix { scalar: ScalarKind::Float, .. }
     );
     let length = input.array_len.map(|length| format!("[{length}]")).unwrap_or_default();
     format!("{}{} {name}{outer}{length};", if is_float { "" } else { "flat " }, input.ty)

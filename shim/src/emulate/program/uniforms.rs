@@ -39,7 +39,8 @@ impl Renderer {
         if variant.uploaded != values.now() {
             values.take_changes(variant.uploaded, |uniform, words| {
                 if let Some(slot) = variant.slots[uniform] {
-                    self.backend.write_uniform(program, slot, reflection.uniforms[uniform].ty, words);
+                    let ty = reflection.uniforms[uniform].ty;
+                    self.backend.write_uniform(program, slot, ty.in_words().map_or(ty, |(vector, _)| vector), words);
                 }
             });
             variant.uploaded = values.now();

@@ -14,7 +14,7 @@ use glslate::reflect::Reflection;
 use glslate::{CaptureMode, CompileOptions, LinkOptions, Program, Shader, Stage, Stages};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values, components};
+pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values};
 pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
 
 use super::legacy::shading::Shading;

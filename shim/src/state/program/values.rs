@@ -16,7 +16,7 @@ pub struct Stamp(u64);
 
 #[derive(Default)]
 pub struct Values {
-    /// The components of all uniforms, column by column. A `bool` is 0 or 1, and a `double` is a `float`.
+    /// The components of all uniforms, column by column. A `bool` is 0 or 1, and a 64-bit number is two words.
     words: Vec<u32>,
     /// In the order of [`Reflection::uniforms`].
     uniforms: Vec<Stored>,
@@ -49,8 +49,7 @@ pub struct PlainType {
 impl PlainType {
     fn of(ty: DataType) -> Option<Self> {
         let is_number = matches!(ty, DataType::Scalar(_) | DataType::Vector(..) | DataType::Matrix { .. });
-        let kind =
-            Some(scalar_kind(ty)).filter(|kind| is_number && !matches!(kind, ScalarKind::Bool | ScalarKind::Double))?;
+        let kind = Some(scalar_kind(ty)).filter(|kind| is_number && *kind != ScalarKind::Bool && !kind.is_wide())?;
         Some(Self { kind, columns: ty.columns() as u8, rows: ty.rows() as u8 })
     }
 }
@@ -58,10 +57,6 @@ impl PlainType {
 struct Stored {
     words: Range<usize>,
     changed: Stamp,
-}
-
-pub fn components(ty: DataType) -> usize {
-    (ty.columns() * ty.rows()) as usize
 }
 
 impl Values {
@@ -77,10 +72,10 @@ impl Values {
 
                     _ => changed = Stamp::default(),
                 }
-                values.words.resize(start + components(uniform.ty) * elements as usize, 0);
+                values.words.resize(start + (uniform.ty.words() * elements) as usize, 0);
                 values.locations.resize(values.locations.len().max((location + elements) as usize), None);
                 for element in 0..elements {
-                    let first_word = start as u32 + element * components(uniform.ty) as u32;
+                    let first_word = start as u32 + element * uniform.ty.words();
                     let found = Location { uniform: index, element, first_word, plain: PlainType::of(uniform.ty) };
                     values.locations[(location + element) as usize] = Some(found);
                 }

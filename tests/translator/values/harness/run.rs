@@ -223,12 +223,18 @@ impl Run<'_> {
 
     fn upload(&self, uniform: &Uniform, bits: &[u32]) {
         let Some(location) = self.location(uniform) else { return };
-        let (columns, rows, count) = (uniform.ty.columns(), uniform.ty.rows(), uniform.array_len.unwrap_or(1));
+        let (mut columns, mut rows, mut count) =
+            (uniform.ty.columns(), uniform.ty.rows(), uniform.array_len.unwrap_or(1));
         assert_eq!(bits.len() as u32, count * columns * rows, "the components of {}", uniform.name);
         let doubles: Vec<f64> = bits.iter().map(|&bits| f32::from_bits(bits).into()).collect();
         let (suffix, data) = match inputs::scalar_of(uniform.ty) {
             ScalarKind::Double if self.gl.api() == Api::Desktop => ("d", doubles.as_ptr().cast()),
-            ScalarKind::Double | ScalarKind::Float => ("f", bits.as_ptr()),
+            ScalarKind::Double => {
+                let (vector, each) = uniform.ty.in_words().unwrap();
+                (columns, rows, count) = (1, vector.rows(), count * each);
+                ("ui", doubles.as_ptr().cast())
+            }
+            ScalarKind::Float => ("f", bits.as_ptr()),
             ScalarKind::Uint => ("ui", bits.as_ptr()),
             _ => ("i", bits.as_ptr()),
         };
