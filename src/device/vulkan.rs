@@ -3,9 +3,9 @@
 use spirv::{BuiltIn, Capability};
 
 use super::Device;
-use crate::TranslateError;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::link::LinkedStage;
+use crate::{Stage, TranslateError};
 
 macro_rules! vulkan_features {
     ($($flag:ident = $bit:literal, $name:literal, [$($capability:ident),*];)*) => {
@@ -68,19 +68,23 @@ impl Device {
     }
 
     /// Refuses a stage that the driver would be free to crash on.
-    pub(crate) fn check_for_vulkan(
+    pub(crate) fn check_vulkan_features(&self, stage: Stage, words: &[u32]) -> Result<(), TranslateError> {
+        for (feature, name) in crate::spirv::declared_capabilities(words).filter_map(VulkanFeatures::behind) {
+            if !self.vulkan.contains(feature) {
+                return Err(TranslateError::Unsupported { stage, reason: format!("the device lacks {name}") });
+            }
+        }
+        Ok(())
+    }
+
+    /// Likewise.
+    pub(crate) fn check_vulkan_locations(
         &self,
         linked: &LinkedStage,
         words: &[u32],
         added_locations: [u32; 2],
     ) -> Result<(), TranslateError> {
-        let stage = linked.module.stage;
-        let refuse = |reason| Err(TranslateError::Unsupported { stage, reason });
-        for (feature, name) in crate::spirv::declared_capabilities(words).filter_map(VulkanFeatures::behind) {
-            if !self.vulkan.contains(feature) {
-                return refuse(format!("the device lacks {name}"));
-            }
-        }
+        let refuse = |reason| Err(TranslateError::Unsupported { stage: linked.module.stage, reason });
         let is_captured = crate::spirv::declared_capabilities(words).any(|own| own == Capability::TransformFeedback);
         let outputs = if is_captured { linked.first_free_output() } else { linked.locations_used()[1] };
         let limits = self.vulkan_locations_in(linked);

@@ -18,6 +18,8 @@ pub enum OwnResource {
     Records,
     /// The storage buffer that holds shared variables.
     SharedMemory,
+    /// The records, as a draw that [replays](super::MovedStores::replays) reads them.
+    ReplayedRecords,
 }
 
 /// A descriptor of set 0 that stands for nothing in the program's reflection.

@@ -20,7 +20,7 @@ pub use color::{Blend, BlendEquation, BlendFactor, ColorEmulation, Combination, 
 pub use descriptors::{OwnDescriptor, OwnResource};
 pub use input::InputEmulation;
 pub use sampler::{Filter, Filters, SamplerEmulation};
-pub use storage::{EarlyStorage, MovedStores, Pass, Record};
+pub use storage::{EarlyStorage, MovedStores, Pass, Record, TessellationPasses};
 pub use texels::{Holder, ImageEmulation, Texels};
 pub use uniforms::{DepthClamp, LevelRange, OwnUniform};
 

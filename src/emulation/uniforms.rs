@@ -5,7 +5,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 /// A uniform of glslate's own in Vulkan's block of loose uniforms. A number in it is the slot of a sampler or an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum OwnUniform {
-    /// `int`: what is added to the driver's `gl_DrawID`.
+    /// `int`: what is added to the driver's `gl_DrawID`; in a draw that replays, the number of its first record.
     DrawId,
     /// `float`: `glPointSize`.
     PointSize,

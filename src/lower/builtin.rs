@@ -136,7 +136,14 @@ impl Lowerer<'_> {
             F::InterpolateAtCentroid => Some(self.interpolate(GlslStd450Op::InterpolateAtCentroid, arguments)),
             F::InterpolateAtSample => Some(self.interpolate(GlslStd450Op::InterpolateAtSample, arguments)),
             F::InterpolateAtOffset => Some(self.interpolate(GlslStd450Op::InterpolateAtOffset, arguments)),
-            F::EmitVertex | F::EndPrimitive if self.is_pass() => None,
+            F::EmitVertex if self.is_pass() => {
+                self.keep_emitted_vertex();
+                None
+            }
+            F::EndPrimitive if self.is_pass() => {
+                self.keep_end_of_strip();
+                None
+            }
             F::EmitVertex => {
                 self.publish();
                 self.emit_vertex();
@@ -313,9 +320,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn barrier(&mut self) -> Option<Value> {
-        let (memory, semantics) = match self.module.stage {
-            Stage::Compute => (Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | self.shared_storage()),
-            _ => (Scope::Invocation, MemorySemantics::empty()),
+        let (memory, semantics) = match self.module.stage == Stage::Compute || self.is_control_pass() {
+            true => (Scope::Workgroup, MemorySemantics::ACQUIRE_RELEASE | self.shared_storage()),
+            false => (Scope::Invocation, MemorySemantics::empty()),
         };
         let operands = [Scope::Workgroup as u32, memory as u32, semantics.bits()].map(|word| self.word(word));
         self.call_stub(Stub::new(Op::ControlBarrier), None, &operands)

@@ -20,11 +20,7 @@ impl Lowerer<'_> {
             self.begin_stage();
         }
 
-        // The shader's own code. An initializer may write an output, so the zeros come first.
-        self.unpack_inputs();
-        self.zero_outputs();
-        self.initialize_globals();
-        if self.function_body(self.stage.main) == Flow::Continues {
+        if self.own_code() == Flow::Continues {
             self.return_statement(None);
         }
 
@@ -38,6 +34,23 @@ impl Lowerer<'_> {
 
         self.describe_stage();
         self.add_entry_point();
+    }
+
+    fn own_code(&mut self) -> Flow {
+        if self.is_replayed() {
+            self.replay();
+            return Flow::Continues;
+        }
+        // An initializer may write an output, so the zeros come first.
+        self.unpack_inputs();
+        self.zero_outputs();
+        self.initialize_globals();
+        if self.is_control_pass() {
+            // A barrier follows, so `main` must not return from the entry point.
+            self.user_call(self.stage.main, &[]);
+            return Flow::Continues;
+        }
+        self.function_body(self.stage.main)
     }
 
     fn begin_stage(&mut self) {

@@ -55,7 +55,6 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rustc_hash::FxHashMap;
 use tracing::debug_span;
 
-pub(crate) use self::emulate::moved_stores::moved_stores;
 pub(crate) use self::loose::OwnLayout;
 pub(crate) use self::packing::with_packed_varyings;
 pub(crate) use self::spending::Spending;
@@ -118,6 +117,7 @@ pub(crate) struct StageFacts {
     pub has_second_source: bool,
     /// It is a fragment stage, and one of the program's own varyings reaches it flat.
     pub has_flat_varyings: bool,
+    pub needs_fine_derivatives: bool,
     pub shortfall: Option<Shortfall>,
     /// One more than the highest location of the inputs that emulation adds, and of such outputs.
     pub added_locations: [u32; 2],
@@ -207,7 +207,7 @@ pub(crate) fn lower(
         naga_types: NagaTypes::default(),
         constants: Constants::default(),
         resources: Resources::default(),
-        loose: LooseBlock::new(OwnLayout::new(&program.reflection, &options.gl_state)),
+        loose: LooseBlock::new(OwnLayout::new(program, &options.gl_state)),
         variables: Table::new(&module.globals, |_| None),
         large_globals: Vec::new(),
         publication: Publication::default(),

@@ -13,7 +13,7 @@ use super::patch::{ArrayPatch, ImageType, MemberPatch};
 use super::place::{Base, Index, Resource};
 use super::{Lowerer, Value};
 use crate::arena::Id;
-use crate::device::Limit;
+use crate::device::{Limit, Spender};
 use crate::emulation::{Filters, ImageEmulation, SamplerEmulation, TexelFormat};
 use crate::glsl::tree::Global;
 use crate::glsl::types::Type;
@@ -168,7 +168,7 @@ impl Lowerer<'_> {
         let block = self.state.emulation.buffer_image(slot);
         if let Some((block, seen)) = block.zip(seen.flatten()).filter(|_| shape.dimension == Dimension::Buffer) {
             if self.samples_storage() {
-                return Texture { in_storage: Some(seen.texels()), ..self.words_sampler(id, slot) };
+                return Texture { in_storage: Some(seen.texels()), ..self.words_sampler(Spender::Variable(id), slot) };
             }
             return self.buffer_image_block(slot, block, seen.texels(), qualifiers);
         }
@@ -182,7 +182,7 @@ impl Lowerer<'_> {
             let known = self.resources.textures.get(&(slot, Access::Read)).copied();
             let sampler = known.unwrap_or_else(|| {
                 let image = self.describe_image(slot, sampled_shape(shape), None);
-                self.storage_sampler(id, slot, image, held_kind)
+                self.storage_sampler(Spender::Variable(id), slot, image, held_kind)
             });
             return Texture { conversion, ..sampler };
         }

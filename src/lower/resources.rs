@@ -83,8 +83,11 @@ impl Lowerer<'_> {
     /// A global that no other stage sees. It starts as its constant initializer, or as zero.
     pub(super) fn private_variable(&mut self, id: Id<Global>) -> Variable {
         let (module, ty) = (self.module, self.stage.variables[id].ty);
-        let class =
-            if module.globals[id].storage == Storage::Shared { StorageClass::Workgroup } else { StorageClass::Private };
+        let class = match module.globals[id].storage {
+            Storage::Shared => StorageClass::Workgroup,
+            Storage::Out if self.is_control_pass() => StorageClass::Workgroup,
+            _ => StorageClass::Private,
+        };
         let naga_type = self.naga_type(ty);
         let variable = self.add_global(naga_type, class, None, Decorations::new());
         self.ir.global_variables[variable].init =
@@ -114,6 +117,7 @@ impl Lowerer<'_> {
                 // No module has two of these.
                 OwnResource::Turns | OwnResource::Records | OwnResource::SharedMemory => limits::DRAW_BUFFERS,
                 OwnResource::CaptureBuffer(buffer) => limits::DRAW_BUFFERS + 1 + buffer,
+                OwnResource::ReplayedRecords => limits::DRAW_BUFFERS + 1 + limits::CAPTURE_BUFFERS,
             };
         self.resources.own.push((resource, binding));
         descriptor_at(binding)

@@ -11,7 +11,8 @@ pub(super) fn to_spirv(clipper: &Clipper, device: &Device) -> Result<Vec<u32>, T
     let state = GlState { depth_zero_to_one: true, ..GlState::default() };
     let options = TranslateOptions::default().device(device.clone()).gl_state(state);
     let lowered = lower::lower(&linked, &linked.stages[0], Target::Vulkan, &options)?;
-    device.check_for_vulkan(&linked.stages[0], &lowered.words, lowered.facts.added_locations)?;
+    device.check_vulkan_features(Stage::Geometry, &lowered.words)?;
+    device.check_vulkan_locations(&linked.stages[0], &lowered.words, lowered.facts.added_locations)?;
     Ok(lowered.words)
 }
 

@@ -81,11 +81,7 @@ fn stage_of_pass<'a>(
     program: &'a Linked,
     options: &TranslateOptions,
 ) -> Result<Option<&'a LinkedStage>, TranslateError> {
-    let stage = match options.gl_state.emulation.early_storage.pass {
-        Some(Pass::Vertex) => Stage::Vertex,
-        Some(Pass::Geometry) => Stage::Geometry,
-        None => return Ok(None),
-    };
+    let Some(stage) = options.gl_state.emulation.early_storage.pass.map(Pass::stage) else { return Ok(None) };
     let linked = program.stage(stage).filter(|_| program.reflection.stages.contains(Stage::Vertex));
     linked.map(Some).ok_or_else(|| TranslateError::Unsupported { stage, reason: "it has no such pass".to_owned() })
 }
@@ -103,7 +99,7 @@ fn lower_all(
 }
 
 fn moved_stores(program: &Linked, options: &TranslateOptions) -> Option<MovedStores> {
-    options.gl_state.emulation.early_storage.moves_stores.then(|| lower::moved_stores(program)).flatten()
+    options.gl_state.emulation.early_storage.moves_stores.then(|| program.moved_stores()).flatten()
 }
 
 /// A pass has no varyings, and lays out its records by the program as it was linked.
@@ -116,8 +112,12 @@ pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<S
     let (moved_stores, packed) = (moved_stores(program, options), packed(program, Target::Vulkan, options));
     let program = packed.as_ref().unwrap_or(program);
     let stages = lower_all(program, Target::Vulkan, options)?;
-    for (linked, (_, lowered)) in program.stages.iter().zip(&stages) {
-        options.device.check_for_vulkan(linked, &lowered.words, lowered.facts.added_locations)?;
+    let linked_stages = stage_of_pass(program, options)?.map_or(&program.stages[..], std::slice::from_ref);
+    for (linked, (stage, lowered)) in linked_stages.iter().zip(&stages) {
+        options.device.check_vulkan_features(linked.module.stage, &lowered.words)?;
+        if *stage != Stage::Compute {
+            options.device.check_vulkan_locations(linked, &lowered.words, lowered.facts.added_locations)?;
+        }
     }
     let clipper = stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref());
     let clipper = clipper.map(|clipper| clipper::to_spirv(clipper, &options.device)).transpose()?;
@@ -185,6 +185,7 @@ impl LoweredForEssl<'_> {
         let largest = stages.iter().map(|written| written.size).fold(InlinedSize::default(), InlinedSize::max);
         Facts {
             has_flat_varyings,
+            needs_fine_derivatives: self.stages.iter().any(|(_, lowered)| lowered.facts.needs_fine_derivatives),
             moved_stores: self.moved_stores,
             nesting: largest.nesting,
             operations: largest.operations,

@@ -33,7 +33,7 @@ pub(super) fn for_vulkan(
     }
 
     let has_loose_block = program.0.iter().any(|code| code.lowered.facts.has_loose_block);
-    let loose_bytes = if has_loose_block { OwnLayout::new(reflection, &options.gl_state).bytes } else { 0 };
+    let loose_bytes = if has_loose_block { OwnLayout::new(linked, &options.gl_state).bytes } else { 0 };
     let push_constants = program.promote(reflection, loose_bytes, options)?;
 
     // Last, since the variant is a copy of the finished stage.
@@ -135,13 +135,15 @@ impl Program {
         uniforms
     }
 
-    /// No two stages share one.
     fn own_descriptors(&self) -> Vec<OwnDescriptor> {
-        let mut descriptors = Vec::new();
+        let mut descriptors: Vec<OwnDescriptor> = Vec::new();
         for code in &self.0 {
-            let stages = Stages::of(&[code.stage]);
-            let describe = |&(resource, binding): &_| OwnDescriptor { resource, binding, stages };
-            descriptors.extend(code.lowered.own_resources.iter().map(describe));
+            for &(resource, binding) in &code.lowered.own_resources {
+                match descriptors.iter_mut().find(|known| known.resource == resource) {
+                    Some(known) => known.stages.insert(code.stage),
+                    None => descriptors.push(OwnDescriptor { resource, binding, stages: Stages::of(&[code.stage]) }),
+                }
+            }
         }
         descriptors
     }

@@ -59,6 +59,8 @@ pub enum Source {
     CaptureBuffer(u32),
     /// The buffer that holds shared variables.
     SharedMemory,
+    /// The records of a draw that [replays](crate::emulation::MovedStores::replays).
+    ReplayedRecords,
 }
 
 const STORAGE: [vk::DescriptorType; 3] =
@@ -124,6 +126,7 @@ pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
             }
             OwnResource::Turns | OwnResource::Records => (vk::DescriptorType::STORAGE_BUFFER, Source::EmulationBlock),
             OwnResource::SharedMemory => (vk::DescriptorType::STORAGE_BUFFER, Source::SharedMemory),
+            OwnResource::ReplayedRecords => (vk::DescriptorType::STORAGE_BUFFER, Source::ReplayedRecords),
             OwnResource::CaptureBuffer(buffer) => (vk::DescriptorType::STORAGE_BUFFER, Source::CaptureBuffer(buffer)),
         };
         add(Descriptor { binding: own.binding, element: 0 }, ty, own.stages, source);

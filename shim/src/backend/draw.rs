@@ -123,8 +123,8 @@ pub struct Bindings {
     pub images: Vec<Option<BoundImage>>,
     /// As the reflection lists them.
     pub uniform_buffers: Vec<Option<BufferSlice>>,
-    /// The [`bound_storage_blocks`](super::bound_storage_blocks), then the block that emulation may add, and then the
-    /// images that are storage buffers.
+    /// The [`bound_storage_blocks`](super::bound_storage_blocks), then the block that emulation may add, then the
+    /// images that are storage buffers, and last the records that a draw replays, unless it samples them.
     pub storage_buffers: Vec<Option<BufferSlice>>,
     /// By binding point.
     pub counter_buffers: Vec<Option<BufferSlice>>,

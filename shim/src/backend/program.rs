@@ -46,6 +46,7 @@ pub struct ProgramInfo {
     /// The draw buffers whose copies it blends with.
     pub destinations: Vec<u32>,
     pub has_flat_varyings: bool,
+    pub needs_fine_derivatives: bool,
     pub shortfall: Option<Shortfall>,
     /// What a work group takes of the buffer for shared variables; 0 if it has none.
     pub shared_slice_bytes: u32,
@@ -61,6 +62,8 @@ pub enum SampledStorage {
     Block(usize),
     /// By its index among the [`texture_slots`].
     Image(usize),
+    /// The records that a draw replays, which are always folded.
+    Records,
 }
 
 /// A uniform that translation has added.

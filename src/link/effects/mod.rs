@@ -1,14 +1,16 @@
 //! The stores and atomics of the stages before the rasterizer, for a device that allows none there.
 //!
-//! Such a stage runs twice: whole as a compute shader, and then in the draw without the statements that store. So
-//! nothing that is drawn may depend on a value which only the first run has.
+//! Such a stage runs twice: whole as a compute shader, and then in the draw without the statements that store. If what it
+//! draws depends on a value which only the first run has, the draw replays the outputs of that run.
 
 mod footprints;
+pub(crate) mod records;
 mod slice;
 
 use rustc_hash::FxHashSet;
 
 use self::footprints::Survey;
+use self::records::Records;
 use super::Linked;
 use crate::Stage;
 use crate::arena::Id;
@@ -39,9 +41,18 @@ pub(crate) struct StageEffects {
     pub dependent: Option<Dependent>,
 }
 
-/// By stage, up to the fragment stage.
+impl StageEffects {
+    pub fn needs_pass(&self) -> bool {
+        self.first_store.is_some() || self.dependent.is_some()
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Effects([StageEffects; Stage::Fragment as usize]);
+pub(crate) struct Effects {
+    /// Up to the fragment stage.
+    stages: [StageEffects; Stage::Fragment as usize],
+    pub records: Records,
+}
 
 impl Effects {
     pub(super) fn of(program: &Linked) -> Self {
@@ -57,16 +68,29 @@ impl Effects {
         let surveyed: Vec<_> = with_storage.map(|stage| (stage, survey.stage(stage))).collect();
         let mut effects = Self::default();
         for (stage, footprints) in surveyed {
-            effects.0[stage.module.stage as usize] = slice::of(stage, &footprints, &survey.overtaken);
+            effects.stages[stage.module.stage as usize] = slice::of(stage, &footprints, &survey.overtaken);
         }
+        effects.records = Records::of(program, &effects);
         effects
     }
 
     pub fn in_stage(&self, stage: Stage) -> Option<&StageEffects> {
-        self.0.get(stage as usize)
+        self.stages.get(stage as usize)
     }
 
-    pub fn stores(&self, stage: Stage) -> bool {
-        self.in_stage(stage).is_some_and(|own| own.first_store.is_some())
+    /// Whether the stage, if the program has it, runs as a compute shader: for its own sake, or to feed a later one.
+    pub fn has_pass(&self, stage: Stage) -> bool {
+        self.stages.iter().skip(stage as usize).any(StageEffects::needs_pass)
+    }
+
+    /// Whether the draw takes the stage's outputs from its pass. Such a draw has no attributes, so that holds for the
+    /// vertex stage if it does for any. And the tessellator must get the very levels that the evaluation pass had.
+    pub fn is_replayed(&self, stage: Stage) -> bool {
+        let is_dependent = |stage| self.in_stage(stage).is_some_and(|own| own.dependent.is_some());
+        match stage {
+            Stage::Vertex => Stage::ALL.iter().copied().any(is_dependent),
+            Stage::TessControl => is_dependent(stage) || is_dependent(Stage::TessEvaluation),
+            _ => is_dependent(stage),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use naga::Statement;
 use spirv::Op;
 
+use crate::device::Spender;
 use crate::emulation::{Number, TexelFormat};
 use crate::glsl::builtins::AtomicOperation;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
@@ -78,7 +79,7 @@ impl Lowerer<'_> {
         let mut words = [0u32; 4].map(Formula::from);
         for (number, loaded) in (0..format.bytes().div_ceil(WORD_BYTES)).zip(&mut words) {
             let whole = if self.samples_storage() {
-                self.fetch_word(lookup.resource.global, lookup.slot, word + number).into()
+                self.fetch_word(Spender::Variable(lookup.resource.global), lookup.slot, word + number).into()
             } else {
                 let pointer = self.word_in(lookup.texture.variable, word + number);
                 self.loaded(pointer, word_type(format)).to(ScalarKind::Uint)

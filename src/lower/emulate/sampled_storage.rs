@@ -3,7 +3,7 @@
 use spirv::{Capability, Dim, ImageOperands, Op, StorageClass};
 
 use crate::arena::Id;
-use crate::device::Limit;
+use crate::device::{Limit, Spender};
 use crate::glsl::builtins::BuiltinFunction;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::tree::Global;
@@ -24,6 +24,8 @@ use crate::reflect::{Dimension, ScalarKind, TextureShape};
 
 const WORD_BYTES: u32 = 4;
 const CUBE_FACES: i32 = 6;
+/// Stands for the records that a draw replays, which are no resource of the program's.
+pub(super) const RECORDS_SLOT: u32 = u32::MAX;
 
 /// Where a place starts in a block that is a texture of words.
 #[derive(Clone, Copy)]
@@ -91,7 +93,7 @@ impl Lowerer<'_> {
 
     pub(in crate::lower) fn fetch_scalar(&mut self, at: Fetched, ty: Type) -> Value {
         let index = at.computed.map_or(at.known.into(), |computed| computed + at.known);
-        let word = self.fetch_word(at.block, at.slot, index);
+        let word = self.fetch_word(Spender::Variable(at.block), at.slot, index);
         match ty.kind().expect("a scalar is a number") {
             ScalarKind::Bool => self.term(differs(word, 0u32)).0,
             kind => self.with_bits_as(word, kind).0,
@@ -110,11 +112,13 @@ impl Lowerer<'_> {
     }
 
     fn is_folded_block(&self, slot: u32) -> bool {
-        !self.target.features.buffer_textures || self.state.emulation.early_storage.folded_blocks.contains(&slot)
+        slot == RECORDS_SLOT
+            || !self.target.features.buffer_textures
+            || self.state.emulation.early_storage.folded_blocks.contains(&slot)
     }
 
     /// The sampler of a storage block, or of a buffer image that would be one.
-    pub(in crate::lower) fn words_sampler(&mut self, id: Id<Global>, slot: u32) -> Texture {
+    pub(in crate::lower) fn words_sampler(&mut self, spender: Spender, slot: u32) -> Texture {
         if let Some(&known) = self.resources.textures.get(&(slot, Access::Read)) {
             return known;
         }
@@ -123,19 +127,22 @@ impl Lowerer<'_> {
             self.patch.require(Capability::SampledBuffer);
         }
         let image = ImageType { dim, shadow: false, arrayed: false, multisampled: false, format: None };
-        self.storage_sampler(id, slot, image, ScalarKind::Uint)
+        self.storage_sampler(spender, slot, image, ScalarKind::Uint)
     }
 
     pub(in crate::lower) fn storage_sampler(
         &mut self,
-        id: Id<Global>,
+        spender: Spender,
         slot: u32,
         image: ImageType,
         held_kind: ScalarKind,
     ) -> Texture {
         let (placeholder, placeholder_index) = self.image_type(held_kind, image);
-        self.spend(Limit::Samplers, 1, id);
-        let name = format!("{}Storage{slot}", names::PREFIX);
+        self.spending.add(Limit::Samplers, 1, spender);
+        let name = match slot {
+            RECORDS_SLOT => format!("{}Records", names::PREFIX),
+            _ => format!("{}Storage{slot}", names::PREFIX),
+        };
         let texture = Texture {
             variable: self.add_global(placeholder, StorageClass::UniformConstant, Some(name), Decorations::new()),
             placeholder,
@@ -150,9 +157,9 @@ impl Lowerer<'_> {
         texture
     }
 
-    pub(in crate::lower) fn fetch_word(&mut self, id: Id<Global>, slot: u32, index: Formula) -> Term {
+    pub(in crate::lower) fn fetch_word(&mut self, spender: Spender, slot: u32, index: Formula) -> Term {
         const TEXEL: Type = Type::Vector(ScalarKind::Uint, 4);
-        let (texture, mut coordinate) = (self.words_sampler(id, slot), self.term(index.to(ScalarKind::Int)));
+        let (texture, mut coordinate) = (self.words_sampler(spender, slot), self.term(index.to(ScalarKind::Int)));
         let mut stub = Stub::new(Op::ImageFetch).taking(FirstOperand::Image(texture.placeholder_index));
         let mut level = None;
         if self.is_folded_block(slot) {

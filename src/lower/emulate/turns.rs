@@ -38,7 +38,7 @@ fn vertices_of(primitive: Primitive) -> u32 {
 }
 
 impl Lowerer<'_> {
-    fn system_integer(&mut self, builtin: BuiltIn) -> Term {
+    pub(super) fn system_integer(&mut self, builtin: BuiltIn) -> Term {
         Term(self.load_system(builtin, Type::INT), Type::INT)
     }
 

@@ -22,6 +22,8 @@ pub(in crate::lower) enum Words {
     Own,
     /// The inputs of a stage that runs as a compute shader. It takes the place of the block for turns.
     Records,
+    /// On Vulkan, the same records as a stage of the draw reads them.
+    Replayed,
     /// In ESSL, its binding point is `number` after that of the block for turns.
     BufferImage { slot: u32, number: u32 },
     /// On Vulkan, the buffer of transform feedback with this number.
@@ -35,6 +37,7 @@ impl Lowerer<'_> {
         match purpose {
             Words::Own if has_sets => ("Turns".to_owned(), self.own_binding(OwnResource::Turns)),
             Words::Records if has_sets => ("Records".to_owned(), self.own_binding(OwnResource::Records)),
+            Words::Replayed => ("Records".to_owned(), self.own_binding(OwnResource::ReplayedRecords)),
             Words::Own | Words::Records => ("Words0".to_owned(), binding_point(0)),
             Words::BufferImage { slot, .. } if has_sets => (format!("Image{slot}"), descriptor_at(slot)),
             Words::BufferImage { number, .. } => (format!("Words{number}"), binding_point(number)),

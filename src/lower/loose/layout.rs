@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use crate::GlState;
 use crate::emulation::{OwnUniform, Smoothing};
 use crate::glsl::types::Type;
+use crate::link::Linked;
 use crate::reflect::{Reflection, ScalarKind};
+use crate::{GlState, Stage};
 
 /// The same in every stage of a variant.
 #[derive(Default)]
@@ -45,10 +46,11 @@ fn fixed_ranges(reflection: &Reflection, state: &GlState) -> Vec<Range<u32>> {
 }
 
 /// The other uniforms that this state may read.
-fn movable_uniforms(reflection: &Reflection, state: &GlState) -> Vec<OwnUniform> {
+fn movable_uniforms(program: &Linked, state: &GlState) -> Vec<OwnUniform> {
     use OwnUniform::*;
-    let (emulation, mut uniforms) = (&state.emulation, Vec::new());
-    if emulation.offsets_draw_id && reflection.uses.draw_parameters {
+    let (reflection, emulation, mut uniforms) = (&program.reflection, &state.emulation, Vec::new());
+    let replays = emulation.early_storage.moves_stores && program.effects().is_replayed(Stage::Vertex);
+    if emulation.offsets_draw_id && reflection.uses.draw_parameters || replays {
         uniforms.push(DrawId);
     }
     if emulation.smoothing == Some(Smoothing::Lines) || emulation.widens_lines {
@@ -70,10 +72,11 @@ fn movable_uniforms(reflection: &Reflection, state: &GlState) -> Vec<OwnUniform>
 }
 
 impl OwnLayout {
-    pub fn new(reflection: &Reflection, state: &GlState) -> Self {
+    pub fn new(program: &Linked, state: &GlState) -> Self {
+        let reflection = &program.reflection;
         let layout = reflection.loose_block_layout();
         let (mut taken, mut placed) = (fixed_ranges(reflection, state), Vec::new());
-        for uniform in movable_uniforms(reflection, state) {
+        for uniform in movable_uniforms(program, state) {
             // A scalar and a whole vector are each aligned to their size.
             let size = 4 * u32::from(type_of(uniform).rows());
             let (mut offset, mut position) = (layout.application_end.next_multiple_of(16), 0);

@@ -93,7 +93,8 @@ impl<'a> Lowerer<'a> {
             && (self.stage.variables[id].slot.is_some()
                 || matches!(global.builtin, Some(BuiltinVariable::System(_)))
                 || self.stage.packed_outputs.globals.contains(&id)
-                || is_clipped)
+                || is_clipped
+                || self.is_pass())
     }
 
     /// Declares every output before any code, since a `return` must publish those that only later code writes.

@@ -26,6 +26,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn word_in_quad_lane(&mut self, word: Term, lane: Term) -> Term {
+        self.facts.needs_fine_derivatives = !self.target.features.derivative_control;
         let own = self.term(join([word & 0xFFFFu32, word >> 16u32]).to(Float));
         let (beside, above) = (self.neighbour(own, Axis::X), self.neighbour(own, Axis::Y));
         let opposite = self.neighbour(beside, Axis::Y);

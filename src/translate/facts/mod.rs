@@ -10,6 +10,9 @@ pub struct Facts {
     /// or is made flat by [`GlState::flat_color`](crate::GlState::flat_color). System values do not count, nor do the
     /// varyings that emulation adds, which are the same at every vertex of a primitive.
     pub has_flat_varyings: bool,
+    /// Whether quad operations read their neighbours by `dFdx` and `dFdy`. A driver whose derivatives are coarse would give
+    /// wrong values, and ESSL cannot ask for fine ones.
+    pub needs_fine_derivatives: bool,
     /// The passes that do the stores which [`EarlyStorage`](crate::emulation::EarlyStorage) has left out.
     pub moved_stores: Option<crate::emulation::MovedStores>,
     /// How deep branches and loops can nest once calls are inlined, in the deepest stage. Each arm of an `else if`

@@ -40,6 +40,15 @@ fn subgroup_operations_give_the_right_values() {
     }
 }
 
+/// Mesa's softpipe gives a whole quad one derivative.
+#[test]
+fn quad_operations_are_refused_where_derivatives_are_coarse() {
+    let case = in_checkout("tests/libgl/cases/subgroups/quads-of-fragments.shader_test");
+    let softpipe = [("GLSLATE_BACKEND", "gles"), ("GALLIUM_DRIVER", "softpipe"), ("GLSLATE_GL_VERSION", "4.6")];
+    let said = failure(&case, Host::Whole, &softpipe).unwrap_or_default();
+    assert!(said.contains("quad operations need fine derivatives"), "{said}");
+}
+
 #[test]
 fn valid_shaders_give_the_right_values() {
     all_pass("tests/libgl/cases", Host::Whole);

@@ -178,7 +178,7 @@ fn a_mali_repeats_an_instanced_attribute() {
 }
 
 #[test]
-fn a_link_fails_if_what_is_drawn_depends_on_the_stores() {
+fn a_link_fails_if_a_geometry_shader_after_the_tessellator_draws_what_depends_on_its_stores() {
     with_context(MALI, || {
         let data = "buffer Data { uint count; float other; }; layout(r32f) uniform image2D map;";
         let helpers = "float load() { return imageLoad(map, ivec2(0)).x; } void take(out uint old) { old = count++; }";
@@ -193,16 +193,20 @@ fn a_link_fails_if_what_is_drawn_depends_on_the_stores() {
             ("gl_Position = vec4(other); uint old; take(old); if (old > 3u) return; count = old;", true),
         ];
         for (body, links) in bodies {
-            let log = refusal(link(&[(gl::VERTEX_SHADER, &format!("{data} {helpers} void main() {{ {body} }}"))]));
+            let source = format!("{data} {helpers} void main() {{ {body} }}");
+            assert_eq!(refusal(link(&[(gl::VERTEX_SHADER, &source)])), None, "{body}");
+            let geometry = format!("layout(lines) in; layout(points, max_vertices = 1) out; {source}");
+            let log = refusal(link(&[
+                (gl::VERTEX_SHADER, "void main() {}"),
+                (gl::TESS_EVALUATION_SHADER, "layout(isolines) in; void main() {}"),
+                (gl::GEOMETRY_SHADER, &geometry),
+            ]));
             assert_eq!(
-                log.as_ref().map(|log| log.contains("`gl_Position` depends on")),
+                log.as_ref().map(|log| log.contains("of line 2, and `gl_Position` cannot depend on")),
                 (!links).then_some(true),
                 "{body}: {log:?}"
             );
         }
-        let evaluation = format!("{data} layout(isolines) in; void main() {{ count = 1u; }}");
-        let log = refusal(link(&[(gl::VERTEX_SHADER, "void main() {}"), (gl::TESS_EVALUATION_SHADER, &evaluation)]));
-        assert!(log.unwrap_or_default().contains("only the stores of a vertex shader, or of a geometry shader"));
     });
 }
 
@@ -213,11 +217,6 @@ fn a_link_names_the_limit_that_it_passes() {
         assert_eq!(refusal(link(&[(gl::VERTEX_SHADER, reading)])), None);
         let images = "layout(r32f) uniform image2D maps[22]; uniform int i; void main() { imageStore(maps[i], ivec2(0), vec4(1)); }";
         let refused = [
-            (
-                gl::VERTEX_SHADER,
-                "buffer Data { vec4 data; }; void main() { gl_Position = data++; }",
-                "to `Data` of line 2, and `gl_Position` depends on an atomic function, or on a value that is read and then",
-            ),
             (
                 gl::COMPUTE_SHADER,
                 "layout(local_size_x = 1) in; shared vec4 all[4097]; void main() { all[gl_WorkGroupID.x]++; }",

@@ -11,8 +11,8 @@ use crate::programs::Program;
 use crate::scenario::{Readings, Scenario};
 use crate::textures::{Shape, Texture};
 
-const SIDE: i32 = 4;
-const FRAGMENT: &str = "out vec4 colour; void main() { colour = vec4(1); }";
+pub const SIDE: i32 = 4;
+pub const FRAGMENT: &str = "out vec4 colour; void main() { colour = vec4(1); }";
 
 pub fn scenarios() -> Vec<Scenario> {
     let mut all = scenarios![
@@ -26,11 +26,13 @@ pub fn scenarios() -> Vec<Scenario> {
         both_stages_store,
     ];
     all.push(Scenario::new("quads_from_client_memory", quads_from_client_memory).in_compatibility_profile());
+    all.extend(crate::replays::scenarios());
+    all.extend(crate::tessellation_stores::scenarios());
     all
 }
 
 /// A shader that has `results`.
-fn storing(source: &str) -> String {
+pub fn storing(source: &str) -> String {
     format!(
         "#version 430
         #extension GL_ARB_shader_draw_parameters : enable
@@ -44,7 +46,7 @@ fn with_geometry(vertex: &str, geometry: &str) -> Program {
 }
 
 /// What `work` leaves in so many `results`, which start as zeros.
-fn stored(count: usize, work: impl FnOnce()) -> Vec<Texel> {
+pub fn stored(count: usize, work: impl FnOnce()) -> Vec<Texel> {
     let mut results = vec![[0f32; 4]; count];
     call!(glBindBufferBase(gl::SHADER_STORAGE_BUFFER, 0, buffer(gl::SHADER_STORAGE_BUFFER, &results)));
     work();
@@ -53,7 +55,7 @@ fn stored(count: usize, work: impl FnOnce()) -> Vec<Texel> {
     Vec::from_iter(results.into_iter().map(|result| result.map(f64::from)))
 }
 
-fn float_array(location: u32, components: i32, values: &[f32]) {
+pub fn float_array(location: u32, components: i32, values: &[f32]) {
     buffer(gl::ARRAY_BUFFER, values);
     call!(glVertexAttribPointer(location, components, gl::FLOAT, 0u8, 0, NULL));
     call!(glEnableVertexAttribArray(location));

@@ -43,7 +43,9 @@ mod matrix;
 mod multisampling;
 mod queries;
 mod rasterising;
+mod replays;
 mod sampling;
+mod tessellation_stores;
 mod wrapping;
 
 use runner::Topic;

@@ -129,16 +129,30 @@ const EARLY_STORAGE: [(Stage, [GLenum; 2]); 4] = [
     (Stage::Geometry, [gl::MAX_GEOMETRY_SHADER_STORAGE_BLOCKS, gl::MAX_GEOMETRY_IMAGE_UNIFORMS]),
 ];
 
+/// The same stages' limits on counter buffers and on counters.
+const EARLY_COUNTERS: [[GLenum; 2]; 4] = [
+    [gl::MAX_VERTEX_ATOMIC_COUNTER_BUFFERS, gl::MAX_VERTEX_ATOMIC_COUNTERS],
+    [gl::MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS, gl::MAX_TESS_CONTROL_ATOMIC_COUNTERS],
+    [gl::MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS, gl::MAX_TESS_EVALUATION_ATOMIC_COUNTERS],
+    [gl::MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS, gl::MAX_GEOMETRY_ATOMIC_COUNTERS],
+];
+const COMPUTE_COUNTERS: [GLenum; 2] = [gl::MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS, gl::MAX_COMPUTE_ATOMIC_COUNTERS];
+
 /// Of each kind. Each takes one of the stage's samplers, of which ES promises 16.
 pub const SAMPLED_STORAGE: usize = 8;
 
-/// Gives the stages that lack storage, and reports for them what samplers can stand for.
+/// Gives the stages that lack storage, and reports for them what samplers can stand for. Their counters are a
+/// compute shader's, since only that uses them.
 pub fn add_early_storage(device: &Device, reported: &mut Reported) -> Vec<Stage> {
     let mut lacking = Vec::new();
-    for (stage, limits) in EARLY_STORAGE.into_iter().filter(|_| has(Features::ES_3_1)) {
+    for ((stage, limits), counters) in EARLY_STORAGE.into_iter().zip(EARLY_COUNTERS).filter(|_| has(Features::ES_3_1)) {
         if limits.iter().any(|pname| reported.contains_key(pname) && device.gl_limit(*pname) == Some(0)) {
             lacking.push(stage);
             reported.extend(limits.map(|pname| (pname, smallvec![SAMPLED_STORAGE as f64])));
+            for (pname, of_compute) in counters.into_iter().zip(COMPUTE_COUNTERS) {
+                let value = reported.get(&of_compute).cloned();
+                reported.extend(value.map(|value| (pname, value)));
+            }
         }
     }
     lacking

@@ -209,8 +209,10 @@ impl Programs for Gles {
         let mut units = samplers.clone();
         units.extend((slots.len()..).zip(copies.iter().map(|&(_, location)| location)));
         let kept = |(storage, slot)| Some(((storage, slot), location(id, &format!("glslate_Storage{slot}"))?));
+        let records = essl.facts.moved_stores.and_then(|_| location(id, "glslate_Records"));
+        let records = records.map(|at| ((SampledStorage::Records, 0), at));
         let (sampled_storage, of_storage): (Vec<_>, Vec<_>) =
-            early_storage(reflection).into_iter().filter_map(kept).unzip();
+            early_storage(reflection).into_iter().filter_map(kept).chain(records).unzip();
         let needed = units.len() + of_storage.len();
         if needed > caps().limits.texture_units as usize {
             return Err(format!("error: the program needs {needed} texture units, more than the device has\n"));
@@ -238,6 +240,7 @@ impl Programs for Gles {
             live_samplers: samplers.into_iter().map(|(index, _)| index).collect(),
             destinations: copies.into_iter().map(|(index, _)| index).collect(),
             has_flat_varyings: essl.facts.has_flat_varyings,
+            needs_fine_derivatives: essl.facts.needs_fine_derivatives,
             shortfall: essl.shortfall,
             moved_stores: essl.facts.moved_stores,
             sampled_storage,

@@ -29,36 +29,36 @@ const STAGES: u32 = 6;
 /// For each stage: its limits on uniform components, with those in blocks, uniform blocks and samplers; and then on
 /// storage blocks, images, counter buffers and counters.
 #[rustfmt::skip]
-const BY_STAGE: [(Features, Features, [GLenum; 4], [GLenum; 4]); STAGES as usize] = {
+const BY_STAGE: [(Features, [GLenum; 4], [GLenum; 4]); STAGES as usize] = {
     use gl::*;
-    let (always, before_fragments) = (Features::empty(), Features::VERTEX_STORES);
+    let always = Features::empty();
     [
-        (always, before_fragments,
+        (always,
          [MAX_VERTEX_UNIFORM_COMPONENTS, MAX_COMBINED_VERTEX_UNIFORM_COMPONENTS, MAX_VERTEX_UNIFORM_BLOCKS,
           MAX_VERTEX_TEXTURE_IMAGE_UNITS],
          [MAX_VERTEX_SHADER_STORAGE_BLOCKS, MAX_VERTEX_IMAGE_UNIFORMS, MAX_VERTEX_ATOMIC_COUNTER_BUFFERS,
           MAX_VERTEX_ATOMIC_COUNTERS]),
-        (Features::TESSELLATION, before_fragments,
+        (Features::TESSELLATION,
          [MAX_TESS_CONTROL_UNIFORM_COMPONENTS, MAX_COMBINED_TESS_CONTROL_UNIFORM_COMPONENTS,
           MAX_TESS_CONTROL_UNIFORM_BLOCKS, MAX_TESS_CONTROL_TEXTURE_IMAGE_UNITS],
          [MAX_TESS_CONTROL_SHADER_STORAGE_BLOCKS, MAX_TESS_CONTROL_IMAGE_UNIFORMS,
           MAX_TESS_CONTROL_ATOMIC_COUNTER_BUFFERS, MAX_TESS_CONTROL_ATOMIC_COUNTERS]),
-        (Features::TESSELLATION, before_fragments,
+        (Features::TESSELLATION,
          [MAX_TESS_EVALUATION_UNIFORM_COMPONENTS, MAX_COMBINED_TESS_EVALUATION_UNIFORM_COMPONENTS,
           MAX_TESS_EVALUATION_UNIFORM_BLOCKS, MAX_TESS_EVALUATION_TEXTURE_IMAGE_UNITS],
          [MAX_TESS_EVALUATION_SHADER_STORAGE_BLOCKS, MAX_TESS_EVALUATION_IMAGE_UNIFORMS,
           MAX_TESS_EVALUATION_ATOMIC_COUNTER_BUFFERS, MAX_TESS_EVALUATION_ATOMIC_COUNTERS]),
-        (Features::GEOMETRY, before_fragments,
+        (Features::GEOMETRY,
          [MAX_GEOMETRY_UNIFORM_COMPONENTS, MAX_COMBINED_GEOMETRY_UNIFORM_COMPONENTS, MAX_GEOMETRY_UNIFORM_BLOCKS,
           MAX_GEOMETRY_TEXTURE_IMAGE_UNITS],
          [MAX_GEOMETRY_SHADER_STORAGE_BLOCKS, MAX_GEOMETRY_IMAGE_UNIFORMS, MAX_GEOMETRY_ATOMIC_COUNTER_BUFFERS,
           MAX_GEOMETRY_ATOMIC_COUNTERS]),
-        (always, always,
+        (always,
          [MAX_FRAGMENT_UNIFORM_COMPONENTS, MAX_COMBINED_FRAGMENT_UNIFORM_COMPONENTS, MAX_FRAGMENT_UNIFORM_BLOCKS,
           MAX_TEXTURE_IMAGE_UNITS],
          [MAX_FRAGMENT_SHADER_STORAGE_BLOCKS, MAX_FRAGMENT_IMAGE_UNIFORMS, MAX_FRAGMENT_ATOMIC_COUNTER_BUFFERS,
           MAX_FRAGMENT_ATOMIC_COUNTERS]),
-        (always, always,
+        (always,
          [MAX_COMPUTE_UNIFORM_COMPONENTS, MAX_COMBINED_COMPUTE_UNIFORM_COMPONENTS, MAX_COMPUTE_UNIFORM_BLOCKS,
           MAX_COMPUTE_TEXTURE_IMAGE_UNITS],
          [MAX_COMPUTE_SHADER_STORAGE_BLOCKS, MAX_COMPUTE_IMAGE_UNIFORMS, MAX_COMPUTE_ATOMIC_COUNTER_BUFFERS,
@@ -150,11 +150,9 @@ fn of_resources(checked: &Limits) -> Vec<(GLenum, u32)> {
         (gl::MAX_SHADER_STORAGE_BLOCK_SIZE, limits().max_storage_buffer_range.min(i32::MAX as u32)),
         (gl::SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT, checked.storage_alignment),
     ];
-    for (_, stores, read, written) in BY_STAGE.into_iter().filter(|row| has(row.0)) {
+    for (_, read, written) in BY_STAGE.into_iter().filter(|row| has(row.0)) {
         all.extend(read.into_iter().zip([components, with_blocks, uniform_blocks(), samplers]));
-        // Without stores, a stage can draw nothing that depends on a counter.
-        let [counter_buffers, counters] = if has(stores) { [COUNTER_BUFFERS, COUNTERS] } else { [0; 2] };
-        all.extend(written.into_iter().zip([storage_blocks(), images(), counter_buffers, counters]));
+        all.extend(written.into_iter().zip([storage_blocks(), images(), COUNTER_BUFFERS, COUNTERS]));
     }
     all
 }

@@ -175,6 +175,7 @@ fn contents(reflection: &Reflection, spirv: &Spirv, state: &GlState, slots: &[Sl
             let position = spirv.buffer_images.iter().position(|&listed| listed == slot);
             Content::StorageBuffer(position.map(|position| storage.len() + 1 + position))
         }
+        Source::ReplayedRecords => Content::StorageBuffer(Some(storage.len() + 1 + spirv.buffer_images.len())),
         Source::CaptureBuffer(index) => Content::Capture(index as usize),
         Source::Texture { uniform, element } => {
             let is_it = |slot: &TextureSlot| (slot.uniform, slot.uniform_element) == (uniform, element);
@@ -262,6 +263,7 @@ impl Program {
             live_samplers: live.map(|(index, _)| index).collect(),
             destinations: destinations(&spirv),
             has_flat_varyings: spirv.facts.has_flat_varyings,
+            needs_fine_derivatives: false,
             shortfall: spirv.shortfall,
             moved_stores: spirv.facts.moved_stores,
             sampled_storage: Vec::new(),

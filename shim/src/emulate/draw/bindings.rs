@@ -1,6 +1,6 @@
 //! Lists a program's textures, images and buffers in its own order.
 
-use crate::backend::{BufferSlice, Dirty, SampledTexture, Target, has_own_storage};
+use crate::backend::{BufferSlice, Dirty, SampledTexture, Target, caps, has_own_storage};
 use crate::emulate::Renderer;
 use crate::emulate::texture::{SamplerFacts, SamplerNeeds};
 use crate::error::Result;
@@ -79,6 +79,10 @@ impl Renderer {
                 let buffer = index.and_then(|index| self.plan.image_needs[index].storage?.buffer);
                 bindings.storage_buffers.push(buffer.map(BufferSlice::whole));
             }
+        }
+        if let Some(replayed) = self.plan.replayed.filter(|_| caps().without_storage.is_empty()) {
+            bindings.storage_buffers.resize(self.plan.own_storage + 1 + emulation.buffer_images.len(), None);
+            bindings.storage_buffers.push(Some(BufferSlice::whole(replayed.records)));
         }
     }
 }

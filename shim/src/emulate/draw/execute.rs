@@ -141,9 +141,14 @@ impl Renderer {
         draws: &[Draw],
     ) -> Result {
         // A draw that counts its samples first comes here again for each phase.
-        if let Some(moved) = self.plan.moved_stores.filter(|_| matches!(self.queries.phase, Phase::Usual)) {
+        let is_first_time = matches!(self.queries.phase, Phase::Usual) && self.plan.replayed.is_none();
+        if let Some(moved) = self.plan.moved_stores.filter(|_| is_first_time) {
             // SAFETY: the caller's promise.
-            unsafe { self.run_moved_stores(state, moved, ty, draws)? };
+            let outcome = unsafe { self.run_moved_stores(state, moved, ty, draws) };
+            state.dirty = Dirty::OWN;
+            if moved.replays || outcome.is_err() {
+                return outcome;
+            }
             self.prepare(state, Route::direct(mode))?;
         }
         // SAFETY: the caller's promise.
@@ -180,7 +185,7 @@ impl Renderer {
         let (parameters, array) = (self.plan.parameters, state.arrays.bound());
         self.set_parameter(parameters.base_vertex, &[draw.base_vertex]);
         self.set_parameter(parameters.base_instance, &[draw.base_instance.cast_signed()]);
-        self.set_parameter(parameters.draw_id, &[id]);
+        self.set_parameter(parameters.draw_id, &[if self.plan.replayed.is_some() { draw.start as i32 } else { id }]);
 
         let base_instance = if caps().has(Abilities::BASE_INSTANCE) { draw.base_instance } else { 0 };
         let on_device = Draw { base_instance, ..draw };

@@ -100,6 +100,7 @@ uvec4 fetched(uint address, uvec4 format) {
 void main() {
     uint record = gl_GlobalInvocationID.x, header = record * batch.z;
     records[header] = uvec4(0u);
+    records[header + 1u] = uvec4(0u, 0u, 0u, reading.y);
     if (record >= batch.x) return;
 
     Run run = runOf(record);
@@ -115,7 +116,7 @@ void main() {
         vertex = index + run.addedToIndex;
     }
     records[header] = uvec4(1u, vertex, instance, run.firstPrimitive + primitive);
-    records[header + 1u] = uvec4(run.baseVertex, run.baseInstance, run.drawId, 0u);
+    records[header + 1u] = uvec4(run.baseVertex, run.baseInstance, run.drawId, reading.y);
 
     for (uint number = 0u; number < batch.w; number++) {
         uvec4 place = places[number], format = formats[number];

@@ -22,6 +22,7 @@ mod sampled_storage;
 mod shaded;
 mod shared_memory;
 mod tally;
+mod tessellated;
 
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub use fetch::Streams;
 pub use indirect::Commands;
 pub use mesh::{Fields, Mesh, Stored, separate_vertices};
 pub use shared_memory::SharedMemory;
+pub use tessellated::tessellator_sources;
 
 use super::texture::{ImageNeeds, SamplerFacts, SamplerNeeds};
 use crate::backend::{ATTRIBUTES, Bindings, BufferId, CaptureId, ProgramId, RenderState, Targets, Topology, Vector};
@@ -94,6 +96,8 @@ pub struct Plan {
     assembly: Option<assembly::Assembly>,
     escort: Escort,
     moved_stores: Option<MovedStores>,
+    /// Set while the draws are those that replay.
+    replayed: Option<moved_stores::Replayed>,
     /// The draw buffers whose copies the variant blends with.
     destinations: Vec<u32>,
     /// The place among the storage buffers of the block that emulation may add.
@@ -137,6 +141,7 @@ impl Default for Plan {
             assembly: None,
             escort: Escort::Nothing,
             moved_stores: None,
+            replayed: None,
             destinations: Vec::new(),
             own_storage: 0,
             reshapes_primitives: false,

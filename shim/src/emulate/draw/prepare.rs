@@ -106,7 +106,8 @@ impl Renderer {
         check_units(pipeline, variant, &live.values)?;
         render_state::update(&mut self.plan.render, state, &key.state.emulation, dirty);
         if dirty.intersects(Dirty::VERTICES | Dirty::CONSTANTS) {
-            dirty |= self.plan_inputs(state, pipeline.inputs);
+            let inputs = if self.plan.replayed.is_some() { Default::default() } else { pipeline.inputs };
+            dirty |= self.plan_inputs(state, inputs);
         }
         if !variant.sampled_storage.is_empty() {
             let points = Points { state, pipeline, values: &live.values, storage_bindings: &live.storage_bindings };

@@ -2,19 +2,28 @@
 
 use glslate::emulation::{Pass, Record};
 
-use crate::backend::{Barriers, BufferId, Draw, Indices, Reading, Topology, Usage, Vector, VertexInput, locations};
+use crate::backend::{
+    Barriers, BufferId, Draw, IndexType, Indices, Reading, Topology, Usage, Vector, VertexInput, locations,
+};
 use crate::emulate::Renderer;
 use crate::emulate::program::Own;
-use crate::error::Result;
+use crate::error::{self, Error, Result};
 use crate::state::Owned;
 use crate::state::vertex_array::VertexArray;
 
 const SHADER: &str = include_str!("gather.comp");
-const WORD_BYTES: usize = 4;
+pub const WORD_BYTES: usize = 4;
 /// The stride of an attribute that is a constant.
 const CONSTANT: u32 = u32::MAX;
 /// About the most that one batch's records take.
-const BATCH_BYTES: u32 = 8 << 20;
+pub const BATCH_BYTES: u32 = 8 << 20;
+/// What a folded texture holds on any device that has the passes.
+pub const MOST_REPLAYED_BYTES: u32 = 32 << 20;
+
+pub fn too_much_to_replay() -> Error {
+    error::warn_once("drawing values that depend on atomics, with more than 32 MiB of them in an instance");
+    Error::OutOfMemory
+}
 
 /// Vertices in a row, with no restart among them if primitives are wanted, in each instance of a draw.
 #[derive(Clone, Copy)]
@@ -33,15 +42,18 @@ pub struct Run {
 /// Which vertices get records: those of each primitive in turn.
 #[derive(Clone, Copy)]
 pub struct Shape {
-    /// Points, if there is no geometry pass.
+    /// Points, if the vertex pass is the only one.
     pub topology: Topology,
+    pub patch_vertices: u32,
     pub record_words: u32,
+    pub replays: bool,
 }
 
 impl Shape {
     pub fn corners(self) -> u32 {
         match self.topology {
             Topology::Points => 1,
+            Topology::Patches => self.patch_vertices,
             Topology::LinesAdjacency | Topology::LineStripAdjacency => 4,
             Topology::TrianglesAdjacency | Topology::TriangleStripAdjacency => 6,
             topology if topology.makes_lines() => 2,
@@ -66,6 +78,33 @@ impl Shape {
         Pass::GROUP_SIZE * self.corners()
     }
 
+    /// How a draw that replays these records reads them, where the application's has this mode.
+    pub fn replayed_as(self, mode: Topology) -> Topology {
+        match (self.topology, self.corners()) {
+            (Topology::Points | Topology::Patches, _) => mode,
+            (_, 2) => Topology::Lines,
+            (_, 3) => Topology::Triangles,
+            (_, 4) => Topology::LinesAdjacency,
+            _ => Topology::TrianglesAdjacency,
+        }
+    }
+
+    /// How many records a batch takes of so many that are left of a run, if it has so much room.
+    fn portion(self, batch: &Batch, left: u64, each: u32, room: u32) -> Result<u32> {
+        let free = room.saturating_sub(batch.records);
+        if !self.replays {
+            return Ok(left.min(free.into()) as u32);
+        }
+        // A strip cannot be cut, and primitives are numbered through an instance.
+        if u64::from(each) * u64::from(self.record_words) * WORD_BYTES as u64 > MOST_REPLAYED_BYTES.into() {
+            return Err(too_much_to_replay());
+        }
+        // What the tessellator makes of a patch can take any room.
+        let fitting = if self.topology == Topology::Patches { 0 } else { free / each };
+        let instances = fitting.max((batch.records == 0).into());
+        Ok(left.min((instances * each).into()) as u32)
+    }
+
     /// Hands over the runs in batches of whole primitives, so that a draw of any size needs little memory.
     pub fn for_each_batch(self, runs: &[Run], mut take: impl FnMut(&Batch) -> Result) -> Result {
         let group = self.records_in_group();
@@ -75,17 +114,22 @@ impl Shape {
             let each = self.primitives(run.vertices).saturating_mul(self.corners());
             let (mut done, total) = (0, u64::from(each) * u64::from(run.draw.instances));
             while done < total {
-                let count = (total - done).min((room - batch.records).into());
+                let count = self.portion(&batch, total - done, each, room)?;
+                if count == 0 {
+                    take(&std::mem::take(&mut batch))?;
+                    continue;
+                }
                 let [instance, skipped] = [done / u64::from(each), done % u64::from(each)].map(|part| part as u32);
                 batch.runs.push([
                     [batch.records, instance, skipped, each],
                     [run.start as u32, run.vertices, run.added_to_index.cast_unsigned(), run.first_element],
                     [run.draw.base_vertex.cast_unsigned(), run.draw.base_instance, run.draw_id, run.first_primitive],
                 ]);
-                (done, batch.records) = (done + count, batch.records + count as u32);
-                if batch.records == room {
-                    take(&std::mem::take(&mut batch))?;
+                if self.replays {
+                    let starts = (batch.records..batch.records + count).step_by(each as usize);
+                    batch.replays.extend(starts.map(|start| Draw::once(start as usize, each)));
                 }
+                (done, batch.records) = (done + u64::from(count), batch.records + count);
             }
         }
         if batch.records == 0 { Ok(()) } else { take(&batch) }
@@ -97,6 +141,8 @@ pub struct Batch {
     pub records: u32,
     /// As the shader's `Run`.
     runs: Vec<[[u32; 4]; 3]>,
+    /// The draws that replay it, if any do: one for each instance of each run.
+    pub replays: Vec<Draw>,
 }
 
 /// Where a draw's vertices come from.
@@ -112,6 +158,7 @@ pub struct RecordBuffers {
     /// With its size. It only grows.
     records: Option<(Owned<BufferId>, usize)>,
     runs: Option<Owned<BufferId>>,
+    indices: Option<Owned<BufferId>>,
     /// Copies of the indices and of the vertices.
     padded: [Option<Owned<BufferId>>; 2],
 }
@@ -128,6 +175,14 @@ fn bits(constant: Vector) -> [u32; 4] {
 }
 
 impl Renderer {
+    /// Indices that outlast the draws which replay a batch.
+    pub(super) fn upload_indices(&mut self, listed: &[u32]) -> Result<Indices> {
+        let buffer = self.streams.record_buffers.indices.take().unwrap_or_else(|| self.new_buffer());
+        let buffer = self.streams.record_buffers.indices.insert(buffer).id();
+        self.reallocate(buffer, size_of_val(listed), Usage::StreamDraw, Some(bytemuck::cast_slice(listed)))?;
+        Ok(Indices { buffer, ty: IndexType::Int, restarts: false })
+    }
+
     /// Writes a batch's records, and gives their buffer.
     pub(super) fn write_records(&mut self, shape: Shape, sources: Sources, batch: &Batch) -> Result<BufferId> {
         let program = self.own_program(Own::Compute(SHADER))?;
@@ -201,7 +256,8 @@ impl Renderer {
         Ok(padded)
     }
 
-    fn room_for_vertices(&mut self, bytes: usize) -> Result<BufferId> {
+    /// The buffer of the records. It loses them if it has to grow.
+    pub(super) fn room_for_vertices(&mut self, bytes: usize) -> Result<BufferId> {
         let (buffer, size) = self.streams.record_buffers.records.take().unwrap_or_else(|| (self.new_buffer(), 0));
         if size < bytes {
             self.reallocate(buffer.id(), bytes, Usage::DynamicCopy, None)?;

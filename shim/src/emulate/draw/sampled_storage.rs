@@ -2,7 +2,7 @@
 
 use glslate::emulation::EarlyStorage;
 
-use crate::backend::SampledStorage;
+use crate::backend::{SampledStorage, SampledTexture, Target};
 use crate::emulate::Renderer;
 use crate::emulate::texture::{needs_folding, words_in};
 use crate::error::Result;
@@ -24,6 +24,7 @@ impl Renderer {
     fn words_of(&self, storage: SampledStorage, points: Points) -> Option<BufferRange> {
         let Points { state, pipeline, values, storage_bindings } = points;
         let range = match storage {
+            SampledStorage::Records => return None,
             SampledStorage::Block(index) => {
                 let point = pipeline.storage_blocks[index].map(|block| storage_bindings[block] as usize);
                 point.and_then(|point| state.buffers.storage.get(point)).cloned()
@@ -58,6 +59,10 @@ impl Renderer {
         for (place, &(storage, slot)) in read.iter().enumerate() {
             let range = self.words_of(storage, points);
             let texture = match (storage, range) {
+                (SampledStorage::Records, _) => match self.plan.replayed {
+                    Some(replayed) => self.sample_records(replayed.records, replayed.words)?,
+                    None => SampledTexture::absent(Target::D2),
+                },
                 (SampledStorage::Image(index), None) => {
                     let (image, bound) = (&points.pipeline.images[index], self.plan.bindings.images[index]);
                     let unit = points.state.textures.images.get(image.unit(points.values));

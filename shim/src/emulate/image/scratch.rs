@@ -15,6 +15,8 @@ use crate::state::framebuffer::Plane;
 pub enum Purpose {
     PassSource,
     Tally,
+    /// The target of a draw whose pixels nobody reads.
+    Unseen,
     /// Layers of a level, one above the other.
     Slices,
     /// What this draw buffer holds.

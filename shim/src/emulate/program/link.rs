@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glslate::emulation::Pass;
+use glslate::emulation::{MovedStores, Pass};
 use glslate::reflect::{Block, Dimension, Reflection, UniformStorage};
 use glslate::{LinkOptions, Program};
 use parking_lot::Mutex;
 
 use super::generated;
 use super::key::{assume_usual_textures, narrowed};
-use super::variant::{describe, passes, translate};
+use super::variant::{describe, translate};
 use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, early_storage, texture_slots};
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
@@ -231,12 +231,15 @@ impl Renderer {
         if let Some((key, program, started)) = first_variant {
             let finish = |started: Owned<ProgramId>| {
                 let info = self.backend.finish_program(started.id())?;
+                if info.needs_fine_derivatives {
+                    self.require_fine_derivatives()?;
+                }
                 Ok(describe(started, info, program.reflection(), &executable.reflection))
             };
             let variant = started.and_then(finish).inspect_err(|log| dump_log(dump.as_ref(), log))?;
             let moved_stores = variant.moved_stores;
             executable.live.lock().variants.push((key, Some(variant)));
-            for pass in moved_stores.into_iter().flat_map(passes) {
+            for pass in moved_stores.into_iter().flat_map(MovedStores::passes) {
                 self.link_pass(&executable, pass).inspect_err(|log| dump_log(dump.as_ref(), log))?;
             }
         }
@@ -248,6 +251,7 @@ impl Renderer {
         let Some(pipeline) = &executable.pipeline else { return Ok(()) };
         let (mut key, variants) = (Key::default(), &mut executable.live.lock().variants);
         assume_usual_textures(&mut key, pipeline);
+        key.patch_vertices = variants[0].0.patch_vertices;
         key.state.emulation.early_storage.pass = Some(pass);
         let variant = self.build_variant(&key, (executable, pipeline), variants.len())?;
         variants.push((key, Some(variant)));

@@ -1,5 +1,6 @@
 //! Programs: linking them, choosing and building their variants, and giving those their uniforms.
 
+mod derivatives;
 mod fixed_fragment;
 mod fixed_vertex;
 mod generated;
@@ -12,4 +13,3 @@ mod variant;
 pub use key::{add_fixed_state, rasterized, reshapes_primitives};
 pub use link::{Draft, Started, with_shading};
 pub use own::{Own, OwnPrograms};
-pub use variant::passes;

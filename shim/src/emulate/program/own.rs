@@ -2,23 +2,31 @@
 
 use std::sync::Arc;
 
+use glslate::reflect::Tessellation;
 use glslate::{CompileOptions, GlState, LinkOptions, Program, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::backend::{
-    Backend, BufferId, BufferSlice, Groups, ProgramId, SampledTexture, UniformSlot, bound_storage_blocks,
+    ATTRIBUTES, Backend, Bindings, BufferId, BufferSlice, Dirty, Draw, DrawState, Draws, Groups, ProgramId,
+    RenderState, SampledTexture, Targets, Topology, UniformSlot, Vector, VertexInput, bound_storage_blocks,
 };
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
-use crate::emulate::image::{AreaShader, PassKey};
+use crate::emulate::draw::tessellator_sources;
+use crate::emulate::image::{AreaShader, PassKey, Purpose};
 use crate::error::{Error, Logged, Result};
+use crate::gl;
 use crate::state::Owned;
+use crate::state::format::Format;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Own {
     Pass(PassKey),
     Area(AreaShader),
     Compute(&'static str),
+    /// Lists what the tessellator makes.
+    Tessellator(Tessellation),
+    Derivatives,
 }
 
 #[derive(Default)]
@@ -58,6 +66,11 @@ impl Renderer {
             ),
             Own::Area(shader) => self.build(&[(Stage::Compute, &shader.source())], GlState::default()),
             Own::Compute(source) => self.build(&[(Stage::Compute, source)], GlState::default()),
+            Own::Tessellator(layout) => {
+                let sources = tessellator_sources(layout);
+                self.build(&Vec::from_iter(sources.iter().map(|(stage, text)| (*stage, &text[..]))), GlState::default())
+            }
+            Own::Derivatives => self.build(&super::derivatives::SOURCES, GlState::default()),
         };
         let program = built.map_err(|log| {
             tracing::error!("the device cannot run a program of glslate's own: {log}");
@@ -78,6 +91,36 @@ impl Renderer {
         let storage_bindings =
             blocks.map(|index| program.reflection().storage_blocks[index].binding as usize).collect();
         Ok(OwnProgram { owned, program, uniforms, storage_bindings })
+    }
+
+    /// Draws for a fragment shader's effects alone, on a square of so many pixels. A patch has one vertex.
+    pub(in crate::emulate) fn draw_unseen(
+        &mut self,
+        program: &OwnProgram,
+        bindings: &Bindings,
+        vertices: &VertexInput,
+        (topology, draw): (Topology, Draw),
+        side: i32,
+    ) -> Result {
+        let mut render = RenderState::default();
+        render.viewport.area = [0, 0, side, side];
+        if topology == Topology::Patches {
+            render.raster.patch_vertices = 1;
+        }
+        let target = self.scratch_texture(Purpose::Unseen, Format::known(gl::RGBA8), 0, render.viewport.area)?;
+        let state = DrawState {
+            program: program.id(),
+            bindings,
+            targets: &Targets::from(target.plane().aspect()),
+            render: &render,
+            vertices,
+            constants: &[Vector::Float([0.0; 4]); ATTRIBUTES],
+            topology,
+            indices: None,
+            capture: None,
+        };
+        let dirty = self.all_dirty().difference(Dirty::CONSTANTS);
+        Ok(self.backend.draw(&state, dirty, Draws::Direct(&[draw]))?)
     }
 
     /// The buffers are by the bindings that the source gives.

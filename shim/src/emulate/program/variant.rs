@@ -1,7 +1,6 @@
 //! Builds a variant, and finds where its uniforms are.
 
 use glslate::Program;
-use glslate::emulation::{MovedStores, Pass};
 use glslate::reflect::Reflection;
 
 use super::generated::{INNER_LEVELS, OUTER_LEVELS};
@@ -62,6 +61,7 @@ pub(super) fn describe(
         live_samplers,
         destinations,
         has_flat_varyings,
+        needs_fine_derivatives: _,
         shortfall,
         moved_stores,
         sampled_storage,
@@ -116,11 +116,6 @@ pub(super) fn describe(
         }
     }
     variant
-}
-
-/// The compute shaders that do a draw's stores, in their order.
-pub fn passes(moved: MovedStores) -> impl Iterator<Item = Pass> {
-    [Pass::Vertex].into_iter().chain(moved.has_geometry_pass.then_some(Pass::Geometry))
 }
 
 impl Renderer {

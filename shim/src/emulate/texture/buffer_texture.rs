@@ -130,6 +130,17 @@ impl Renderer {
         range: &BufferRange,
         texels: u32,
     ) -> Result<TextureId> {
+        self.fold_buffer(unit, format, range.buffer.get().map(|buffer| (buffer.id(), range.offset)), texels)
+    }
+
+    /// Fills a unit's copy from a buffer, starting at an offset.
+    pub(super) fn fold_buffer(
+        &mut self,
+        unit: usize,
+        format: Format,
+        source: Option<(BufferId, usize)>,
+        texels: u32,
+    ) -> Result<TextureId> {
         let texels = texels.min(WIDTH * caps().limits.texture_size);
         let rows = texels.div_ceil(WIDTH).max(1);
         let copy = match self.buffer_copies.0.get(&unit) {
@@ -142,8 +153,8 @@ impl Renderer {
         };
         let (whole_rows, rest) = (texels / WIDTH, texels % WIDTH);
         for (row, size) in [(0, [WIDTH, whole_rows, 1]), (whole_rows, [rest, 1, 1])] {
-            let Some(buffer) = range.buffer.get().filter(|_| !size.contains(&0)) else { continue };
-            let memory = Memory::Buffer(buffer.id(), range.offset + (row * WIDTH) as usize * format.layout.bytes());
+            let Some((buffer, offset)) = source.filter(|_| !size.contains(&0)) else { continue };
+            let memory = Memory::Buffer(buffer, offset + (row * WIDTH) as usize * format.layout.bytes());
             let data = TexelData { memory, packing: Packing::tight(format.layout, size) };
             self.backend.write_texels(copy, Region { level: 0, offset: [0, row, 0], size }, data);
         }

@@ -7,7 +7,7 @@ use glslate::reflect::Dimension;
 use rustc_hash::FxHashMap;
 
 use crate::backend::{
-    Abilities, BoundImage, BufferSlice, Region, SampledTexture, SizedFormat, Target, TextureId, TextureSlot,
+    Abilities, BoundImage, BufferId, BufferSlice, Region, SampledTexture, SizedFormat, Target, TextureId, TextureSlot,
     TextureSpec, ViewSpec, caps,
 };
 use crate::emulate::Renderer;
@@ -23,6 +23,7 @@ const WORD_BYTES: usize = 4;
 const MOST_VIEWS: usize = 64;
 /// The folded copies are kept beside those of the texture units.
 const FIRST_COPY: usize = usize::MAX / 2;
+const RECORDS_COPY: usize = usize::MAX;
 
 /// What a copy of an image is made as, with its size.
 type CopySpec = (Target, SizedFormat, [u32; 3]);
@@ -57,6 +58,12 @@ pub fn needs_folding(range: &BufferRange) -> bool {
 }
 
 impl Renderer {
+    /// A folded copy of the first words of a buffer of ours.
+    pub(in crate::emulate) fn sample_records(&mut self, records: BufferId, words: u32) -> Result<SampledTexture> {
+        let copy = self.fold_buffer(RECORDS_COPY, Format::known(gl::R32UI), Some((records, 0)), words)?;
+        Ok(SampledTexture { texture: Some(copy), ..SampledTexture::absent(Target::D2) })
+    }
+
     /// `place` is its index among the draw's storage textures.
     pub(in crate::emulate) fn sample_words(
         &mut self,
