@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 
-use crate::run::{Program, TEXELS, WIDTH, texel};
+use crate::run::{Program, TEXELS, WIDTH, Work, texel};
 use crate::types::{Scalar, Type};
 
 const HEAD: &str = "#version 430
@@ -198,5 +198,5 @@ pub fn generate(seed: u64) -> Program {
     stages.extend(has_geometry.then(|| (glow::GEOMETRY_SHADER, generator.geometry())));
     let (fragment, expected) = generator.fragment(if has_geometry { "b" } else { "a" });
     stages.push((glow::FRAGMENT_SHADER, fragment));
-    Program { stages, expected }
+    Program { stages, work: Work::Triangle, expected }
 }

@@ -1,4 +1,4 @@
-//! Random programs of several stages, and random subgroup operations, through the libGL as a Mali-G52. What each must
+//! Random programs of several stages, with stores or with subgroup operations, through the libGL as a Mali-G52. What each must
 //! write is worked out on the CPU.
 
 #![cfg(target_os = "linux")]
@@ -9,6 +9,7 @@ extern crate test_support;
 
 mod graphics;
 mod run;
+mod stores;
 mod subgroups;
 #[expect(dead_code, reason = "the generator of compute shaders uses the rest")]
 #[path = "../../translator/generated/types.rs"]
@@ -65,6 +66,16 @@ fn graphics_programs_agree_on_gles() {
 #[test]
 fn graphics_programs_agree_on_vulkan() {
     all_agree(Backend::Vulkan, "graphics", 150, graphics::generate);
+}
+
+#[test]
+fn stores_agree_on_gles() {
+    all_agree(Backend::Gles, "stores", 60, stores::generate);
+}
+
+#[test]
+fn stores_agree_on_vulkan() {
+    all_agree(Backend::Vulkan, "stores", 60, stores::generate);
 }
 
 #[test]

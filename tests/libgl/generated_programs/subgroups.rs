@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-use crate::run::Program;
+use crate::run::{Program, Work};
 
 /// Each gives the `uint` that it is given.
 const IDENTITIES: [&str; 7] = [
@@ -175,5 +175,9 @@ pub fn generate(seed: u64) -> Program {
         STIR[1],
         print(&main, exit),
     );
-    Program { stages: vec![(glow::COMPUTE_SHADER, source)], expected: [&evaluator.totals[..], &states].concat() }
+    Program {
+        stages: vec![(glow::COMPUTE_SHADER, source)],
+        work: Work::Dispatch,
+        expected: [&evaluator.totals[..], &states].concat(),
+    }
 }

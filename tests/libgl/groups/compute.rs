@@ -25,24 +25,32 @@ pub struct Compute(pub Gl);
 
 impl Compute {
     pub fn open(driver: Driver) -> Self {
-        Self(Gl::new(Context::new(Screen::without_config(driver), Request::Desktop([4, 5], Profile::Core))))
+        Self(Gl::new(Context::new(Screen::without_config(driver), Request::Desktop([4, 5], Profile::Compatibility))))
     }
 
     /// Makes the program current, until the next. An error has the logs.
     pub fn link(&self, source: &str) -> Result<glow::Program, String> {
+        self.link_stages(&[(glow::COMPUTE_SHADER, source)])
+    }
+
+    pub fn link_stages(&self, stages: &[(u32, &str)]) -> Result<glow::Program, String> {
         let gl = &self.0;
         // SAFETY: the context is current.
         unsafe {
-            let (shader, program) = (gl.create_shader(glow::COMPUTE_SHADER)?, gl.create_program()?);
-            gl.shader_source(shader, source);
-            gl.compile_shader(shader);
-            gl.attach_shader(program, shader);
+            let (program, mut log) = (gl.create_program()?, String::new());
+            for &(stage, source) in stages {
+                let shader = gl.create_shader(stage)?;
+                gl.shader_source(shader, source);
+                gl.compile_shader(shader);
+                log += &gl.get_shader_info_log(shader);
+                gl.attach_shader(program, shader);
+                gl.delete_shader(shader);
+            }
             gl.link_program(program);
             if !gl.get_program_link_status(program) {
-                return Err(gl.get_shader_info_log(shader) + &gl.get_program_info_log(program));
+                return Err(log + &gl.get_program_info_log(program));
             }
             gl.use_program(Some(program));
-            gl.delete_shader(shader);
             gl.delete_program(program);
             Ok(program)
         }

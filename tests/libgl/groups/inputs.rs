@@ -1,6 +1,4 @@
-//! Makes up all that a compute program reads, from its reflection, and reads back all that it can write.
-
-use std::hash::{DefaultHasher, Hash, Hasher};
+//! Makes up all that a program reads, from its reflection, and reads back all that it can write.
 
 use fastrand::Rng;
 use glow::HasContext;
@@ -10,13 +8,12 @@ use glslate::reflect::{
 use test_support::call;
 
 use crate::compute::Compute;
+use crate::values::{SIDE, Variation};
 
-/// Of a 2D texture, and of the screen. A volume has half.
-const SIDE: i32 = 64;
 /// The elements of an array whose length its buffer decides.
 const UNSIZED_LEN: u32 = 16384;
 
-/// One buffer or image after a dispatch.
+/// One buffer or image after a dispatch or a draw.
 #[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub struct Output {
     pub name: String,
@@ -31,46 +28,17 @@ enum Writable {
 
 pub struct Inputs<'a> {
     compute: &'a Compute,
+    variation: Variation,
     writable: Vec<(String, Writable)>,
     next_unit: u32,
     next_image_unit: u32,
 }
 
-fn random_for(name: &str) -> Rng {
-    let mut hasher = DefaultHasher::new();
-    name.hash(&mut hasher);
-    Rng::with_seed(hasher.finish())
-}
-
-fn kind_of(ty: DataType) -> ScalarKind {
+pub fn kind_of(ty: DataType) -> ScalarKind {
     match ty {
         DataType::Scalar(kind) | DataType::Vector(kind, _) | DataType::Matrix { scalar: kind, .. } => kind,
         _ => ScalarKind::Uint,
     }
-}
-
-/// Small, so that it suits an index or a count, and exact in any format of floats.
-fn any_scalar(kind: ScalarKind, random: &mut Rng) -> u32 {
-    match kind {
-        ScalarKind::Float | ScalarKind::Double => (f32::from(random.u8(1..32)) / 32.0).to_bits(),
-        ScalarKind::Bool => random.u32(..2),
-        _ => random.u32(..4),
-    }
-}
-
-/// A shader that compares its place with the screen's size would otherwise return at once.
-fn any_value(name: &str, ty: DataType, random: &mut Rng) -> Vec<u32> {
-    let name = name.to_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    let scalar = |index| match kind_of(ty) {
-        ScalarKind::Float if ty.columns() > 1 && index % (ty.rows() + 1) == 0 => 1f32.to_bits(),
-        ScalarKind::Float if ty.columns() > 1 => (f32::from(random.i8(-2..=2)) / 32.0).to_bits(),
-        ScalarKind::Float if has(&["pixelsize", "texelsize"]) => (1.0 / SIDE as f32).to_bits(),
-        ScalarKind::Float if has(&["halfview"]) => (SIDE as f32 / 2.0).to_bits(),
-        ScalarKind::Float if has(&["size", "viewwidth", "viewheight", "resolution"]) => (SIDE as f32).to_bits(),
-        kind => any_scalar(kind, random),
-    };
-    (0..ty.columns() * ty.rows()).map(scalar).collect()
 }
 
 /// The words of a block, and which of them are floats.
@@ -81,11 +49,18 @@ impl BlockData {
         Self(vec![0; bytes as usize / 4], vec![false; bytes as usize / 4])
     }
 
-    fn fill(&mut self, name: &str, ty: DataType, layout: MemoryLayout, starts: impl Iterator<Item = u32>) {
-        let mut random = random_for(name);
+    fn fill(
+        &mut self,
+        variation: Variation,
+        name: &str,
+        ty: DataType,
+        layout: MemoryLayout,
+        starts: impl Iterator<Item = u32>,
+    ) {
+        let mut random = variation.random_for(name);
         let steps = if layout.row_major { [4, layout.matrix_stride] } else { [layout.matrix_stride, 4] };
         for start in starts {
-            for (word, index) in any_value(name, ty, &mut random).into_iter().zip(0..) {
+            for (word, index) in variation.value(name, ty, &mut random).into_iter().zip(0..) {
                 let at =
                     (layout.offset + start + index / ty.rows() * steps[0] + index % ty.rows() * steps[1]) as usize / 4;
                 let len = self.0.len().max((at + 1).next_multiple_of(4));
@@ -125,8 +100,13 @@ fn texel_layout(shape: TextureShape) -> [u32; 3] {
 
 impl<'a> Inputs<'a> {
     /// The program is current.
-    pub fn bind(compute: &'a Compute, program: glow::Program, reflection: &Reflection) -> Result<Self, String> {
-        let mut inputs = Self { compute, writable: Vec::new(), next_unit: 0, next_image_unit: 0 };
+    pub fn bind(
+        compute: &'a Compute,
+        program: glow::Program,
+        reflection: &Reflection,
+        variation: Variation,
+    ) -> Result<Self, String> {
+        let mut inputs = Self { compute, variation, writable: Vec::new(), next_unit: 0, next_image_unit: 0 };
         reflection.uniforms.iter().try_for_each(|uniform| inputs.set_uniform(program, uniform))?;
         inputs.bind_uniform_blocks(program, reflection);
         inputs.bind_storage_blocks(program, reflection);
@@ -146,14 +126,15 @@ impl<'a> Inputs<'a> {
         // SAFETY: the context is current.
         let location = unsafe { self.compute.0.get_uniform_location(program, &uniform.name) };
         let Some(location) = location.map(|location| location.0 as i32) else { return Ok(()) };
-        let (mut random, mut words, len) = (random_for(&uniform.name), Vec::new(), uniform.array_len.unwrap_or(1));
+        let (mut random, mut words, len) =
+            (self.variation.random_for(&uniform.name), Vec::new(), uniform.array_len.unwrap_or(1));
         for _ in 0..len {
             match (uniform.ty, &uniform.storage) {
                 (DataType::Sampler(shape), _) => words.push(self.bind_sampler(shape, &mut random)?),
                 (DataType::Image(shape), &UniformStorage::Texture { format, .. }) => {
                     words.push(self.bind_image(&uniform.name, shape, format, &mut random)?);
                 }
-                (ty, _) => words.extend(any_value(&uniform.name, ty, &mut random)),
+                (ty, _) => words.extend(self.variation.value(&uniform.name, ty, &mut random)),
             }
         }
         let (columns, rows) = (uniform.ty.columns(), uniform.ty.rows());
@@ -183,7 +164,8 @@ impl<'a> Inputs<'a> {
     /// Leaves it bound to a unit of its own.
     fn new_texture(&mut self, shape: TextureShape, internal: u32, random: &mut Rng) -> Result<glow::Texture, String> {
         let ((target, [width, height, depth]), [format, ty, _]) = (target_and_size(shape)?, texel_layout(shape));
-        let texels: Vec<u32> = (0..4 * width * height * depth).map(|_| any_scalar(shape.texel, random)).collect();
+        let texels: Vec<u32> =
+            (0..4 * width * height * depth).map(|_| self.variation.scalar(shape.texel, random)).collect();
         let (gl, texels) = (&self.compute.0, texels.as_ptr());
         // SAFETY: the context is current.
         let texture = unsafe {
@@ -233,7 +215,13 @@ impl<'a> Inputs<'a> {
             let mut data = BlockData::new(block.bytes);
             for member in block.members.iter().map(|&member| &reflection.uniforms[member as usize]) {
                 let UniformStorage::Block { layout, .. } = member.storage else { continue };
-                data.fill(&member.name, member.ty, layout, elements(member.array_len, layout.array_stride));
+                data.fill(
+                    self.variation,
+                    &member.name,
+                    member.ty,
+                    layout,
+                    elements(member.array_len, layout.array_stride),
+                );
             }
             self.compute.buffer_at(glow::UNIFORM_BUFFER, binding, &data.0);
             let gl = &self.compute.0;
@@ -255,7 +243,7 @@ impl<'a> Inputs<'a> {
                 let is_nested = member.name.matches('[').count() > usize::from(member.array_len.is_some());
                 let outer = elements(is_nested.then_some(member.top_level_len), member.top_level_stride);
                 let starts = outer.flat_map(|start| inner.clone().map(move |offset| start + offset));
-                data.fill(&member.name, member.ty, member.layout, starts);
+                data.fill(self.variation, &member.name, member.ty, member.layout, starts);
             }
             self.bind_writable(&block.name, glow::SHADER_STORAGE_BUFFER, binding, data);
             let gl = &self.compute.0;
