@@ -60,7 +60,7 @@ pub use cache::{Cache, CacheOptions};
 pub use device::{Device, Quirk, VulkanProfile};
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
 pub use gl_state::{DepthMode, GlState};
-pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions};
+pub use options::{CaptureMode, CompileOptions, Dialect, LinkOptions, name_in_pipeline};
 pub use program::Program;
 pub use shader::Shader;
 pub use stage::{Stage, Stages};

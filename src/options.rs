@@ -2,6 +2,8 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::{Stage, Stages};
+
 /// How closely a shader must keep to the specification. A valid shader means the same in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -55,6 +57,16 @@ pub struct LinkOptions {
     pub(crate) captures: Vec<String>,
     pub(crate) capture_mode: CaptureMode,
     pub(crate) separable: bool,
+    /// These two are a driver's to choose, and are not saved with a program.
+    #[borsh(skip)]
+    pub(crate) pipeline: Vec<Stages>,
+    #[borsh(skip)]
+    pub(crate) stream: Option<u32>,
+}
+
+/// What [`LinkOptions::pipeline`] calls a uniform or a block of the program with this index.
+pub fn name_in_pipeline(program: usize, name: &str) -> String {
+    format!("gl_program{program}_{name}")
 }
 
 impl LinkOptions {
@@ -84,6 +96,31 @@ impl LinkOptions {
     #[must_use]
     pub fn separable(mut self, separable: bool) -> Self {
         self.separable = separable;
+        self
+    }
+
+    /// Links the shaders of a pipeline's programs as one, given each program's stages and options.
+    ///
+    /// Their uniforms and blocks stay apart: the reflection has each under its [`name_in_pipeline`].
+    pub fn pipeline(programs: &[(Stages, &Self)]) -> Self {
+        let of = |stage| programs.iter().find(|(stages, _)| stages.contains(stage)).map(|&(_, options)| options);
+        let last = [Stage::Geometry, Stage::TessEvaluation, Stage::Vertex].into_iter().find_map(of);
+        Self {
+            input_locations: of(Stage::Vertex).map(|own| own.input_locations.clone()).unwrap_or_default(),
+            output_locations: of(Stage::Fragment).map(|own| own.output_locations.clone()).unwrap_or_default(),
+            captures: last.map(|own| own.captures.clone()).unwrap_or_default(),
+            capture_mode: last.map(|own| own.capture_mode).unwrap_or_default(),
+            pipeline: programs.iter().map(|&(stages, _)| stages).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Keeps one of the geometry shader's vertex streams, with its captures, and emits that as stream 0.
+    ///
+    /// A driver draws once for each of a program's [streams](crate::reflect::Reflection::other_streams).
+    #[must_use]
+    pub fn stream(mut self, stream: u32) -> Self {
+        self.stream = Some(stream);
         self
     }
 }

@@ -58,7 +58,7 @@ impl Registry {
             return alias;
         }
         // The registry gives no alias where the rules differ a little, as for `glBindFramebufferEXT`.
-        let stem = ["ARB", "EXT", "KHR", "OES"].iter().find_map(|suffix| name.strip_suffix(suffix));
+        let stem = ["ARB", "EXT", "KHR", "NV", "OES"].iter().find_map(|suffix| name.strip_suffix(suffix));
         stem.filter(|stem| self.commands.get(*stem).is_some_and(|core| core.types().eq(command.types())))
             .unwrap_or(name)
     }

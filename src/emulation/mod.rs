@@ -11,6 +11,7 @@ mod sampler;
 mod storage;
 mod texels;
 mod uniforms;
+mod viewports;
 
 use std::ops::Range;
 
@@ -23,6 +24,7 @@ pub use sampler::{Filter, Filters, SamplerEmulation};
 pub use storage::{EarlyStorage, MovedStores, Pass, Record, TessellationPasses};
 pub use texels::{Holder, ImageEmulation, Texels};
 pub use uniforms::{DepthClamp, LevelRange, OwnUniform};
+pub use viewports::{VIEWPORTS, Viewport, Viewports};
 
 pub use crate::reflect::texel_format::{Number, TexelFormat};
 use crate::reflect::{Reflection, Uniform, UniformStorage};
@@ -58,6 +60,10 @@ pub struct Emulation {
     pub alpha_test: Option<AlphaTest>,
     /// `GL_DEPTH_CLAMP`
     pub depth_clamp: bool,
+    /// For a program that writes `gl_ViewportIndex`.
+    pub viewports: Option<Viewports>,
+    /// `GL_FIRST_VERTEX_CONVENTION`, for the primitives that a geometry stage makes and that are not recorded.
+    pub first_vertex_convention: bool,
     /// What is drawn is antialiased.
     pub smoothing: Option<Smoothing>,
     /// What is drawn. If a fragment shader needs its early tests, an added geometry stage then clips and
@@ -147,7 +153,7 @@ impl Shortfall {
             }
             Self::CountsUntested => "counting the samples of a shader that writes to memory before the depth test",
             Self::EarlyTests => {
-                "early fragment tests with emulated clipping, depth clamping or blending, in this kind of program"
+                "early fragment tests with emulated clipping, depth clamping, viewports or blending, in this kind of program"
             }
             Self::PatchTurns => "blending a tessellated patch over itself, in this format",
             Self::ThinLines => "wide lines with a geometry shader, clip distances or transform feedback",

@@ -17,6 +17,8 @@ pub enum OwnUniform {
     AlphaReference,
     /// `vec4`: `glViewport`.
     Viewport,
+    /// `vec4[48]`: each [`Viewport::floats`](super::Viewport::floats).
+    Viewports,
     /// `vec4`: `glBlendColor`.
     BlendColor,
     /// `vec4[2]`: [`DepthClamp::floats`].

@@ -22,6 +22,7 @@ macro_rules! extensions {
 extensions! {
     ArbArraysOfArrays = "GL_ARB_arrays_of_arrays", Desktop;
     ArbCompatibility = "GL_ARB_compatibility", Desktop;
+    AmdVertexShaderViewportIndex = "GL_AMD_vertex_shader_viewport_index", Desktop;
     ArbComputeShader = "GL_ARB_compute_shader", Desktop;
     ArbConservativeDepth = "GL_ARB_conservative_depth", Desktop;
     ArbCullDistance = "GL_ARB_cull_distance", Desktop;

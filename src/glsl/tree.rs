@@ -61,6 +61,8 @@ pub(crate) struct StageLayout {
     pub output: Option<Primitive>,
     pub max_vertices: Option<u32>,
     pub invocations: Option<u32>,
+    /// A bit for each vertex stream that a call names.
+    pub streams: u8,
     pub patch_vertices: Option<u32>,
     pub spacing: Option<Spacing>,
     pub clockwise: Option<bool>,

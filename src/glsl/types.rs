@@ -139,6 +139,7 @@ pub(crate) struct Layout {
     pub align: Option<u32>,
     pub xfb_buffer: Option<u32>,
     pub xfb_offset: Option<u32>,
+    pub stream: Option<u32>,
     pub packing: Option<Packing>,
     pub row_major: Option<bool>,
     pub format: Option<ImageFormat>,
@@ -270,6 +271,10 @@ impl Types {
         let id = self.structs.push(Struct { name, members, is_block, contents, tally, depth, before, positions });
         self.struct_ids.entry(hash).or_default().push(id);
         Type::Struct(id)
+    }
+
+    pub fn rename(&mut self, id: Id<Struct>, name: Symbol) {
+        self.structs[id].name = name;
     }
 
     pub fn as_array(&self, ty: Type) -> Option<Array> {

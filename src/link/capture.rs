@@ -189,7 +189,7 @@ impl Linker<'_> {
             }
             if interleaved && (name == "gl_NextBuffer" || skipped.is_some()) {
                 let (offset, len) = (*self.stride(buffer), skipped.unwrap_or(0));
-                self.reflection.captures.push(Capture { name: name.clone(), ty: None, len, buffer, offset });
+                self.reflection.captures.push(Capture { name: name.clone(), ty: None, len, buffer, offset, stream: 0 });
                 *self.stride(buffer) += 4 * len;
                 buffer += u32::from(skipped.is_none());
                 continue;
@@ -229,7 +229,7 @@ impl Linker<'_> {
             offset,
             copy_location: None,
         });
-        self.reflection.captures.push(Capture { name, ty: Some(ty), len, buffer, offset });
+        self.reflection.captures.push(Capture { name, ty: Some(ty), len, buffer, offset, stream: 0 });
         *self.stride(buffer) += 4 * ty.words() * len;
     }
 

@@ -8,8 +8,10 @@ mod locations;
 pub(crate) mod memory;
 pub(crate) mod narrow;
 pub(crate) mod packing;
+mod pipeline;
 mod reach;
 mod stage;
+mod streams;
 mod traffic;
 mod uniform_list;
 mod uniforms;
@@ -41,6 +43,8 @@ pub(crate) struct Linked {
     /// One more than the highest Vulkan binding.
     pub binding_count: u32,
     pub is_separable: bool,
+    /// The geometry shader's vertex stream that it emits.
+    pub stream: u32,
     /// Kept to say where a variable is declared.
     shaders: Vec<Shader>,
     pub log: Log,
@@ -65,7 +69,9 @@ struct Linker<'a> {
 
 pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, LinkError> {
     let _span = tracing::debug_span!("link").entered();
-    let is_strict = shaders.iter().any(|shader| shader.unit().options.dialect == Dialect::Strict);
+    // Between the programs of a pipeline, GL leaves a mismatch undefined and raises no error.
+    let is_strict =
+        options.pipeline.is_empty() && shaders.iter().any(|shader| shader.unit().options.dialect == Dialect::Strict);
     let mut linker = Linker {
         options,
         stages: Vec::new(),
@@ -100,6 +106,7 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
         essl_captures: linker.essl_captures,
         binding_count: linker.next_binding,
         is_separable: options.separable,
+        stream: options.stream.unwrap_or(0),
         shaders: shaders.to_vec(),
         log,
         effects: OnceLock::new(),
@@ -146,10 +153,11 @@ impl Linker<'_> {
         }
         for &stage in Stage::ALL {
             let own: Vec<&Shader> = shaders.iter().filter(|shader| shader.stage() == stage).collect();
+            let program = self.options.pipeline.iter().position(|stages| stages.contains(stage));
             let module = match own[..] {
                 [] => continue,
-                [only] => Some(Arc::clone(only.module())),
-                _ => self.merge(stage, &own),
+                [only] if program.is_none() => Some(Arc::clone(only.module())),
+                _ => self.merge(stage, &own, program),
             };
             self.reflection.stages.insert(stage);
             self.stages.extend(module.and_then(|module| LinkedStage::new(module, &mut self.report)));
@@ -157,13 +165,15 @@ impl Linker<'_> {
     }
 
     /// Compiles a stage's shaders again, into one module. That is rare enough not to need a second way to merge.
-    fn merge(&mut self, stage: Stage, shaders: &[&Shader]) -> Option<Arc<Module>> {
+    fn merge(&mut self, stage: Stage, shaders: &[&Shader], in_pipeline: Option<usize>) -> Option<Arc<Module>> {
         let units: Vec<_> = shaders.iter().map(|shader| shader.unit()).collect();
         let all_strict = units.iter().all(|unit| unit.options.dialect == Dialect::Strict);
         let mut report = Report::new(if all_strict { Dialect::Strict } else { Dialect::Lenient });
         let (module, _) = glsl::compile(stage, &units, &mut report);
         self.report.adopt_errors(report, |at| Some((stage, at)));
-        module.map(Arc::new)
+        let mut module = module?;
+        in_pipeline.inspect(|&program| pipeline::set_apart(&mut module, program));
+        Some(Arc::new(module))
     }
 
     fn check_stages(&mut self) {
@@ -249,6 +259,7 @@ impl Linker<'_> {
                     Some(Varying(FixedVarying::ClipVertex)) => uses.clip_vertex |= rasterized,
                     Some(Varying(varying)) => uses.legacy_colors |= varying.is_color(),
                     Some(System(BuiltIn::ClipDistance)) => uses.clip_distance |= rasterized,
+                    Some(System(BuiltIn::ViewportIndex)) => uses.viewport_index |= rasterized,
                     Some(System(BuiltIn::PointCoord)) => uses.point_coord = true,
                     Some(System(BuiltIn::PointSize)) => uses.point_size |= rasterized,
                     Some(System(BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex)) => {

@@ -59,6 +59,7 @@ impl Linker<'_> {
             }
             if self.stages[index].feeds_rasterizer {
                 self.plan_captures(index);
+                self.settle_streams(index);
             }
             let (before, after) = self.stages.split_at_mut(index + 1);
             let mut boundary =

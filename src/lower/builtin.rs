@@ -136,6 +136,7 @@ impl Lowerer<'_> {
             F::InterpolateAtCentroid => Some(self.interpolate(GlslStd450Op::InterpolateAtCentroid, arguments)),
             F::InterpolateAtSample => Some(self.interpolate(GlslStd450Op::InterpolateAtSample, arguments)),
             F::InterpolateAtOffset => Some(self.interpolate(GlslStd450Op::InterpolateAtOffset, arguments)),
+            F::EmitVertex | F::EndPrimitive if self.names_other_stream(arguments) => None,
             F::EmitVertex if self.is_pass() => {
                 self.keep_emitted_vertex();
                 None
@@ -164,6 +165,10 @@ impl Lowerer<'_> {
                 Some(self.pure_builtin(function, result, operands))
             }
         }
+    }
+
+    fn names_other_stream(&self, arguments: &[Id<Expression>]) -> bool {
+        arguments.first().and_then(|&stream| self.module.scalar(stream)).unwrap_or(0) != self.program.stream
     }
 
     pub(super) fn pure_builtin(&mut self, function: F, result: Type, mut operands: Operands) -> Value {

@@ -19,6 +19,7 @@ pub(super) enum DriverUniform {
     Planes,
     FirstWord,
     Viewport,
+    Viewports,
     LineWidth,
     AlphaReference,
 }
@@ -39,6 +40,7 @@ impl DriverUniform {
             Self::Planes => OwnUniform::Planes,
             Self::FirstWord => OwnUniform::FirstWord(slot),
             Self::Viewport => OwnUniform::Viewport,
+            Self::Viewports => OwnUniform::Viewports,
             Self::LineWidth => OwnUniform::LineWidth,
             Self::AlphaReference => OwnUniform::AlphaReference,
             Self::BaseVertex | Self::BaseInstance | Self::LodBias => unreachable!("only ESSL needs {self:?}"),
@@ -63,6 +65,7 @@ impl DriverUniform {
             Self::Planes => "glslate_Planes",
             Self::FirstWord => "glslate_FirstWord",
             Self::Viewport => "glslate_Viewport",
+            Self::Viewports => "glslate_Viewports",
             Self::LineWidth => "glslate_LineWidth",
             Self::AlphaReference => "glslate_AlphaReference",
         }

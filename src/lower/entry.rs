@@ -72,6 +72,10 @@ impl Lowerer<'_> {
         self.dispatches.are_needed =
             stage.live_globals().any(|(_, global)| self.needs_constant_indices(global.ty, global.storage));
         self.patch.is_precise = self.module.has_precise && self.target.features.precise;
+        let captures = &self.program.reflection.captures;
+        if stage.feeds_rasterizer && captures.iter().any(|capture| capture.stream != self.program.stream) {
+            self.refuse("it records several vertex streams, so it has to be linked for one at a time");
+        }
         if stage.has_overlapping_inputs {
             self.refuse("attributes of different types share a location");
         }

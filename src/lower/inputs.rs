@@ -11,8 +11,9 @@ use super::{Lowerer, Value};
 use crate::Stage;
 use crate::arena::Id;
 use crate::device::Limit;
+use crate::emulation::Viewports;
 use crate::glsl::builtins::BuiltinVariable;
-use crate::glsl::tree::Global;
+use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::link::{EsslForm, Slot};
@@ -89,7 +90,11 @@ impl Lowerer<'_> {
         if let Some(emulated) = self.subgroup_input(builtin) {
             return Place::new(Base::Value(emulated.0), ty);
         }
-        let clamps_depth = self.plan.depth_clamp == Cut::InFragments;
+        if let Some(index) = (builtin == BuiltIn::ViewportIndex).then(|| self.emulated_viewport_index()).flatten() {
+            return Place::new(Base::Value(index.0), ty);
+        }
+        let has_own_depth =
+            self.plan.depth_clamp == Cut::InFragments || self.plan.viewports == Some(Viewports::OwnDepthRanges);
         let from_driver = |lowerer: &mut Self, uniform| {
             let pointer = lowerer.driver_uniform(uniform);
             lowerer.load_pointer(pointer)
@@ -111,6 +116,7 @@ impl Lowerer<'_> {
                 let (own, offset) = (self.load_system(builtin, ty), from_driver(self, DriverUniform::DrawID));
                 self.naga_binary(BinaryOperator::Add, own, offset)
             }
+            BuiltIn::Layer | BuiltIn::ViewportIndex if self.is_left_unwritten(builtin) => self.term(0).0,
             BuiltIn::InstanceIndex if self.target.conventions.instance_includes_base => self.instance_id(),
             BuiltIn::PointCoord
                 if self.target.conventions.point_origin_lower_left != self.state.point_origin_lower_left =>
@@ -120,12 +126,18 @@ impl Lowerer<'_> {
                     lowerer.naga_binary(BinaryOperator::Subtract, one, t)
                 })
             }
-            BuiltIn::FragCoord if layout.origin_upper_left || layout.pixel_center_integer || clamps_depth => {
+            BuiltIn::FragCoord if layout.origin_upper_left || layout.pixel_center_integer || has_own_depth => {
                 self.converted_frag_coord()
             }
             _ => return Place::new(Base::Pointer(self.system_pointer(builtin, StorageClass::Input, ty)), ty),
         };
         Place::new(Base::Value(value), ty)
+    }
+
+    /// Whether the program has a stage before the rasterizer, and that does not write this.
+    fn is_left_unwritten(&self, builtin: BuiltIn) -> bool {
+        let last = self.program.stages.iter().find(|stage| stage.feeds_rasterizer);
+        last.is_some_and(|stage| stage.builtin(BuiltinVariable::System(builtin), Storage::Out).is_none())
     }
 
     /// `gl_InstanceID`, which counts from 0.

@@ -38,8 +38,8 @@ impl<'a> Lowerer<'a> {
         if matches!(builtin, BuiltIn::ClipDistance | BuiltIn::CullDistance) && self.emulates_clip_distances() {
             return self.distance_variable(builtin, class, ty);
         }
-        if builtin == BuiltIn::ViewportIndex && !self.target.features.viewport_index {
-            self.refuse("ESSL has no `gl_ViewportIndex`");
+        if builtin == BuiltIn::ViewportIndex && (!self.target.features.viewport_index || stage == Stage::Vertex) {
+            self.refuse("`gl_ViewportIndex` needs the emulation of viewports here");
         }
         let capability = match builtin {
             BuiltIn::ClipDistance => Capability::ClipDistance,

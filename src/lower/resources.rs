@@ -7,6 +7,7 @@ use spirv::{Decoration, StorageClass};
 
 use super::builder::Leaf;
 use super::driver_uniform::DriverUniform;
+use super::emulate::viewports::VIEWPORT_VECTORS;
 use super::opaque::{Access, Texture};
 use super::patch::{ArrayPatch, Decorations, GlobalPatch};
 use super::place::{Base, Place, Resource};
@@ -171,6 +172,7 @@ impl Lowerer<'_> {
             }
             DriverUniform::LevelRange => (Type::VEC4, Some(self.program.reflection.texture_slots())),
             DriverUniform::BlendColor | DriverUniform::Viewport => (Type::VEC4, None),
+            DriverUniform::Viewports => (Type::VEC4, Some(VIEWPORT_VECTORS)),
             DriverUniform::DepthClamp => (Type::VEC4, Some(2)),
             DriverUniform::Numbering | DriverUniform::Planes => (Type::Vector(ScalarKind::Int, 4), None),
         };

@@ -48,6 +48,9 @@ pub struct Reflection {
     pub captures: Vec<Capture>,
     /// Bytes from one vertex to the next in each transform feedback buffer.
     pub capture_strides: Vec<u32>,
+    /// The vertex streams beside 0 that the geometry stage emits to, or that are recorded.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub other_streams: Vec<u32>,
     /// The tessellation control stage's `layout(vertices = N)`.
     pub patch_vertices: Option<u32>,
     /// The tessellation evaluation stage's layout.
@@ -73,6 +76,9 @@ pub struct Uses {
     pub clip_distance: bool,
     /// That stage writes `gl_PointSize`.
     pub point_size: bool,
+    /// That stage writes `gl_ViewportIndex`.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
+    pub viewport_index: bool,
     /// It passes `gl_FrontColor` or its kin between stages.
     pub legacy_colors: bool,
     /// It reads `gl_BaseVertex`, `gl_BaseInstance` or `gl_DrawID`.
@@ -328,6 +334,21 @@ pub struct Capture {
     pub buffer: u32,
     /// Bytes from the start of a vertex.
     pub offset: u32,
+    /// The vertex stream that its buffer records.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
+    pub stream: u32,
+}
+
+impl Capture {
+    /// What it takes of a vertex.
+    pub fn bytes(&self) -> u32 {
+        4 * self.len * self.ty.map_or(1, |ty| ty.words())
+    }
+}
+
+#[cfg(feature = "serde")]
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// A kind of primitive that a stage takes or makes.

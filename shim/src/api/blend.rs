@@ -8,6 +8,7 @@ use crate::api::{Context, require};
 use crate::backend::{Abilities, ColorMask, Dirty, MAX_COLORS, caps};
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
+use crate::state::viewports::viewport_index;
 
 fn check_buffer(index: GLuint) -> Result<usize> {
     ensure(index < caps().limits.draw_buffers, Error::InvalidValue).map(|()| index as usize)
@@ -67,14 +68,17 @@ impl Context {
     }
 
     pub fn glEnablei(&mut self, capability: GLenum, index: GLuint) -> Result {
-        self.set_blends(capability, index, true)
+        self.set_indexed_switch(capability, index, true)
     }
 
     pub fn glDisablei(&mut self, capability: GLenum, index: GLuint) -> Result {
-        self.set_blends(capability, index, false)
+        self.set_indexed_switch(capability, index, false)
     }
 
     pub fn glIsEnabledi(&mut self, capability: GLenum, index: GLuint) -> Result<GLboolean> {
+        if capability == gl::SCISSOR_TEST {
+            return Ok(self.state.tests_scissor(viewport_index(index)?).into());
+        }
         ensure(capability == gl::BLEND, Error::InvalidEnum)?;
         Ok(self.state.fragments.blends[check_buffer(index)?].into())
     }
@@ -112,7 +116,10 @@ impl Context {
         Ok(())
     }
 
-    fn set_blends(&mut self, capability: GLenum, index: GLuint, enabled: bool) -> Result {
+    fn set_indexed_switch(&mut self, capability: GLenum, index: GLuint, enabled: bool) -> Result {
+        if capability == gl::SCISSOR_TEST {
+            return self.set_scissor_test(index, enabled);
+        }
         ensure(capability == gl::BLEND, Error::InvalidEnum)?;
         let index = draw_buffers(Some(index))?.start;
         self.state.set(Dirty::BLENDING, |state| &mut state.fragments.blends[index], enabled);

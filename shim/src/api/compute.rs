@@ -41,8 +41,7 @@ impl Context {
     }
 
     fn compute_program(&self) -> Result<Arc<Executable>> {
-        let executable = self.state.program.executable.clone();
-        executable.filter(|own| own.reflection.stages.contains(Stage::Compute)).ok_or(Error::InvalidOperation)
+        self.state.program.at(Stage::Compute).cloned().ok_or(Error::InvalidOperation)
     }
 
     fn dispatch(&mut self, executable: &Executable, groups: Groups) -> Result {
@@ -55,6 +54,11 @@ impl Context {
 
     pub fn glMemoryBarrier(&mut self, bits: GLbitfield) -> Result {
         self.renderer.barrier(routes(bits, Barriers::all())?, false);
+        Ok(())
+    }
+
+    pub fn glTextureBarrier(&mut self) -> Result {
+        self.renderer.texture_barrier(&mut self.state);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use crate::api::Context;
 use crate::backend::{Abilities, Draw, IndexType, Topology, caps};
 use crate::client;
-use crate::emulate::Commands;
+use crate::emulate::{Commands, CountAt};
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::state::buffer::{Buffer, BufferTarget};
@@ -74,7 +74,7 @@ impl Context {
 
     /// None if conditional rendering drops the draws.
     #[inline(always)]
-    fn check_draw(&self, mode: GLenum) -> Result<Option<Topology>> {
+    pub(super) fn check_draw(&self, mode: GLenum) -> Result<Option<Topology>> {
         let (mode, state) = (self.check_mode(mode)?, &self.state);
         ensure(state.arrays.bound_name() != 0 || !state.is_core(), Error::InvalidOperation)?;
         if state.shared.mapped_buffers.load(Ordering::Relaxed) != 0 {
@@ -105,7 +105,12 @@ impl Context {
 
     /// # Safety
     /// Whatever the draws read of the application's memory is there.
-    unsafe fn draw_all(&mut self, mode: GLenum, ty: Option<IndexType>, draws: impl Iterator<Item = Draw>) -> Result {
+    pub(super) unsafe fn draw_all(
+        &mut self,
+        mode: GLenum,
+        ty: Option<IndexType>,
+        draws: impl Iterator<Item = Draw>,
+    ) -> Result {
         let Some(mode) = self.check_draw(mode)? else { return Ok(()) };
         if self.may_need_mesh() {
             let draws: Vec<_> = draws.collect();
@@ -260,12 +265,57 @@ impl Context {
         draws: usize,
         stride: usize,
     ) -> Result {
+        // SAFETY: the same contract.
+        unsafe { self.draw_commands(mode, Commands::new(at, stride, draws, indices), None) }
+    }
+
+    pub unsafe fn glMultiDrawArraysIndirectCount(
+        &mut self,
+        mode: GLenum,
+        at: *const c_void,
+        count: GLintptr,
+        most: GLsizei,
+        stride: GLsizei,
+    ) -> Result {
+        let commands = Commands::new(at as usize, client::size(stride)?, client::size(most)?, None);
+        // SAFETY: the same contract.
+        unsafe { self.draw_counted(mode, commands, client::size(count)?) }
+    }
+
+    pub unsafe fn glMultiDrawElementsIndirectCount(
+        &mut self,
+        mode: GLenum,
+        ty: GLenum,
+        at: *const c_void,
+        count: GLintptr,
+        most: GLsizei,
+        stride: GLsizei,
+    ) -> Result {
+        let indices = Some(IndexType::from_gl(ty)?);
+        let commands = Commands::new(at as usize, client::size(stride)?, client::size(most)?, indices);
+        // SAFETY: the same contract.
+        unsafe { self.draw_counted(mode, commands, client::size(count)?) }
+    }
+
+    /// # Safety
+    /// The application keeps what it draws from.
+    unsafe fn draw_counted(&mut self, mode: GLenum, commands: Commands, offset: usize) -> Result {
+        ensure(offset.is_multiple_of(4), Error::InvalidValue)?;
+        let buffer = self.state.buffer_at(BufferTarget::Parameter).get().cloned().ok_or(Error::InvalidOperation)?;
+        buffer.check_usable(offset, size_of::<GLsizei>())?;
+        // SAFETY: the caller's promise, and with a count the commands are in a buffer.
+        unsafe { self.draw_commands(mode, commands, Some(CountAt { buffer: &buffer, offset })) }
+    }
+
+    /// # Safety
+    /// As for [`Self::draw_indirect`].
+    unsafe fn draw_commands(&mut self, mode: GLenum, commands: Commands, count: Option<CountAt>) -> Result {
+        let Commands { offset: at, stride, indices, .. } = commands;
         ensure(at.is_multiple_of(4) && stride.is_multiple_of(4), Error::InvalidValue)?;
-        let commands = Commands::new(at, stride, draws, indices);
         let topology = self.check_draw(mode)?;
         ensure(indices.is_none() || !self.state.arrays.bound().element_buffer.is_none(), Error::InvalidOperation)?;
         let Some(buffer) = self.state.buffer_at(BufferTarget::DrawIndirect).get().cloned() else {
-            ensure(!self.is_core() && at != 0, Error::InvalidOperation)?;
+            ensure(!self.is_core() && at != 0 && count.is_none(), Error::InvalidOperation)?;
             // SAFETY: the caller's promise.
             return unsafe {
                 self.draw_all(mode, indices, commands.decode(client::input(at as *const u8, commands.bytes())?))
@@ -273,6 +323,8 @@ impl Context {
         };
         buffer.check_usable(at, commands.bytes())?;
         // SAFETY: the caller's promise.
-        topology.map_or(Ok(()), |mode| unsafe { self.renderer.draw_indirect(&mut self.state, mode, &buffer, commands) })
+        topology.map_or(Ok(()), |mode| unsafe {
+            self.renderer.draw_indirect(&mut self.state, mode, &buffer, commands, count)
+        })
     }
 }

@@ -6,11 +6,12 @@ use crate::api::Context;
 use crate::api::forms::generate;
 use crate::backend::{BufferSlice, CAPTURE_BUFFERS, Dirty, Topology};
 use crate::client;
+use crate::emulate::RecordedDraw;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::state::Value;
 use crate::state::buffer::BufferRange;
-use crate::state::feedback::Feedback;
+use crate::state::feedback::{Feedback, VERTEX_STREAMS};
 
 fn set_buffer(feedback: &mut Feedback, index: GLuint, range: BufferRange) -> Result {
     ensure(feedback.recording.is_none(), Error::InvalidOperation)?;
@@ -58,7 +59,10 @@ impl Context {
         let is_active =
             |&name: &GLuint| name != 0 && feedbacks.get(name).is_some_and(|feedback| feedback.recording.is_some());
         ensure(!names.iter().any(is_active), Error::InvalidOperation)?;
-        names.iter().for_each(|&name| feedbacks.delete(name));
+        for &name in names.iter().filter(|&&name| name != 0) {
+            self.renderer.forget_recorded(feedbacks.get_mut(name).and_then(|feedback| feedback.recorded.take()));
+            feedbacks.delete(name);
+        }
         self.collect_garbage();
         Ok(())
     }
@@ -76,41 +80,86 @@ impl Context {
         ensure(matches!(mode, gl::POINTS | gl::LINES | gl::TRIANGLES), Error::InvalidEnum)?;
         let (feedback, executable) = (self.state.feedbacks.bound(), self.state.program.executable.as_ref());
         let captures = &executable.ok_or(Error::InvalidOperation)?.reflection.captures;
-        ensure(feedback.recording.is_none() && !captures.is_empty(), Error::InvalidOperation)?;
+        ensure(
+            feedback.recording.is_none() && captures.iter().any(|capture| capture.ty.is_some()),
+            Error::InvalidOperation,
+        )?;
         let mut slices = [None; CAPTURE_BUFFERS];
         for index in captures.iter().filter(|capture| capture.len > 0).map(|capture| capture.buffer as usize) {
             let range = feedback.buffers.get(index).ok_or(Error::InvalidOperation)?;
             range.buffer.get().ok_or(Error::InvalidOperation)?.check_unmapped()?;
             slices[index] = recorded_slice(range);
         }
-        let recording = self.renderer.begin_capture(&mut self.state, Topology::from_gl(mode)?, &slices)?;
+        let mut recording = self.renderer.begin_recording(&mut self.state, Topology::from_gl(mode)?, &slices)?;
+        let outcome = self.renderer.resume_recording(&mut recording);
         self.state.feedbacks.bound_mut().recording = Some(recording);
-        Ok(())
+        outcome
     }
 
     pub fn glEndTransformFeedback(&mut self) -> Result {
-        let recording = self.state.feedbacks.bound_mut().recording.take().ok_or(Error::InvalidOperation)?;
-        self.renderer.backend.destroy(recording.capture.into());
+        let feedback = self.state.feedbacks.bound_mut();
+        let mut recording = feedback.recording.take().ok_or(Error::InvalidOperation)?;
+        let outcome = if recording.is_paused { Ok(()) } else { self.renderer.pause_recording(&mut recording) };
+        let earlier = feedback.recorded.replace(self.renderer.end_recording(recording));
+        self.renderer.forget_recorded(earlier);
         self.state.dirty |= Dirty::VARIANT;
-        Ok(())
+        outcome
     }
 
     pub fn glPauseTransformFeedback(&mut self) -> Result {
-        self.set_paused(true)
+        let recording = self.state.feedbacks.bound_mut().recording.as_mut().filter(|recording| !recording.is_paused);
+        self.state.dirty |= Dirty::VARIANT;
+        self.renderer.pause_recording(recording.ok_or(Error::InvalidOperation)?)
     }
 
     pub fn glResumeTransformFeedback(&mut self) -> Result {
-        self.set_paused(false)
-    }
-
-    fn set_paused(&mut self, is_paused: bool) -> Result {
         let state = &mut self.state;
         let recording = state.feedbacks.bound_mut().recording.as_mut().ok_or(Error::InvalidOperation)?;
         let is_current = state.program.executable.as_ref().is_some_and(|own| Arc::ptr_eq(own, &recording.executable));
-        ensure(recording.is_paused != is_paused && is_current, Error::InvalidOperation)?;
-        recording.is_paused = is_paused;
+        ensure(recording.is_paused && is_current, Error::InvalidOperation)?;
         state.dirty |= Dirty::VARIANT;
-        Ok(())
+        self.renderer.resume_recording(recording)
+    }
+
+    pub unsafe fn glDrawTransformFeedback(&mut self, mode: GLenum, name: GLuint) -> Result {
+        // SAFETY: the same contract.
+        unsafe { self.glDrawTransformFeedbackStreamInstanced(mode, name, 0, 1) }
+    }
+
+    pub unsafe fn glDrawTransformFeedbackInstanced(
+        &mut self,
+        mode: GLenum,
+        name: GLuint,
+        instances: GLsizei,
+    ) -> Result {
+        // SAFETY: the same contract.
+        unsafe { self.glDrawTransformFeedbackStreamInstanced(mode, name, 0, instances) }
+    }
+
+    pub unsafe fn glDrawTransformFeedbackStream(&mut self, mode: GLenum, name: GLuint, stream: GLuint) -> Result {
+        // SAFETY: the same contract.
+        unsafe { self.glDrawTransformFeedbackStreamInstanced(mode, name, stream, 1) }
+    }
+
+    pub unsafe fn glDrawTransformFeedbackStreamInstanced(
+        &mut self,
+        mode: GLenum,
+        name: GLuint,
+        stream: GLuint,
+        instances: GLsizei,
+    ) -> Result {
+        let (topology, instances) = (self.check_draw(mode)?, client::size(instances)? as u32);
+        let feedback = self.state.feedbacks.get(name).filter(|_| stream < VERTEX_STREAMS).ok_or(Error::InvalidValue)?;
+        let recorded = feedback.recorded.as_ref().ok_or(Error::InvalidOperation)?.iter().find(|row| row.0 == stream);
+        let Some(((_, recorded), topology)) = recorded.zip(topology) else { return Ok(()) };
+        let draw = self.renderer.draw_of(recorded, instances)?;
+        // SAFETY: the application keeps what it draws from.
+        unsafe {
+            match draw {
+                RecordedDraw::Known(draw) => self.draw_all(mode, None, std::iter::once(draw)),
+                RecordedDraw::Indirect(command) => self.renderer.draw_command(&mut self.state, topology, &command),
+            }
+        }
     }
 
     pub fn glTransformFeedbackBufferBase(&mut self, name: GLuint, index: GLuint, buffer: GLuint) -> Result {

@@ -24,6 +24,7 @@ mod strings;
 mod sync;
 mod texture;
 mod vertex;
+mod viewports;
 
 use std::sync::Arc;
 
@@ -35,7 +36,7 @@ use crate::backend::{Abilities, Adapter, Dirty, Side, caps};
 use crate::emulate::Renderer;
 use crate::error::{self, Error, Result};
 use crate::gl::{self, types::*};
-use crate::state::{Profile, Shared, State};
+use crate::state::{ContextKind, Shared, State};
 
 pub struct Context {
     state: State,
@@ -73,10 +74,10 @@ impl ShareGroup {
 
 impl Context {
     /// Its EGL context has just become current for the first time.
-    pub fn new(profile: Profile, flags: GLbitfield, group: Arc<ShareGroup>) -> Self {
+    pub fn new(kind: ContextKind, group: Arc<ShareGroup>) -> Self {
         let renderer = Renderer::new(group.adapter.clone(), group.shared.clone());
         Self {
-            state: State::new(profile, flags, group.shared.clone()),
+            state: State::new(kind, group.shared.clone()),
             renderer,
             group,
             commands: Default::default(),
@@ -124,9 +125,9 @@ impl Context {
         Ok(first.map_or(gl::NO_ERROR, |error| error as GLenum))
     }
 
-    /// No context here asks to be told of resets.
     pub fn glGetGraphicsResetStatus(&mut self) -> Result<GLenum> {
-        Ok(gl::NO_ERROR)
+        let is_lost = self.state.tells_of_resets && self.renderer.backend.is_lost();
+        Ok(if is_lost { gl::UNKNOWN_CONTEXT_RESET } else { gl::NO_ERROR })
     }
 
     #[inline]
@@ -142,6 +143,8 @@ fn require(ability: Abilities, what: &'static str) -> Result {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        self.objects().release_program(self.state.program.name);
+        let (current, mut objects) = (&self.state.program, self.objects());
+        let in_pipelines = current.pipelines.all().flat_map(|pipeline| pipeline.programs()).map(|program| program.name);
+        in_pipelines.chain([current.name]).for_each(|name| objects.release_program(name));
     }
 }

@@ -2,29 +2,37 @@
 
 use crate::api::Context;
 use crate::api::forms::generate;
-use crate::backend::{Dirty, QueryKind, caps};
+use crate::backend::{Dirty, caps};
 use crate::client;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
+use crate::state::buffer::{Buffer, BufferTarget};
+use crate::state::feedback::VERTEX_STREAMS;
 use crate::state::query::{Measurement, Query, QueryTarget};
 
 fn new_query(target: QueryTarget) -> Query {
-    Query { target, measurement: Measurement::default() }
+    Query { target, stream: 0, measurement: Measurement::default() }
+}
+
+fn target_of_stream(target: GLenum, stream: GLuint) -> Result<QueryTarget> {
+    let target = QueryTarget::from_gl(target)?;
+    ensure(stream < if target.is_by_stream() { VERTEX_STREAMS } else { 1 }, Error::InvalidValue).map(|()| target)
 }
 
 /// A target that has a beginning and an end.
-fn lasting_target(target: GLenum) -> Result<QueryTarget> {
-    ensure(target != gl::TIMESTAMP, Error::InvalidEnum).and(QueryTarget::from_gl(target))
+fn lasting_target(target: GLenum, stream: GLuint) -> Result<QueryTarget> {
+    ensure(target != gl::TIMESTAMP, Error::InvalidEnum).and(target_of_stream(target, stream))
 }
 
 fn counter_bits(target: QueryTarget) -> u32 {
     match target {
-        _ if !target.is_on_device() => 0,
+        _ if target.kinds().is_empty() => 0,
+        _ if target.is_overflow() => 1,
         QueryTarget::AnySamples | QueryTarget::AnySamplesConservative => 1,
         // GL allows a sample counter no bits, or enough for a whole viewport.
         QueryTarget::Samples if caps().limits.fragment_storage_blocks == 0 => 0,
-        QueryTarget::Samples | QueryTarget::Generated | QueryTarget::Written => 32,
         QueryTarget::Elapsed | QueryTarget::Timestamp => caps().limits.timer_bits,
+        _ => 32,
     }
 }
 
@@ -32,6 +40,9 @@ macro_rules! result_getters {
     ($(fn $name:ident, fn $into_buffer:ident: $ty:ty;)*) => {
         $(
             pub unsafe fn $name(&mut self, name: GLuint, pname: GLenum, data: *mut $ty) -> Result {
+                if let Some(buffer) = self.state.buffer_at(BufferTarget::Query).get().cloned() {
+                    return self.store_result(name, pname, (&buffer, data.addr()), <$ty>::MAX.to_le_bytes());
+                }
                 if let Some(value) = self.query_result(name, pname)? {
                     // SAFETY: the application has room for one value.
                     unsafe { client::store(data, value.try_into().unwrap_or(<$ty>::MAX)) };
@@ -41,13 +52,7 @@ macro_rules! result_getters {
 
             pub fn $into_buffer(&mut self, name: GLuint, buffer: GLuint, pname: GLenum, offset: GLintptr) -> Result {
                 let buffer = self.find_buffer(buffer).ok_or(Error::InvalidOperation)?;
-                let offset = client::size(offset)?;
-                buffer.check_usable(offset, size_of::<$ty>())?;
-                let Some(value) = self.query_result(name, pname)? else { return Ok(()) };
-                let bytes = value.try_into().unwrap_or(<$ty>::MAX).to_ne_bytes();
-                buffer.expose();
-                self.renderer.backend.write_buffer(buffer.id(), offset, &bytes);
-                Ok(())
+                self.store_result(name, pname, (&buffer, client::size(offset)?), <$ty>::MAX.to_le_bytes())
             }
         )*
     };
@@ -76,7 +81,8 @@ impl Context {
         // SAFETY: the application gives that many names.
         for &name in unsafe { client::input(names, count)? } {
             let Some(mut query) = self.state.queries.objects.remove(name) else { continue };
-            if self.state.queries.active[query.target.kind() as usize].take_if(|active| *active == name).is_some() {
+            if self.is_query_active(name) {
+                self.state.queries.active.retain(|active| *active != name);
                 self.renderer.end_query(&mut query);
                 self.state.dirty |= Dirty::VARIANT;
             }
@@ -91,21 +97,11 @@ impl Context {
     }
 
     pub fn glBeginQuery(&mut self, target: GLenum, name: GLuint) -> Result {
-        let target = lasting_target(target)?;
-        ensure(self.state.queries.active[target.kind() as usize].is_none(), Error::InvalidOperation)?;
-        self.issue_query(target, name)?;
-        self.state.queries.active[target.kind() as usize] = Some(name);
-        self.note_counting(target);
-        Ok(())
+        self.glBeginQueryIndexed(target, 0, name)
     }
 
     pub fn glEndQuery(&mut self, target: GLenum) -> Result {
-        let target = lasting_target(target)?;
-        let (name, queries) = (self.active_query(target), &mut self.state.queries);
-        self.renderer.end_query(name.and_then(|name| queries.objects.get_mut(name)).ok_or(Error::InvalidOperation)?);
-        queries.active[target.kind() as usize] = None;
-        self.note_counting(target);
-        Ok(())
+        self.glEndQueryIndexed(target, 0)
     }
 
     /// Shaders count the samples.
@@ -116,30 +112,31 @@ impl Context {
     }
 
     pub fn glBeginQueryIndexed(&mut self, target: GLenum, stream: GLuint, name: GLuint) -> Result {
-        ensure(stream == 0, Error::InvalidValue)?;
-        self.glBeginQuery(target, name)
+        let target = lasting_target(target, stream)?;
+        ensure(self.state.queries.rival_of(target, stream).is_none(), Error::InvalidOperation)?;
+        self.issue_query(target, stream, name)?;
+        self.state.queries.active.push(name);
+        self.note_counting(target);
+        Ok(())
     }
 
     pub fn glEndQueryIndexed(&mut self, target: GLenum, stream: GLuint) -> Result {
-        ensure(stream == 0, Error::InvalidValue)?;
-        self.glEndQuery(target)
+        let target = lasting_target(target, stream)?;
+        let (name, queries) = (self.active_query(target, stream), &mut self.state.queries);
+        self.renderer.end_query(name.and_then(|name| queries.objects.get_mut(name)).ok_or(Error::InvalidOperation)?);
+        queries.active.retain(|active| Some(*active) != name);
+        self.note_counting(target);
+        Ok(())
     }
 
     pub fn glQueryCounter(&mut self, name: GLuint, target: GLenum) -> Result {
         ensure(target == gl::TIMESTAMP, Error::InvalidEnum)?;
-        self.issue_query(QueryTarget::Timestamp, name)
+        self.issue_query(QueryTarget::Timestamp, 0, name)
     }
 
     pub unsafe fn glGetQueryiv(&mut self, target: GLenum, pname: GLenum, data: *mut GLint) -> Result {
-        let target = QueryTarget::from_gl(target)?;
-        let value = match pname {
-            gl::CURRENT_QUERY => self.active_query(target).unwrap_or(0),
-            gl::QUERY_COUNTER_BITS => counter_bits(target),
-            _ => return Err(Error::InvalidEnum),
-        };
-        // SAFETY: the application has room for one value.
-        unsafe { client::store(data, value.cast_signed()) };
-        Ok(())
+        // SAFETY: the two have one contract.
+        unsafe { self.glGetQueryIndexediv(target, 0, pname, data) }
     }
 
     pub unsafe fn glGetQueryIndexediv(
@@ -149,22 +146,32 @@ impl Context {
         pname: GLenum,
         data: *mut GLint,
     ) -> Result {
-        ensure(stream == 0, Error::InvalidValue)?;
-        // SAFETY: the two have one contract.
-        unsafe { self.glGetQueryiv(target, pname, data) }
+        let target = target_of_stream(target, stream)?;
+        let value = match pname {
+            gl::CURRENT_QUERY => self.active_query(target, stream).unwrap_or(0),
+            gl::QUERY_COUNTER_BITS => counter_bits(target),
+            _ => return Err(Error::InvalidEnum),
+        };
+        // SAFETY: the application has room for one value.
+        unsafe { client::store(data, value.cast_signed()) };
+        Ok(())
     }
 
     /// The result is read here, so that our own blits and clears need not be hidden from a device's condition.
     pub fn glBeginConditionalRender(&mut self, name: GLuint, mode: GLenum) -> Result {
         ensure(self.state.queries.condition.is_none(), Error::InvalidOperation)?;
         let query = self.state.queries.objects.get(name).ok_or(Error::InvalidValue)?;
-        let waits = match mode {
-            gl::QUERY_WAIT | gl::QUERY_BY_REGION_WAIT => true,
-            gl::QUERY_NO_WAIT | gl::QUERY_BY_REGION_NO_WAIT => false,
+        let (waits, is_inverted) = match mode {
+            gl::QUERY_WAIT | gl::QUERY_BY_REGION_WAIT => (true, false),
+            gl::QUERY_NO_WAIT | gl::QUERY_BY_REGION_NO_WAIT => (false, false),
+            gl::QUERY_WAIT_INVERTED | gl::QUERY_BY_REGION_WAIT_INVERTED => (true, true),
+            gl::QUERY_NO_WAIT_INVERTED | gl::QUERY_BY_REGION_NO_WAIT_INVERTED => (false, true),
             _ => return Err(Error::InvalidEnum),
         };
-        ensure(query.target.kind() == QueryKind::Occlusion && !self.is_query_active(name), Error::InvalidOperation)?;
-        self.state.queries.condition = Some(self.renderer.rough_result(query, waits) != Some(0));
+        let is_condition = query.target.is_occlusion() || query.target.is_overflow();
+        ensure(is_condition && !self.is_query_active(name), Error::InvalidOperation)?;
+        let result = self.renderer.rough_result(query, waits);
+        self.state.queries.condition = Some(result.is_none_or(|result| (result == 0) == is_inverted));
         Ok(())
     }
 
@@ -172,21 +179,37 @@ impl Context {
         self.state.queries.condition.take().map(drop).ok_or(Error::InvalidOperation)
     }
 
-    fn active_query(&self, target: QueryTarget) -> Option<GLuint> {
-        let queries = &self.state.queries;
-        queries.active[target.kind() as usize]
-            .filter(|&name| queries.objects.get(name).is_some_and(|query| query.target == target))
+    fn active_query(&self, target: QueryTarget, stream: u32) -> Option<GLuint> {
+        self.state.queries.rival_of(target, stream).filter(|(_, query)| query.target == target).map(|(name, _)| name)
     }
 
     fn is_query_active(&self, name: GLuint) -> bool {
-        self.state.queries.active.contains(&Some(name))
+        self.state.queries.active.contains(&name)
     }
 
-    fn issue_query(&mut self, target: QueryTarget, name: GLuint) -> Result {
+    fn issue_query(&mut self, target: QueryTarget, stream: u32, name: GLuint) -> Result {
         ensure(name != 0 && !self.is_query_active(name), Error::InvalidOperation)?;
         let any_name = !self.is_core();
         let query = self.state.queries.objects.for_binding(name, any_name, || new_query(target));
-        self.renderer.begin_query(query.filter(|query| query.target == target).ok_or(Error::InvalidOperation)?)
+        let query = query.filter(|query| query.target == target).ok_or(Error::InvalidOperation)?;
+        query.stream = stream;
+        self.renderer.begin_query(query)
+    }
+
+    /// `greatest` is the greatest value of the result's type.
+    fn store_result<const N: usize>(
+        &mut self,
+        name: GLuint,
+        pname: GLenum,
+        (buffer, offset): (&Buffer, usize),
+        greatest: [u8; N],
+    ) -> Result {
+        buffer.check_usable(offset, N)?;
+        let Some(value) = self.query_result(name, pname)? else { return Ok(()) };
+        let greatest = greatest.into_iter().rfold(0, |word, byte| word << 8 | u64::from(byte));
+        buffer.expose();
+        self.renderer.backend.write_buffer(buffer.id(), offset, &value.min(greatest).to_le_bytes()[..N]);
+        Ok(())
     }
 
     fn query_result(&mut self, name: GLuint, pname: GLenum) -> Result<Option<u64>> {

@@ -1,14 +1,10 @@
 //! From the vertices to the samples that they cover.
 
 use crate::api::{Context, require};
-use crate::backend::{Abilities, ClipControl, Coverage, Dirty, Faces, PolygonMode, PolygonOffset, Rectangle, caps};
+use crate::backend::{Abilities, ClipControl, Coverage, Dirty, Faces, PolygonMode, PolygonOffset, caps};
 use crate::client;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
-
-fn rectangle(x: GLint, y: GLint, width: GLsizei, height: GLsizei) -> Result<Rectangle> {
-    ensure(width >= 0 && height >= 0, Error::InvalidValue).map(|()| [x, y, width, height])
-}
 
 /// Whether an enum is the second of the two that are allowed.
 fn is_second(value: GLenum, [first, second]: [GLenum; 2]) -> Result<bool> {
@@ -16,28 +12,6 @@ fn is_second(value: GLenum, [first, second]: [GLenum; 2]) -> Result<bool> {
 }
 
 impl Context {
-    pub fn glViewport(&mut self, x: GLint, y: GLint, width: GLsizei, height: GLsizei) -> Result {
-        let [widest, tallest] = caps().limits.viewport_size.map(u32::cast_signed);
-        let area = rectangle(x, y, width.min(widest), height.min(tallest))?;
-        self.state.set(Dirty::VIEWPORT, |state| &mut state.raster.viewport, area);
-        Ok(())
-    }
-
-    pub fn glScissor(&mut self, x: GLint, y: GLint, width: GLsizei, height: GLsizei) -> Result {
-        self.state.set(Dirty::VIEWPORT, |state| &mut state.fragments.scissor, rectangle(x, y, width, height)?);
-        Ok(())
-    }
-
-    pub fn glDepthRange(&mut self, near: GLdouble, far: GLdouble) -> Result {
-        let range = [near, far].map(|depth| depth.clamp(0.0, 1.0));
-        self.state.set(Dirty::VIEWPORT, |state| &mut state.raster.depth_range, range);
-        Ok(())
-    }
-
-    pub fn glDepthRangef(&mut self, near: GLfloat, far: GLfloat) -> Result {
-        self.glDepthRange(near.into(), far.into())
-    }
-
     pub fn glClipControl(&mut self, origin: GLenum, depth: GLenum) -> Result {
         let control = ClipControl {
             upper_left_origin: is_second(origin, [gl::LOWER_LEFT, gl::UPPER_LEFT])?,

@@ -86,6 +86,19 @@ bitflags::bitflags! {
         const SHORT_TRIPLES = 1 << 42;
         /// The driver may filter depth though its format does not say so, which only trying tells.
         const UNTOLD_DEPTH_FILTER = 1 << 43;
+
+        /// It has as much as GL 4.6 is offered on.
+        const GL_4 = 1 << 50;
+        /// A capture may have gaps, and several values in each of several buffers.
+        const ANY_CAPTURE_LAYOUT = 1 << 51;
+        /// How much a capture has recorded can be drawn without waiting for the GPU.
+        const COUNTS_CAPTURES = 1 << 52;
+        /// Queries of generated primitives.
+        const COUNTS_PRIMITIVES = 1 << 53;
+        /// The number of indirect commands may be in a buffer.
+        const INDIRECT_COUNT = 1 << 54;
+        /// Many indirect commands take one call.
+        const MULTI_DRAW = 1 << 55;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +161,16 @@ impl Caps {
     #[inline]
     pub fn has(&self, abilities: Abilities) -> bool {
         self.abilities.contains(abilities)
+    }
+
+    pub fn has_stage(&self, stage: glslate::Stage) -> bool {
+        use glslate::Stage;
+        self.has(match stage {
+            Stage::TessControl | Stage::TessEvaluation => Abilities::TESSELLATION,
+            Stage::Geometry => Abilities::GEOMETRY,
+            Stage::Compute => Abilities::COMPUTE,
+            _ => Abilities::empty(),
+        })
     }
 
     pub fn format(&self, format: SizedFormat) -> &FormatCaps {

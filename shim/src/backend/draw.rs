@@ -27,6 +27,10 @@ pub trait Commands {
         topology: Topology,
         buffers: &[Option<BufferSlice>; CAPTURE_BUFFERS],
     ) -> Outcome<CaptureId>;
+
+    /// A new buffer whose first word is the bytes that a capture has recorded, and the bytes of one vertex. With
+    /// `COUNTS_CAPTURES`, there is one whenever a query of the written primitives would have to wait for the GPU.
+    fn captured_bytes(&mut self, capture: CaptureId) -> Option<(BufferId, u32)>;
 }
 
 gl_enums! {
@@ -195,6 +199,8 @@ pub struct IndirectCommands {
     pub offset: usize,
     pub stride: usize,
     pub count: usize,
+    /// Where a word is that may say that there are fewer. It needs `INDIRECT_COUNT`.
+    pub counted_by: Option<(BufferId, usize)>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,11 +1,16 @@
 //! Programs: one translation of linked shaders, for one state.
 
 use glslate::emulation::{Emulation, MovedStores, Shortfall};
-use glslate::reflect::{DataType, Descriptor, ImageFormat, Reflection, ScalarKind, TextureShape, UniformStorage};
+use glslate::reflect::{
+    Capture, DataType, Descriptor, ImageFormat, Reflection, ScalarKind, TextureShape, UniformStorage,
+};
 use glslate::{Essl, GlState, Program, Spirv, Stage, Stages, TranslateOptions};
 
-use super::{ProgramId, caps};
+use super::{Abilities, ProgramId, caps};
 use crate::error::Logged;
+
+/// What every device can record in one separate buffer.
+const MOST_SEPARATE_BYTES: u32 = 16;
 
 pub trait Programs {
     /// Has the driver begin to compile. Any context of the adapter may go on with it.
@@ -77,6 +82,7 @@ pub enum AddedUniform {
     LineWidth,
     AlphaReference,
     Viewport,
+    Viewports,
     BlendColor,
     DepthClamp,
     /// These two order the rounds of a draw that takes turns.
@@ -158,6 +164,23 @@ pub fn bound_storage_blocks(reflection: &Reflection) -> Vec<usize> {
     let mut used: Vec<_> = (0..blocks.len()).filter(is_used).collect();
     used.sort_by_key(|&index| (blocks[index].descriptor.binding, blocks[index].descriptor.element));
     used
+}
+
+/// Whether each captured value is alone in a buffer of its own, as `GL_SEPARATE_ATTRIBS` has them.
+pub fn captures_separately(reflection: &Reflection) -> bool {
+    let is_alone = |(capture, index): (&Capture, u32)| {
+        let fills_buffer = reflection.capture_strides.get(index as usize) == Some(&capture.bytes());
+        capture.buffer == index && capture.ty.is_some() && fills_buffer && capture.bytes() <= MOST_SEPARATE_BYTES
+    };
+    reflection.captures.len() > 1 && reflection.captures.iter().zip(0..).all(is_alone)
+}
+
+/// Whether the device records to the application's buffers. Otherwise it records to one, with no gaps.
+pub fn captures_in_place(reflection: &Reflection) -> bool {
+    let values = reflection.captures.iter().filter(|capture| capture.ty.is_some() && capture.buffer == 0);
+    let is_packed = values.clone().count() == reflection.captures.len()
+        && reflection.capture_strides.first() == Some(&values.map(Capture::bytes).sum());
+    caps().has(Abilities::ANY_CAPTURE_LAYOUT) || is_packed || captures_separately(reflection)
 }
 
 /// Whether a variant's storage buffers go on after the program's own.

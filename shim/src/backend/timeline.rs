@@ -25,6 +25,9 @@ pub trait Timeline {
 
     fn destroy(&mut self, resource: Resource);
 
+    /// Whether the device has been reset.
+    fn is_lost(&mut self) -> bool;
+
     /// A fault of an operation that could not report it, since the last call.
     fn take_fault(&mut self) -> Option<Fault>;
 }
@@ -33,7 +36,7 @@ pub trait Timeline {
 pub enum QueryKind {
     /// Other than zero if any sample passed. With `EXACT_SAMPLES`, their number.
     Occlusion,
-    /// It needs `GEOMETRY`.
+    /// It needs `COUNTS_PRIMITIVES`.
     Generated,
     Written,
     /// These two need `TIMER_QUERY`.

@@ -23,6 +23,7 @@ gl_enums! {
         Fixed = FIXED,
         Packed = INT_2_10_10_10_REV,
         UnsignedPacked = UNSIGNED_INT_2_10_10_10_REV,
+        PackedFloats = UNSIGNED_INT_10F_11F_11F_REV,
     }
 
     IndexType {
@@ -72,7 +73,7 @@ impl Default for VertexFormat {
 
 impl VertexFormat {
     pub fn bytes(self) -> usize {
-        self.component_bytes() * usize::from(self.components)
+        if self.ty == Component::PackedFloats { 4 } else { self.component_bytes() * usize::from(self.components) }
     }
 
     pub fn is_packed(self) -> bool {
@@ -90,6 +91,9 @@ impl VertexFormat {
 
     /// The nearest format that the device reads. A back end is given no other.
     pub fn native(self) -> Self {
+        if self.ty == Component::PackedFloats {
+            return Self { ty: Component::Float, reading: Reading::Float, ..self };
+        }
         let ty = if self.ty == Component::Double { Component::Float } else { self.ty };
         let is_padded = self.components == 3 && self.component_bytes() < 4 && !caps().has(Abilities::SHORT_TRIPLES);
         Self { bgra: false, ty, components: if is_padded { 4 } else { self.components }, ..self }

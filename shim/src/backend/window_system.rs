@@ -199,6 +199,8 @@ impl Config {
 pub struct ContextDescription<'a> {
     pub config: Option<ConfigHandle>,
     pub share: Option<ContextHandle>,
+    /// A device without [`GL_4`](super::Abilities::GL_4) refuses it, with `BAD_MATCH`.
+    pub needs_gl_4: bool,
     /// Those that concern the device, such as robustness and priority. The version, the profile and the debug,
     /// forward-compatible and no-error flags stay with the front end.
     pub attributes: &'a [Attribute],

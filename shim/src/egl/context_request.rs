@@ -1,21 +1,24 @@
 //! What the attributes of `eglCreateContext` ask for.
 
 use super::ensure;
-use super::gl_side::{self, Profile};
+use super::gl_side::{self, ContextKind, Profile};
 use crate::backend::egl_types::{EGLAttrib, EGLenum, EGLint};
 use crate::backend::window_system::{Attribute, Error, Result};
 use crate::egl_enums as egl;
-use crate::gl::{self, GLbitfield, Version};
+use crate::gl::{self, Version};
 
 const DEBUG_BIT: EGLint = egl::CONTEXT_OPENGL_DEBUG_BIT_KHR;
 const FORWARD_COMPATIBLE_BIT: EGLint = egl::CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR;
 const ROBUST_ACCESS_BIT: EGLint = egl::CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR;
 
+/// Each has a name in EGL 1.5, and another in `EGL_EXT_create_context_robustness`.
+const ROBUST_ACCESS: [EGLint; 2] = [egl::CONTEXT_OPENGL_ROBUST_ACCESS, egl::CONTEXT_OPENGL_ROBUST_ACCESS_EXT];
+const RESET_STRATEGY: [EGLint; 2] =
+    [egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT];
+
 pub struct ContextRequest {
     pub version: Version,
-    pub profile: Profile,
-    /// `GL_CONTEXT_FLAGS`
-    pub flags: GLbitfield,
+    pub kind: ContextKind,
     pub for_back_end: Vec<Attribute>,
 }
 
@@ -53,7 +56,15 @@ impl ContextRequest {
         if egl_flags & DEBUG_BIT != 0 {
             flags |= gl::CONTEXT_FLAG_DEBUG_BIT;
         }
-        Ok(Self { version, profile: profile(version, profile_mask)?, flags, for_back_end })
+        let asks = |names: [EGLint; 2], value| {
+            attributes.iter().any(|own| names.contains(&own.name) && own.value as EGLint == value)
+        };
+        if egl_flags & ROBUST_ACCESS_BIT != 0 || asks(ROBUST_ACCESS, egl::TRUE) {
+            flags |= gl::CONTEXT_FLAG_ROBUST_ACCESS_BIT;
+        }
+        let tells_of_resets = asks(RESET_STRATEGY, egl::LOSE_CONTEXT_ON_RESET);
+        let kind = ContextKind { profile: profile(version, profile_mask)?, flags, tells_of_resets };
+        Ok(Self { version, kind, for_back_end })
     }
 }
 

@@ -7,19 +7,18 @@ use crate::api::{Context, ShareGroup};
 use crate::backend::window_system::Drawables;
 use crate::entry::{self, Home};
 pub use crate::entry::{address as command_address, is_lent as is_in_command, release};
-use crate::gl::{GLbitfield, Version};
+use crate::gl::Version;
 use crate::settings;
-pub use crate::state::Profile;
-use crate::state::extensions::COMPLETE_VERSION;
+use crate::state::extensions::{NEWEST_VERSION, VERSION_ON_ES_3_1};
+pub use crate::state::{ContextKind, Profile};
 
 /// The GL state behind an `EGLContext`.
 pub struct GlContext(Arc<Home>);
 
 impl GlContext {
-    /// `flags` is `GL_CONTEXT_FLAGS`.
-    pub fn new(profile: Profile, flags: GLbitfield, share: Option<&Self>) -> Self {
+    pub fn new(kind: ContextKind, share: Option<&Self>) -> Self {
         let group = share.map_or_else(ShareGroup::new, |other| other.0.group.join());
-        Self(Arc::new(Home::new(profile, flags, group)))
+        Self(Arc::new(Home::new(kind, group)))
     }
 
     /// The back end has made the context current on this thread, and no other thread has it.
@@ -54,5 +53,10 @@ pub fn finish() {
 
 /// The newest version that a context may ask for.
 pub fn newest_version() -> Version {
-    settings::get().gl_version.unwrap_or(COMPLETE_VERSION)
+    settings::get().gl_version.unwrap_or(NEWEST_VERSION)
+}
+
+/// Whether a context of this version needs a device that has GL 4.
+pub fn needs_gl_4(version: Version) -> bool {
+    version > VERSION_ON_ES_3_1 && settings::get().gl_version.is_none()
 }

@@ -6,7 +6,9 @@
 mod barrier;
 mod buffers;
 mod draw;
+mod feedback;
 mod image;
+mod packed_captures;
 mod program;
 mod queries;
 mod texture;
@@ -14,7 +16,8 @@ mod transfer;
 
 use std::sync::Arc;
 
-pub use draw::{Commands, Fields, Mesh, Stored, separate_vertices};
+pub use draw::{Commands, CountAt, Fields, Mesh, Stored, separate_vertices};
+pub use feedback::RecordedDraw;
 pub use image::{BlitRequest, extent, held_vector};
 pub use program::{Draft, Started};
 pub use texture::Source;
@@ -38,6 +41,7 @@ pub struct Renderer {
     /// Of the last dispatch of ours, kept for the room in its lists.
     own_bindings: Bindings,
     own_programs: program::OwnPrograms,
+    pub joined_programs: program::JoinedPrograms,
     queries: queries::RunningQueries,
     /// Whether the device filters depth textures with no comparison, once that has been tried.
     filters_depth: Option<bool>,
@@ -59,6 +63,7 @@ impl Renderer {
             storage_textures: Default::default(),
             own_bindings: Default::default(),
             own_programs: Default::default(),
+            joined_programs: Default::default(),
             queries: Default::default(),
             filters_depth: None,
         }

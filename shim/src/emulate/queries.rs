@@ -1,4 +1,7 @@
-//! What a query needs beside the device's own: a counter for exact sample counts, and pauses around draws of ours.
+//! Measuring. A device runs one query of each kind at a time, so that is cut into segments, and each goes to the
+//! measurements that were listening: the application's queries, and the counts of transform feedback.
+
+use std::sync::Arc;
 
 use glslate::emulation::Counting;
 
@@ -6,6 +9,8 @@ use super::Renderer;
 use crate::backend::{Abilities, Barriers, BufferId, QueryId, QueryKind, Usage, caps};
 use crate::error::{self, Result};
 use crate::state::query::{Measurement, Query, QueryTarget};
+
+const PRIMITIVE_KINDS: &[QueryKind] = &[QueryKind::Generated, QueryKind::Written];
 
 /// Where a draw is that needs a pass of its own to count its samples.
 #[derive(Clone, Copy, Default)]
@@ -16,17 +21,41 @@ pub enum Phase {
     Counted,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Listener {
+    Query(QueryTarget, u32),
+    /// The primitives that are recorded of this stream.
+    Capture(u32),
+}
+
 #[derive(Default)]
 pub struct RunningQueries {
-    /// By [`QueryKind`]: what has been measured, and the segment that runs unless it is paused.
-    running: [Option<(Measurement, Option<QueryId>)>; 5],
+    listeners: Vec<(Listener, Measurement)>,
+    /// These two are by [`QueryKind`].
+    segments: [Option<QueryId>; 5],
+    is_hidden: [bool; 5],
+    /// The vertex stream that draws emit.
+    pub stream: u32,
+    is_recording: bool,
     pub phase: Phase,
+}
+
+impl Listener {
+    fn hears(self, kind: QueryKind, stream: u32, is_recording: bool) -> bool {
+        match self {
+            Self::Capture(own) => kind == QueryKind::Written && own == stream,
+            Self::Query(target, own) => {
+                let has_stream = !target.is_by_stream() || own == stream;
+                target.kinds().contains(&kind) && has_stream && (is_recording || !target.is_overflow())
+            }
+        }
+    }
 }
 
 impl RunningQueries {
     /// The buffer that the next draw is to count its samples in.
     pub fn sample_counter(&self) -> Option<BufferId> {
-        Some(self.running[QueryKind::Occlusion as usize].as_ref()?.0.counter.as_ref()?.id())
+        self.listeners.iter().find_map(|(_, measurement)| Some(measurement.counter.as_ref()?.id()))
     }
 
     /// How the next draw's shader is to count, if at all.
@@ -38,38 +67,90 @@ impl RunningQueries {
             Phase::Counted => None,
         }
     }
+
+    pub fn counts_stream(&self, stream: u32) -> bool {
+        self.listeners.iter().any(|(listener, _)| *listener == Listener::Query(QueryTarget::Generated, stream))
+    }
+
+    fn hearing(&mut self, kind: QueryKind) -> impl Iterator<Item = &mut Measurement> {
+        let (stream, is_recording) = (self.stream, self.is_recording);
+        let hearing = self.listeners.iter_mut().filter(move |(own, _)| own.hears(kind, stream, is_recording));
+        hearing.map(|(_, measurement)| measurement)
+    }
+
+    fn remove(&mut self, listener: Listener) -> Measurement {
+        let position = self.listeners.iter().position(|(own, _)| *own == listener);
+        position.map(|position| self.listeners.swap_remove(position).1).unwrap_or_default()
+    }
 }
 
 impl Renderer {
+    /// Ends the segments of these kinds, changes who listens, and starts those that are then wanted.
+    fn between_segments<T>(&mut self, kinds: &[QueryKind], change: impl FnOnce(&mut RunningQueries) -> T) -> T {
+        let queries = &mut self.queries;
+        for &kind in kinds {
+            let Some(segment) = queries.segments[kind as usize].take().map(Arc::new) else { continue };
+            self.backend.end_query(*segment);
+            queries.hearing(kind).for_each(|measurement| measurement.segments.push((kind, segment.clone())));
+        }
+        let value = change(queries);
+        for &kind in kinds {
+            if !queries.is_hidden[kind as usize] && queries.hearing(kind).next().is_some() {
+                queries.segments[kind as usize] = Some(self.backend.begin_query(kind));
+            }
+        }
+        value
+    }
+
     /// Forgets a query's last result, and starts to measure. A timestamp is taken at once.
     pub fn begin_query(&mut self, query: &mut Query) -> Result {
-        let (kind, mut measurement) = (query.target.kind(), std::mem::take(&mut query.measurement));
+        let (kinds, mut measurement) = (query.target.kinds(), std::mem::take(&mut query.measurement));
         self.forget_segments(&mut measurement);
-        if !query.target.is_on_device() {
-            error::warn_once("timer queries, or counting generated primitives; the result is 0");
-            return Ok(());
-        }
         if query.target == QueryTarget::Samples && !caps().has(Abilities::EXACT_SAMPLES) {
             self.restart_counter(&mut measurement)?;
         }
-        let segment = self.backend.begin_query(kind);
-        match kind {
-            QueryKind::Timestamp => query.measurement.segments.push(segment),
-            _ => self.queries.running[kind as usize] = Some((measurement, Some(segment))),
+        match *kinds {
+            [] => error::warn_once("a query whose counter has no bits, such as a pipeline statistic; the result is 0"),
+            [kind @ QueryKind::Timestamp] => {
+                query.measurement.segments.push((kind, Arc::new(self.backend.begin_query(kind))));
+            }
+            _ => {
+                let listener = Listener::Query(query.target, query.stream);
+                self.between_segments(kinds, |queries| queries.listeners.push((listener, measurement)));
+            }
         }
         Ok(())
     }
 
     pub fn end_query(&mut self, query: &mut Query) {
-        let kind = query.target.kind();
-        self.pause(kind);
-        if let Some((measurement, _)) = self.queries.running[kind as usize].take() {
-            query.measurement = measurement;
+        let listener = Listener::Query(query.target, query.stream);
+        query.measurement = self.between_segments(query.target.kinds(), |queries| queries.remove(listener));
+    }
+
+    /// Goes on with each stream's count of recorded primitives.
+    pub(super) fn resume_counts<'a>(&mut self, streams: impl Iterator<Item = (u32, &'a mut Measurement)>) {
+        self.between_segments(PRIMITIVE_KINDS, |queries| {
+            queries.is_recording = true;
+            queries.listeners.extend(streams.map(|(number, own)| (Listener::Capture(number), std::mem::take(own))));
+        });
+    }
+
+    pub(super) fn pause_counts<'a>(&mut self, streams: impl Iterator<Item = (u32, &'a mut Measurement)>) {
+        self.between_segments(PRIMITIVE_KINDS, |queries| {
+            queries.is_recording = false;
+            streams.for_each(|(number, own)| *own = queries.remove(Listener::Capture(number)));
+        });
+    }
+
+    pub(super) fn measure_stream(&mut self, stream: u32) {
+        if self.queries.stream != stream {
+            self.between_segments(PRIMITIVE_KINDS, |queries| queries.stream = stream);
         }
     }
 
     pub fn forget_segments(&mut self, measurement: &mut Measurement) {
-        measurement.segments.drain(..).for_each(|segment| self.backend.destroy(segment.into()));
+        let unshared = measurement.segments.drain(..).filter_map(|(_, segment)| Arc::into_inner(segment));
+        unshared.for_each(|segment| self.backend.destroy(segment.into()));
     }
 
     fn restart_counter(&mut self, measurement: &mut Measurement) -> Result {
@@ -83,12 +164,22 @@ impl Renderer {
         self.reallocate(counter, 4, Usage::DynamicRead, Some(&[0; 4]))
     }
 
+    /// The sum of a measurement's segments of one kind.
+    pub(super) fn total(&mut self, measurement: &Measurement, kind: QueryKind, wait: bool) -> Option<u64> {
+        let segments = measurement.segments.iter().filter(|(own, _)| *own == kind);
+        segments.map(|(_, segment)| self.backend.query_result(**segment, wait)).sum()
+    }
+
     /// For an occlusion query, only whether any sample passed, unless the device counts them.
     pub fn rough_result(&mut self, query: &Query, wait: bool) -> Option<u64> {
-        let segments = query.measurement.segments.iter();
-        let total = segments.map(|&segment| self.backend.query_result(segment, wait)).sum::<Option<u64>>()?;
+        let mut total = |kind| self.total(&query.measurement, kind, wait);
         let is_counted = query.target == QueryTarget::Samples && caps().has(Abilities::EXACT_SAMPLES);
-        Some(if query.target.kind() == QueryKind::Occlusion && !is_counted { total.min(1) } else { total })
+        match *query.target.kinds() {
+            [generated, written] => Some((total(generated)? > total(written)?).into()),
+            [kind @ QueryKind::Occlusion] if !is_counted => Some(total(kind)?.min(1)),
+            [kind] => total(kind),
+            _ => Some(0),
+        }
     }
 
     pub fn exact_result(&mut self, query: &Query, wait: bool) -> Result<Option<u64>> {
@@ -100,22 +191,14 @@ impl Renderer {
         Ok(rough.max(Some(u32::from_ne_bytes(count).into())))
     }
 
-    /// True if it was running.
-    fn pause(&mut self, kind: QueryKind) -> bool {
-        let Some((measurement, segment)) = &mut self.queries.running[kind as usize] else { return false };
-        let Some(segment) = segment.take() else { return false };
-        self.backend.end_query(segment);
-        measurement.segments.push(segment);
-        true
-    }
-
     /// Runs draws that a query of this kind must not count.
     pub(super) fn unseen_by<T>(&mut self, kind: QueryKind, draws: impl FnOnce(&mut Self) -> T) -> T {
-        let was_running = self.pause(kind);
+        let hide = |renderer: &mut Self, is_hidden| {
+            renderer.between_segments(&[kind], |own| std::mem::replace(&mut own.is_hidden[kind as usize], is_hidden))
+        };
+        let was_hidden = hide(self, true);
         let value = draws(self);
-        if let Some((_, segment)) = self.queries.running[kind as usize].as_mut().filter(|_| was_running) {
-            *segment = Some(self.backend.begin_query(kind));
-        }
+        hide(self, was_hidden);
         value
     }
 

@@ -15,16 +15,14 @@ use std::sync::{Arc, OnceLock};
 
 use crate::api::{Context, ShareGroup};
 use crate::backend::window_system::Drawables;
-use crate::gl::GLbitfield;
-use crate::state::Profile;
+use crate::state::ContextKind;
 
 /// POSIX's least `PTHREAD_DESTRUCTOR_ITERATIONS`, which is glibc's and bionic's.
 const DESTRUCTOR_ROUNDS: u8 = 4;
 
 /// What an `EGLContext` stands for. The context is dropped with it, once it is destroyed and current nowhere.
 pub struct Home {
-    profile: Profile,
-    flags: GLbitfield,
+    kind: ContextKind,
     pub group: Arc<ShareGroup>,
     /// Empty until it is first current, and while a command has it.
     context: Cell<Option<Box<Context>>>,
@@ -35,8 +33,8 @@ pub struct Home {
 unsafe impl Sync for Home {}
 
 impl Home {
-    pub fn new(profile: Profile, flags: GLbitfield, group: Arc<ShareGroup>) -> Self {
-        Self { profile, flags, group, context: Cell::new(None) }
+    pub fn new(kind: ContextKind, group: Arc<ShareGroup>) -> Self {
+        Self { kind, group, context: Cell::new(None) }
     }
 }
 
@@ -120,7 +118,7 @@ pub fn is_lent() -> bool {
 /// Follows `eglMakeCurrent`, which has made sure that no other thread has the context.
 pub fn make_current(home: &Arc<Home>, drawables: Drawables) {
     release();
-    let make = || Box::new(Context::new(home.profile, home.flags, home.group.clone()));
+    let make = || Box::new(Context::new(home.kind, home.group.clone()));
     let mut context = home.context.take().unwrap_or_else(make);
     context.use_surfaces(drawables);
     home.context.set(Some(context));

@@ -28,10 +28,7 @@ pub fn decode(layout: Layout, bytes: &[u8]) -> Texel {
             }
         }
         Encoding::R11G11B10Float => {
-            for (value, (shift, mantissa)) in texel.iter_mut().zip(SMALL_FLOATS) {
-                let field = read::<u32>(bytes) >> shift & ((1 << (mantissa + 5)) - 1);
-                *value = f16::from_bits((field << (10 - mantissa)) as u16).into();
-            }
+            texel[..3].copy_from_slice(&unpack_floats(read(bytes)).map(f64::from));
         }
         Encoding::SharedExponent => {
             let word: u32 = read(bytes);
@@ -51,6 +48,14 @@ pub fn decode(layout: Layout, bytes: &[u8]) -> Texel {
         (texel[1], texel[2]) = (texel[0], texel[0]);
     }
     texel
+}
+
+/// `GL_UNSIGNED_INT_10F_11F_11F_REV`
+pub fn unpack_floats(word: u32) -> [f32; 3] {
+    SMALL_FLOATS.map(|(shift, mantissa)| {
+        let field = word >> shift & ((1 << (mantissa + 5)) - 1);
+        f16::from_bits((field << (10 - mantissa)) as u16).into()
+    })
 }
 
 pub fn encode(layout: Layout, texel: Texel, bytes: &mut [u8]) {

@@ -5,7 +5,7 @@ mod convert;
 mod layout;
 mod sized;
 
-pub use codec::Texel;
+pub use codec::{Texel, unpack_floats};
 pub use convert::{Pick, Pixels, Swizzle, allocate};
 pub use layout::{Class, Encoding, Layout, Scalar};
 pub use sized::{own_layout, sized_formats};

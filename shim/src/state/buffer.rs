@@ -219,11 +219,13 @@ gl_enums! {
         DispatchIndirect = DISPATCH_INDIRECT_BUFFER,
         Storage = SHADER_STORAGE_BUFFER,
         Counter = ATOMIC_COUNTER_BUFFER,
+        Parameter = PARAMETER_BUFFER,
+        Query = QUERY_BUFFER,
     }
 }
 
 /// Each target, and the state that tells its binding.
-pub const TARGETS: [(BufferTarget, GLenum); 13] = [
+pub const TARGETS: [(BufferTarget, GLenum); 15] = [
     (BufferTarget::Array, gl::ARRAY_BUFFER_BINDING),
     (BufferTarget::ElementArray, gl::ELEMENT_ARRAY_BUFFER_BINDING),
     (BufferTarget::CopyRead, gl::COPY_READ_BUFFER_BINDING),
@@ -237,6 +239,8 @@ pub const TARGETS: [(BufferTarget, GLenum); 13] = [
     (BufferTarget::DispatchIndirect, gl::DISPATCH_INDIRECT_BUFFER_BINDING),
     (BufferTarget::Storage, gl::SHADER_STORAGE_BUFFER_BINDING),
     (BufferTarget::Counter, gl::ATOMIC_COUNTER_BUFFER_BINDING),
+    (BufferTarget::Parameter, gl::PARAMETER_BUFFER_BINDING),
+    (BufferTarget::Query, gl::QUERY_BUFFER_BINDING),
 ];
 
 impl BufferTarget {
@@ -245,7 +249,7 @@ impl BufferTarget {
     pub fn offered(target: GLenum) -> Result<Self> {
         let target = Self::from_gl(target)?;
         let needs = match target {
-            Self::DrawIndirect => Abilities::INDIRECT,
+            Self::DrawIndirect | Self::Parameter => Abilities::INDIRECT,
             Self::DispatchIndirect | Self::Storage | Self::Counter => Abilities::COMPUTE,
             _ => return Ok(target),
         };

@@ -8,8 +8,9 @@ use crate::backend::{Abilities as A, caps};
 use crate::gl::Version;
 use crate::settings;
 
-/// The newest version that is complete on a device with [`NEEDED_FOR_3_3`].
-pub const COMPLETE_VERSION: Version = Version(3, 3);
+pub const NEWEST_VERSION: Version = Version(4, 6);
+/// On an older device, if it has [`NEEDED_FOR_3_3`].
+pub const VERSION_ON_ES_3_1: Version = Version(3, 3);
 const NEEDED_FOR_3_3: A = A::MULTISAMPLE_TEXTURE.union(A::GEOMETRY);
 
 const ALWAYS: A = A::empty();
@@ -18,8 +19,13 @@ const ALWAYS: A = A::empty();
 pub const GLSL_VERSIONS: &[&CStr] =
     &[c"460", c"450", c"440", c"430", c"420", c"410", c"400", c"330", c"150", c"140", c"130", c"120", c"110", c""];
 
-/// Each extension, and what it needs of the device.
+/// Each extension, and what it needs of the device. Games choose their fast paths by this list, so it leaves out what
+/// waits for the GPU, though a version may have that: query buffers, conditional rendering, attributes of packed floats.
 const EXTENSIONS: &[(&CStr, A)] = &[
+    (c"GL_AMD_vertex_shader_viewport_index", ALWAYS),
+    (c"GL_ARB_ES2_compatibility", ALWAYS),
+    (c"GL_ARB_ES3_1_compatibility", A::COMPUTE),
+    (c"GL_ARB_ES3_compatibility", ALWAYS),
     (c"GL_ARB_arrays_of_arrays", A::COMPUTE),
     (c"GL_ARB_base_instance", ALWAYS),
     (c"GL_ARB_blend_func_extended", ALWAYS),
@@ -28,6 +34,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_clear_texture", ALWAYS),
     (c"GL_ARB_clip_control", ALWAYS),
     (c"GL_ARB_color_buffer_float", A::COLOR_BUFFER_FLOAT),
+    (c"GL_ARB_compressed_texture_pixel_storage", ALWAYS),
     (c"GL_ARB_compute_shader", A::COMPUTE),
     (c"GL_ARB_conservative_depth", ALWAYS),
     (c"GL_ARB_copy_buffer", ALWAYS),
@@ -46,6 +53,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_explicit_attrib_location", ALWAYS),
     (c"GL_ARB_explicit_uniform_location", ALWAYS),
     (c"GL_ARB_fragment_coord_conventions", ALWAYS),
+    (c"GL_ARB_fragment_layer_viewport", A::GEOMETRY),
     (c"GL_ARB_fragment_shader", ALWAYS),
     (c"GL_ARB_framebuffer_no_attachments", A::EMPTY_TARGETS),
     (c"GL_ARB_framebuffer_object", ALWAYS),
@@ -57,23 +65,29 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_gpu_shader_int64", A::COMPUTE),
     (c"GL_ARB_half_float_pixel", ALWAYS),
     (c"GL_ARB_half_float_vertex", ALWAYS),
+    (c"GL_ARB_indirect_parameters", A::INDIRECT),
     (c"GL_ARB_instanced_arrays", ALWAYS),
     (c"GL_ARB_internalformat_query", ALWAYS),
+    (c"GL_ARB_internalformat_query2", ALWAYS),
     (c"GL_ARB_invalidate_subdata", ALWAYS),
+    (c"GL_ARB_map_buffer_alignment", ALWAYS),
     (c"GL_ARB_map_buffer_range", ALWAYS),
     (c"GL_ARB_multi_bind", ALWAYS),
     (c"GL_ARB_multi_draw_indirect", A::INDIRECT),
     (c"GL_ARB_multisample", ALWAYS),
     (c"GL_ARB_multitexture", ALWAYS),
     (c"GL_ARB_occlusion_query2", ALWAYS),
+    (c"GL_ARB_parallel_shader_compile", ALWAYS),
     (c"GL_ARB_pixel_buffer_object", ALWAYS),
     (c"GL_ARB_point_sprite", ALWAYS),
     (c"GL_ARB_polygon_offset_clamp", A::POLYGON_OFFSET_CLAMP),
     (c"GL_ARB_program_interface_query", ALWAYS),
     (c"GL_ARB_provoking_vertex", ALWAYS),
+    (c"GL_ARB_robustness", ALWAYS),
     (c"GL_ARB_sample_shading", A::SAMPLE_SHADING),
     (c"GL_ARB_sampler_objects", ALWAYS),
     (c"GL_ARB_seamless_cube_map", ALWAYS),
+    (c"GL_ARB_separate_shader_objects", ALWAYS),
     (c"GL_ARB_shader_atomic_counters", A::COMPUTE),
     (c"GL_ARB_shader_ballot", ALWAYS),
     (c"GL_ARB_shader_bit_encoding", ALWAYS),
@@ -91,6 +105,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_stencil_texturing", A::STENCIL_SAMPLING),
     (c"GL_ARB_sync", ALWAYS),
     (c"GL_ARB_tessellation_shader", A::TESSELLATION),
+    (c"GL_ARB_texture_barrier", A::COPY_IMAGE),
     (c"GL_ARB_texture_border_clamp", A::BORDER_CLAMP),
     (c"GL_ARB_texture_buffer_object", ALWAYS),
     (c"GL_ARB_texture_buffer_object_rgb32", ALWAYS),
@@ -118,6 +133,10 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_texture_swizzle", ALWAYS),
     (c"GL_ARB_texture_view", A::TEXTURE_VIEW),
     (c"GL_ARB_timer_query", A::TIMER_QUERY),
+    (c"GL_ARB_transform_feedback2", A::COUNTS_CAPTURES),
+    (c"GL_ARB_transform_feedback3", A::COUNTS_CAPTURES),
+    (c"GL_ARB_transform_feedback_instanced", A::COUNTS_CAPTURES),
+    (c"GL_ARB_transform_feedback_overflow_query", A::COUNTS_PRIMITIVES),
     (c"GL_ARB_uniform_buffer_object", ALWAYS),
     (c"GL_ARB_vertex_array_bgra", ALWAYS),
     (c"GL_ARB_vertex_array_object", ALWAYS),
@@ -126,6 +145,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_vertex_buffer_object", ALWAYS),
     (c"GL_ARB_vertex_shader", ALWAYS),
     (c"GL_ARB_vertex_type_2_10_10_10_rev", ALWAYS),
+    (c"GL_ARB_viewport_array", A::GEOMETRY),
     (c"GL_EXT_bgra", ALWAYS),
     (c"GL_EXT_blend_equation_separate", ALWAYS),
     (c"GL_EXT_blend_func_separate", ALWAYS),
@@ -136,6 +156,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_EXT_gpu_shader4", ALWAYS),
     (c"GL_EXT_packed_depth_stencil", ALWAYS),
     (c"GL_EXT_packed_float", ALWAYS),
+    (c"GL_EXT_polygon_offset_clamp", A::POLYGON_OFFSET_CLAMP),
     (c"GL_EXT_provoking_vertex", ALWAYS),
     (c"GL_EXT_shader_integer_mix", ALWAYS),
     (c"GL_EXT_texture_array", ALWAYS),
@@ -151,7 +172,9 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_EXT_transform_feedback", ALWAYS),
     (c"GL_KHR_debug", ALWAYS),
     (c"GL_KHR_parallel_shader_compile", ALWAYS),
+    (c"GL_KHR_robustness", A::GL_4),
     (c"GL_KHR_shader_subgroup", A::COMPUTE),
+    (c"GL_NV_texture_barrier", A::COPY_IMAGE),
 ];
 
 /// Those of fixed function, which only the compatibility profile has.
@@ -207,7 +230,11 @@ pub struct Offer {
 pub fn offer() -> &'static Offer {
     static OFFER: LazyLock<Offer> = LazyLock::new(|| {
         let device = caps();
-        let complete = if device.has(NEEDED_FOR_3_3) { COMPLETE_VERSION } else { Version(3, 1) };
+        let complete = match (device.has(A::GL_4), device.has(NEEDED_FOR_3_3)) {
+            (true, _) => NEWEST_VERSION,
+            (false, true) => VERSION_ON_ES_3_1,
+            (false, false) => Version(3, 1),
+        };
         let present = EXTENSIONS.iter().filter(|(_, needs)| device.has(*needs)).map(|(name, _)| *name);
         let extensions: Vec<_> = present.chain(LEGACY_EXTENSIONS.iter().copied()).collect();
         let names: Vec<_> = extensions.iter().map(|name| name.to_bytes()).collect();

@@ -2,13 +2,19 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::buffer::BufferRange;
 use super::names::Containers;
 use super::program::Executable;
-use super::{State, Value};
-use crate::backend::{CAPTURE_BUFFERS, CaptureId, Topology};
+use super::query::Measurement;
+use super::{Owned, State, Value};
+use crate::backend::{BufferId, CAPTURE_BUFFERS, CaptureId, Topology};
 use crate::error::{Error, Result};
 use crate::gl::{self, types::*};
+
+/// `GL_MAX_VERTEX_STREAMS`
+pub const VERTEX_STREAMS: u32 = 4;
 
 pub type Feedbacks = Containers<Feedback>;
 
@@ -17,18 +23,60 @@ pub struct Feedback {
     pub buffers: [BufferRange; CAPTURE_BUFFERS],
     /// Between `glBeginTransformFeedback` and its end.
     pub recording: Option<Recording>,
+    /// By stream, what the last recording has left, if one has ended.
+    pub recorded: Option<Vec<(u32, Recorded)>>,
 }
 
 pub struct Recording {
-    pub capture: CaptureId,
     pub topology: Topology,
     pub is_paused: bool,
     pub program: GLuint,
     pub executable: Arc<Executable>,
-    /// The variant that it began with. A capture allows no other.
-    pub variant: usize,
+    /// Those that have something to record. There is at least one.
+    pub streams: SmallVec<[RecordedStream; 1]>,
     /// The application may delete these meanwhile.
     pub _buffers: [BufferRange; CAPTURE_BUFFERS],
+}
+
+pub struct RecordedStream {
+    pub number: u32,
+    pub capture: CaptureId,
+    /// The variant that it began with. A capture allows no other.
+    pub variant: usize,
+    /// The primitives that were written up to the last pause.
+    pub written: Measurement,
+    pub packed: Option<Packed>,
+}
+
+/// A buffer of ours that a device records to, with no gaps, since it cannot lay the values out as the application wants.
+pub struct Packed {
+    pub buffer: Owned<BufferId>,
+    pub vertices: u32,
+    pub stride: u32,
+    pub values: Vec<PackedValue>,
+}
+
+/// Where one value lies in the application's buffer, and in a vertex of ours. All is in words, as in [`Packed`].
+pub struct PackedValue {
+    pub buffer: BufferId,
+    pub first: u32,
+    pub stride: u32,
+    pub packed_offset: u32,
+    pub length: u32,
+}
+
+/// How many vertices a stream has recorded.
+pub enum Recorded {
+    /// Each primitive has this many.
+    Primitives(Measurement, u32),
+    /// The buffer's first word is a count of bytes, and each vertex has this many.
+    Bytes(Owned<BufferId>, u32),
+}
+
+impl Recording {
+    pub fn stream(&self, number: u32) -> Option<&RecordedStream> {
+        self.streams.iter().find(|stream| stream.number == number)
+    }
 }
 
 impl Feedback {

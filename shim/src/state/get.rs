@@ -79,7 +79,6 @@ impl State {
         let is_first = || (index == 0).then_some(()).ok_or(Error::InvalidValue);
         let of_one = || match pname {
             gl::SAMPLE_MASK_VALUE if caps().has(Abilities::MULTISAMPLE_TEXTURE) => Some(self.raster.sample_mask.into()),
-            gl::VIEWPORT | gl::SCISSOR_BOX | gl::DEPTH_RANGE => self.get(pname),
             _ => None,
         };
         limits::indexed_limit(pname, place)
@@ -87,6 +86,7 @@ impl State {
             .or_else(|| self.feedbacks.bound().indexed_state(pname, place))
             .or_else(|| self.buffers.indexed_state(pname, place))
             .or_else(|| self.textures.indexed_state(pname, place))
+            .or_else(|| self.viewport_state(pname, index))
             .or_else(of_draw_buffer)
             .or_else(|| of_one().map(|value| is_first().map(|()| value)))
             .unwrap_or(Err(Error::InvalidEnum))
@@ -141,7 +141,7 @@ impl State {
             gl::CLIP_DEPTH_MODE => {
                 either(raster.clip_control.depth_zero_to_one, gl::ZERO_TO_ONE, gl::NEGATIVE_ONE_TO_ONE)
             }
-            gl::VIEWPORT => Value::integers(raster.viewport),
+            gl::VIEWPORT => Value::floats(self.viewport_area(0)),
             gl::DEPTH_RANGE => Value::normalized(raster.depth_range),
             gl::CULL_FACE_MODE => raster.culled.gl().into(),
             gl::FRONT_FACE => either(raster.front_is_clockwise, gl::CW, gl::CCW),
@@ -202,6 +202,10 @@ impl State {
             gl::NUM_EXTENSIONS => offer().extensions(self.profile).len() as u32,
             gl::NUM_SHADING_LANGUAGE_VERSIONS => GLSL_VERSIONS.len() as u32,
             gl::CONTEXT_FLAGS => self.flags,
+            gl::CONTEXT_ROBUST_ACCESS => (self.flags & gl::CONTEXT_FLAG_ROBUST_ACCESS_BIT != 0).into(),
+            gl::CONTEXT_RELEASE_BEHAVIOR => gl::CONTEXT_RELEASE_BEHAVIOR_FLUSH,
+            gl::RESET_NOTIFICATION_STRATEGY if self.tells_of_resets => gl::LOSE_CONTEXT_ON_RESET,
+            gl::RESET_NOTIFICATION_STRATEGY => gl::NO_RESET_NOTIFICATION,
             gl::CONTEXT_PROFILE_MASK => match self.profile {
                 Profile::Core => gl::CONTEXT_CORE_PROFILE_BIT,
                 Profile::Compatibility => gl::CONTEXT_COMPATIBILITY_PROFILE_BIT,

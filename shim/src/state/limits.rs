@@ -1,9 +1,10 @@
 //! The limits and constants that we report: the device's own, and what emulation adds to them.
 
-use glslate::emulation::MOST_SHARED_BYTES;
+use glslate::emulation::{MOST_SHARED_BYTES, VIEWPORTS};
 
 use super::Value;
 use super::debug::{MOST_GROUPS, MOST_LABEL_BYTES, MOST_LOGGED, MOST_MESSAGE_BYTES};
+use super::feedback::VERTEX_STREAMS;
 use super::legacy::CLIP_PLANES;
 use super::program::{BINARY_FORMAT, UNIFORM_LOCATIONS};
 use crate::backend::{ATTRIBUTES, Abilities, CAPTURE_BUFFERS, Limits, caps};
@@ -22,6 +23,8 @@ const STAGE_TEXTURE_UNITS: u32 = 32;
 const WORK_GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
 const WORK_GROUP_INVOCATIONS: u32 = 1024;
 
+const MAP_ALIGNMENT: u32 = 64;
+
 // `KHR_shader_subgroup` is newer than the registry that `gl` is made from.
 const SUBGROUP_SIZE: GLenum = 0x9532;
 const SUBGROUP_SUPPORTED_STAGES: GLenum = 0x9533;
@@ -38,6 +41,13 @@ const ALL_STAGES: u32 = gl::VERTEX_SHADER_BIT
 impl Limits {
     /// The texels in a row of a buffer texture's copy. The shader looks for texel `i` at `(i % WIDTH, i / WIDTH)`.
     pub const FOLDED_WIDTH: u32 = 2048;
+
+    /// `GL_VIEWPORT_BOUNDS_RANGE`
+    #[inline]
+    pub fn viewport_bounds(&self) -> [i32; 2] {
+        let reach = 2 * self.viewport_size[0].max(self.viewport_size[1]).max(16_384).cast_signed();
+        [-reach, reach - 1]
+    }
 
     /// `GL_MAX_TEXTURE_BUFFER_SIZE`
     pub fn buffer_texture_size(&self) -> u32 {
@@ -77,7 +87,7 @@ pub fn limit(pname: GLenum) -> Option<Value> {
         gl::MAX_COMBINED_IMAGE_UNITS_AND_FRAGMENT_OUTPUTS if !caps.has(Abilities::COMPUTE) => 0,
         gl::MAX_PROGRAM_TEXTURE_GATHER_COMPONENTS_ARB if caps.has(Abilities::TEXTURE_GATHER) => 4,
         gl::MAX_SAMPLE_MASK_WORDS if caps.has(Abilities::MULTISAMPLE_TEXTURE) => 1,
-        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS | gl::MAX_VERTEX_STREAMS | gl::NUM_PROGRAM_BINARY_FORMATS => 1,
+        gl::MAX_DUAL_SOURCE_DRAW_BUFFERS | gl::NUM_PROGRAM_BINARY_FORMATS => 1,
         gl::POINT_SIZE_GRANULARITY | gl::LINE_WIDTH_GRANULARITY | gl::SHADER_COMPILER => 1,
         gl::MAX_IMAGE_SAMPLES | gl::AUX_BUFFERS | gl::NUM_SHADER_BINARY_FORMATS => 0,
         gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION | gl::STEREO => 0,
@@ -86,7 +96,12 @@ pub fn limit(pname: GLenum) -> Option<Value> {
         SUBGROUP_SUPPORTED_FEATURES => ALL_SUBGROUP_FEATURES,
         SUBGROUP_QUAD_ALL_STAGES => 0,
         gl::PROGRAM_BINARY_FORMATS => BINARY_FORMAT,
-        gl::RESET_NOTIFICATION_STRATEGY => gl::NO_RESET_NOTIFICATION,
+        gl::MAX_VERTEX_STREAMS => VERTEX_STREAMS,
+        gl::MAX_VIEWPORTS => VIEWPORTS as u32,
+        gl::VIEWPORT_SUBPIXEL_BITS => 0,
+        gl::VIEWPORT_INDEX_PROVOKING_VERTEX => gl::UNDEFINED_VERTEX,
+        gl::VIEWPORT_BOUNDS_RANGE => return Some(Value::integers(limits.viewport_bounds())),
+        gl::MIN_MAP_BUFFER_ALIGNMENT => MAP_ALIGNMENT,
         gl::NUM_COMPRESSED_TEXTURE_FORMATS => GENERAL_COMPRESSED_FORMATS.len() as u32,
         gl::COMPRESSED_TEXTURE_FORMATS => return Some(Value::integers(GENERAL_COMPRESSED_FORMATS)),
         gl::SHADER_BINARY_FORMATS => return Some(Value::integers([0; 0])),

@@ -20,6 +20,7 @@ mod switches;
 pub mod texture;
 mod value;
 pub mod vertex_array;
+pub mod viewports;
 
 use std::sync::Arc;
 
@@ -37,6 +38,16 @@ pub enum Profile {
     Compatibility,
 }
 
+/// What a context was asked to be.
+#[derive(Clone, Copy)]
+pub struct ContextKind {
+    pub profile: Profile,
+    /// `GL_CONTEXT_FLAGS`
+    pub flags: GLbitfield,
+    /// `GL_LOSE_CONTEXT_ON_RESET`
+    pub tells_of_resets: bool,
+}
+
 /// The state of one context.
 pub struct State {
     /// What has changed since the last draw.
@@ -44,6 +55,7 @@ pub struct State {
     pub profile: Profile,
     /// `GL_CONTEXT_FLAGS`
     pub flags: GLbitfield,
+    pub tells_of_resets: bool,
     pub shared: Arc<Shared>,
     pub switches: Switches,
     pub raster: raster::Raster,
@@ -62,13 +74,14 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(profile: Profile, flags: GLbitfield, shared: Arc<Shared>) -> Self {
+    pub fn new(ContextKind { profile, flags, tells_of_resets }: ContextKind, shared: Arc<Shared>) -> Self {
         let mut switches = Switches::DITHER | Switches::MULTISAMPLE;
         switches.set(Switches::DEBUG_OUTPUT, flags & crate::gl::CONTEXT_FLAG_DEBUG_BIT != 0);
         Self {
             dirty: Dirty::OWN,
             profile,
             flags,
+            tells_of_resets,
             shared,
             switches,
             raster: Default::default(),

@@ -102,6 +102,12 @@ impl<T: Default> Containers<T> {
         if name == self.bound_name { Some(&mut self.bound) } else { self.others.get_mut(name)?.as_deref_mut() }
     }
 
+    /// The same, made now if its name has only been generated.
+    pub fn made(&mut self, name: GLuint) -> Option<&mut T> {
+        self.others.for_binding(name, false, || Some(Box::default()));
+        self.get_mut(name)
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &T> {
         self.others.objects().flatten().chain([&self.bound]).map(Box::as_ref)
     }

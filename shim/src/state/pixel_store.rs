@@ -10,11 +10,23 @@ pub struct PixelStore {
     pub skip: [u32; 3],
     pub swap_bytes: u32,
     pub lsb_first: u32,
+    /// Of a compressed format, in texels and in bytes. Zero until they are given.
+    pub block_size: [u32; 3],
+    pub block_bytes: u32,
 }
 
 impl Default for PixelStore {
     fn default() -> Self {
-        Self { alignment: 4, row_length: 0, image_height: 0, skip: [0; 3], swap_bytes: 0, lsb_first: 0 }
+        Self {
+            alignment: 4,
+            row_length: 0,
+            image_height: 0,
+            skip: [0; 3],
+            swap_bytes: 0,
+            lsb_first: 0,
+            block_size: [0; 3],
+            block_bytes: 0,
+        }
     }
 }
 
@@ -44,6 +56,14 @@ impl PixelStores {
             gl::UNPACK_SKIP_IMAGES => &mut unpack.skip[2],
             gl::UNPACK_SWAP_BYTES => &mut unpack.swap_bytes,
             gl::UNPACK_LSB_FIRST => &mut unpack.lsb_first,
+            gl::PACK_COMPRESSED_BLOCK_WIDTH => &mut pack.block_size[0],
+            gl::PACK_COMPRESSED_BLOCK_HEIGHT => &mut pack.block_size[1],
+            gl::PACK_COMPRESSED_BLOCK_DEPTH => &mut pack.block_size[2],
+            gl::PACK_COMPRESSED_BLOCK_SIZE => &mut pack.block_bytes,
+            gl::UNPACK_COMPRESSED_BLOCK_WIDTH => &mut unpack.block_size[0],
+            gl::UNPACK_COMPRESSED_BLOCK_HEIGHT => &mut unpack.block_size[1],
+            gl::UNPACK_COMPRESSED_BLOCK_DEPTH => &mut unpack.block_size[2],
+            gl::UNPACK_COMPRESSED_BLOCK_SIZE => &mut unpack.block_bytes,
             _ => return None,
         })
     }

@@ -2,6 +2,7 @@
 
 use glslate::emulation::{Blend, BlendEquation, BlendFactor, LogicOp};
 
+use super::viewports::ByViewport;
 use crate::backend::{
     ClipControl, ColorMask, Compare, Coverage, Faces, MAX_COLORS, PolygonMode, PolygonOffset, Rectangle, Stencil, caps,
 };
@@ -29,8 +30,11 @@ pub struct Raster {
     pub restart_index: u32,
     pub first_vertex_provokes: bool,
     pub clip_control: ClipControl,
+    /// Of the first viewport, and then of each.
     pub viewport: Rectangle,
     pub depth_range: [f64; 2],
+    pub viewports: ByViewport<[f32; 4]>,
+    pub depth_ranges: ByViewport<[f64; 2]>,
     pub culled: Faces,
     pub front_is_clockwise: bool,
     /// For front and back faces.
@@ -56,6 +60,8 @@ impl Default for Raster {
             clip_control: ClipControl::default(),
             viewport: [0; 4],
             depth_range: [0.0, 1.0],
+            viewports: ByViewport::default(),
+            depth_ranges: ByViewport::default(),
             culled: Faces::Back,
             front_is_clockwise: false,
             polygon_mode: [PolygonMode::Fill; 2],
@@ -101,7 +107,10 @@ pub const REPLACE: Blend =
 /// What happens to a fragment after its shader.
 #[derive(Clone)]
 pub struct Fragments {
+    /// Of the first viewport, and then of each.
     pub scissor: Rectangle,
+    pub scissors: ByViewport<Rectangle>,
+    pub scissor_tests: ByViewport<bool>,
     /// For front and back faces.
     pub stencil: [Stencil; 2],
     pub depth_compare: Compare,
@@ -118,6 +127,8 @@ impl Default for Fragments {
     fn default() -> Self {
         Self {
             scissor: [0; 4],
+            scissors: ByViewport::default(),
+            scissor_tests: ByViewport::default(),
             stencil: Default::default(),
             depth_compare: Compare::Less,
             writes_depth: true,

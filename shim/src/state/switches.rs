@@ -144,6 +144,9 @@ impl State {
         let Some((switch, dirty)) = self.switch(capability) else {
             return self.set_other_switch(capability, enabled);
         };
+        if switch == Switches::SCISSOR_TEST && self.fragments.scissor_tests.share() {
+            self.dirty |= dirty;
+        }
         if self.is_on(switch) != enabled {
             self.switches.toggle(switch);
             self.dirty |= dirty;

@@ -206,6 +206,9 @@ fn vertex(name: &str) -> Option<VariableDescription> {
         "gl_BaseVertex" | "gl_BaseVertexARB" => input(BuiltIn::BaseVertex, Type::INT, draw),
         "gl_BaseInstance" | "gl_BaseInstanceARB" => input(BuiltIn::BaseInstance, Type::INT, draw),
         "gl_DrawID" | "gl_DrawIDARB" => input(BuiltIn::DrawIndex, Type::INT, draw),
+        "gl_ViewportIndex" => {
+            output(BuiltIn::ViewportIndex, Type::INT, since(NEVER, NEVER, &[AmdVertexShaderViewportIndex]))
+        }
         "gl_Vertex" => attribute(0, VEC4),
         "gl_Normal" => attribute(2, floats(3)),
         "gl_Color" => attribute(3, VEC4),

@@ -124,6 +124,9 @@ impl Checker<'_> {
         }
         self.settle_xfb_stride(&declared, block.layout.xfb_buffer.unwrap_or(0), at);
         let own = declared.layout;
+        if own.stream.is_some_and(|stream| stream != block.layout.stream.unwrap_or(0)) {
+            self.error(at, "a member's `stream` must be its block's");
+        }
         let row_major = own.row_major.or(block.layout.row_major).filter(|&row_major| row_major);
         let layout = Layout { row_major, align: own.align.or(block.layout.align), ..own };
         let kept = Qualifiers::AUXILIARY | Qualifiers::INTERPOLATION | Qualifiers::INVARIANT | Qualifiers::MEMORY;

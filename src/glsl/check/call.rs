@@ -22,6 +22,7 @@ use crate::glsl::syntax::{self, Name};
 use crate::glsl::tree::{Expression, ExpressionKind, Function, Local, Storage, Traits, Use};
 use crate::glsl::types::Type;
 use crate::glsl::words::Qualifiers;
+use crate::limits;
 use crate::reflect::ScalarKind;
 
 type Arguments = SmallVec<[Id<Expression>; 8]>;
@@ -187,8 +188,10 @@ impl Checker<'_> {
                 }
                 Passing::Memory => self.check_atomic_target(*argument, at),
                 Passing::Interpolant => self.check_interpolant(*argument, at),
-                Passing::Constant if self.module.scalar(*argument) == Some(0) => {}
-                Passing::Constant => self.error(at, "vertex streams other than the constant 0 are not supported"),
+                Passing::Constant => match self.module.scalar(*argument) {
+                    Some(stream @ ..limits::VERTEX_STREAMS) => self.module.layout.streams |= 1 << stream,
+                    _ => self.error(at, format_args!("a stream must be a constant below {}", limits::VERTEX_STREAMS)),
+                },
             }
         }
         match function {

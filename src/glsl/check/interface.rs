@@ -102,6 +102,8 @@ impl Checker<'_> {
             let declared = self.variable_layout(qualified, storage, ty);
             global.layout = declared.layout;
             self.settle_xfb(&mut global, &declared);
+        } else if storage == Storage::Out {
+            global.layout.stream = self.default_stream;
         }
         match storage {
             Storage::Uniform => self.check_uniform(&mut global),
@@ -131,6 +133,7 @@ impl Checker<'_> {
 
     pub(super) fn settle_xfb(&mut self, global: &mut Global, declared: &DeclaredLayout) {
         if global.storage == Storage::Out {
+            global.layout.stream = global.layout.stream.or(self.default_stream);
             let buffer = *global.layout.xfb_buffer.get_or_insert(self.default_xfb_buffer);
             self.settle_xfb_stride(declared, buffer, global.at);
         }

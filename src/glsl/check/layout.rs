@@ -155,7 +155,7 @@ impl DeclaredLayout {
             "local_size_x" => (&mut self.local_size[0], Keys::LOCAL_SIZE, feature::COMPUTE),
             "local_size_y" => (&mut self.local_size[1], Keys::LOCAL_SIZE, feature::COMPUTE),
             "local_size_z" => (&mut self.local_size[2], Keys::LOCAL_SIZE, feature::COMPUTE),
-            "stream" => return Reading::Known(Keys::STREAM, since(400, NEVER, &[ArbGpuShader5])),
+            "stream" => (&mut layout.stream, Keys::STREAM, since(400, NEVER, &[ArbGpuShader5])),
             _ => return Reading::Unknown,
         };
         // The last value holds.
@@ -173,6 +173,7 @@ fn value_range(name: &str) -> std::ops::RangeInclusive<u32> {
         "component" => 0..=3,
         "index" => 0..=1,
         "xfb_buffer" => 0..=limits::CAPTURE_BUFFERS - 1,
+        "stream" => 0..=limits::VERTEX_STREAMS - 1,
         "max_vertices" => 0..=limits::GEOMETRY_VERTICES,
         "invocations" => 1..=limits::GEOMETRY_INVOCATIONS,
         "vertices" => 1..=limits::PATCH_VERTICES,
@@ -235,9 +236,7 @@ impl Checker<'_> {
 
     fn layout_value_fits(&mut self, name: &str, value: u32, at: Position) -> bool {
         let range = value_range(name);
-        if name == "stream" && value != 0 {
-            self.error(at, "vertex streams other than 0 are not supported");
-        } else if name == "align" && !value.is_power_of_two() {
+        if name == "align" && !value.is_power_of_two() {
             self.error(at, "`align` must be a power of two");
         } else if !range.contains(&value) {
             self.error(at, format_args!("`{name}` must be from {} to {}", range.start(), range.end()));
@@ -260,6 +259,7 @@ fn only(layout: Layout, keys: Keys) -> Layout {
         align: layout.align.filter(|_| has(Keys::ALIGN)),
         xfb_buffer: layout.xfb_buffer.filter(|_| has(Keys::XFB)),
         xfb_offset: layout.xfb_offset.filter(|_| has(Keys::XFB)),
+        stream: layout.stream.filter(|_| has(Keys::STREAM)),
         packing: layout.packing.filter(|_| has(Keys::PACKING)),
         row_major: layout.row_major.filter(|_| has(Keys::MATRIX)),
         format: layout.format.filter(|_| has(Keys::FORMAT)),

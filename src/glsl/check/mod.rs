@@ -85,6 +85,7 @@ struct Checker<'a> {
     uniform_defaults: Layout,
     buffer_defaults: Layout,
     default_xfb_buffer: u32,
+    default_stream: Option<u32>,
     /// Where the next atomic counter of each binding lies.
     counter_offsets: FxHashMap<u32, u32>,
     /// The outermost open scope with a default precision for `float`.
@@ -139,6 +140,7 @@ pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module:
         uniform_defaults: Layout::default(),
         buffer_defaults: Layout::default(),
         default_xfb_buffer: 0,
+        default_stream: None,
         counter_offsets: FxHashMap::default(),
         float_precision_depth: None,
 

@@ -36,6 +36,7 @@ impl Checker<'_> {
             defaults.row_major = declared.layout.row_major.or(defaults.row_major);
         } else if allowed.contains(declared.keys) && !declared.keys.is_empty() {
             self.default_xfb_buffer = declared.layout.xfb_buffer.unwrap_or(self.default_xfb_buffer);
+            self.default_stream = declared.layout.stream.or(self.default_stream);
             self.settle_xfb_stride(&declared, self.default_xfb_buffer, at);
             self.settle_stage_layout(storage == Qualifiers::IN, &declared, at);
         }

@@ -62,10 +62,17 @@ impl Lowerer<'_> {
         let slope = max(abs(dfdx(depth)), abs(dfdy(depth)));
         let float_step = exp2(floor(log2(max(abs(depth), f32::MIN_POSITIVE))) - MANTISSA_BITS);
         let step = choose(less(0.0, offset.lane(2)), offset.lane(2), float_step);
+        self.set_window_depth(depth + slope * offset.lane(0) + step * offset.lane(1));
+    }
 
+    /// Gives the fragment another depth than the rasterizer's.
+    pub(super) fn set_window_depth(&mut self, depth: Formula) {
+        if let Some(window) = self.emulated.depth.window {
+            return self.store_global(window, depth);
+        }
         let ty = self.naga_type(Type::FLOAT);
         let window = self.add_global(ty, StorageClass::Private, None, Default::default());
-        self.store_global(window, depth + slope * offset.lane(0) + step * offset.lane(1));
+        self.store_global(window, depth);
         self.emulated.depth.window = Some(window);
         if self.own_fragment_depth().is_none() {
             let output = self.system_variable(BuiltIn::FragDepth, StorageClass::Output, ty, Qualifiers::empty());
@@ -86,7 +93,7 @@ impl Lowerer<'_> {
             (None, Some(own)) => (own, self.load_global(own, Type::FLOAT)),
             (None, None) => return,
         };
-        let range = self.depth_parameters(0);
+        let range = self.own_depth_range().unwrap_or_else(|| self.depth_parameters(0));
         self.store_global(output, clamp(depth, range.lane(2), range.lane(3)));
     }
 

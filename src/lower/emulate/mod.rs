@@ -20,6 +20,7 @@ mod store_pass;
 mod texels;
 mod turns;
 pub(super) mod varyings;
+pub(super) mod viewports;
 mod wide_lines;
 pub(super) mod words;
 
@@ -48,6 +49,8 @@ pub(super) struct Declared {
     words: Option<Variable>,
     records: Option<Variable>,
     bases: Option<Variable>,
+    /// The varying that carries `gl_ViewportIndex`.
+    viewport: Option<Variable>,
 }
 
 impl Lowerer<'_> {
@@ -57,6 +60,7 @@ impl Lowerer<'_> {
         self.declare_clamped_depth();
         self.begin_smoothing();
         self.pass_line_reach();
+        self.begin_viewports();
         self.begin_turn();
     }
 

@@ -5,7 +5,7 @@
 
 use spirv::BuiltIn;
 
-use crate::emulation::{Counting, Primitives, Shortfall, Smoothing};
+use crate::emulation::{Counting, Primitives, Shortfall, Smoothing, Viewports};
 use crate::glsl::builtins::textures::TextureOperation;
 use crate::glsl::builtins::{BuiltinFunction, BuiltinVariable};
 use crate::glsl::tree::{ExpressionKind, Statement, Storage, Usage};
@@ -34,7 +34,8 @@ pub(in crate::lower) struct Plan {
     pub depth_clamp: Cut,
     pub smoothing: Option<Smoothing>,
     pub widens_lines: bool,
-    /// By a geometry stage, to give a primitive the flat values of its last vertex.
+    pub viewports: Option<Viewports>,
+    /// By a geometry stage, to give a primitive the flat values of another vertex than the driver would.
     pub held_vertices: u8,
     pub takes_turns: bool,
     pub counts_samples: bool,
@@ -100,6 +101,7 @@ impl Plan {
             clipping: in_fragments(has_distances && !has_own_clipping),
             depth_clamp: in_fragments(emulation.depth_clamp),
             smoothing: emulation.smoothing,
+            viewports: emulation.viewports.filter(|_| program.reflection.uses.viewport_index),
             takes_turns: emulation.takes_turns,
             ..Self::default()
         };
@@ -112,8 +114,10 @@ impl Plan {
             (plan.widens_lines, plan.shortfall) =
                 (can_add_geometry, (!can_add_geometry).then_some(Shortfall::ThinLines));
         }
+        let driver_takes_first = emulation.provokes_first && is_spirv;
         plan.held_vertices = match reflection.geometry.map(|geometry| geometry.output) {
-            _ if !emulation.provokes_first || !is_spirv || !reflection.captures.is_empty() => 0,
+            _ if driver_takes_first == emulation.first_vertex_convention => 0,
+            _ if driver_takes_first && !reflection.captures.is_empty() => 0,
             Some(Primitive::TriangleStrip) => 2,
             Some(Primitive::LineStrip) => 1,
             _ => 0,
@@ -143,7 +147,8 @@ impl Plan {
     }
 
     fn needs_late_tests(self) -> bool {
-        self.clipping == Cut::InFragments || self.depth_clamp == Cut::InFragments || self.takes_turns
+        let cuts = self.clipping == Cut::InFragments || self.depth_clamp == Cut::InFragments;
+        cuts || self.takes_turns || self.viewports.is_some()
     }
 
     fn cut(&mut self, place: Cut) {
@@ -155,7 +160,9 @@ impl Plan {
     fn settle_early_tests(&mut self, effects: Effects, primitives: Option<Primitives>, can_cut: bool) {
         match primitives {
             _ if !effects.discards && !effects.stores && !effects.writes_depth => self.early_tests = false,
-            _ if self.takes_turns => (self.early_tests, self.shortfall) = (false, Some(Shortfall::EarlyTests)),
+            _ if self.takes_turns || self.viewports.is_some() => {
+                (self.early_tests, self.shortfall) = (false, Some(Shortfall::EarlyTests))
+            }
             Some(Primitives::Points) => self.cut(Cut::AtVertices),
             Some(_) if can_cut => self.cut(Cut::InClipper),
             _ => {

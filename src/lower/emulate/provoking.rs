@@ -1,7 +1,8 @@
-//! A geometry stage's flat outputs, on a device that takes them from each primitive's first vertex.
+//! A geometry stage's flat outputs, on a device that takes them from the other end of each primitive than GL is set to.
 //!
-//! The other outputs are held back, by two vertices for triangles and one for lines. So the vertex that starts a primitive
-//! is emitted with the flat values of the one that ends it, and no more vertices are emitted than before.
+//! Some outputs are held back, by two vertices for triangles and one for lines. For a device that takes the first vertex,
+//! those are the ones that are not flat: the vertex that starts a primitive is emitted with the flat values of the one that
+//! ends it. For a device that takes the last, they are the flat ones. No more vertices are emitted than before.
 
 use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
@@ -42,13 +43,19 @@ impl Lowerer<'_> {
         if flat.is_empty() {
             return;
         }
-        let others: Vec<_> = others.into_iter().map(|((output, global), _)| (output, global.ty)).collect();
+        let held = match self.state.emulation.first_vertex_convention {
+            true => {
+                flat.into_iter().filter(|(_, patch)| patch.decorations.contains(&(Decoration::Flat, None))).collect()
+            }
+            false => others,
+        };
+        let held: Vec<_> = held.into_iter().map(|((output, global), _)| (output, global.ty)).collect();
         let with_earlier = |(output, ty)| {
             let copies = (0..self.plan.held_vertices)
                 .map(|_| self.add_global(ty, StorageClass::Private, None, Decorations::new()));
             (output, copies.collect())
         };
-        let outputs = others.into_iter().map(with_earlier).collect();
+        let outputs = held.into_iter().map(with_earlier).collect();
         self.emulated.held_back = Some(HeldBack { outputs, filled: self.private_scalar(Type::INT) });
     }
 
@@ -60,7 +67,9 @@ impl Lowerer<'_> {
     /// Once the strip has filled them all, emits the earlier values at these places, and then puts the outputs back.
     fn emit_earlier(&mut self, held: &HeldBack, places: std::ops::Range<usize>) {
         let filled = self.load_global(held.filled, Type::INT);
-        let is_full = self.term(at_most(i32::from(self.plan.held_vertices), filled));
+        // A strip's first vertices end no primitive, so their flat values do not matter.
+        let needed = if self.state.emulation.first_vertex_convention { 0 } else { self.plan.held_vertices };
+        let is_full = self.term(at_most(i32::from(needed), filled));
         let emit = |lowerer: &mut Self| {
             let present: Vec<_> = held.outputs.iter().map(|&(output, _)| (output, lowerer.value_of(output))).collect();
             for place in places {
@@ -94,7 +103,7 @@ impl Lowerer<'_> {
 
     /// Comes before the end of a strip, and of the shader.
     pub(in crate::lower) fn emit_held_vertices(&mut self) {
-        if let Some(held) = self.emulated.held_back.clone() {
+        if let Some(held) = self.emulated.held_back.clone().filter(|_| !self.state.emulation.first_vertex_convention) {
             self.emit_earlier(&held, 0..self.plan.held_vertices.into());
             self.store_global(held.filled, 0);
         }

@@ -20,6 +20,8 @@ pub(in crate::lower) enum Added {
     Line,
     /// How far a wide line reaches from its middle.
     Reach,
+    /// `gl_ViewportIndex`
+    Viewport,
     /// What a primitive's turn follows from, out of a vertex shader.
     Instance,
     /// The same out of a geometry shader.
@@ -35,6 +37,7 @@ impl Added {
             Self::ClipDepth => format!("{prefix}ClipDepth"),
             Self::Line => format!("{prefix}Line"),
             Self::Reach => clipper::REACH.to_owned(),
+            Self::Viewport => format!("{prefix}ViewportIndex"),
             Self::Instance => format!("{prefix}Instance"),
             Self::Primitive => format!("{prefix}Primitive"),
             Self::Distances(vector) => format!("{prefix}Distances{vector}"),
@@ -58,7 +61,7 @@ impl Lowerer<'_> {
         };
         let end = &mut self.facts.added_locations[usize::from(is_output)];
         *end = (location + 1).max(*end);
-        let is_integer = matches!(added, Added::Instance | Added::Primitive);
+        let is_integer = matches!(added, Added::Viewport | Added::Instance | Added::Primitive);
         let qualifiers = if is_integer { Qualifiers::FLAT } else { Qualifiers::empty() };
         Slot { name: added.name(), location, qualifiers, ..Slot::default() }
     }
@@ -68,12 +71,14 @@ impl Lowerer<'_> {
         let depth = u32::from(self.plan.depth_clamp == Cut::InFragments);
         let line = u32::from(self.plan.smoothing == Some(Smoothing::Lines));
         let reach = u32::from(self.plan.widens_lines);
+        let viewport = u32::from(self.plan.viewports.is_some());
         match added {
             Added::ClipDepth => 0,
             Added::Line => depth,
             Added::Reach => depth + line,
-            Added::Instance | Added::Primitive => depth + line + reach,
-            Added::Distances(vector) => depth + line + reach + u32::from(self.plan.takes_turns) + vector,
+            Added::Viewport => depth + line + reach,
+            Added::Instance | Added::Primitive => depth + line + reach + viewport,
+            Added::Distances(vector) => depth + line + reach + viewport + u32::from(self.plan.takes_turns) + vector,
         }
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use crate::emulation::{OwnUniform, Smoothing};
 use crate::glsl::types::Type;
 use crate::link::Linked;
+use crate::lower::emulate::viewports::VIEWPORT_VECTORS;
 use crate::reflect::{Reflection, ScalarKind};
 use crate::{GlState, Stage};
 
@@ -26,7 +27,7 @@ pub(super) fn type_of(uniform: OwnUniform) -> Type {
     match uniform {
         DrawId | TextureLevels(_) | NearestLevel(_) | FirstWord(_) => Type::INT,
         PointSize | LineWidth | AlphaReference => Type::FLOAT,
-        ClipPlanes | Viewport | BlendColor | DepthClamp | LevelRange(_) => Type::VEC4,
+        ClipPlanes | Viewport | Viewports | BlendColor | DepthClamp | LevelRange(_) => Type::VEC4,
         Numbering | Planes | CaptureRange | CaptureStarts => Type::Vector(ScalarKind::Int, 4),
         BorderColor(_) => Type::Vector(ScalarKind::Uint, 4),
     }
@@ -56,6 +57,7 @@ fn movable_uniforms(program: &Linked, state: &GlState) -> Vec<OwnUniform> {
     if emulation.smoothing == Some(Smoothing::Lines) || emulation.widens_lines {
         uniforms.extend([Viewport, LineWidth]);
     }
+    uniforms.extend(emulation.viewports.map(|_| Viewports));
     uniforms.extend(emulation.alpha_test.map(|_| AlphaReference));
     if emulation.takes_turns {
         uniforms.extend([Numbering, Planes]);
@@ -78,10 +80,11 @@ impl OwnLayout {
         let (mut taken, mut placed) = (fixed_ranges(reflection, state), Vec::new());
         for uniform in movable_uniforms(program, state) {
             // A scalar and a whole vector are each aligned to their size.
-            let size = 4 * u32::from(type_of(uniform).rows());
+            let alignment = 4 * u32::from(type_of(uniform).rows());
+            let size = if uniform == OwnUniform::Viewports { alignment * VIEWPORT_VECTORS } else { alignment };
             let (mut offset, mut position) = (layout.application_end.next_multiple_of(16), 0);
             while let Some(next) = taken.get(position).filter(|next| next.start < offset + size) {
-                offset = offset.max(next.end.next_multiple_of(size));
+                offset = offset.max(next.end.next_multiple_of(alignment));
                 position += 1;
             }
             taken.insert(position, offset..offset + size);

@@ -8,6 +8,7 @@ use spirv::{Decoration, StorageClass};
 pub(crate) use self::layout::OwnLayout;
 use self::layout::type_of;
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::formula::Term;
 use super::patch::MemberPatch;
 use super::resources::{Variable, descriptor_at};
@@ -84,7 +85,11 @@ impl Lowerer<'_> {
             members.push((offset, (ty, unnamed(offset))));
         }
         for (uniform, offset) in self.loose.layout.placed.clone() {
-            members.push((offset, (self.naga_type(type_of(uniform)), unnamed(offset))));
+            let ty = match uniform {
+                OwnUniform::Viewports => self.driver_type(DriverUniform::Viewports, Some(16)),
+                _ => self.naga_type(type_of(uniform)),
+            };
+            members.push((offset, (ty, unnamed(offset))));
         }
         members.sort_by_key(|member| member.0);
         let (offsets, members) = members.into_iter().unzip();

@@ -112,6 +112,12 @@ impl<'a> Lowerer<'a> {
             }
             let output = match (global.builtin, self.slot(id)) {
                 (Some(BuiltinVariable::System(BuiltIn::PointSize)), _) if overrides_point_size => continue,
+                (Some(BuiltinVariable::System(BuiltIn::ViewportIndex)), _)
+                    if self.plan.viewports.is_some() || !stage.feeds_rasterizer =>
+                {
+                    self.variables[id] = Some(self.private_variable(id));
+                    continue;
+                }
                 (Some(BuiltinVariable::System(builtin)), None) => self.system_output(id, builtin),
                 (_, Some(slot)) if self.form(id, slot) == EsslForm::Split => {
                     self.declare_parts(id, slot);
@@ -185,7 +191,8 @@ impl<'a> Lowerer<'a> {
             Some(BuiltinVariable::System(BuiltIn::Position)) if self.stage.feeds_rasterizer => {
                 let clamps_depth = matches!(self.plan.depth_clamp, Cut::InFragments | Cut::AtVertices);
                 let converts_depth = state.depth_zero_to_one != self.target.conventions.depth_zero_to_one;
-                (converts_depth || state.upper_left_origin || clamps_depth).then_some(Adjustment::ClipSpace)
+                let moves = state.upper_left_origin || self.plan.viewports.is_some();
+                (converts_depth || moves || clamps_depth).then_some(Adjustment::ClipSpace)
             }
             Some(BuiltinVariable::System(BuiltIn::ClipDistance)) if self.stage.feeds_rasterizer => {
                 let avoids_index = self.target.workarounds.constant_clip_distance_indices

@@ -124,6 +124,7 @@ impl Lowerer<'_> {
         if self.state.upper_left_origin {
             y = self.add(naga::Expression::Unary { op: naga::UnaryOperator::Negate, expr: y });
         }
+        let [x, y] = self.in_viewport([x, y], w);
         let (from_zero, target_from_zero) = (self.state.depth_zero_to_one, self.target.conventions.depth_zero_to_one);
         if from_zero && !target_from_zero {
             let doubled = self.naga_binary(BinaryOperator::Add, z, z);

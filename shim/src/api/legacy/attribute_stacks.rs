@@ -185,11 +185,12 @@ impl Context {
             POINT_BIT: raster.points;
             POLYGON_BIT: raster.culled, raster.front_is_clockwise, raster.polygon_mode, raster.polygon_offset;
             POLYGON_STIPPLE_BIT: legacy.polygon_stipple;
-            SCISSOR_BIT: fragments.scissor;
+            SCISSOR_BIT: fragments.scissor, fragments.scissors;
+            SCISSOR_BIT | ENABLE_BIT: fragments.scissor_tests;
             STENCIL_BUFFER_BIT: fragments.stencil, clears.stencil;
             TEXTURE_BIT: legacy.environments, legacy.generators;
             TRANSFORM_BIT: legacy.matrices.mode, legacy.clip_planes, raster.clip_control;
-            VIEWPORT_BIT: raster.viewport, raster.depth_range;
+            VIEWPORT_BIT: raster.viewport, raster.depth_range, raster.viewports, raster.depth_ranges;
         }
         let clamps = [gl::LIGHTING_BIT, gl::COLOR_BUFFER_BIT, gl::COLOR_BUFFER_BIT]
             .into_iter()

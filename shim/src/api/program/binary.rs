@@ -6,7 +6,6 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::Stage;
 
-use super::shaders::device_has;
 use crate::api::Context;
 use crate::client;
 use crate::error::{Error, Logged, Result, ensure};
@@ -34,8 +33,7 @@ fn decode(binary: &[u8]) -> Option<Contents> {
     if *checksum != blake3::derive_key(VERSION, payload) {
         return None;
     }
-    let contents: Contents = borsh::from_slice(payload).ok()?;
-    contents.sources.iter().all(|&(stage, _)| device_has(stage)).then_some(contents)
+    borsh::from_slice(payload).ok()
 }
 
 impl Context {

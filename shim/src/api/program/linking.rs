@@ -64,14 +64,17 @@ impl Context {
         program.binary_retrievable.1 = program.binary_retrievable.0;
         drop(objects);
 
-        self.collect_garbage();
+        self.forget_programs();
         // The current program changes at once, so that a draw has no link to look for.
         let is_current = self.state.program.name == name;
         if is_current || !self.compiles_in_parallel() {
             let linked = self.objects_after_link(name).program(name)?.executable.clone();
-            if is_current && linked.is_some() {
-                self.use_executable(linked);
+            if let Some(linked) = linked.filter(|_| is_current) {
+                self.use_program(linked);
             }
+        }
+        if self.state.program.pipelines.bound().programs().any(|program| program.name == name) {
+            self.use_pipeline();
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::linking::Linking;
 use crate::api::Context;
 use crate::backend::{ATTRIBUTES, CAPTURE_BUFFERS, Dirty, caps};
 use crate::client;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Logged, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::state::program::{Executable, LinkSettings};
 
@@ -26,7 +26,7 @@ pub struct ProgramObject {
     pub log: String,
     pub validated: bool,
     pub deleted: bool,
-    /// The number of contexts that it is current in.
+    /// The contexts that it is current in, and the places that it has in pipelines.
     pub users: u32,
 }
 
@@ -51,7 +51,7 @@ impl Context {
             objects.program(program)?.deleted = true;
             objects.collect_program(program);
         }
-        self.collect_garbage();
+        self.forget_programs();
         Ok(())
     }
 
@@ -142,6 +142,10 @@ impl Context {
         // SAFETY: there are `count` C strings.
         let names = unsafe { client::input(names, count)?.iter().map(|&name| client::string(name)) };
         let names = names.collect::<Result<Vec<_>>>()?;
+        let further_buffers = names.iter().filter(|name| *name == "gl_NextBuffer").count();
+        let has_gaps = further_buffers > 0 || names.iter().any(|name| name.starts_with("gl_SkipComponents"));
+        let is_allowed = if mode == CaptureMode::Interleaved { further_buffers < CAPTURE_BUFFERS } else { !has_gaps };
+        ensure(is_allowed, Error::InvalidOperation)?;
         self.objects().program(program)?.settings.capture_mode = mode;
         self.change_link_options(program, |options| options.capture(names, mode))
     }
@@ -179,30 +183,50 @@ impl Context {
         objects.release_program(old);
         drop(objects);
         self.state.program.name = name;
-        self.use_executable(executable);
+        match executable {
+            Some(executable) => self.use_program(executable),
+            None => self.use_pipeline(),
+        }
         Ok(())
     }
 
-    pub(super) fn use_executable(&mut self, executable: Option<Arc<Executable>>) {
-        if executable.as_ref().map(Arc::as_ptr) != self.state.program.executable.as_ref().map(Arc::as_ptr) {
-            let old = std::mem::replace(&mut self.state.program.executable, executable);
+    pub(super) fn use_program(&mut self, own: Arc<Executable>) {
+        let whole = match own.pipeline {
+            Some(_) => Ok(own.clone()),
+            None => self.renderer.joined(&self.state, std::slice::from_ref(&own)),
+        };
+        self.use_executable(whole.map(Some), Some(own));
+    }
+
+    /// `whole` is what draws, or why nothing can. `active` is what `glUniform*` sets.
+    pub(super) fn use_executable(&mut self, whole: Logged<Option<Arc<Executable>>>, active: Option<Arc<Executable>>) {
+        let current = &mut self.state.program;
+        let was_refused = std::mem::replace(&mut current.is_refused, whole.is_err());
+        let whole = whole.inspect_err(|log| tracing::debug!("nothing can be drawn: {log}")).unwrap_or_default();
+        let old = [std::mem::replace(&mut current.active, active), std::mem::replace(&mut current.executable, whole)];
+        if old[1].as_ref().map(Arc::as_ptr) != current.executable.as_ref().map(Arc::as_ptr)
+            || was_refused != current.is_refused
+        {
             self.state.dirty |= Dirty::PROGRAM;
-            if old.and_then(Arc::into_inner).is_some() {
-                self.collect_garbage();
-            }
         }
+        if old.into_iter().flatten().filter_map(Arc::into_inner).count() > 0 {
+            self.forget_programs();
+        }
+    }
+
+    /// Follows the end of what may have been an executable's last use.
+    pub(super) fn forget_programs(&mut self) {
+        self.renderer.joined_programs.forget_deleted();
+        self.collect_garbage();
     }
 
     pub fn glValidateProgram(&mut self, program: GLuint) -> Result {
         let mut objects = self.objects_after_link(program);
         let program = objects.program(program)?;
-        let conflict = program.executable.as_ref().and_then(|executable| {
-            let pipeline = executable.pipeline.as_ref()?;
-            pipeline.sampler_conflict(&executable.live.lock().values, 0..pipeline.samplers.len())
-        });
-        program.validated = program.executable.is_some() && conflict.is_none();
-        if let Some(unit) = conflict {
-            program.log = format!("error: samplers of different types use texture unit {unit}\n");
+        let outcome = program.executable.as_ref().map(|executable| executable.check_samplers());
+        program.validated = outcome == Some(Ok(()));
+        if let Some(Err(log)) = outcome {
+            program.log = log;
         }
         Ok(())
     }

@@ -38,19 +38,11 @@ impl ShaderObject {
     }
 }
 
-pub fn device_has(stage: Stage) -> bool {
-    caps().has(match stage {
-        Stage::TessControl | Stage::TessEvaluation => Abilities::TESSELLATION,
-        Stage::Geometry => Abilities::GEOMETRY,
-        Stage::Compute => Abilities::COMPUTE,
-        _ => Abilities::empty(),
-    })
-}
-
 impl Context {
     pub fn glCreateShader(&mut self, ty: GLenum) -> Result<GLuint> {
         let stage = STAGES.iter().find(|row| row.1 == ty).ok_or(Error::InvalidEnum)?.0;
-        ensure(device_has(stage), Error::InvalidEnum)?;
+        // GL 4.6 has every stage, so there it is the link that says what the device lacks.
+        ensure(caps().has_stage(stage) || caps().has(Abilities::GL_4), Error::InvalidEnum)?;
         let shader = ShaderObject { stage, source: Arc::default(), compile: None, deleted: false, attachments: 0 };
         let mut objects = self.objects();
         let name = objects.new_name();

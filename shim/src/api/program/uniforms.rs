@@ -234,7 +234,7 @@ macro_rules! getters {
 
 impl Context {
     fn current_executable(&self) -> Result<&Executable> {
-        self.state.program.executable.as_deref().ok_or(Error::InvalidOperation)
+        self.state.program.active.as_deref().ok_or(Error::InvalidOperation)
     }
 
     /// A program's executable, for the commands that need its last link to have succeeded.

@@ -1,5 +1,6 @@
 //! `glCompressedTex*`.
 
+use super::block_layout::BlockLayout;
 use super::update::{Definition, Part};
 use crate::api::Context;
 use crate::api::forms::{Which, both_forms};
@@ -8,10 +9,12 @@ use crate::emulate::{Direction, Span};
 use crate::error::{Error, Result, ensure};
 use crate::gl::types::*;
 use crate::state::format::{BLOCK_SIDE, Compression, Format};
-use crate::state::texture::Image;
+use crate::state::texture::{Image, Texture};
 
 /// The application's `imageSize` and `data`.
 type Blocks = (GLsizei, *const c_void);
+
+type Given = (Span, BlockLayout);
 
 both_forms! {
     fn glCompressedTexSubImage1D, fn glCompressedTextureSubImage1D(
@@ -75,7 +78,7 @@ impl Context {
         // SAFETY: the caller's promise.
         let blocks = unsafe { self.given_blocks(compression, region, blocks)? };
         self.define_image(&texture, region, format)?;
-        if blocks.is_null() { Ok(()) } else { self.renderer.upload_blocks(&texture, region, &blocks) }
+        self.upload_blocks(&texture, region, blocks)
     }
 
     unsafe fn update_blocks(&mut self, which: Which, part: Part, internal: GLenum, blocks: Blocks) -> Result {
@@ -87,15 +90,26 @@ impl Context {
         )?;
         // SAFETY: the caller's promise.
         let blocks = unsafe { self.given_blocks(compression, region, blocks)? };
-        if blocks.is_null() { Ok(()) } else { self.renderer.upload_blocks(&texture, region, &blocks) }
+        self.upload_blocks(&texture, region, blocks)
     }
 
     /// # Safety
-    /// With no pixel buffer, `data` is null or holds `length` bytes.
-    unsafe fn given_blocks(&self, compression: Compression, region: Region, (length, data): Blocks) -> Result<Span> {
-        let expected = compression.image_bytes(region.size);
-        ensure(usize::try_from(length) == Ok(expected), Error::InvalidValue)?;
+    /// With no pixel buffer, `data` is null or holds the blocks.
+    unsafe fn given_blocks(&self, compression: Compression, region: Region, (length, data): Blocks) -> Result<Given> {
+        let layout = BlockLayout::new(&self.state.pixels.unpack, compression, region.size)?;
+        ensure(usize::try_from(length) == Ok(compression.image_bytes(region.size)), Error::InvalidValue)?;
         // SAFETY: the caller's promise.
-        unsafe { Span::new(&self.state, Direction::Unpack, data, expected) }
+        Ok((unsafe { Span::new(&self.state, Direction::Unpack, data, layout.length())? }, layout))
+    }
+
+    fn upload_blocks(&mut self, texture: &Texture, region: Region, (span, layout): Given) -> Result {
+        if span.is_null() || region.is_empty() {
+            return Ok(());
+        } else if layout.is_tight() {
+            return self.renderer.upload_blocks(texture, region, &span);
+        }
+        let all = self.renderer.read_span(&span)?;
+        let blocks: Vec<_> = layout.rows().map(|row| &all[row]).collect();
+        self.renderer.store_blocks(texture, region, &blocks.concat())
     }
 }

@@ -1,9 +1,8 @@
-//! `glGetTexLevelParameter*` and `glGetInternalformat*`.
+//! `glGetTexLevelParameter*`.
 
 use crate::api::Context;
 use crate::api::forms::{Which, both_forms};
 use crate::backend::Target;
-use crate::client;
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::state::Value;
@@ -31,33 +30,6 @@ both_forms! {
 }
 
 impl Context {
-    pub unsafe fn glGetInternalformativ(
-        &mut self,
-        target: GLenum,
-        internal: GLenum,
-        pname: GLenum,
-        capacity: GLsizei,
-        data: *mut GLint,
-    ) -> Result {
-        // SAFETY: the application has room for `capacity` values.
-        self.format_parameter(target, internal, pname, unsafe { client::output(data, capacity)? })
-    }
-
-    fn format_parameter(&self, target: GLenum, internal: GLenum, pname: GLenum, out: &mut [GLint]) -> Result {
-        let target = if target == gl::RENDERBUFFER { Target::Renderbuffer } else { Target::of(target)? };
-        ensure(target == Target::Renderbuffer || target.is_multisampled(), Error::InvalidEnum)?;
-        let format =
-            self.internal_format(internal).filter(|format| format.suits_renderbuffers()).ok_or(Error::InvalidEnum)?;
-        let counts = format.multisampled(target).sample_counts(target);
-        let values = match pname {
-            gl::NUM_SAMPLE_COUNTS => &[counts.len() as u32],
-            gl::SAMPLES => counts,
-            _ => return Err(Error::InvalidEnum),
-        };
-        out.iter_mut().zip(values).for_each(|(slot, value)| *slot = value.cast_signed());
-        Ok(())
-    }
-
     fn level_parameter(&mut self, which: Which, level: GLint, pname: GLenum) -> Result<Value> {
         ensure(pname != gl::TEXTURE_BORDER || !self.is_core(), Error::InvalidEnum)?;
         let (texture, face) = match which {

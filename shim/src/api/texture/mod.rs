@@ -1,9 +1,11 @@
 //! Textures, samplers and image units.
 
+mod block_layout;
 mod clear;
 mod compressed;
 mod copy;
 mod define;
+mod format_query;
 mod image_copy;
 mod image_unit;
 mod level_query;

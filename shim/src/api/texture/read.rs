@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::block_layout::BlockLayout;
 use super::compressed::is_aligned;
 use crate::api::Context;
 use crate::api::forms::Which;
@@ -118,7 +119,8 @@ impl Context {
         let image = texture.image_under(region)?;
         let compression =
             image.format.compression.filter(|_| is_aligned(region, image)).ok_or(Error::InvalidOperation)?;
-        let length = compression.image_bytes(region.size);
+        let layout = BlockLayout::new(&self.state.pixels.pack, compression, region.size)?;
+        let length = layout.length();
         // SAFETY: the span is used only if the caller's capacity holds it.
         let mut span = unsafe { Span::new(&self.state, Direction::Pack, pixels, length)? };
         ensure(
@@ -130,6 +132,12 @@ impl Context {
         }
         let blocks = self.renderer.download_blocks(texture, region)?;
         self.collect_garbage();
-        self.renderer.write_span(&mut span, 0, &blocks)
+        if layout.is_tight() {
+            return self.renderer.write_span(&mut span, 0, &blocks);
+        }
+        let mut rows = layout.rows().enumerate();
+        rows.try_for_each(|(index, row)| {
+            self.renderer.write_span(&mut span, row.start, &blocks[index * row.len()..][..row.len()])
+        })
     }
 }

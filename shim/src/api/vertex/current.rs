@@ -63,6 +63,9 @@ pub fn packed_attribute(ty: GLenum, normalized: bool, components: usize, word: u
     let signed = match ty {
         gl::INT_2_10_10_10_REV => true,
         gl::UNSIGNED_INT_2_10_10_10_REV => false,
+        gl::UNSIGNED_INT_10F_11F_11F_REV if components == 3 => {
+            return Ok(Vector::float(&crate::pixels::unpack_floats(word)));
+        }
         _ => return Err(Error::InvalidEnum),
     };
     let fields = [(0, 10), (10, 10), (20, 10), (30, 2)].map(|(start, bits): (u32, u32)| {

@@ -29,6 +29,7 @@ pub fn vertex_format(size: GLint, ty: GLenum, reading: Reading) -> Result<Vertex
     } else {
         ensure((1..=4).contains(&size), Error::InvalidValue)?;
         ensure(size == 4 || !is_packed(ty), Error::InvalidOperation)?;
+        ensure(size == 3 || ty != gl::UNSIGNED_INT_10F_11F_11F_REV, Error::InvalidOperation)?;
     }
     Ok(VertexFormat { components: if bgra { 4 } else { size as u8 }, bgra, ty: component, reading })
 }

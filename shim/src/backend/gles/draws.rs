@@ -5,8 +5,8 @@ use super::features::{Features, has};
 use super::names::HostName;
 use super::{Gles, host};
 use crate::backend::{
-    Barriers, Bindings, BufferSlice, CAPTURE_BUFFERS, CaptureId, Commands, Dirty, Draw, DrawState, Draws, Fault,
-    Groups, Outcome, ProgramId, Side, Topology,
+    Barriers, Bindings, BufferId, BufferSlice, CAPTURE_BUFFERS, CaptureId, Commands, Dirty, Draw, DrawState, Draws,
+    Fault, Groups, Outcome, ProgramId, Side, Topology,
 };
 use crate::gl::{self, types::*};
 
@@ -151,6 +151,10 @@ impl Commands for Gles {
             false => routes.difference(Barriers::QUERY_BUFFERS | lacking).bits(),
         };
         if by_region { host::MemoryBarrierByRegion(bits) } else { host::MemoryBarrier(bits) }
+    }
+
+    fn captured_bytes(&mut self, _: CaptureId) -> Option<(BufferId, u32)> {
+        None
     }
 
     fn begin_capture(

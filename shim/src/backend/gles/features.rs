@@ -38,6 +38,7 @@ macro_rules! features {
 
 features! {
     ES_3_1: ES_3_1, [];
+    ES_3_2: ES_3_2, [];
     ANISOTROPY: None, ["EXT_texture_filter_anisotropic"];
     BASE_INSTANCE: None, ["EXT_base_instance"];
     BASE_VERTEX: ES_3_2, ["EXT_draw_elements_base_vertex", "OES_draw_elements_base_vertex"];
@@ -105,7 +106,11 @@ impl Features {
             | Abilities::STENCIL_SAMPLING
             | Abilities::TEXTURE_GATHER
             | Abilities::VERTEX_BINDINGS;
-        let all = alike.into_iter().chain([(Self::ES_3_1, of_3_1)]);
+        let all = alike.into_iter().chain([
+            (Self::ES_3_1, of_3_1),
+            (Self::ES_3_2, Abilities::GL_4),
+            (Self::GEOMETRY, Abilities::COUNTS_PRIMITIVES),
+        ]);
         let optional = all.filter(|&(feature, _)| self.contains(feature)).map(|(_, abilities)| abilities);
         optional.collect::<Abilities>() | OF_EVERY_HOST
     }

@@ -11,6 +11,7 @@ use super::check::attempt;
 use super::features::{Features, has};
 use super::host;
 use super::stack::Stack;
+use crate::backend::captures_separately;
 use crate::cache::CACHE;
 use crate::error::Logged;
 use crate::gl::{self, types::*};
@@ -54,10 +55,11 @@ impl HostLink {
         let shaders: Vec<_> = essl.stages.iter().map(|(stage, text)| (*stage, compile(*stage, text))).collect();
         shaders.iter().for_each(|&(_, shader)| host::AttachShader(program, shader));
         if !essl.captures.is_empty() {
-            let names: Vec<_> = essl.captures.iter().filter_map(|name| CString::new(name.as_str()).ok()).collect();
+            let is_gap = |name: &str| name == "gl_NextBuffer" || name.starts_with("gl_SkipComponents");
+            let values = essl.captures.iter().filter(|name| !is_gap(name));
+            let names: Vec<_> = values.filter_map(|name| CString::new(name.as_str()).ok()).collect();
             let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-            let separate = reflection.captures.iter().any(|capture| capture.buffer > 0);
-            let mode = if separate { gl::SEPARATE_ATTRIBS } else { gl::INTERLEAVED_ATTRIBS };
+            let mode = if captures_separately(reflection) { gl::SEPARATE_ATTRIBS } else { gl::INTERLEAVED_ATTRIBS };
             // SAFETY: there are that many C strings.
             unsafe { host::TransformFeedbackVaryings(program, pointers.len() as GLsizei, pointers.as_ptr(), mode) };
         }

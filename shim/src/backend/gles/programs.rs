@@ -20,7 +20,7 @@ use crate::backend::{
 use crate::error::{Logged, logging_panics};
 use crate::gl::{self, types::*};
 
-const ADDED_UNIFORMS: [(AddedUniform, &str); 12] = [
+const ADDED_UNIFORMS: &[(AddedUniform, &str)] = &[
     (AddedUniform::BaseVertex, "glslate_BaseVertex"),
     (AddedUniform::BaseInstance, "glslate_BaseInstance"),
     (AddedUniform::DrawId, "glslate_DrawID"),
@@ -29,6 +29,7 @@ const ADDED_UNIFORMS: [(AddedUniform, &str); 12] = [
     (AddedUniform::LineWidth, "glslate_LineWidth"),
     (AddedUniform::AlphaReference, "glslate_AlphaReference"),
     (AddedUniform::Viewport, "glslate_Viewport"),
+    (AddedUniform::Viewports, "glslate_Viewports"),
     (AddedUniform::BlendColor, "glslate_BlendColor"),
     (AddedUniform::DepthClamp, "glslate_DepthClamp"),
     (AddedUniform::Numbering, "glslate_Numbering"),
@@ -69,7 +70,7 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     check_sampled_storage(reflection, &images)?;
     let early = &mut state.emulation.early_storage;
     early.is_sampled = lacks_storage(reflection);
-    early.moves_stores = early.is_sampled;
+    early.moves_stores |= early.is_sampled;
     state.emulation.moves_shared_memory = reflection.local_size.is_some();
     if has_own_storage(&state.emulation) || state.emulation.moves_shared_memory {
         state.emulation.storage_binding = storage.len() as u32;
@@ -126,7 +127,7 @@ fn sampler_location(program: ProgramId, reflection: &Reflection, slot: &TextureS
 }
 
 fn added_uniforms(program: ProgramId, reflection: &Reflection) -> Vec<(AddedUniform, UniformSlot)> {
-    let plain = ADDED_UNIFORMS.into_iter().filter_map(|(uniform, name)| Some((uniform, location(program, name)?)));
+    let plain = ADDED_UNIFORMS.iter().filter_map(|&(uniform, name)| Some((uniform, location(program, name)?)));
     let mut found: Vec<_> = plain.collect();
     for (uniform, kind, name) in SLOT_ARRAYS.into_iter().filter(|row| location(program, row.2).is_some()) {
         for (index, slot) in texture_slots(reflection, kind).iter().enumerate() {

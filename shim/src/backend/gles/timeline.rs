@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use super::features::{Features, has};
 use super::names::{HostName, handle, kind_of};
 use super::{Gles, check, host};
 use crate::backend::{Fault, FenceId, Outcome, QueryId, QueryKind, Resource, Timeline, Wait};
@@ -96,6 +97,10 @@ impl Timeline for Gles {
             // SAFETY: the fence has not been destroyed before.
             Resource::Fence(fence) => unsafe { host::DeleteSync(sync(fence)) },
         }
+    }
+
+    fn is_lost(&mut self) -> bool {
+        has(Features::ES_3_2) && host::GetGraphicsResetStatus() != gl::NO_ERROR
     }
 
     fn take_fault(&mut self) -> Option<Fault> {

@@ -14,7 +14,8 @@ use crate::gl;
 use crate::pixels::{Class, Layout};
 
 /// What Vulkan 1.1 has on a device that we accept, or this back end makes up for.
-const ALWAYS: [Abilities; 24] = [
+const ALWAYS: &[Abilities] = &[
+    Abilities::ANY_CAPTURE_LAYOUT,
     Abilities::BASE_INSTANCE,
     Abilities::BASE_VERTEX,
     Abilities::BORDER_CLAMP,
@@ -22,11 +23,14 @@ const ALWAYS: [Abilities; 24] = [
     Abilities::COLOR_BUFFER_FLOAT,
     Abilities::COMPUTE,
     Abilities::COPY_IMAGE,
+    Abilities::COUNTS_CAPTURES,
+    Abilities::COUNTS_PRIMITIVES,
     Abilities::DEPTH_FROM_ZERO,
     Abilities::DRAW_BUFFERS_INDEXED,
     Abilities::DRAW_PARAMETERS,
     Abilities::EMPTY_TARGETS,
     Abilities::EXACT_SAMPLES,
+    Abilities::GL_4,
     Abilities::INDIRECT,
     Abilities::MULTISAMPLE_ARRAY,
     Abilities::MULTISAMPLE_TEXTURE,
@@ -42,7 +46,7 @@ const ALWAYS: [Abilities; 24] = [
 ];
 
 /// Clip distances and clip control are not here: Vulkan cannot switch them, so they are always compiled in.
-const OPTIONAL: [(Features, Abilities); 12] = [
+const OPTIONAL: &[(Features, Abilities)] = &[
     (Features::ANISOTROPY, Abilities::ANISOTROPY),
     (Features::CUBE_ARRAY, Abilities::CUBE_MAP_ARRAY),
     (Features::DEPTH_BIAS_CLAMP, Abilities::POLYGON_OFFSET_CLAMP),
@@ -52,6 +56,8 @@ const OPTIONAL: [(Features, Abilities); 12] = [
     (Features::GEOMETRY, Abilities::GEOMETRY),
     (Features::LOGIC_OP, Abilities::LOGIC_OP),
     (Features::MIRROR_CLAMP, Abilities::MIRROR_CLAMP),
+    (Features::MULTI_DRAW, Abilities::MULTI_DRAW),
+    (Features::MULTI_DRAW.union(Features::INDIRECT_COUNT), Abilities::INDIRECT_COUNT),
     (Features::POLYGON_MODE, Abilities::POLYGON_MODE),
     (Features::SAMPLE_SHADING, Abilities::SAMPLE_SHADING),
     (Features::TESSELLATION, Abilities::TESSELLATION),
@@ -66,8 +72,8 @@ pub fn read() -> Caps {
         physical.features
     );
 
-    let optional = OPTIONAL.into_iter().filter(|row| has(row.0)).map(|row| row.1);
-    let mut abilities: Abilities = optional.chain(ALWAYS).collect();
+    let optional = OPTIONAL.iter().filter(|row| has(row.0)).map(|row| row.1);
+    let mut abilities: Abilities = optional.chain(ALWAYS.iter().copied()).collect();
     abilities.set(Abilities::TIMER_QUERY, physical.timestamp_bits > 0);
     abilities.set(Abilities::SHORT_TRIPLES, super::vertices::fetches_short_triples());
 

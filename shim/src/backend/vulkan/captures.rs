@@ -29,6 +29,8 @@ pub struct Capture {
     /// Of the extension.
     counters: BufferId,
     has_begun: bool,
+    /// Whether the program's stages decide how many vertices there are.
+    reshapes: bool,
 }
 
 impl Gpu {
@@ -44,7 +46,22 @@ impl Gpu {
         });
         let room = buffers.iter().flatten().map(|(_, range, stride)| range.len() / stride).min().unwrap_or(usize::MAX);
         let counters = self.own_buffer(CAPTURE_BUFFERS * COUNTER_BYTES, Heap::Upload)?;
-        Ok(self.captures.add(self.context.id, Capture { buffers, room, written: 0, counters, has_begun: false }))
+        let reshapes = self.program(program).facts.reshapes;
+        Ok(self
+            .captures
+            .add(self.context.id, Capture { buffers, room, written: 0, counters, has_begun: false, reshapes }))
+    }
+
+    pub(super) fn captured_bytes(&mut self, id: CaptureId) -> Option<(BufferId, u32)> {
+        let capture = Some(&self.captures[id]).filter(|own| own.reshapes && own.has_begun)?;
+        let (index, stride) =
+            capture.buffers.iter().enumerate().find_map(|(index, own)| Some((index, own.as_ref()?.2)))?;
+        let (counter, copy) =
+            ((capture.counters, index * COUNTER_BYTES), self.buffers.add(self.context.group, Default::default()));
+        let allocated = self.allocate_buffer(copy, COUNTER_BYTES, Heap::Upload);
+        let outcome = allocated.and_then(|()| self.copy_buffer(counter, (copy, 0), COUNTER_BYTES));
+        self.note(outcome);
+        Some((copy, stride as u32))
     }
 
     pub(super) fn destroy_capture(&mut self, id: CaptureId) {

@@ -20,6 +20,7 @@ const MEMORY_BLOCK_BYTES: u64 = 32 << 20;
 pub struct Device {
     pub raw: ash::Device,
     pub feedback: ext::transform_feedback::Device,
+    pub counted_draws: khr::draw_indirect_count::Device,
     pub swapchains: khr::swapchain::Device,
     pub surfaces: khr::surface::Instance,
     pub physical: Physical,
@@ -129,6 +130,7 @@ pub fn start(Candidate { instance, physical }: Candidate) -> Result<(), String> 
         largest_allocation,
         greatest_divisor,
         feedback: ext::transform_feedback::Device::new(&instance.raw, &raw),
+        counted_draws: khr::draw_indirect_count::Device::new(&instance.raw, &raw),
         swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
         surfaces: khr::surface::Instance::new(&instance.entry, &instance.raw),
         queue,

@@ -6,8 +6,8 @@ use super::barriers::{Place, Scope};
 use super::faults::is_lost;
 use super::{Gpu, Stale, Vulkan};
 use crate::backend::{
-    Barriers, Bindings, BufferSlice, CAPTURE_BUFFERS, CaptureId, Commands, Dirty, DrawState, Draws, Fault, Groups,
-    Outcome, ProgramId, Topology,
+    Barriers, Bindings, BufferId, BufferSlice, CAPTURE_BUFFERS, CaptureId, Commands, Dirty, DrawState, Draws, Fault,
+    Groups, Outcome, ProgramId, Topology,
 };
 
 impl Gpu {
@@ -60,6 +60,10 @@ impl Commands for Vulkan {
 
     fn barrier(&mut self, _: Barriers, _: bool) {
         self.with(Gpu::barrier);
+    }
+
+    fn captured_bytes(&mut self, capture: CaptureId) -> Option<(BufferId, u32)> {
+        self.with(|gpu| gpu.captured_bytes(capture))
     }
 
     fn begin_capture(

@@ -131,11 +131,15 @@ impl Gpu {
         commands: IndirectCommands,
         mut draw_one: impl FnMut(&mut Self, IndirectCommands) -> Outcome,
     ) -> Outcome {
-        (0..commands.count).try_for_each(|index| {
+        let count = commands.counted_by.map_or(commands.count, |(buffer, offset)| {
+            let word = self.read_buffer(buffer, offset..offset + 4).first_chunk().copied().unwrap_or_default();
+            commands.count.min(u32::from_ne_bytes(word) as usize)
+        });
+        (0..count).try_for_each(|index| {
             self.program(state.program).uniforms.set(OwnUniform::DrawId, &[index as u32]);
             let offset = commands.offset + index * commands.stride;
             let stride = if state.indices.is_some() { 20 } else { 16 };
-            draw_one(self, IndirectCommands { offset, stride, count: 1, ..commands })
+            draw_one(self, IndirectCommands { offset, stride, count: 1, counted_by: None, ..commands })
         })
     }
 
@@ -167,7 +171,7 @@ impl Gpu {
         draws: Draws,
     ) -> Outcome {
         if let Draws::Indirect(commands) = draws
-            && commands.count > 1
+            && (commands.count > 1 || commands.counted_by.is_some())
         {
             let is_too_tight = commands.stride < if assembly.is_indexed { 20 } else { 16 };
             let most = if has(Features::MULTI_DRAW) { limits().max_draw_indirect_count } else { 1 };
@@ -203,6 +207,17 @@ impl Gpu {
             Draws::Direct(draws) => return self.record_direct(recorder, source, index_bytes, draws),
         };
         let Some(buffer) = self.use_buffer(commands.buffer, 0..0, Scope::COMMANDS, Place::Pass) else { return };
+        if let Some((counts, offset)) = commands.counted_by {
+            let Some(counts) = self.use_buffer(counts, 0..0, Scope::COMMANDS, Place::Pass) else { return };
+            let (from, count) = ((buffer, commands.offset as u64), (counts, offset as u64));
+            return recorder.draw_counted(
+                indices.is_some(),
+                from,
+                count,
+                commands.count as u32,
+                commands.stride as u32,
+            );
+        }
         let record = if indices.is_some() { Recorder::draw_indexed_indirect } else { Recorder::draw_indirect };
         record(recorder, buffer, commands.offset as u64, commands.count as u32, commands.stride as u32);
     }

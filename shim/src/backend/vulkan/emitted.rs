@@ -40,7 +40,7 @@ impl Layout {
             bytes - places * stride
         });
         let value = |capture: &Capture| {
-            let end = capture.offset + 4 * capture.len * capture.ty?.words();
+            let end = capture.ty.map(|_| capture.offset + capture.bytes())?;
             Some((capture.buffer as usize, capture.offset as usize..end as usize))
         };
         Self { places, starts, bytes, values: reflection.captures.iter().filter_map(value).collect() }

@@ -107,6 +107,7 @@ features! {
     }
     {
         FORMAT_LIST: khr::image_format_list::NAME;
+        INDIRECT_COUNT: khr::draw_indirect_count::NAME;
         MIRROR_CLAMP: khr::sampler_mirror_clamp_to_edge::NAME;
         SWAPCHAIN: khr::swapchain::NAME;
     }

@@ -150,7 +150,11 @@ fn of_resources(checked: &Limits) -> Vec<(GLenum, u32)> {
         (gl::MAX_SHADER_STORAGE_BLOCK_SIZE, limits().max_storage_buffer_range.min(i32::MAX as u32)),
         (gl::SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT, checked.storage_alignment),
     ];
-    for (_, read, written) in BY_STAGE.into_iter().filter(|row| has(row.0)) {
+    for (stage, read, written) in BY_STAGE {
+        if !has(stage) {
+            all.extend(read.into_iter().chain(written).map(|pname| (pname, 0)));
+            continue;
+        }
         all.extend(read.into_iter().zip([components, with_blocks, uniform_blocks(), samplers]));
         all.extend(written.into_iter().zip([storage_blocks(), images(), COUNTER_BUFFERS, COUNTERS]));
     }
@@ -169,29 +173,24 @@ fn of_stages(checked: &Limits) -> Vec<(GLenum, u32)> {
         (gl::MAX_COMPUTE_WORK_GROUP_INVOCATIONS, own.max_compute_work_group_invocations),
         (gl::MAX_COMPUTE_SHARED_MEMORY_SIZE, own.max_compute_shared_memory_size),
     ];
-    if has(Features::TESSELLATION) {
-        all.extend([
-            (gl::MAX_PATCH_VERTICES, checked.patch_vertices),
-            (gl::MAX_TESS_GEN_LEVEL, own.max_tessellation_generation_level),
-            (gl::MAX_TESS_PATCH_COMPONENTS, own.max_tessellation_control_per_patch_output_components),
-            (gl::MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS, own.max_tessellation_control_total_output_components),
-            (gl::MAX_TESS_CONTROL_INPUT_COMPONENTS, own.max_tessellation_control_per_vertex_input_components),
-            (gl::MAX_TESS_CONTROL_OUTPUT_COMPONENTS, own.max_tessellation_control_per_vertex_output_components),
-            (gl::MAX_TESS_EVALUATION_INPUT_COMPONENTS, own.max_tessellation_evaluation_input_components),
-            (gl::MAX_TESS_EVALUATION_OUTPUT_COMPONENTS, own.max_tessellation_evaluation_output_components),
-            (gl::PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED, 1),
-        ]);
-    }
-    if has(Features::GEOMETRY) {
-        all.extend([
-            (gl::MAX_GEOMETRY_OUTPUT_VERTICES, own.max_geometry_output_vertices),
-            (gl::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS, own.max_geometry_total_output_components),
-            (gl::MAX_GEOMETRY_SHADER_INVOCATIONS, own.max_geometry_shader_invocations),
-            (gl::MAX_GEOMETRY_INPUT_COMPONENTS, own.max_geometry_input_components),
-            (gl::MAX_GEOMETRY_OUTPUT_COMPONENTS, own.max_geometry_output_components),
-            (gl::LAYER_PROVOKING_VERTEX, gl::UNDEFINED_VERTEX),
-        ]);
-    }
+    // A stage that the device lacks has limits of zero.
+    all.extend([
+        (gl::MAX_PATCH_VERTICES, checked.patch_vertices),
+        (gl::MAX_TESS_GEN_LEVEL, own.max_tessellation_generation_level),
+        (gl::MAX_TESS_PATCH_COMPONENTS, own.max_tessellation_control_per_patch_output_components),
+        (gl::MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS, own.max_tessellation_control_total_output_components),
+        (gl::MAX_TESS_CONTROL_INPUT_COMPONENTS, own.max_tessellation_control_per_vertex_input_components),
+        (gl::MAX_TESS_CONTROL_OUTPUT_COMPONENTS, own.max_tessellation_control_per_vertex_output_components),
+        (gl::MAX_TESS_EVALUATION_INPUT_COMPONENTS, own.max_tessellation_evaluation_input_components),
+        (gl::MAX_TESS_EVALUATION_OUTPUT_COMPONENTS, own.max_tessellation_evaluation_output_components),
+        (gl::PRIMITIVE_RESTART_FOR_PATCHES_SUPPORTED, 1),
+        (gl::MAX_GEOMETRY_OUTPUT_VERTICES, own.max_geometry_output_vertices),
+        (gl::MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS, own.max_geometry_total_output_components),
+        (gl::MAX_GEOMETRY_SHADER_INVOCATIONS, own.max_geometry_shader_invocations),
+        (gl::MAX_GEOMETRY_INPUT_COMPONENTS, own.max_geometry_input_components),
+        (gl::MAX_GEOMETRY_OUTPUT_COMPONENTS, own.max_geometry_output_components),
+        (gl::LAYER_PROVOKING_VERTEX, gl::UNDEFINED_VERTEX),
+    ]);
     all
 }
 

@@ -108,7 +108,7 @@ pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code>
     emulation.moves_shared_memory = true;
     emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
-    emulation.early_storage.moves_stores = !has(Features::VERTEX_STORES);
+    emulation.early_storage.moves_stores |= !has(Features::VERTEX_STORES);
     if has(Features::WRITE_WITHOUT_FORMAT) {
         // An array has one format in a shader, and each of its elements may be bound with another.
         let images = texture_slots(program.reflection(), SlotKind::Image);

@@ -89,6 +89,26 @@ commands! {
     write_timestamp = cmd_write_timestamp(stage: vk::PipelineStageFlags, pool: vk::QueryPool, index: u32);
 }
 
+impl Recorder {
+    /// It needs `VK_KHR_draw_indirect_count`. Each buffer comes with an offset.
+    pub fn draw_counted(
+        self,
+        is_indexed: bool,
+        commands: (vk::Buffer, u64),
+        count: (vk::Buffer, u64),
+        most: u32,
+        stride: u32,
+    ) {
+        let functions = device().counted_draws.fp();
+        let function = match is_indexed {
+            true => functions.cmd_draw_indexed_indirect_count_khr,
+            false => functions.cmd_draw_indirect_count_khr,
+        };
+        // SAFETY: as for the other commands.
+        unsafe { function(self.0, commands.0, commands.1, count.0, count.1, most, stride) }
+    }
+}
+
 /// Where transform feedback keeps its place in each buffer, or null.
 pub struct Counters {
     pub buffers: [vk::Buffer; 4],

@@ -151,6 +151,10 @@ impl Timeline for Vulkan {
         self.change(|gpu| gpu.destroy(resource));
     }
 
+    fn is_lost(&mut self) -> bool {
+        is_lost()
+    }
+
     fn take_fault(&mut self) -> Option<Fault> {
         // Only once, since games read errors until there is none.
         let is_news = is_lost() && !std::mem::replace(&mut self.knows_of_loss, true);

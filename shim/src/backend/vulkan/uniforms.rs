@@ -36,6 +36,7 @@ fn added_as(uniform: OwnUniform, reflection: &Reflection) -> Option<AddedUniform
         OwnUniform::AlphaReference => AddedUniform::AlphaReference,
         OwnUniform::LineWidth => AddedUniform::LineWidth,
         OwnUniform::Viewport => AddedUniform::Viewport,
+        OwnUniform::Viewports => AddedUniform::Viewports,
         OwnUniform::BlendColor => AddedUniform::BlendColor,
         OwnUniform::DepthClamp => AddedUniform::DepthClamp,
         OwnUniform::Numbering => AddedUniform::Numbering,

@@ -27,13 +27,14 @@ pub unsafe fn eglCreateContext(
     // SAFETY: the application keeps EGL's contract.
     let request = ContextRequest::new(&unsafe { read_list(list) }, thread::bound_api())?;
 
-    let description = ContextDescription { config, share, attributes: &request.for_back_end };
+    let needs_gl_4 = gl_side::needs_gl_4(request.version);
+    let description = ContextDescription { config, share, needs_gl_4, attributes: &request.for_back_end };
     let handle = window_system().create_context(display.handle, &description)?;
     let context = Context {
         handle,
         config: known_config,
         major_version: request.version.0.max(LEAST_MAJOR_VERSION).into(),
-        gl: GlContext::new(request.profile, request.flags, shared_with.as_ref().map(|other| &other.gl)),
+        gl: GlContext::new(request.kind, shared_with.as_ref().map(|other| &other.gl)),
         current_with: Mutex::new(None),
         _storage: Storage { display: display.handle, object: Object::Context(handle) },
     };

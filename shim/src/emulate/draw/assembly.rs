@@ -30,14 +30,12 @@ pub fn needed(
         error::warn_once("culling polygons that are drawn as lines or points");
     }
     ensure(!reshapes_primitives || !mode.is_quad_or_polygon(), Error::InvalidOperation)?;
-    let mut first_vertex_provokes = state.raster.first_vertex_provokes && has_flat_varyings;
+    let mut first_vertex_provokes = state.raster.first_vertex_provokes && has_flat_varyings && !reshapes_primitives;
     if (first_vertex_provokes || polygon_mode != PolygonMode::Fill)
         && (reshapes_primitives || state.recording().is_some())
     {
         if !state.is_on(Switches::RASTERIZER_DISCARD) {
-            return Err(error::unsupported(
-                "polygon modes and the first-vertex convention with tessellation, geometry or transform feedback",
-            ));
+            return Err(error::unsupported("polygon modes with tessellation or a geometry shader"));
         }
         (first_vertex_provokes, polygon_mode) = (false, PolygonMode::Fill);
     }

@@ -9,6 +9,7 @@ use crate::backend::{
 use crate::client;
 use crate::emulate::Renderer;
 use crate::error::Result;
+use crate::pixels::unpack_floats;
 use crate::state::vertex_array::{Attribute, Binding, Inputs, VertexArray};
 use crate::state::{Owned, Shared, State};
 
@@ -20,6 +21,7 @@ pub struct Streams {
     pub(super) turns: super::rounds::Turns,
     pub(super) quads: super::quads::QuadIndices,
     pub(super) records: super::rewritten::Records,
+    pub(super) counted: super::rewritten::Records,
     pub(super) record_buffers: super::records::RecordBuffers,
     /// These two are kept for their room.
     pub(super) listed: Vec<Draw>,
@@ -61,6 +63,9 @@ fn convert(format: VertexFormat, element: &[u8], out: &mut Vec<u8>) {
         (Component::Double, _) => {
             let doubles = element.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes));
             out.extend(doubles.flat_map(|double| (double as f32).to_ne_bytes()));
+        }
+        (Component::PackedFloats, &[a, b, c, d]) => {
+            out.extend(unpack_floats(u32::from_ne_bytes([a, b, c, d])).map(f32::to_ne_bytes).as_flattened());
         }
         (Component::UnsignedByte, &[blue, green, red, alpha]) if format.bgra => out.extend([red, green, blue, alpha]),
         (_, &[a, b, c, d]) if format.bgra => {

@@ -4,6 +4,7 @@
 //! 2. The device reads them, if it has base instances and the shader reads no base.
 //! 3. The device reads them [rewritten](super::rewritten), if no array has to move by the base instance.
 
+use super::counted::is_cheaper_to_wait;
 use super::execute::read_in_place;
 use super::{Escort, Route};
 use crate::backend::{Abilities, Draw, Draws, IndexType, IndirectCommands, Topology, caps};
@@ -11,6 +12,15 @@ use crate::emulate::Renderer;
 use crate::error::Result;
 use crate::state::State;
 use crate::state::buffer::Buffer;
+
+const COUNT_BYTES: usize = 4;
+
+/// Where a word is that tells how many commands there are.
+#[derive(Clone, Copy)]
+pub struct CountAt<'a> {
+    pub buffer: &'a Buffer,
+    pub offset: usize,
+}
 
 /// How some commands lie in memory.
 #[derive(Clone, Copy)]
@@ -29,6 +39,10 @@ impl Commands {
 
     pub fn bytes(self) -> usize {
         self.count.checked_sub(1).map_or(0, |others| others * self.stride + command_bytes(self.indices))
+    }
+
+    fn at_most(self, count: &[u8]) -> Self {
+        Self { count: self.count.min(count.first_chunk().map_or(0, |&word| u32::from_ne_bytes(word) as usize)), ..self }
     }
 
     pub fn decode(self, bytes: &[u8]) -> impl Iterator<Item = Draw> {
@@ -57,18 +71,25 @@ impl Renderer {
         state: &mut State,
         mode: Topology,
         buffer: &Buffer,
-        commands: Commands,
+        mut commands: Commands,
+        mut count: Option<CountAt>,
     ) -> Result {
         let mut bytes = std::mem::take(&mut self.streams.command_bytes);
-        if !buffer.copy_from_map(commands.offset, commands.bytes(), &mut bytes) {
-            let Commands { offset, stride, count, indices } = commands;
-            if self.draw_without_reading(
-                state,
-                mode,
-                indices,
-                IndirectCommands { buffer: buffer.id(), offset, stride, count },
-            )? {
+        if let Some(at) = count {
+            if at.buffer.copy_from_map(at.offset, COUNT_BYTES, &mut bytes) {
+                (commands, count) = (commands.at_most(&bytes), None);
+            } else if !caps().has(Abilities::INDIRECT_COUNT) && is_cheaper_to_wait(commands.count) {
+                (commands, count) = (commands.at_most(&self.read_back(at.buffer, at.offset, COUNT_BYTES)?), None);
+            }
+        }
+        if count.is_some() || !buffer.copy_from_map(commands.offset, commands.bytes(), &mut bytes) {
+            let Commands { offset, stride, count: most, indices } = commands;
+            let in_buffer = IndirectCommands { buffer: buffer.id(), offset, stride, count: most, counted_by: None };
+            if self.draw_without_reading(state, mode, indices, in_buffer, count)? {
                 return Ok(());
+            }
+            if let Some(at) = count {
+                commands = commands.at_most(&self.read_back(at.buffer, at.offset, COUNT_BYTES)?);
             }
             bytes = self.read_back(buffer, offset, commands.bytes())?;
         }
@@ -85,6 +106,7 @@ impl Renderer {
         mode: Topology,
         ty: Option<IndexType>,
         mut commands: IndirectCommands,
+        count: Option<CountAt>,
     ) -> Result<bool> {
         let bases_location = location_for_bases(state);
         if !self.prepare(state, Route { mode, bases_location })? || commands.count == 0 {
@@ -98,6 +120,13 @@ impl Renderer {
         else {
             return Ok(false);
         };
+        match count {
+            Some(at) if caps().has(Abilities::INDIRECT_COUNT) => {
+                commands.counted_by = Some((at.buffer.id(), at.offset))
+            }
+            Some(at) => commands = self.empty_past_count(commands, at, ty.is_some())?,
+            None => {}
+        }
         if is_rewritten {
             commands = self.rewrite_commands(commands, ty.is_some())?;
         }

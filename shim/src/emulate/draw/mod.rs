@@ -6,7 +6,9 @@
 mod assembly;
 mod bindings;
 mod blending;
+mod counted;
 mod execute;
+mod feedback_loops;
 mod fetch;
 mod indirect;
 mod mesh;
@@ -14,6 +16,7 @@ mod moved_stores;
 mod outlines;
 mod prepare;
 mod quads;
+mod recording;
 mod records;
 mod render_state;
 mod rewritten;
@@ -29,7 +32,7 @@ use std::sync::Arc;
 use glslate::emulation::MovedStores;
 
 pub use fetch::Streams;
-pub use indirect::Commands;
+pub use indirect::{Commands, CountAt};
 pub use mesh::{Fields, Mesh, Stored, separate_vertices};
 pub use shared_memory::SharedMemory;
 pub use tessellated::tessellator_sources;
@@ -62,6 +65,8 @@ enum Escort {
     Rounds,
     /// It cannot count its samples, so another variant does first.
     CountFirst,
+    /// It is drawn once for each [share](recording::Share).
+    Shares,
     /// It is that other variant, and its samples go to this buffer.
     Tally(BufferId),
 }
@@ -78,7 +83,7 @@ pub struct Plan {
     variant: usize,
     bindings: Bindings,
     targets: Targets,
-    render: RenderState,
+    pub(super) render: RenderState,
     constants: [Vector; ATTRIBUTES],
     capture: Option<CaptureId>,
     /// What the device draws.
@@ -103,6 +108,9 @@ pub struct Plan {
     /// The place among the storage buffers of the block that emulation may add.
     own_storage: usize,
     reshapes_primitives: bool,
+    has_viewports: bool,
+    share: recording::Share,
+    loops: feedback_loops::FeedbackLoops,
     /// Whether none of the above keeps draws from going to the back end as they are.
     is_plain: bool,
 
@@ -145,6 +153,9 @@ impl Default for Plan {
             destinations: Vec::new(),
             own_storage: 0,
             reshapes_primitives: false,
+            has_viewports: false,
+            share: Default::default(),
+            loops: Default::default(),
             is_plain: false,
             key: None,
             fixed_function: None,

@@ -6,12 +6,12 @@ use glslate::Stage;
 use glslate::emulation::{Counting, Primitives, Shortfall};
 use glslate::reflect::{Primitive, Reflection};
 
+use super::recording::{Share, pixels_need_own_draw};
 use super::sampled_storage::Points;
 use super::{Escort, Route, render_state};
-use crate::backend::{BufferSlice, CAPTURE_BUFFERS, Dirty, Groups, PolygonMode, Side, Topology};
+use crate::backend::{Dirty, Groups, PolygonMode, Side, Topology};
 use crate::emulate::Renderer;
 use crate::emulate::program::{add_fixed_state, rasterized, reshapes_primitives};
-use crate::emulate::queries::Phase;
 use crate::error::{self, Error, Result, ensure};
 use crate::state::State;
 use crate::state::feedback::Recording;
@@ -77,11 +77,15 @@ impl Renderer {
         let mut dirty = std::mem::replace(&mut state.dirty, Dirty::OWN);
         let executable = match &state.program.executable {
             Some(executable) if !executable.reflection.stages.contains(Stage::Compute) => executable.clone(),
+            _ if state.program.is_refused => return Err(Error::InvalidOperation),
             _ if state.is_core() => return self.resolve_bound(state, Side::Draw)?.check_complete().map(|()| false),
             _ => self.fixed_function(state)?,
         };
-        let pipeline = executable.pipeline.as_ref().ok_or_else(|| error::unsupported("program pipelines"))?;
+        let pipeline = executable.pipeline.as_ref().ok_or(Error::InvalidOperation)?;
         let live = &mut *executable.live.lock();
+        if !executable.parts.is_empty() {
+            executable.gather(live);
+        }
         let shaded;
         let pipeline = if pipeline.depends_on_shading(state) {
             shaded = self.shaded(state, (&executable, pipeline), live, route, &mut dirty)?;
@@ -93,18 +97,28 @@ impl Renderer {
             dirty |= Dirty::VARIANT;
         }
         dirty = self.bind_resources(state, pipeline, live, dirty)?;
+        let mut next = Dirty::empty();
+        if self.plan.loops.are_allowed && self.break_feedback_loops(state, pipeline, &live.values)? {
+            // The next draw finds the textures again, and so gets new copies.
+            (dirty, next) = (dirty | Dirty::TEXTURES, Dirty::IMAGES);
+        }
         if dirty.intersects(Dirty::TARGETS | Dirty::BLENDING) {
             self.plan.framebuffer.check_complete()?;
             dirty |= self.plan_blending(state)?;
         }
         if dirty.contains(Dirty::VARIANT) {
+            let had_viewports = self.plan.has_viewports;
             self.settle(state, (&executable, pipeline), live)?;
+            dirty.set(Dirty::VIEWPORT, dirty.contains(Dirty::VIEWPORT) || had_viewports || self.plan.has_viewports);
             dirty |= Dirty::RASTER | Dirty::BUFFERS;
         }
 
         let (key, Some(variant)) = &mut live.variants[self.plan.variant] else { return Err(Error::InvalidOperation) };
         check_units(pipeline, variant, &live.values)?;
         render_state::update(&mut self.plan.render, state, &key.state.emulation, dirty);
+        if let Some(viewports) = key.state.emulation.viewports {
+            self.plan.render.viewport = render_state::for_all_viewports(state, viewports, self.plan.framebuffer.size());
+        }
         if dirty.intersects(Dirty::VERTICES | Dirty::CONSTANTS) {
             let inputs = if self.plan.replayed.is_some() { Default::default() } else { pipeline.inputs };
             dirty |= self.plan_inputs(state, inputs);
@@ -127,14 +141,15 @@ impl Renderer {
         if dirty.contains(Dirty::BUFFERS) {
             self.bind_buffers(state, pipeline, live);
         }
-        (self.plan.uploaded, self.plan.lasts) = (live.values.now(), !pipeline.has_buffer_textures && !is_contested);
-        (state.dirty, self.unsent) = (Dirty::empty(), self.unsent | dirty);
+        let changes_unseen = pipeline.has_buffer_textures || is_contested || !executable.parts.is_empty();
+        (self.plan.uploaded, self.plan.lasts) = (live.values.now(), !changes_unseen);
+        (state.dirty, self.unsent) = (next, self.unsent | dirty);
         Ok(true)
     }
 
     /// Finds the framebuffer, the images and the textures. Gives all that is dirty after that.
     #[inline]
-    fn bind_resources(
+    pub(super) fn bind_resources(
         &mut self,
         state: &mut State,
         pipeline: &Pipeline,
@@ -181,12 +196,13 @@ impl Renderer {
     }
 
     /// Finds the variant that does what the device leaves to the shader.
-    fn choose_variant(
+    pub(super) fn choose_variant(
         &mut self,
         state: &State,
         program: (&Executable, &Pipeline),
         live: &mut Live,
         mode: Topology,
+        is_recorded: bool,
     ) -> usize {
         let (pipeline, mut key) = (program.1, self.plan.key.take().unwrap_or_default());
         key.reset();
@@ -198,6 +214,9 @@ impl Renderer {
             let points = Points { state, pipeline, values: &live.values, storage_bindings: &live.storage_bindings };
             key.state.emulation.early_storage.folded_blocks.extend(self.folded_storage(points));
             self.add_target_state(state, &mut key.state.emulation);
+            key.stream = self.plan.share.stream();
+            key.state.emulation.early_storage.moves_stores = self.plan.share.is_repeat();
+            key.state.emulation.first_vertex_convention &= !is_recorded;
         }
         let mut index = self.variant_for(&key, program, live, state.program.name);
         if live.variants[index].1.is_none() && key.state.emulation.counting.take().is_some() {
@@ -213,21 +232,29 @@ impl Renderer {
     fn settle(&mut self, state: &State, program @ (_, pipeline): (&Executable, &Pipeline), live: &mut Live) -> Result {
         let reflection = pipeline.program.reflection();
         check_topology(state, reflection, self.plan.route.mode)?;
-        let index = match state.recording() {
-            Some(recording) => recording.variant,
-            None => self.choose_variant(state, program, live, self.rasterized_mode(state)),
+        let stream = state.recording().and_then(|recording| recording.stream(self.plan.share.stream()));
+        let index = match stream {
+            Some(stream) => stream.variant,
+            None => self.choose_variant(state, program, live, self.rasterized_mode(state), false),
         };
         let (key, Some(variant)) = &live.variants[index] else { return Err(Error::InvalidOperation) };
-        let escort = self.escort(key, variant, state.recording().is_some());
+        let has_shares = !reflection.other_streams.is_empty() || pixels_need_own_draw(state, pipeline);
+        let escort = match self.plan.share {
+            Share::Everything if has_shares => Escort::Shares,
+            _ => self.escort(key, variant, stream.is_some()),
+        };
         let plan = &mut self.plan;
         plan.reshapes_primitives = reshapes_primitives(reflection);
-        plan.assembly =
-            super::assembly::needed(state, plan.route.mode, variant.has_flat_varyings, plan.reshapes_primitives)?;
+        plan.has_viewports = key.state.emulation.viewports.is_some();
+        plan.assembly = match escort {
+            Escort::Shares => None,
+            _ => super::assembly::needed(state, plan.route.mode, variant.has_flat_varyings, plan.reshapes_primitives)?,
+        };
         plan.topology = plan.assembly.map_or(plan.route.mode, |assembly| assembly.output_mode());
         (plan.variant, plan.program, plan.parameters) = (index, Some(variant.program.id()), variant.parameters);
-        (plan.escort, plan.capture) = (escort, state.recording().map(|recording| recording.capture));
+        (plan.escort, plan.capture) = (escort, stream.map(|stream| stream.capture));
         plan.destinations.clone_from(&variant.destinations);
-        plan.moved_stores = variant.moved_stores;
+        plan.moved_stores = variant.moved_stores.filter(|_| escort != Escort::Shares && !plan.share.is_repeat());
         let is_alone = escort == Escort::Nothing && plan.moved_stores.is_none();
         plan.is_plain = is_alone && plan.assembly.is_none() && !variant.parameters.reads_any();
         Ok(())
@@ -264,7 +291,7 @@ impl Renderer {
         // The plan's bindings become the dispatch's.
         state.dirty = Dirty::OWN;
         self.bind_resources(state, pipeline, live, Dirty::IMAGES)?;
-        self.plan.variant = self.choose_variant(state, (executable, pipeline), live, Topology::Points);
+        self.plan.variant = self.choose_variant(state, (executable, pipeline), live, Topology::Points, false);
         self.bind_buffers(state, pipeline, live);
         let variant = live.variants[self.plan.variant].1.as_mut().ok_or(Error::InvalidOperation)?;
         check_units(pipeline, variant, &live.values)?;
@@ -277,41 +304,5 @@ impl Renderer {
         let dirty = self.all_dirty();
         self.backend.dispatch(variant.program.id(), &self.plan.bindings, dirty, groups);
         Ok(())
-    }
-
-    /// Starts to record the current program, in the variant for the present state.
-    pub fn begin_capture(
-        &mut self,
-        state: &mut State,
-        topology: Topology,
-        slices: &[Option<BufferSlice>; CAPTURE_BUFFERS],
-    ) -> Result<Recording> {
-        let executable = state.program.executable.clone().ok_or(Error::InvalidOperation)?;
-        let (pipeline, mut live) =
-            (executable.pipeline.as_ref().ok_or(Error::InvalidOperation)?, executable.live.lock());
-        (state.dirty, self.plan.route) = (Dirty::OWN, Route::direct(topology));
-        let shade =
-            || self.shaded(state, (&executable, pipeline), &mut live, Route::direct(topology), &mut Dirty::all());
-        let shaded = pipeline.depends_on_shading(state).then(shade).transpose()?;
-        let pipeline = shaded.as_deref().unwrap_or(pipeline);
-        self.bind_resources(state, pipeline, &live, Dirty::OWN)?;
-        self.plan_blending(state)?;
-        // A variant that counts would go on counting after its query has ended.
-        self.queries.phase = Phase::Counted;
-        let variant = self.choose_variant(state, (&executable, pipeline), &mut live, topology);
-        self.queries.phase = Phase::Usual;
-        let program = live.variants[variant].1.as_ref().ok_or(Error::InvalidOperation)?.program.id();
-        drop(live);
-        let capture = self.backend.begin_capture(program, topology, slices)?;
-        let _buffers = state.feedbacks.bound().buffers.clone();
-        Ok(Recording {
-            capture,
-            topology,
-            is_paused: false,
-            program: state.program.name,
-            executable,
-            variant,
-            _buffers,
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! The fixed stages, as the device has to set them.
 
-use glslate::emulation::{Emulation, Smoothing};
+use glslate::emulation::{Emulation, Smoothing, Viewports};
 
 use crate::backend::{Abilities, ClipControl, DepthStencil, Dirty, PolygonMode, Raster, RenderState, Viewport, caps};
 use crate::state::{State, Switches};
@@ -26,6 +26,12 @@ pub fn update(render: &mut RenderState, state: &State, emulation: &Emulation, di
     if dirty.contains(Dirty::RASTER) {
         render.raster = raster(state, emulation);
     }
+}
+
+/// For a shader that places each primitive in its own viewport.
+pub fn for_all_viewports(state: &State, viewports: Viewports, [width, height]: [i32; 2]) -> Viewport {
+    let depth_range = if viewports == Viewports::OwnDepthRanges { [0.0, 1.0] } else { state.viewport(0).depth_range };
+    Viewport { area: [0, 0, width, height], depth_range, scissor: None }
 }
 
 fn raster(state: &State, emulation: &Emulation) -> Raster {

@@ -3,6 +3,7 @@
 //! A device may want a command's base instance to be zero, and have no `gl_BaseVertex` or `gl_BaseInstance`. So each
 //! command is copied to a record, with its bases moved to where the vertex shader reads them as an attribute.
 
+use super::Streams;
 use crate::backend::{
     Barriers, BufferId, Component, IndirectCommands, Reading, Usage, VertexBuffer, VertexFormat, VertexInput,
 };
@@ -59,7 +60,7 @@ impl Renderer {
         is_indexed: bool,
     ) -> Result<IndirectCommands> {
         let program = self.own_program(Own::Compute(SHADER))?;
-        let (buffer, offset) = self.room_for_records(commands.count * RECORD_BYTES)?;
+        let (buffer, offset) = self.room_in(|streams| &mut streams.records, commands.count * RECORD_BYTES)?;
         let [first, apart] = [commands.offset, commands.stride].map(|bytes| (bytes / WORD_BYTES) as u32);
         program.set(&mut *self.backend, "source", &[first, apart, commands.count as u32, is_indexed.into()]);
         program.set(&mut *self.backend, "firstRecord", &[(offset / RECORD_BYTES) as u32]);
@@ -74,15 +75,19 @@ impl Renderer {
     }
 
     /// A buffer, and an offset in it. A full buffer gets new storage.
-    fn room_for_records(&mut self, bytes: usize) -> Result<(BufferId, usize)> {
-        let Records { buffer, mut used, mut size } = std::mem::take(&mut self.streams.records);
+    pub(super) fn room_in(
+        &mut self,
+        records: fn(&mut Streams) -> &mut Records,
+        bytes: usize,
+    ) -> Result<(BufferId, usize)> {
+        let Records { buffer, mut used, mut size } = std::mem::take(records(&mut self.streams));
         let buffer = buffer.unwrap_or_else(|| self.new_buffer());
         if used + bytes > size {
             (used, size) = (0, size.max(LEAST_BUFFER_BYTES).max(bytes));
             self.reallocate(buffer.id(), size, Usage::StreamCopy, None)?;
         }
         let place = (buffer.id(), used);
-        self.streams.records = Records { buffer: Some(buffer), used: used + bytes, size };
+        *records(&mut self.streams) = Records { buffer: Some(buffer), used: used + bytes, size };
         Ok(place)
     }
 }

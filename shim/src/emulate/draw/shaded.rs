@@ -36,7 +36,7 @@ impl Renderer {
         let vertex = plain.missing.vertex.then(|| state.vertex_shading(fragment.as_ref()));
         let shading = Shading { vertex: vertex.unwrap_or_default(), fragment: fragment.unwrap_or_default() };
         // The program cannot change while a capture runs.
-        let recorded = state.recording().map(|recording| live.variants[recording.variant].0.pipeline);
+        let recorded = state.recording().map(|recording| live.variants[recording.streams[0].variant].0.pipeline);
         let known = match recorded {
             Some(number) => live.shaded.values().find(|pipeline| pipeline.number == number),
             None => live.shaded.get(&shading),

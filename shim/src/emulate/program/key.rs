@@ -1,6 +1,6 @@
 //! Works out the key of a variant from the GL state.
 
-use glslate::emulation::{AlphaTest, Primitives, SamplerEmulation, Smoothing};
+use glslate::emulation::{AlphaTest, Primitives, SamplerEmulation, Smoothing, Viewports};
 use glslate::reflect::{Dimension, Primitive, Reflection};
 use glslate::{DepthMode, Stage};
 
@@ -48,6 +48,8 @@ pub(super) fn narrowed(mut key: Key, pipeline: &Pipeline) -> Key {
     if !pipeline.program.reflection().uses.frag_color {
         key.state.broadcast_color = 1;
     }
+    key.state.emulation.viewports =
+        pipeline.program.reflection().uses.viewport_index.then_some(Viewports::OneDepthRange);
     key.patch_vertices.take_if(|_| !pipeline.missing.control);
     assume_usual_textures(&mut key, pipeline);
     key
@@ -153,6 +155,11 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
         error::warn_once("depth clamping in a program that records gl_Position");
         state.emulation.depth_clamp = false;
     }
+    if uses.viewport_index {
+        let is_shared = gl.raster.depth_ranges.is_shared();
+        state.emulation.viewports = Some(if is_shared { Viewports::OneDepthRange } else { Viewports::OwnDepthRanges });
+    }
+    state.emulation.first_vertex_convention = gl.raster.first_vertex_provokes && reflection.geometry.is_some();
     state.point_origin_lower_left = uses.point_coord && gl.raster.points.origin_is_lower_left;
     let primitives = rasterized(reflection, mode);
     if uses.early_fragment_tests && (state.emulation.depth_clamp || emulates_clipping) {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::generated;
 use super::key::{assume_usual_textures, narrowed};
 use super::variant::{describe, translate};
-use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, early_storage, texture_slots};
+use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, caps, early_storage, texture_slots};
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
 use crate::error::{Logged, logging_panics};
@@ -41,6 +41,11 @@ fn link_shaders(shaders: &[Compiled], options: &LinkOptions) -> Logged<Program> 
     logging_panics(|| CACHE.link(&shaders, options).map_err(|error| error.to_string()))
 }
 
+fn check_stages(reflection: &Reflection) -> Logged<()> {
+    let lacking = reflection.stages.iter().find(|&stage| !caps().has_stage(stage));
+    lacking.map_or(Ok(()), |stage| Err(format!("error: the device has no {stage} shaders\n")))
+}
+
 fn check_resources(reflection: &Reflection) -> Logged<()> {
     let textures =
         reflection.uniforms.iter().filter(|uniform| matches!(uniform.storage, UniformStorage::Texture { .. }));
@@ -62,24 +67,29 @@ fn check_second_source(reflection: &Reflection) -> Logged<()> {
 }
 
 /// Links, as yet with no variant. Gives the log too.
-fn link(
+pub(super) fn link(
     shaders: Vec<Compiled>,
     settings: LinkSettings,
     patch_vertices: u32,
     dump: Option<Dump>,
 ) -> Logged<(Executable, String)> {
-    let options = settings.options.clone().separable(settings.separable);
+    let mut options = settings.options.clone().separable(settings.separable);
     let own = (!shaders.is_empty()).then(|| link_shaders(&shaders, &options)).transpose()?;
     let reflection = own.as_ref().map(|program| program.reflection().clone()).unwrap_or_default();
+    check_stages(&reflection)?;
     check_resources(&reflection)?;
     check_second_source(&reflection)?;
     let log = own.as_ref().map(|program| program.log().to_string()).unwrap_or_default();
     let values = Values::new(&reflection);
 
     let missing = Missing::from(reflection.stages);
+    let has_streams = !reflection.other_streams.is_empty();
+    if has_streams {
+        options = options.stream(0);
+    }
     let program = match own {
-        _ if settings.separable && missing.vertex => None,
-        Some(program) if !missing.any() => Some(program),
+        _ if settings.separable && (missing.vertex || missing.fragment) => None,
+        Some(program) if !missing.any() && !has_streams => Some(program),
         _ => Some(complete(&shaders, &options, missing, &Shading::default(), patch_vertices)?),
     };
     let pipeline = program.map(|program| new_pipeline(program, (&reflection, &values), missing, options, dump));
@@ -89,8 +99,9 @@ fn link(
         storage_bindings: reflection.storage_blocks.iter().map(|block| block.binding).collect(),
         variants: Vec::new(),
         shaded: Default::default(),
+        gathered: Vec::new(),
     };
-    Ok((Executable { reflection, pipeline, live: Mutex::new(live), shaders, settings }, log))
+    Ok((Executable { reflection, pipeline, live: Mutex::new(live), shaders, settings, parts: Vec::new() }, log))
 }
 
 fn new_pipeline(
@@ -170,13 +181,13 @@ pub fn with_shading(
 }
 
 /// The program for a variant. A generated tessellation control stage depends on the size of a patch.
-pub(super) fn program_for(executable: &Executable, pipeline: &Pipeline, key: &Key) -> Logged<Program> {
-    match key.patch_vertices {
-        Some(vertices) => {
-            complete(&executable.shaders, &pipeline.options, pipeline.missing, &pipeline.shading, vertices)
-        }
-        None => Ok(pipeline.program.clone()),
-    }
+pub fn program_for(executable: &Executable, pipeline: &Pipeline, key: &Key) -> Logged<Program> {
+    let options = match (key.stream, key.patch_vertices) {
+        (0, None) => return Ok(pipeline.program.clone()),
+        (0, _) => pipeline.options.clone(),
+        (stream, _) => pipeline.options.clone().stream(stream),
+    };
+    complete(&executable.shaders, &options, pipeline.missing, &pipeline.shading, key.patch_vertices.unwrap_or_default())
 }
 
 fn dump_log(dump: Option<&Dump>, log: &str) {

@@ -1,6 +1,6 @@
 //! Gives a variant the values that it has not seen.
 
-use glslate::emulation::{DepthClamp, Primitives};
+use glslate::emulation::{DepthClamp, Primitives, VIEWPORTS, Viewport};
 use glslate::reflect::{DataType, Reflection, ScalarKind};
 use smallvec::SmallVec;
 
@@ -86,7 +86,8 @@ impl Renderer {
                 let test = super::key::alpha_test(state, Some(&self.plan.framebuffer)).unwrap_or_default();
                 float(test.reference(state.legacy.alpha_test.1))
             }
-            AddedUniform::Viewport => vectors(&[state.raster.viewport.map(|part| part as f32)]),
+            AddedUniform::Viewport => vectors(&[self.plan.render.viewport.area.map(|part| part as f32)]),
+            AddedUniform::Viewports => vectors(self.viewports(state).as_flattened()),
             AddedUniform::BlendColor => vectors(&[state.fragments.blend_color]),
             AddedUniform::DepthClamp => vectors(&self.depth_clamp(state, primitives).floats()),
             AddedUniform::ImageFirstWord(index) => int(buffer_image(index).first_word),
@@ -112,6 +113,14 @@ impl Renderer {
         }
     }
 
+    fn viewports(&self, state: &State) -> [[[f32; 4]; 3]; VIEWPORTS] {
+        let size = self.plan.framebuffer.size().map(|side| side.max(1) as f32);
+        // A position that is only recorded stays where it is.
+        let whole = Viewport { area: [0.0, 0.0, size[0], size[1]], ..state.viewport(0) };
+        let is_drawn = !state.is_on(Switches::RASTERIZER_DISCARD);
+        std::array::from_fn(|index| if is_drawn { state.viewport(index) } else { whole }.floats(size))
+    }
+
     fn depth_clamp(&self, state: &State, primitives: Primitives) -> DepthClamp {
         let (raster, depth) = (&state.raster, self.plan.framebuffer.depth.map(|plane| plane.format.held()));
         let is_offset = primitives == Primitives::Triangles && state.is_on(Switches::POLYGON_OFFSET_FILL);
@@ -119,7 +128,7 @@ impl Renderer {
             || raster.clip_control.depth_zero_to_one && caps().has(Abilities::CLIP_CONTROL);
         let is_float = depth.is_some_and(|format| format.component_type() == gl::FLOAT);
         DepthClamp {
-            range: raster.depth_range.map(|depth| depth as f32),
+            range: self.plan.render.viewport.depth_range,
             near_plane: if starts_at_zero { 0.0 } else { -1.0 },
             polygon_offset: if is_offset {
                 [raster.polygon_offset.factor, raster.polygon_offset.units]

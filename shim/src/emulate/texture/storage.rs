@@ -42,7 +42,12 @@ fn likely_levels(contents: &Contents, target: Target, level: u32, (first, top): 
 }
 
 impl Renderer {
-    pub(super) fn new_storage(&mut self, target: Target, levels: Range<u32>, top: Image) -> Result<Arc<Storage>> {
+    pub(in crate::emulate) fn new_storage(
+        &mut self,
+        target: Target,
+        levels: Range<u32>,
+        top: Image,
+    ) -> Result<Arc<Storage>> {
         let Image { size, format, samples, fixed_sample_locations } = top;
         let spec = TextureSpec {
             target,

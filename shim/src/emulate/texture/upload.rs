@@ -17,6 +17,8 @@ pub enum Source {
 impl Renderer {
     /// Replaces the texels of a region that lies within the texture.
     pub fn upload(&mut self, texture: &Texture, region: Region, source: Source) -> Result {
+        let compression = texture.image_under(region)?.format.compression;
+        crate::error::ensure(compression.is_none_or(|own| own.takes_texels()), Error::InvalidOperation)?;
         if region.is_empty() {
             return Ok(());
         }
@@ -87,7 +89,7 @@ impl Renderer {
     }
 
     /// The same, from our own memory.
-    pub(super) fn store_blocks(&mut self, texture: &Texture, region: Region, blocks: &[u8]) -> Result {
+    pub fn store_blocks(&mut self, texture: &Texture, region: Region, blocks: &[u8]) -> Result {
         let placed = self.place(texture, region)?;
         let format = placed.image.format;
         let compression = format.compression.ok_or(Error::InvalidOperation)?;

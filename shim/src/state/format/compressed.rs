@@ -1,7 +1,9 @@
 //! Block-compressed formats, and their decoding for devices that lack them.
 
 mod encode;
+mod etc2;
 
+use self::etc2::Etc2;
 use super::Base;
 use crate::error::Result;
 use crate::gl::{self, types::*};
@@ -19,6 +21,7 @@ pub enum Compression {
     Bc5 { signed: bool },
     Bc6 { signed: bool },
     Bc7,
+    Etc(Etc2),
 }
 
 /// A compressed format's scheme and channels, and the sized format that holds its texels decoded.
@@ -41,13 +44,32 @@ pub fn describe(internal: GLenum) -> Option<(Compression, Base, GLenum)> {
         gl::COMPRESSED_RGB_BPTC_SIGNED_FLOAT => (Bc6 { signed: true }, Base::Rgb, gl::RGB32F),
         gl::COMPRESSED_RGBA_BPTC_UNORM => (Bc7, Base::Rgba, gl::RGBA8),
         gl::COMPRESSED_SRGB_ALPHA_BPTC_UNORM => (Bc7, Base::Rgba, gl::SRGB8_ALPHA8),
+        gl::COMPRESSED_RGB8_ETC2 => (Etc(Etc2::Rgb), Base::Rgb, gl::RGBA8),
+        gl::COMPRESSED_SRGB8_ETC2 => (Etc(Etc2::Rgb), Base::Rgb, gl::SRGB8_ALPHA8),
+        gl::COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2 => (Etc(Etc2::PunchThrough), Base::Rgba, gl::RGBA8),
+        gl::COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2 => (Etc(Etc2::PunchThrough), Base::Rgba, gl::SRGB8_ALPHA8),
+        gl::COMPRESSED_RGBA8_ETC2_EAC => (Etc(Etc2::Rgba), Base::Rgba, gl::RGBA8),
+        gl::COMPRESSED_SRGB8_ALPHA8_ETC2_EAC => (Etc(Etc2::Rgba), Base::Rgba, gl::SRGB8_ALPHA8),
+        gl::COMPRESSED_R11_EAC => (Etc(Etc2::Red { signed: false }), Base::Red, gl::R16),
+        gl::COMPRESSED_SIGNED_R11_EAC => (Etc(Etc2::Red { signed: true }), Base::Red, gl::R16_SNORM),
+        gl::COMPRESSED_RG11_EAC => (Etc(Etc2::RedAndGreen { signed: false }), Base::Rg, gl::RG16),
+        gl::COMPRESSED_SIGNED_RG11_EAC => (Etc(Etc2::RedAndGreen { signed: true }), Base::Rg, gl::RG16_SNORM),
         _ => return None,
     })
 }
 
 impl Compression {
     pub fn block_bytes(self) -> usize {
-        if matches!(self, Self::Bc1 | Self::Bc4 { .. }) { 8 } else { 16 }
+        match self {
+            Self::Bc1 | Self::Bc4 { .. } => 8,
+            Self::Etc(scheme) => scheme.block_bytes(),
+            _ => 16,
+        }
+    }
+
+    /// Whether a texture in it may be given plain texels. GL need not compress ETC2, and here it does not.
+    pub fn takes_texels(self) -> bool {
+        !matches!(self, Self::Etc(_))
     }
 
     pub fn image_bytes(self, [width, height, depth]: [u32; 3]) -> usize {
@@ -84,6 +106,7 @@ impl Compression {
             Self::Bc5 { signed } => bcdec_rs::bc5(block, bytes, 8, signed),
             Self::Bc6 { signed } => bcdec_rs::bc6h_float(block, decoded, 12, signed),
             Self::Bc7 => bcdec_rs::bc7(block, bytes, 16),
+            Self::Etc(scheme) => scheme.decode(block, bytes),
         }
     }
 }

@@ -131,18 +131,23 @@ impl Format {
 
     /// Whether a view or a copy may take the texels of one for those of the other.
     pub fn can_reinterpret(self, other: Self) -> bool {
-        let has_class = |format: Self| {
-            let is_packed_in_short = matches!(format.sized, gl::RGB565 | gl::RGBA4 | gl::RGB5_A1);
-            format.class().is_color() && !format.base.is_legacy() && !is_packed_in_short
-        };
         match (self.compression, other.compression) {
             _ if self.internal == other.internal => true,
-            (None, None) => has_class(self) && has_class(other) && self.natural.bytes() == other.natural.bytes(),
+            (None, None) => {
+                self.has_view_class() && other.has_view_class() && self.natural.bytes() == other.natural.bytes()
+            }
             (Some(own), Some(others)) => {
-                std::mem::discriminant(&own) == std::mem::discriminant(&others) && self.base == other.base
+                let is_alike = std::mem::discriminant(&own) == std::mem::discriminant(&others);
+                is_alike && self.base == other.base && own.block_bytes() == others.block_bytes()
             }
             _ => false,
         }
+    }
+
+    /// Whether it belongs to a class of uncompressed formats whose texels have one size.
+    pub fn has_view_class(self) -> bool {
+        let is_packed_in_short = matches!(self.sized, gl::RGB565 | gl::RGBA4 | gl::RGB5_A1);
+        self.compression.is_none() && self.class().is_color() && !self.base.is_legacy() && !is_packed_in_short
     }
 
     pub fn is_srgb(self) -> bool {

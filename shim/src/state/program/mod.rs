@@ -4,6 +4,7 @@
 //! state, a [`Variant`], and gives that the values which it has not seen.
 
 mod dump;
+mod pipeline_object;
 mod values;
 mod variant;
 
@@ -13,6 +14,7 @@ pub use dump::{Dump, refused_shader};
 use glslate::reflect::Reflection;
 use glslate::{CaptureMode, CompileOptions, LinkOptions, Program, Shader, Stage, Stages};
 use parking_lot::Mutex;
+pub use pipeline_object::{Part, PipelineObject, Staged};
 use rustc_hash::FxHashMap;
 pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values};
 pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
@@ -34,11 +36,31 @@ pub const BINARY_FORMAT: GLenum = u32::from_be_bytes(*b"glsl");
 pub struct Current {
     /// `GL_CURRENT_PROGRAM`
     pub name: GLuint,
-    /// It outlives a failed relink of its program.
+    /// What draws: that program's, or else the bound pipeline's. It outlives a failed relink.
     pub executable: Option<Arc<Executable>>,
+    /// What `glUniform*` sets.
+    pub active: Option<Arc<Executable>>,
+    /// GL allows no draw with the bound pipeline.
+    pub is_refused: bool,
     /// `glMaxShaderCompilerThreadsKHR`, once it is called.
     pub compiler_threads: Option<GLuint>,
-    pub pipelines: Containers<()>,
+    pub pipelines: Containers<PipelineObject>,
+}
+
+impl Current {
+    /// The program whose outputs transform feedback records.
+    pub fn recorded_name(&self) -> GLuint {
+        let of_pipeline = self.pipelines.bound().last_before_rasterizer().filter(|_| self.name == 0);
+        of_pipeline.map_or(self.name, |program| program.name)
+    }
+
+    /// The executable that has this stage, as the application linked it.
+    pub fn at(&self, stage: Stage) -> Option<&Arc<Executable>> {
+        match self.name {
+            0 => self.pipelines.bound().at(stage).map(|program| &program.executable),
+            _ => self.active.as_ref().filter(|own| own.reflection.stages.contains(stage)),
+        }
+    }
 }
 
 /// A shader with the source that it came from.
@@ -98,12 +120,24 @@ impl Missing {
 pub struct Executable {
     /// Of the application's shaders alone.
     pub reflection: Reflection,
-    /// A separable program with no vertex shader has none.
+    /// A separable program that lacks a stage has none. It draws as a part of another executable.
     pub pipeline: Option<Pipeline>,
     pub live: Mutex<Live>,
     /// What it was linked from.
     pub shaders: Vec<Compiled>,
     pub settings: LinkSettings,
+    /// The separable programs that it is made of, if the application did not link it.
+    pub parts: Vec<Part>,
+}
+
+impl Executable {
+    /// The error is for a validation's log.
+    pub fn check_samplers(&self) -> Logged<()> {
+        let live = &mut *self.live.lock();
+        self.gather(live);
+        let conflict = self.pipeline.as_ref().and_then(|own| own.sampler_conflict(&live.values, 0..own.samplers.len()));
+        conflict.map_or(Ok(()), |unit| Err(format!("error: samplers of different types use texture unit {unit}\n")))
+    }
 }
 
 /// The application's shaders with the stages that a device wants and they lack.
@@ -156,6 +190,8 @@ pub struct Live {
     pub variants: Vec<(Key, Option<Variant>)>,
     /// In the compatibility profile, its pipeline for each state of fixed function that it has drawn in.
     pub shaded: FxHashMap<Shading, Arc<Pipeline>>,
+    /// When each part's values were last copied.
+    pub gathered: Vec<Stamp>,
 }
 
 impl Pipeline {

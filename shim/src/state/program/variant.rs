@@ -18,6 +18,8 @@ pub struct Key {
     pub state: GlState,
     /// `GL_PATCH_VERTICES`, if the tessellation control stage is generated.
     pub patch_vertices: Option<u32>,
+    /// The vertex stream that it emits.
+    pub stream: u32,
 }
 
 pub struct Variant {

@@ -65,8 +65,13 @@ impl WindowSystem for HostEgl {
     }
 
     fn create_context(&self, display: DisplayHandle, description: &ContextDescription) -> Result<ContextHandle> {
+        let is_older = crate::settings::get().profile.as_ref().is_some_and(|profile| profile.gles_version() < (3, 2));
+        if description.needs_gl_4 && is_older {
+            return Err(Error::BAD_MATCH);
+        }
         // A driver gives the newest ES 3 that it has.
-        let list = lists::narrow(description.attributes, &[[egl::CONTEXT_CLIENT_VERSION, 3]]);
+        let least = [[egl::CONTEXT_CLIENT_VERSION, 3], [egl::CONTEXT_MINOR_VERSION, 2]];
+        let list = lists::narrow(description.attributes, if description.needs_gl_4 { &least } else { &least[..1] });
         // SAFETY: the list is terminated.
         let context = unsafe {
             host::eglBindAPI(egl::OPENGL_ES_API)?;

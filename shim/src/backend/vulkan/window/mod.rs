@@ -94,17 +94,19 @@ impl WindowSystem for VulkanWindows {
     fn create_context(&self, _: DisplayHandle, description: &ContextDescription) -> Result<ContextHandle> {
         for attribute in description.attributes {
             match (attribute.name, attribute.value as EGLint) {
-                (egl::CONTEXT_PRIORITY_LEVEL_IMG, _)
-                | (egl::CONTEXT_OPENGL_ROBUST_ACCESS, egl::FALSE)
-                | (egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, egl::NO_RESET_NOTIFICATION) => {}
+                // Every device is opened with robust access to buffers.
                 (
-                    egl::CONTEXT_OPENGL_ROBUST_ACCESS
-                    | egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY
-                    | egl::CONTEXT_FLAGS_KHR,
+                    egl::CONTEXT_PRIORITY_LEVEL_IMG
+                    | egl::CONTEXT_FLAGS_KHR
+                    | egl::CONTEXT_OPENGL_ROBUST_ACCESS
+                    | egl::CONTEXT_OPENGL_ROBUST_ACCESS_EXT,
                     _,
-                ) => {
-                    return Err(Error::BAD_MATCH);
-                }
+                )
+                | (
+                    egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY
+                    | egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
+                    egl::NO_RESET_NOTIFICATION | egl::LOSE_CONTEXT_ON_RESET,
+                ) => {}
                 _ => return Err(Error::BAD_ATTRIBUTE),
             }
         }

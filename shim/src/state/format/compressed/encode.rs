@@ -51,6 +51,8 @@ impl Compression {
             Self::Bc6 { signed: false } => encode_bc6(floats(), block),
             Self::Bc6 { signed: true } => encode_signed_bc6(floats(), block),
             Self::Bc7 => encode_bytes(CompressionVariant::BC7(BC7Settings::alpha_fast()), bytes(), block),
+            // Its texels only ever come from blocks.
+            Self::Etc(_) => {}
         }
     }
 }
