@@ -11,7 +11,7 @@
 use rustc_hash::FxHashMap;
 
 use super::LinkedStage;
-use super::memory::Memory;
+use super::memory::{Memory, Rule};
 use crate::Stage;
 use crate::arena::Id;
 use crate::glsl::tree::{Global, Storage};
@@ -115,12 +115,12 @@ impl LinkedStage {
 
     fn block_of_words(&mut self, id: Id<Global>) -> Type {
         let (global, block) = (&self.module.globals[id], self.types.innermost(self.variables[id].ty));
-        let words = if global.storage == Storage::Uniform && self.is_live(id) {
-            let bytes = Memory::of_block(global.layout.packing).extent(&self.types, block).size;
-            self.types.array(FOUR_WORDS, Some(bytes.div_ceil(16) as u32))
-        } else {
-            self.types.array(Type::UINT, None)
-        };
+        let memory = Memory::of_block(global.layout.packing);
+        // The elements of an array lie 16 bytes apart in `std140`.
+        let element = if memory.rule == Rule::Std430 { Type::UINT } else { FOUR_WORDS };
+        let is_sized = global.storage == Storage::Uniform && self.is_live(id);
+        let len = is_sized.then(|| memory.extent(&self.types, block).size / memory.extent(&self.types, element).size);
+        let words = self.types.array(element, len.map(|len| len as u32));
         let members = self.types.members(block);
         let member = Member {
             name: members[0].name,

@@ -98,9 +98,9 @@ impl Lowerer<'_> {
         if place.narrowed.is_none() || place.memory.is_none() {
             return self.member_length(id, holder, member);
         }
-        let words = Term(self.member_length(id, holder, 0), Type::INT);
+        let vectors = Term(self.member_length(id, holder, 0), Type::INT);
         let array = self.part_place(place, Index::Constant(member));
-        self.length_in_words(&array, words)
+        self.length_in_words(&array, vectors)
     }
 
     /// Of the array that ends a block.

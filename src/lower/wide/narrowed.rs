@@ -81,7 +81,7 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The type of the vectors that hold the words. Those of a storage block are single words.
+    /// The type of the vectors that hold the words. Those of a `std430` block are single words.
     fn holding_vector(&self, holder: &Place) -> Type {
         self.types.innermost(self.types.members(holder.ty).first().map_or(holder.ty, |member| member.ty))
     }
@@ -194,7 +194,8 @@ impl Lowerer<'_> {
     }
 
     /// The length of the array that ends a block of words, from that of the block.
-    pub(in crate::lower) fn length_in_words(&mut self, array: &Place, words: Term) -> Value {
+    pub(in crate::lower) fn length_in_words(&mut self, array: &Place, vectors: Term) -> Value {
+        let words = vectors * i32::from(self.holding_vector(array.holder()).rows());
         let memory = array.memory.expect("a block has a layout");
         let stride = memory.array_stride(self.types, self.types.part(array.ty, 0)) / WORD_BYTES;
         self.term(max(words - array.offset().known_words.cast_signed(), 0) / stride.cast_signed()).0
