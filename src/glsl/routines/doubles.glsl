@@ -159,6 +159,17 @@ double toDouble(int64_t a) {
     return nearest(HIGH(a) & SIGN_BIT, WHOLE, uint64_t(abs(a)));
 }
 
+// A word always fits, so nothing is rounded.
+double toDouble(uint a) {
+    int top = findMSB(a);
+    uint digits = a << (31 - top & 31);
+    return uint64BitsToDouble(a == 0u ? 0UL : JOIN(digits << 21, (uint(top + 1022) << 20) + (digits >> 11)));
+}
+
+double toDouble(int a) {
+    return SIGNED(uint(a) & SIGN_BIT, BITS(double(a < 0 ? -uint(a) : uint(a))));
+}
+
 double toDouble(float x) {
     uint bits = floatBitsToUint(x);
     int field = int(bits >> 23 & 0xFFu);

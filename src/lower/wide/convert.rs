@@ -31,10 +31,7 @@ impl Lowerer<'_> {
             }
             (Int, Int64 | Uint64) => self.term(join([scalar.into(), scalar >> 31]).to(Uint)).0,
             (Uint, Int64 | Uint64) => self.term(join([scalar.into(), 0u32.into()])).0,
-            (Int | Uint, _) => {
-                let integer = (self.converted_scalar(operand, Int64), Type::Scalar(Int64));
-                self.converted_scalar(integer, to)
-            }
+
             (_, Double) => self.routine(Routine::Named("toDouble"), &[operand]),
             (_, Float) => self.routine(Routine::Named("toFloat"), &[operand]),
             (Float | Double, _) => {

@@ -87,6 +87,7 @@ const ON_DOUBLES: &[Operation] = operations! { |a, b, x, y, i, j|
     "flags(isnan(x), isinf(x), bool(x), false)" => Bits(flags(&[x.is_nan(), x.is_infinite(), x != 0.0]));
     "double(a)" => Double(a as f64);
     "double(i)" => Double(i as f64);
+    "double(uint(a))" => Double((a as u32).into());
     "double(int(a))" => Double((a as i32).into());
     "double(uintBitsToFloat(uint(a)))" => Double(f32::from_bits(a as u32).into());
     "float(x)" => Float(x as f32);
