@@ -57,7 +57,7 @@ fn exact(function: F, arguments: &[Operand<'_>], lane: usize) -> Option<u64> {
         F::Max => max(a, argument(1)),
         F::Clamp => min(max(a, argument(1)), argument(2)),
         F::Select => argument(usize::from(argument(2) != 0)),
-        F::Abs if kind.is_integer() => integer(a, kind).abs() as u64,
+        F::Abs if kind.is_integer() => integer(a, kind).unsigned_abs() as u64,
         F::Sign if kind.is_integer() => integer(a, kind).signum() as u64,
         F::Not => a ^ 1,
         F::IsNan => super::real(a, kind).is_nan().into(),

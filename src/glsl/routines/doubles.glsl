@@ -123,7 +123,8 @@ double divide(double a, double b) {
     bool fitsAgain = rest >= divisor;
     uint64_t sticky = uint64_t(rest != (fitsAgain ? divisor : 0UL));
     uint signBit = SIGN(a) ^ SIGN(b);
-    double quotient = nearest(signBit, exponentOf(a) - exponentOf(b) + WHOLE - 56, digits + uint64_t(fitsAgain) | sticky);
+    int exponent = exponentOf(a) - exponentOf(b) + WHOLE - 56;
+    double quotient = nearest(signBit, exponent, digits + uint64_t(fitsAgain) | sticky);
     bool isInvalid = isnan(a) || isnan(b) || isinf(a) && isinf(b) || IS_ZERO(a) && IS_ZERO(b);
     bool isOrdinary = IS_FINITE(a) && IS_FINITE(b) && !IS_ZERO(b);
     return isOrdinary ? quotient : SIGNED(signBit, isInvalid ? NAN : isinf(b) ? 0UL : INFINITY);

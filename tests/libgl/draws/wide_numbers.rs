@@ -10,8 +10,8 @@ use crate::harness::{GREEN, Gl, WIDTH, gl_tests};
 const GROUP: usize = 64;
 const RANDOM_PAIRS: usize = 8192;
 
-/// An expression in the bits `a` and `b`, which are also the doubles `x` and `y` and the signed `i` and `j`, and its value.
-/// That is none where GLSL leaves it undefined.
+/// An expression in the bits `a` and `b`, which are also the doubles `x` and `y` and the signed `i` and `j`, and its
+/// value. That is none where GLSL leaves it undefined.
 struct Operation(&'static str, fn(u64, u64) -> Option<Number>);
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,8 @@ impl Number {
 
 /// Each row is GLSL, the same in Rust, and when it is defined.
 macro_rules! operations {
-    (|$a:ident, $b:ident, $x:ident, $y:ident, $i:ident, $j:ident| $($glsl:literal => $kind:ident($value:expr) $(if $defined:expr)?;)*) => {
+    (|$a:ident, $b:ident, $x:ident, $y:ident, $i:ident, $j:ident|
+     $($glsl:literal => $kind:ident($value:expr) $(if $defined:expr)?;)*) => {
         &[$(Operation($glsl, |$a, $b| {
             let ($x, $y, $i, $j) = (f64::from_bits($a), f64::from_bits($b), $a.cast_signed(), $b.cast_signed());
             let _ = ($x, $y, $i, $j);
@@ -224,7 +225,8 @@ gl_tests! {
         gl.transform_feedback_varyings(program, &["scaled[1]", "last", "scaled[0]"], glow::INTERLEAVED_ATTRIBS);
         gl.link_and_use(program);
         gl.enable(glow::PROGRAM_POINT_SIZE);
-        let (location, factors) = (gl.get_uniform_location(program, "factors").unwrap().0, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0f64]);
+        let location = gl.get_uniform_location(program, "factors").unwrap().0;
+        let factors = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0f64];
         call!(glUniform3dv(location, 2, factors.as_ptr()));
         gl.buffer(glow::ARRAY_BUFFER, &[0.1, 0.2, 0.3f64]);
         call!(glVertexAttribLPointer(0, 3, glow::DOUBLE, 0, 0usize));
