@@ -69,6 +69,11 @@ pub(crate) const VARYING_LOCATIONS: u32 = 32;
 pub(crate) const UNIFORM_LOCATIONS: u32 = 1 << 16;
 pub(crate) const CAPTURE_BUFFERS: u32 = 4;
 pub(crate) const VERTEX_STREAMS: u32 = 4;
+/// `gl_MaxTransformFeedbackInterleavedComponents`
+pub(crate) const CAPTURED_COMPONENTS: u32 = 64;
+/// Of one stage.
+pub(crate) const SUBROUTINES: u32 = 256;
+pub(crate) const SUBROUTINE_LOCATIONS: u32 = 1024;
 /// Well above what passes between two stages, with the system values.
 pub(crate) const CAPTURED_VECTORS: u64 = 256;
 pub(crate) const LOCAL_SIZE: [u32; 3] = [1024, 1024, 64];

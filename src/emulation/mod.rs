@@ -179,10 +179,6 @@ impl Emulation {
         find(&self.colors, draw_buffer)
     }
 
-    pub(crate) fn input(&self, location: u32) -> Option<InputEmulation> {
-        find(&self.inputs, location)
-    }
-
     /// Whether the elements of an array of samplers or images can share one declaration.
     pub(crate) fn treats_alike(&self, mut slots: Range<u32>) -> bool {
         let of = |slot| (self.sampler(slot), self.image(slot), self.buffer_image(slot));

@@ -48,6 +48,7 @@ extensions! {
     ArbShaderImageLoadStore = "GL_ARB_shader_image_load_store", Desktop;
     ArbShaderImageSize = "GL_ARB_shader_image_size", Desktop;
     ArbShaderStorageBufferObject = "GL_ARB_shader_storage_buffer_object", Desktop;
+    ArbShaderSubroutine = "GL_ARB_shader_subroutine", Desktop;
     ArbShaderTextureImageSamples = "GL_ARB_shader_texture_image_samples", Desktop;
     ArbShaderTextureLod = "GL_ARB_shader_texture_lod", Desktop;
     ArbShadingLanguage420pack = "GL_ARB_shading_language_420pack", Desktop;

@@ -75,6 +75,8 @@ pub(crate) struct Language {
     pub extensions: Extensions,
     /// `#pragma STDGL invariant(all)`
     pub all_invariant: bool,
+    /// `#pragma glslate spirv`, which allows the layouts that only SPIR-V has.
+    pub is_from_spirv: bool,
 }
 
 impl Language {
@@ -84,6 +86,7 @@ impl Language {
         // It predates `#extension`, and is on from the start.
         extensions: Extensions::of(&[Extension::ArbTextureRectangle]),
         all_invariant: false,
+        is_from_spirv: false,
     };
 
     #[inline]
@@ -138,6 +141,8 @@ pub(crate) mod feature {
     /// The parts of `ARB_shading_language_420pack` that ESSL took.
     pub const PACK_420_ES: Availability = since(420, 310, &[ArbShadingLanguage420pack]);
     pub const ENHANCED_LAYOUTS: Availability = since(440, NEVER, &[ArbEnhancedLayouts]);
+    pub const SUBROUTINES: Availability = since(400, NEVER, &[ArbShaderSubroutine]);
+    pub const UNIFORM_LOCATION: Availability = since(430, 310, &[ArbExplicitUniformLocation]);
     pub const IMAGES: Availability = since(420, 310, &[ArbShaderImageLoadStore]);
     pub const COUNTERS: Availability = since(420, 310, &[ArbShaderAtomicCounters]);
     pub const ATTRIBUTE_LOCATION: Availability = since(330, 300, &[ArbExplicitAttribLocation]);

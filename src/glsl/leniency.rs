@@ -63,6 +63,10 @@ leniencies! {
     MixedOutputs = "mixed-outputs",
     /// Stages that disagree on a varying's interpolation or invariance; the later one decides.
     QualifierMismatch = "qualifier-mismatch",
+    /// Shaders that disagree on a constant's value, or on how they declare `gl_FragCoord` or `gl_PerVertex` again.
+    DeclarationMismatch = "declaration-mismatch",
+    /// A layout that breaks a rule of `ARB_enhanced_layouts` and still has one clear meaning.
+    LooseLayout = "loose-layout",
     /// An input that the stage before does not declare; it reads zero.
     UnmatchedInput = "unmatched-input",
     /// In old GLSL, `gl_Position` or a varying that is read but never written.

@@ -7,6 +7,7 @@ pub(crate) mod fold;
 pub(crate) mod language;
 pub(crate) mod leniency;
 mod lexer;
+pub(crate) mod memory;
 pub(crate) mod names;
 mod number;
 pub(crate) mod operator;
@@ -15,6 +16,7 @@ mod preprocess;
 pub(crate) mod report;
 pub(crate) mod routines;
 pub(crate) mod source;
+pub(crate) mod subroutines;
 mod syntax;
 mod token;
 pub(crate) mod tree;
@@ -69,6 +71,9 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
         let text = debug_span!("preprocess")
             .in_scope(|| preprocess::preprocess(unit.source, base, stage, unit.options, names, report));
         line_marks = text.line_marks;
+        if text.language.is_from_spirv {
+            report.allow_all_liberties();
+        }
         // Later phases would only report the consequences of an earlier one's errors.
         if report.has_errors() {
             break;
@@ -82,6 +87,9 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
             .in_scope(|| check::check(&syntax, text.language, Origin::Shader(base), &mut module, report));
         base.0 += unit.positions() as u32;
     }
+    if !report.has_errors() {
+        subroutines::finish(&mut module, report);
+}
     if let Some(source) = routines::source(module.contents).filter(|_| !report.has_errors()) {
         add_routines(&source, base, &mut module, report);
     }

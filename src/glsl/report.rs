@@ -72,6 +72,11 @@ impl<Place> Report<Place> {
         }
     }
 
+    /// For GLSL that was written from SPIR-V, whose rules are looser. No warning would be of use to its author.
+    pub fn allow_all_liberties(&mut self) {
+        (self.dialect, self.leniencies_seen) = (Dialect::Lenient, !0);
+    }
+
     /// Reports `what` unless the shader's version or extensions offer it.
     #[inline]
     pub fn require(&mut self, language: &Language, needs: Availability, at: Place, what: impl Display) {

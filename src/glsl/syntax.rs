@@ -68,6 +68,8 @@ pub(crate) struct LayoutItem {
 pub(crate) struct Qualified {
     pub words: Qualifiers,
     pub layout: List<LayoutItem>,
+    /// The types in `subroutine(A, B)`.
+    pub subroutine_types: List<Name>,
     pub at: Position,
 }
 

@@ -5,6 +5,7 @@ use super::language::Language;
 use super::names::{Names, Symbol};
 use super::operator::{BinaryOperator, Step, UnaryOperator};
 use super::source::Position;
+use super::subroutines::Subroutines;
 use super::types::{Contents, Layout, Type, Types};
 use super::words::Qualifiers;
 use crate::arena::{Arena, Id, List};
@@ -41,6 +42,21 @@ pub(crate) struct Module {
     pub contents: Contents,
     /// The functions that compute with 64-bit numbers.
     pub routines: List<Function>,
+    pub subroutines: Subroutines,
+    /// It was compiled in the strict dialect.
+    pub is_strict: bool,
+    /// How `gl_FragCoord` is declared, if any shader uses it.
+    pub frag_coord_form: Option<BuiltinForm>,
+    /// The same for `gl_PerVertex`, as an input and as an output.
+    pub per_vertex_forms: [Option<BuiltinForm>; 2],
+}
+
+/// What a shader makes of a built-in that all shaders must declare alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum BuiltinForm {
+    AsItIs,
+    /// With the sorted names of the members that it keeps.
+    Redeclared(Vec<String>),
 }
 
 /// A constant's scalars in order: column by column, element by element, member by member.
@@ -113,6 +129,8 @@ pub(crate) struct Global {
     pub extent: u32,
     /// The same for each member of a block, or for the element of a per-vertex array.
     pub inner_extents: Vec<u32>,
+    /// A buffer's member that has no size, is not the last and is never indexed.
+    pub never_sized_member: Option<usize>,
     pub usage: Usage,
 }
 
@@ -302,6 +320,10 @@ impl Module {
             has_precise: false,
             contents: Contents::empty(),
             routines: List::EMPTY,
+            subroutines: Subroutines::default(),
+            is_strict: false,
+            frag_coord_form: None,
+            per_vertex_forms: [None, None],
         }
     }
 

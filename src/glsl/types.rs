@@ -137,6 +137,9 @@ pub(crate) struct Layout {
     pub binding: Option<u32>,
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// Only SPIR-V gives these two. The first is that of the innermost array.
+    pub array_stride: Option<u32>,
+    pub matrix_stride: Option<u32>,
     pub xfb_buffer: Option<u32>,
     pub xfb_offset: Option<u32>,
     pub stream: Option<u32>,
@@ -419,6 +422,11 @@ impl Types {
     #[inline]
     pub fn has(&self, ty: Type, any_of: Contents) -> bool {
         self.contents(ty).intersects(any_of)
+    }
+
+    /// The 32-bit words in the widest of a type's scalars.
+    pub fn words_a_scalar(&self, ty: Type) -> u32 {
+        if self.has(ty, Contents::DOUBLE) { 2 } else { 1 }
     }
 
     /// How many arrays and structs deep a type is.

@@ -55,6 +55,7 @@ bitflags::bitflags! {
         const READONLY = 1 << 23;
         const WRITEONLY = 1 << 24;
         const LAYOUT = 1 << 25;
+        const SUBROUTINE = 1 << 26;
     }
 }
 
@@ -89,6 +90,7 @@ impl Qualifiers {
             Self::INVARIANT => since(120, 100, &[]),
             Self::PRECISE => feature::GPU_SHADER5,
             Self::LAYOUT => LAYOUT,
+            Self::SUBROUTINE => feature::SUBROUTINES,
             _ if Self::PRECISION.contains(self) => feature::PRECISION,
             _ if Self::MEMORY.contains(self) => {
                 since(420, 310, &[ArbShaderImageLoadStore, ArbShaderStorageBufferObject])
@@ -126,7 +128,6 @@ pub(crate) enum Word {
     Precision,
     /// `unsigned int`, of `EXT_gpu_shader4`.
     Unsigned,
-    Subroutine,
 }
 
 pub(crate) fn classify(word: &str) -> Word {
@@ -149,7 +150,7 @@ pub(crate) fn classify(word: &str) -> Word {
         "while" => Word::Keyword(Keyword::While),
         "precision" => Word::Precision,
         "unsigned" => Word::Unsigned,
-        "subroutine" => Word::Subroutine,
+        "subroutine" => Word::Qualifier(Q::SUBROUTINE),
         "const" => Word::Qualifier(Q::CONST),
         "in" => Word::Qualifier(Q::IN),
         "out" => Word::Qualifier(Q::OUT),

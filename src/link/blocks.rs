@@ -6,6 +6,7 @@ use super::Linker;
 use super::memory::Memory;
 use super::uniform_list::{ENTRY_BYTES, entries, listing_bytes};
 use super::uniforms::Shared;
+use crate::glsl::leniency::Leniency;
 use crate::glsl::names::Symbol;
 use crate::glsl::tree::Storage;
 use crate::glsl::types::Member;
@@ -52,21 +53,10 @@ impl Linker<'_> {
         }
         let stage = &self.stages[index];
         let offsets = memory.member_offsets(&stage.types, &members);
-        let mut end = 0;
-        for (member, &offset) in members.iter().zip(&offsets) {
-            let extent = memory.of_member(member).extent(&stage.types, member.ty);
-            if member
-                .layout
-                .offset
-                .is_some_and(|given| u64::from(given) < end || !u64::from(given).is_multiple_of(extent.align))
-            {
-                let member = &module.names[member.name];
-                self.report.error(
-                    stage.site(id),
-                    format_args!("the `offset` of `{member}` is misaligned or overlaps the member before"),
-                );
-            }
-            end = u64::from(offset) + extent.size;
+        if let Some(member) = global.never_sized_member.map(|position| &members[position]) {
+            let message =
+                format_args!("nothing gives `{}` a size, and it is not the last member", &module.names[member.name]);
+            self.report.lenient(Leniency::LooseLayout, stage.site(id), message);
         }
         let mut listed = Vec::new();
         for (member, offset) in members.iter().zip(offsets) {

@@ -4,9 +4,10 @@ use super::locations::{self, Locations};
 use super::{CapturePlan, EsslForm, LinkedStage, Linker};
 use crate::arena::Id;
 use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::leniency::Leniency;
 use crate::glsl::names::Symbol;
 use crate::glsl::tree::{Global, Storage};
-use crate::glsl::types::Type;
+use crate::glsl::types::{Member, Type};
 use crate::names;
 use crate::reflect::{Capture, DataType};
 use crate::{CaptureMode, limits};
@@ -102,31 +103,54 @@ fn leaf_type(stage: &LinkedStage, ty: Type) -> Option<(DataType, u32)> {
     }
 }
 
+/// An output, or each element of an array of blocks, since those go to one buffer after another.
+fn by_buffer(stage: &LinkedStage, whole: Target, is_block: bool, found: &mut Vec<Target>) {
+    match stage.types.as_array(whole.ty).filter(|_| is_block) {
+        Some(array) => {
+            for index in 0..array.len.unwrap_or(0) {
+                if found.len() <= limits::CAPTURE_BUFFERS as usize {
+                    by_buffer(stage, whole.clone().part(stage, index), is_block, found);
+                }
+            }
+        }
+        None => found.push(whole),
+    }
+}
+
 /// What `xfb_offset` asks for, as a buffer, an offset and a target each; none if that is too much.
 fn declared(stage: &LinkedStage) -> Option<Vec<(u32, u32, Target)>> {
     let (mut all, mut vectors) = (Vec::new(), 0);
     for (whole, global) in outputs(stage) {
-        let mut parts = vec![(global.layout.xfb_offset, whole.clone())];
-        if stage.module.block_name(global).is_some() && !whole.ty.is_array() {
-            let members = stage.types.members(whole.ty).iter().zip(0..);
-            parts =
-                members.map(|(member, index)| (member.layout.xfb_offset, whole.clone().part(stage, index))).collect();
+        let members = stage.block_members(whole.global);
+        if global.layout.xfb_offset.is_none() && members.iter().all(|member| member.layout.xfb_offset.is_none()) {
+            continue;
         }
-        let mut running = global.layout.xfb_offset;
-        for (offset, part) in parts {
-            let Some(mut offset) = offset.or(running) else { continue };
-            vectors += stage.types.tally(part.ty).vectors;
-            if vectors > limits::CAPTURED_VECTORS {
-                return None;
+        let mut elements = Vec::new();
+        by_buffer(stage, whole, !members.is_empty(), &mut elements);
+        for (buffer, element) in (global.layout.xfb_buffer.unwrap_or(0)..).zip(elements) {
+            let of_member =
+                |(member, index): (&Member, u32)| (member.layout.xfb_offset, element.clone().part(stage, index));
+            let mut parts: Vec<_> = members.iter().zip(0..).map(of_member).collect();
+            parts.extend(members.is_empty().then_some((None, element)));
+            let mut running = global.layout.xfb_offset;
+            for (offset, part) in parts {
+                let alignment = |ty| 4 * stage.types.words_a_scalar(ty);
+                let following = running.map(|end| end.next_multiple_of(alignment(part.ty)));
+                let Some(mut offset) = offset.or(following) else { continue };
+                vectors += stage.types.tally(part.ty).vectors;
+                if vectors > limits::CAPTURED_VECTORS {
+                    return None;
+                }
+                let mut found = Vec::new();
+                leaves(stage, part, &mut found);
+                for (position, leaf) in found.into_iter().enumerate() {
+                    // The first keeps a misaligned offset, to be refused for it.
+                    let start = if position == 0 { offset } else { offset.next_multiple_of(alignment(leaf.ty)) };
+                    offset = start + alignment(leaf.ty) * stage.types.components(leaf.ty) as u32;
+                    all.push((buffer, start, leaf));
+                }
+                running = running.map(|_| offset);
             }
-            let mut found = Vec::new();
-            leaves(stage, part, &mut found);
-            for leaf in found {
-                let bytes = 4 * stage.types.components(leaf.ty) as u32;
-                all.push((global.layout.xfb_buffer.unwrap_or(0), offset, leaf));
-                offset += bytes;
-            }
-            running = running.map(|_| offset);
         }
     }
     all.sort_by_key(|&(buffer, offset, _)| (buffer, offset));
@@ -136,8 +160,14 @@ fn declared(stage: &LinkedStage) -> Option<Vec<(u32, u32, Target)>> {
 impl Linker<'_> {
     pub(super) fn plan_captures(&mut self, index: usize) {
         let Some(in_shader) = declared(&self.stages[index]) else { return self.too_many_captures() };
+        self.check_declared_strides(index, &in_shader);
         if in_shader.is_empty() {
             return self.plan_named_captures(index);
+        }
+        if in_shader.iter().any(|&(buffer, ..)| buffer >= limits::CAPTURE_BUFFERS) {
+            return self
+                .report
+                .error(None, format_args!("transform feedback has only {} buffers", limits::CAPTURE_BUFFERS));
         }
         for (buffer, offset, target) in in_shader {
             let stage = &self.stages[index];
@@ -152,7 +182,7 @@ impl Linker<'_> {
             self.add_capture(index, name, target, buffer);
         }
         for (buffer, declared) in (0..).zip(self.stages[index].module.layout.xfb_strides) {
-            match declared {
+            match declared.filter(|_| self.reflection.captures.iter().any(|capture| capture.buffer == buffer)) {
                 Some(stride) if stride >= *self.stride(buffer) && stride.is_multiple_of(4) => {
                     *self.stride(buffer) = stride
                 }
@@ -161,6 +191,26 @@ impl Linker<'_> {
                     .error(None, format_args!("the `xfb_stride` of buffer {buffer} is misaligned or too small")),
                 None => {}
             }
+        }
+    }
+
+    /// The shader's own layout may rely only on `gl_MaxTransformFeedbackInterleavedComponents`.
+    fn check_declared_strides(&mut self, index: usize, in_shader: &[(u32, u32, Target)]) {
+        let (stage, most) = (&self.stages[index], 4 * limits::CAPTURED_COMPONENTS);
+        let end = |(_, offset, target): &(u32, u32, Target)| {
+            offset + 4 * stage.types.words_a_scalar(target.ty) * stage.types.components(target.ty) as u32
+        };
+        if stage
+            .module
+            .layout
+            .xfb_strides
+            .into_iter()
+            .flatten()
+            .chain(in_shader.iter().map(end))
+            .any(|bytes| bytes > most)
+        {
+            let message = format_args!("a vertex takes more than {most} bytes of a transform feedback buffer");
+            self.report.lenient(Leniency::LooseLayout, None, message);
         }
     }
 

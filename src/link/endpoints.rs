@@ -144,7 +144,7 @@ fn place(
             (stage.variables[id].slot, stage.variables[id].alias_of) = (stage.variables[twin].slot.clone(), Some(twin));
             continue;
         }
-        stage.has_overlapping_inputs |= is_alias;
+        stage.has_overlapping_inputs |= is_alias && may_alias;
         let name = names::identifier(stage.name(id)).into_owned();
         // ESSL has no arrays of attributes, and no arrays of arrays of colours.
         let most_dimensions = u32::from(storage == Storage::Out);
@@ -165,7 +165,7 @@ fn reflect(stage: &LinkedStage, storage: Storage) -> Vec<Variable> {
             name: if global.name == Symbol::EMPTY { String::new() } else { stage.name(id).to_owned() },
             ty: crate::reflect::DataType::AtomicCounter,
             array_len: None,
-            location: slot.map(|slot| slot.location),
+            location: slot.map(|slot| global.layout.location.unwrap_or(slot.location)),
             component: slot.map_or(0, |slot| slot.component),
             index: slot.map_or(0, |slot| slot.index),
             per_patch: global.qualifiers.contains(Qualifiers::PATCH),
@@ -204,7 +204,10 @@ fn list_parts(
             None => format!("{}[{index}]", whole.name),
         };
         let part = stage.types.part(ty, index);
-        list_parts(stage, part, Variable { name, location, ..whole.clone() }, count, listed);
+        let layout = stage.types.members(ty).get(index as usize).map(|member| member.layout).unwrap_or_default();
+        location = layout.location.or(location);
+        let component = layout.component.unwrap_or(whole.component);
+        list_parts(stage, part, Variable { name, location, component, ..whole.clone() }, count, listed);
         location = location.map(|location| location + count(&stage.types, part));
     }
 }

@@ -2,16 +2,17 @@
 
 mod blocks;
 mod capture;
+mod declared_places;
 pub(crate) mod effects;
 mod endpoints;
 mod locations;
-pub(crate) mod memory;
 pub(crate) mod narrow;
 pub(crate) mod packing;
 mod pipeline;
 mod reach;
 mod stage;
 mod streams;
+mod subroutines;
 mod traffic;
 mod uniform_list;
 mod uniforms;
@@ -27,11 +28,12 @@ pub(crate) use self::uniform_list::opaque_name;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::builtins::variables::FixedVarying;
 use crate::glsl::leniency::Leniency;
+pub(crate) use crate::glsl::memory;
 use crate::glsl::report::Report;
 use crate::glsl::source::Position;
 use crate::glsl::tree::{Global, Module, Storage, Usage};
 use crate::reflect::{Geometry, Reflection, Spacing, Tessellation, Uses};
-use crate::{Dialect, LinkError, LinkOptions, Location, Log, Shader, Stage, glsl};
+use crate::{Dialect, LinkError, LinkOptions, Location, Log, Shader, Stage, glsl, limits};
 
 #[derive(Clone)]
 pub(crate) struct Linked {
@@ -71,7 +73,7 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
     let _span = tracing::debug_span!("link").entered();
     // Between the programs of a pipeline, GL leaves a mismatch undefined and raises no error.
     let is_strict =
-        options.pipeline.is_empty() && shaders.iter().any(|shader| shader.unit().options.dialect == Dialect::Strict);
+        options.pipeline.is_empty() && shaders.iter().any(|shader| shader.module().is_strict);
     let mut linker = Linker {
         options,
         stages: Vec::new(),
@@ -84,6 +86,7 @@ pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, 
     linker.gather_stages(shaders);
     let steps = [
         Linker::check_stages,
+        Linker::check_declared_places,
         Linker::link_varyings,
         Linker::link_endpoints,
         Linker::link_uniforms,
@@ -151,6 +154,7 @@ impl Linker<'_> {
                 "ESSL 1.00, later ESSL and desktop GLSL cannot be linked together",
             );
         }
+        self.check_spirv_shaders(shaders);
         for &stage in Stage::ALL {
             let own: Vec<&Shader> = shaders.iter().filter(|shader| shader.stage() == stage).collect();
             let program = self.options.pipeline.iter().position(|stages| stages.contains(stage));
@@ -161,6 +165,15 @@ impl Linker<'_> {
             };
             self.reflection.stages.insert(stage);
             self.stages.extend(module.and_then(|module| LinkedStage::new(module, &mut self.report)));
+        }
+    }
+
+    fn check_spirv_shaders(&mut self, shaders: &[Shader]) {
+        let stages: Vec<Stage> =
+            shaders.iter().filter(|shader| shader.module().language.is_from_spirv).map(Shader::stage).collect();
+        self.reflection.is_from_spirv = !stages.is_empty();
+        if stages.iter().any(|&stage| shaders.iter().filter(|shader| shader.stage() == stage).count() > 1) {
+            self.report.error(None, "a SPIR-V shader must be the only one of its stage");
         }
     }
 
@@ -199,6 +212,19 @@ impl Linker<'_> {
                 module.globals.iter().any(|(_, global)| is_position(global) && global.usage.contains(Usage::WRITTEN));
             if module.stage == Stage::Vertex && !writes_position && !module.language.version.at_least(140, 100) {
                 self.report.lenient(Leniency::UnwrittenOutput, None, "the vertex shader does not write `gl_Position`");
+            }
+            let distances = |builtin| {
+                let stage = &self.stages[index];
+                let id = stage.builtin(BuiltinVariable::System(builtin), Storage::Out);
+                id.and_then(|id| stage.array_len(id)).unwrap_or(0)
+            };
+            if distances(BuiltIn::ClipDistance) + distances(BuiltIn::CullDistance) > limits::CLIP_DISTANCES {
+                let message = format_args!(
+                    "the {} shader has more than {} clip and cull distances",
+                    module.stage,
+                    limits::CLIP_DISTANCES
+                );
+                self.report.error(None, message);
             }
             if let Err(missing) = self.reflect_layout(&module) {
                 self.report.error(None, format_args!("the {} shader does not declare {missing}", module.stage));

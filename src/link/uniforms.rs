@@ -16,6 +16,9 @@ use crate::names;
 use crate::reflect::{CounterBuffer, DataType, Descriptor, Uniform, UniformStorage};
 use crate::{Stages, limits};
 
+/// In scalars.
+const LARGEST_UNREAD_INITIALIZER: usize = 1024;
+
 /// One uniform or block, as each stage declares it.
 pub(super) struct Shared {
     /// An index into the linker's stages, and the global there.
@@ -39,14 +42,18 @@ impl Linker<'_> {
         }
         let is_block = |shared: &Shared| self.first(shared).0.types.has(self.first(shared).1.ty, Contents::BLOCK);
         let (blocks, mut loose): (Vec<_>, Vec<_>) = all.into_iter().partition(is_block);
-        loose.retain(|shared| shared.stages != Stages::default() || shared.layout.location.is_some());
+        loose.retain(|shared| self.is_active(shared) || shared.layout.location.is_some());
         let mut locations = Locations::default();
         for shared in &loose {
             if !self.report.is_full() {
                 self.claim_locations(shared, &mut locations);
             }
         }
-        for shared in loose.iter().filter(|shared| shared.stages != Stages::default()) {
+        loose.retain(|shared| self.is_active(shared));
+        let (selectors, mut loose): (Vec<_>, Vec<_>) = loose.into_iter().partition(|shared| self.is_selector(shared));
+        // Those that no code reads must not move the others.
+        loose.sort_by_key(|shared| shared.stages == Stages::default());
+        for shared in &loose {
             if !self.report.has_errors() {
                 self.add_uniform(shared, &mut locations);
             }
@@ -60,6 +67,22 @@ impl Linker<'_> {
                 self.add_block(shared);
             }
         }
+        self.link_subroutines(&selectors);
+    }
+
+    /// Desktop drivers keep a uniform that has an initializer, and applications go on to set it.
+    fn is_active(&self, shared: &Shared) -> bool {
+        shared.stages != Stages::default() || self.keeps_initializer(shared)
+    }
+
+    /// Not a table so large that it could fail the link.
+    fn keeps_initializer(&self, shared: &Shared) -> bool {
+        self.initial_value(shared).is_some_and(|scalars| scalars.len() <= LARGEST_UNREAD_INITIALIZER)
+    }
+
+    fn is_selector(&self, shared: &Shared) -> bool {
+        let (stage, id) = shared.declarations[0];
+        self.stages[stage].module.subroutines.selectors.contains_key(&id)
     }
 
     /// Accounts for what a uniform or a block adds to the reflection; false, with an error, if there is no room.
@@ -174,7 +197,7 @@ impl Linker<'_> {
         if shared.layout.location.is_some_and(|first| !locations.claim(first, count as u32, WHOLE)) {
             self.report
                 .error(stage.site(id), format_args!("`{}` shares a location with another uniform", stage.name(id)));
-        } else if let Some(first) = shared.layout.location.filter(|_| shared.stages == Stages::default()) {
+        } else if let Some(first) = shared.layout.location.filter(|_| !self.is_active(shared)) {
             self.reflection.inactive_locations.push(first..first + count as u32);
         }
     }
@@ -184,7 +207,7 @@ impl Linker<'_> {
         self.next_binding - count
     }
 
-    fn add_uniform(&mut self, shared: &Shared, locations: &mut Locations) {
+    pub(super) fn add_uniform(&mut self, shared: &Shared, locations: &mut Locations) {
         let (index, id) = shared.declarations[0];
         let (module, ty) = (Arc::clone(&self.stages[index].module), self.stages[index].variables[id].ty);
         let (global, stage) = (&module.globals[id], &self.stages[index]);
@@ -195,7 +218,8 @@ impl Linker<'_> {
             .layout
             .location
             .or_else(|| has_location.then(|| locations.allocate(stage.types.tally(ty).values as u32)));
-        let loose_offset = stage.types.has(ty, Contents::DATA).then(|| {
+        let is_read = shared.stages != Stages::default();
+        let loose_offset = (is_read && stage.types.has(ty, Contents::DATA)).then(|| {
             let extent = Memory::LOOSE.extent(&stage.types, ty);
             let offset = self.reflection.loose_uniform_bytes.next_multiple_of(extent.align as u32);
             self.reflection.loose_uniform_bytes = offset.saturating_add(extent.size as u32);

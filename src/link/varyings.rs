@@ -39,7 +39,7 @@ fn varyings(stage: &LinkedStage, storage: Storage) -> impl Iterator<Item = (Id<G
 fn declared_place(stage: &LinkedStage, id: Id<Global>) -> Option<(u32, u32)> {
     let global = &stage.module.globals[id];
     let first_member = || stage.types.members(stage.types.innermost(global.ty)).first()?.layout.location;
-    Some((global.layout.location.or_else(first_member)?, global.layout.component.unwrap_or(0)))
+    Some((first_member().or(global.layout.location)?, global.layout.component.unwrap_or(0)))
 }
 
 impl Linker<'_> {
@@ -64,6 +64,9 @@ impl Linker<'_> {
             let (before, after) = self.stages.split_at_mut(index + 1);
             let mut boundary =
                 Boundary { producer: before.last_mut(), consumer: after.first_mut(), report: &mut self.report };
+            if !self.options.separable {
+                boundary.check_per_vertex();
+            }
             let crossings = boundary.crossings();
             let mut locations = boundary.place(&crossings);
             if !self.report.has_errors() {
@@ -80,6 +83,21 @@ struct Boundary<'a> {
 }
 
 impl Boundary<'_> {
+    /// Each member of `gl_PerVertex` crosses by itself, so this is only the strict dialect's concern.
+    fn check_per_vertex(&mut self) {
+        let (Some(producer), Some(consumer)) = (&self.producer, &self.consumer) else { return };
+        let (writer, reader) = (&producer.module, &consumer.module);
+        if let ([_, Some(written)], [Some(read), _]) = (&writer.per_vertex_forms, &reader.per_vertex_forms)
+            && written != read
+            && writer.is_strict
+            && reader.is_strict
+        {
+            let message =
+                format_args!("the {} and {} shaders declare `gl_PerVertex` differently", writer.stage, reader.stage);
+            self.report.lenient(Leniency::DeclarationMismatch, None, message);
+        }
+    }
+
     fn crossings(&mut self) -> Vec<Crossing> {
         let Some(producer) = self.producer.as_deref_mut() else { return Vec::new() };
         let mut crossings = match self.consumer.as_deref_mut() {
@@ -168,7 +186,10 @@ impl Boundary<'_> {
                 );
                 return locations;
             }
-            let Some(place) = self.ends(crossing).find_map(|(stage, id)| declared_place(stage, id)) else {
+            // A block crosses whole, so members that are scattered may as well lie together anywhere.
+            let is_scattered = self.ends(crossing).any(|(stage, id)| stage.is_scattered(id));
+            let declared = self.ends(crossing).find_map(|(stage, id)| declared_place(stage, id));
+            let Some(place) = declared.filter(|_| !is_scattered) else {
                 unplaced.push((slot, ty, count));
                 continue;
             };
@@ -314,6 +335,17 @@ fn check_pair(
         }
         return false;
     }
+    if !consumer.block_members(input).is_empty() {
+        let (written, read) = (producer.declared_claims(output), consumer.declared_claims(input));
+        if !written.is_empty() && !read.is_empty() && written != read {
+            let message = format_args!("the members of `{name}` have other locations in the {stage} shader");
+            if consumer.is_live(input) {
+                report.error(site, message);
+            } else {
+                report.lenient(Leniency::LooseLayout, site, message);
+            }
+        }
+    }
     let version = consumer.module.language.version;
     let mut must_agree = Qualifiers::empty();
     must_agree.set(Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE, version.is_es() || version.number < 440);
@@ -323,6 +355,8 @@ fn check_pair(
     let is_passed = !is_builtin || producer.variables[output].is_written && consumer.is_live(input);
     let members = producer.block_members(output).iter().zip(consumer.block_members(input));
     let differences = members.fold(theirs ^ own, |all, (a, b)| all | (a.qualifiers ^ b.qualifiers));
+    let is_sampled_alike = !(theirs ^ own).contains(Qualifiers::SAMPLE) || version.at_least(430, 100);
+    must_agree.set(Qualifiers::SAMPLE, !is_sampled_alike && consumer.module.stage == Stage::Fragment);
     if differences.intersects(must_agree) && is_passed {
         let qualifier = (differences & must_agree).spelling();
         report.lenient(

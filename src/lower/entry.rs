@@ -76,9 +76,6 @@ impl Lowerer<'_> {
         if stage.feeds_rasterizer && captures.iter().any(|capture| capture.stream != self.program.stream) {
             self.refuse("it records several vertex streams, so it has to be linked for one at a time");
         }
-        if stage.has_overlapping_inputs {
-            self.refuse("attributes of different types share a location");
-        }
     }
 
     fn initialize_globals(&mut self) {

@@ -6,6 +6,7 @@
 mod attributes;
 mod image_format;
 mod loose;
+mod subroutines;
 pub(crate) mod texel_format;
 mod types;
 
@@ -14,6 +15,7 @@ use std::ops::Range;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 pub use image_format::ImageFormat;
+pub use subroutines::{Subroutine, SubroutineUniform};
 pub use types::{DataType, Dimension, ScalarKind, TextureShape};
 
 use crate::Stages;
@@ -44,6 +46,15 @@ pub struct Reflection {
     pub buffer_variables: Vec<BufferVariable>,
     /// The buffer binding points that active atomic counters use.
     pub counter_buffers: Vec<CounterBuffer>,
+    /// The subroutines of every stage.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub subroutines: Vec<Subroutine>,
+    /// The active subroutine uniforms of every stage. Each has one of the last [`uniforms`](Self::uniforms).
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub subroutine_uniforms: Vec<SubroutineUniform>,
+    /// Its shaders came from SPIR-V. All names here are then made up, and GL reports none of them.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+    pub is_from_spirv: bool,
     /// What transform feedback records, in order.
     pub captures: Vec<Capture>,
     /// Bytes from one vertex to the next in each transform feedback buffer.
@@ -178,7 +189,7 @@ pub struct Uniform {
     pub array_len: Option<u32>,
     /// The location of the first element; the others follow. Block members, counters and `gl_` state have none.
     pub location: Option<u32>,
-    /// The stages that use it.
+    /// The stages that use it. One that has an initializer stays active with none, and is then in no translation.
     pub stages: Stages,
     /// Where its value lives.
     pub storage: UniformStorage,

@@ -192,6 +192,9 @@ impl Uniforms {
         for (position, word) in positions.zip(words) {
             let (element, component) = (position / components, position % components);
             if let UniformStorage::Loose { layout, .. } = uniform.storage {
+                if uniform.stages == crate::Stages::default() {
+                    return;
+                }
                 let start = match uniform.ty.in_words() {
                     Some((vector, _)) => layout.offset + position / vector.rows() * 16 + position % vector.rows() * 4,
                     None => layout.offset_of(element, component / rows, component % rows),

@@ -23,6 +23,10 @@ const STAGE_TEXTURE_UNITS: u32 = 32;
 const WORK_GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
 const WORK_GROUP_INVOCATIONS: u32 = 1024;
 
+/// What the translator takes in each stage.
+const SUBROUTINES: u32 = 256;
+const SUBROUTINE_LOCATIONS: u32 = 1024;
+
 const MAP_ALIGNMENT: u32 = 64;
 
 // `KHR_shader_subgroup` is newer than the registry that `gl` is made from.
@@ -77,7 +81,11 @@ pub fn limit(pname: GLenum) -> Option<Value> {
         gl::TEXTURE_BUFFER_OFFSET_ALIGNMENT => limits.buffer_texture_alignment(),
         gl::MAX_DRAW_BUFFERS | gl::MAX_COLOR_ATTACHMENTS => limits.draw_buffers,
         gl::MAX_VERTEX_ATTRIBS | gl::MAX_VERTEX_ATTRIB_BINDINGS => ATTRIBUTES as u32,
-        gl::MAX_CLIP_DISTANCES => CLIP_PLANES as u32,
+        gl::MAX_CLIP_DISTANCES | gl::MAX_CULL_DISTANCES | gl::MAX_COMBINED_CLIP_AND_CULL_DISTANCES => {
+            CLIP_PLANES as u32
+        }
+        gl::MAX_SUBROUTINES => SUBROUTINES,
+        gl::MAX_SUBROUTINE_UNIFORM_LOCATIONS => SUBROUTINE_LOCATIONS,
         gl::MAX_TRANSFORM_FEEDBACK_BUFFERS | gl::MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS => CAPTURE_BUFFERS as u32,
         gl::MAX_UNIFORM_LOCATIONS => UNIFORM_LOCATIONS,
         gl::MAX_DEBUG_MESSAGE_LENGTH => MOST_MESSAGE_BYTES as u32,

@@ -59,7 +59,7 @@ pub(crate) fn constant(name: &str) -> Option<(&'static [u32], Availability)> {
         "Viewports" => (&[16], since(410, NEVER, &[ArbViewportArray])),
         "Samples" => (&[4], since(450, 320, &[OesSampleVariables])),
         "TransformFeedbackBuffers" => (&[limits::CAPTURE_BUFFERS], feature::ENHANCED_LAYOUTS),
-        "TransformFeedbackInterleavedComponents" => (&[64], feature::ENHANCED_LAYOUTS),
+        "TransformFeedbackInterleavedComponents" => (&[limits::CAPTURED_COMPONENTS], feature::ENHANCED_LAYOUTS),
         "ImageUnits" | "FragmentImageUniforms" | "CombinedImageUniforms" | "CombinedImageUnitsAndFragmentOutputs" => {
             (&[8], feature::IMAGES)
         }

@@ -41,7 +41,8 @@ impl Checker<'_> {
                 self.lenient(Leniency::LooseSyntax, name.at, "an array of blocks needs a size");
             }
         }
-        self.per_vertex_element(&mut global);
+        let vertex_type = self.per_vertex_element(&mut global);
+        self.check_block_layout(&global, vertex_type);
         self.declare_block(block, global);
     }
 
@@ -111,13 +112,16 @@ impl Checker<'_> {
         if !block.qualifiers.contains(words & Qualifiers::STORAGE) {
             self.error(at, "a member's storage qualifier must be its block's");
         }
-        if declaration.ty.members.is_some() {
+        if declaration.ty.members.is_some() && self.language.version.number != 110 {
             self.lenient(Leniency::LooseSyntax, at, "a struct cannot be defined inside a block");
         }
         self.check_block_qualifiers(words, storage, at);
         let is_resource = matches!(storage, Storage::Uniform | Storage::Buffer);
-        let allowed =
-            if is_resource { Keys::MATRIX | Keys::OFFSET | Keys::ALIGN } else { self.interface_keys(storage) };
+        let allowed = if is_resource {
+            Keys::MATRIX | Keys::OFFSET | Keys::ALIGN | self.spirv_member_keys()
+        } else {
+            self.interface_keys(storage)
+        };
         let declared = self.layout(declaration.qualified.layout, allowed, "a block's member");
         if declared.keys.intersects(Keys::OFFSET | Keys::LOCATION) {
             self.require(feature::ENHANCED_LAYOUTS, at, "a member's `offset` or `location`");
@@ -126,6 +130,9 @@ impl Checker<'_> {
         let own = declared.layout;
         if own.stream.is_some_and(|stream| stream != block.layout.stream.unwrap_or(0)) {
             self.error(at, "a member's `stream` must be its block's");
+}
+        if own.xfb_buffer.is_some_and(|buffer| Some(buffer) != block.layout.xfb_buffer) {
+            self.lenient(Leniency::LooseLayout, at, "a member's `xfb_buffer` must be its block's");
         }
         let row_major = own.row_major.or(block.layout.row_major).filter(|&row_major| row_major);
         let layout = Layout { row_major, align: own.align.or(block.layout.align), ..own };
@@ -145,6 +152,7 @@ impl Checker<'_> {
                 );
             } else if !is_resource {
                 self.check_interface_type(member.ty, storage, at);
+                self.check_interface_layout(member.layout, member.ty, at);
                 self.check_flat(&mut member.qualifiers, member.ty, storage, at);
             }
         }

@@ -24,8 +24,8 @@ use crate::reflect::ScalarKind;
 #[derive(Default)]
 pub(super) struct PerVertexBlock {
     /// The members that a redeclaration kept.
-    kept: Option<Vec<Symbol>>,
-    members: FxHashMap<Symbol, Id<Global>>,
+    pub kept: Option<Vec<Symbol>>,
+    pub members: FxHashMap<Symbol, Id<Global>>,
 }
 
 impl Checker<'_> {
@@ -206,6 +206,7 @@ impl Checker<'_> {
             self.retype_builtin(id, ty, name);
         }
         let declared = self.layout(qualified.layout, keys, "this built-in");
+        self.settle_xfb_stride(&declared, declared.layout.xfb_buffer.unwrap_or(self.default_xfb_buffer), name.at);
         let layout = &mut self.module.layout;
         let agrees = match keys {
             Keys::FRAG_COORD => settle(&mut layout.frag_coord, Some(declared.frag_coord)),
@@ -276,7 +277,11 @@ impl Checker<'_> {
             );
         }
         self.per_vertex_block(storage).kept = Some(members.list.iter().map(|member| member.name).collect());
-        for member in members.list {
+        let mut next_offset = declared.layout.xfb_offset;
+        for mut member in members.list {
+            member.layout.xfb_offset = member.layout.xfb_offset.or(next_offset);
+            let bytes = 4 * self.module.types.components(member.ty) as u32;
+            next_offset = next_offset.and(member.layout.xfb_offset).map(|offset| offset.saturating_add(bytes));
             let name = Name { symbol: member.name, at };
             let Some(id) = self.per_vertex_member(name, storage) else {
                 self.error(at, format!("`gl_PerVertex` has no member `{}`", self.text(member.name)));

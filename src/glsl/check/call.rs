@@ -42,13 +42,25 @@ impl Checker<'_> {
         let constructed = self.constructed_type(callee);
         let mut locals = SmallVec::<[(usize, Id<Local>); 8]>::new();
         let mut arguments = Arguments::new();
-        for (index, &argument) in syntax.arguments[given].iter().enumerate() {
+        let subroutine = self.subroutine_named(callee);
+        if subroutine.is_some() {
+            self.expects_subroutine = true;
+            arguments.push(self.expression(callee));
+        }
+        for (index, &argument) in (arguments.len()..).zip(&syntax.arguments[given]) {
             let (argument, local) = self.possible_target(argument);
             locals.extend(local.filter(|&local| self.is_unassigned(local)).map(|local| (index, local)));
             arguments.push(argument);
         }
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-
+        if let Some(uniform) = subroutine.filter(|_| !types.contains(&Type::Error)) {
+            let dispatcher = self.dispatcher_for(uniform, &types, at);
+            self.note_local_arguments(&locals, dispatcher.map(Callee::User).as_ref());
+            return match dispatcher {
+                Some(function) => self.user_call(function, &mut arguments, at),
+                None => self.poison(),
+            };
+        }
         let callee = name
             .filter(|_| constructed.is_none() && !types.contains(&Type::Error))
             .and_then(|name| self.resolve_visible(name, &types));

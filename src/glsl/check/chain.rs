@@ -38,6 +38,9 @@ impl Checker<'_> {
             return Some(self.poison());
         }
         self.expression_depth = depth;
+        if !self.module.subroutines.is_empty() && links.iter().any(|(link, _)| matches!(link, Link::Length)) {
+            self.expects_subroutine |= self.subroutine_named(first).is_some();
+        }
         let mut value = self.expression(first);
         while let Some((link, at)) = links.pop().filter(|_| !self.report.is_full()) {
             self.expression_depth = outer_depth + links.len() as u32;

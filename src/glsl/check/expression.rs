@@ -138,6 +138,7 @@ impl Checker<'_> {
                 self.note_member(member, name.at);
                 member
             }
+            Some(Entity::SubroutineUniform(id)) => self.subroutine_selector(id, name),
             Some(_) => self.refuse(name.at, format!("`{}` is not a variable", self.text(name.symbol))),
             None => {
                 if let Some(mask) = self.mask_variable(name) {

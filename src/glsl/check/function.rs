@@ -19,6 +19,9 @@ impl Checker<'_> {
         if self.module.functions[id].body.is_some() {
             self.error(name.at, format!("`{}` is already defined with these parameters", self.text(name.symbol)));
         }
+        if prototype.qualified.words.contains(Qualifiers::SUBROUTINE) {
+            self.subroutine_function(id, prototype);
+        }
         self.function = FunctionState { id: Some(id), ..FunctionState::default() };
         let (first_local, first_use) = (self.module.locals.len(), self.module.uses.len());
         let statements = self.scoped(ScopeKind::Own, |checker| {
@@ -116,12 +119,15 @@ impl Checker<'_> {
         }
     }
 
-    fn result_type(&mut self, prototype: &Prototype) -> Type {
+    pub(super) fn result_type(&mut self, prototype: &Prototype) -> Type {
         let (words, at) = (prototype.qualified.words, prototype.name.at);
         let ty = self.resolve_type(&prototype.result);
         self.check_precision(words, ty, at);
         self.module.has_precise |= words.contains(Qualifiers::PRECISE);
-        let stray = words - Qualifiers::PRECISION - Qualifiers::PRECISE;
+        let mut stray = words - Qualifiers::PRECISION - Qualifiers::PRECISE - Qualifiers::SUBROUTINE;
+        if !prototype.qualified.subroutine_types.is_empty() {
+            stray -= Qualifiers::LAYOUT;
+        }
         if !stray.is_empty() {
             self.lenient(Leniency::IdleQualifier, at, format_args!("a return type cannot be `{}`", stray.spelling()));
         }
@@ -135,7 +141,7 @@ impl Checker<'_> {
         ty
     }
 
-    fn parameter(&mut self, declaration: &Declaration) -> Parameter {
+    pub(super) fn parameter(&mut self, declaration: &Declaration) -> Parameter {
         use Qualifiers as Q;
         let (words, at) = (declaration.qualified.words, declaration.qualified.at);
         let declarator = &self.syntax.declarators[declaration.declarators][0];

@@ -84,13 +84,16 @@ impl Checker<'_> {
                 self.lenient(Leniency::RemovedFeature, qualified.at, "a `location` goes with `in` or `out`");
             }
             let needs = match storage {
-                Storage::Uniform => since(430, 310, &[Extension::ArbExplicitUniformLocation]),
+                Storage::Uniform => feature::UNIFORM_LOCATION,
                 _ if self.is_varying(storage) => feature::VARYING_LOCATION,
                 _ => feature::ATTRIBUTE_LOCATION,
             };
             self.require(needs, qualified.at, "a `location` on this kind of variable");
         } else if declared.keys.intersects(Keys::INDEX | Keys::COMPONENT) {
             self.error(qualified.at, "`index` and `component` need a `location`");
+        }
+        if declared.layout.index > Some(1) {
+            self.error(qualified.at, "`index` must be from 0 to 1");
         }
         declared
     }
@@ -116,17 +119,7 @@ impl Checker<'_> {
             let vertex_type = self.per_vertex_element(&mut global);
             self.check_interface_type(vertex_type, storage, name.at);
             self.check_flat(&mut global.qualifiers, vertex_type, storage, name.at);
-            let leaf = self.module.types.innermost(ty);
-            let fits = |first: u32| {
-                first + u32::from(leaf.column_words()) <= 4 && (!leaf.is_wide() || first.is_multiple_of(2))
-            };
-            if global
-                .layout
-                .component
-                .is_some_and(|first| !fits(first) || self.module.types.has(ty, Contents::MATRIX | Contents::STRUCT))
-            {
-                self.error(name.at, "this type does not fit at that `component`");
-            }
+            self.check_interface_layout(global.layout, vertex_type, name.at);
         }
         global
     }

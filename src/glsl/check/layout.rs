@@ -15,6 +15,8 @@ use crate::reflect::{ImageFormat, Primitive, Spacing};
 /// What an item, or an operand of its value, costs of the checker's steps.
 const STEPS_A_READING: usize = 4;
 
+const MAY_REPEAT: Availability = since(420, 310, &[ArbShadingLanguage420pack, ArbEnhancedLayouts]);
+
 bitflags::bitflags! {
     /// The kinds of layout qualifier. Each place allows some.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +41,7 @@ bitflags::bitflags! {
         const FRAG_COORD = 1 << 17;
         const DEPTH = 1 << 18;
         const STREAM = 1 << 19;
+        const STRIDES = 1 << 20;
     }
 }
 
@@ -94,8 +97,7 @@ impl DeclaredLayout {
         };
         match name {
             _ if primitive.is_some() => {
-                let may_repeat = since(420, 310, &[ArbShadingLanguage420pack, ArbEnhancedLayouts]);
-                let needs = if self.primitive.is_some() { may_repeat } else { feature::ALWAYS };
+                let needs = if self.primitive.is_some() { MAY_REPEAT } else { feature::ALWAYS };
                 settled(settle(&mut self.primitive, primitive), Keys::PRIMITIVE, needs)
             }
             "shared" => packing(Packing::Shared, feature::UNIFORM_BLOCKS),
@@ -138,12 +140,16 @@ impl DeclaredLayout {
         let (slot, key, needs) = match name {
             "location" => (&mut layout.location, Keys::LOCATION, feature::ALWAYS),
             "component" => (&mut layout.component, Keys::COMPONENT, feature::ENHANCED_LAYOUTS),
-            "index" => {
-                (&mut layout.index, Keys::INDEX, since(330, NEVER, &[ArbExplicitAttribLocation, ExtBlendFuncExtended]))
-            }
+            "index" => (
+                &mut layout.index,
+                Keys::INDEX,
+                since(330, NEVER, &[ArbExplicitAttribLocation, ArbExplicitUniformLocation, ExtBlendFuncExtended]),
+            ),
             "binding" => (&mut layout.binding, Keys::BINDING, bindings),
             "offset" => (&mut layout.offset, Keys::OFFSET, feature::ALWAYS),
             "align" => (&mut layout.align, Keys::ALIGN, feature::ENHANCED_LAYOUTS),
+            "array_stride" => (&mut layout.array_stride, Keys::STRIDES, feature::ALWAYS),
+            "matrix_stride" => (&mut layout.matrix_stride, Keys::STRIDES, feature::ALWAYS),
             "xfb_buffer" => (&mut layout.xfb_buffer, Keys::XFB, feature::ENHANCED_LAYOUTS),
             "xfb_offset" => (&mut layout.xfb_offset, Keys::XFB, feature::ENHANCED_LAYOUTS),
             "xfb_stride" => (&mut self.xfb_stride, Keys::XFB, feature::ENHANCED_LAYOUTS),
@@ -159,8 +165,8 @@ impl DeclaredLayout {
             _ => return Reading::Unknown,
         };
         // The last value holds.
-        *slot = Some(value);
-        Reading::Known(key, needs)
+        let is_repeated = slot.replace(value).is_some() && key == Keys::LOCATION;
+        Reading::Known(key, if is_repeated { MAY_REPEAT } else { needs })
     }
 }
 
@@ -171,7 +177,7 @@ fn value_range(name: &str) -> std::ops::RangeInclusive<u32> {
         // The linker knows how many there are.
         "location" => 0..=i32::MAX as u32,
         "component" => 0..=3,
-        "index" => 0..=1,
+        "index" => 0..=limits::SUBROUTINES - 1,
         "xfb_buffer" => 0..=limits::CAPTURE_BUFFERS - 1,
         "stream" => 0..=limits::VERTEX_STREAMS - 1,
         "max_vertices" => 0..=limits::GEOMETRY_VERTICES,
@@ -257,6 +263,8 @@ fn only(layout: Layout, keys: Keys) -> Layout {
         binding: layout.binding.filter(|_| has(Keys::BINDING)),
         offset: layout.offset.filter(|_| has(Keys::OFFSET)),
         align: layout.align.filter(|_| has(Keys::ALIGN)),
+        array_stride: layout.array_stride.filter(|_| has(Keys::STRIDES)),
+        matrix_stride: layout.matrix_stride.filter(|_| has(Keys::STRIDES)),
         xfb_buffer: layout.xfb_buffer.filter(|_| has(Keys::XFB)),
         xfb_offset: layout.xfb_offset.filter(|_| has(Keys::XFB)),
         stream: layout.stream.filter(|_| has(Keys::STREAM)),

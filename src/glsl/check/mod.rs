@@ -1,6 +1,7 @@
 //! Syntax tree to typed tree: names, types, conversions, constants, and every rule that makes a compile fail.
 
 mod access;
+mod agreement;
 mod assign;
 mod ballot;
 mod block;
@@ -8,6 +9,7 @@ mod builtin;
 mod call;
 mod chain;
 mod construct;
+mod explicit_layout;
 mod expression;
 mod function;
 mod interface;
@@ -18,6 +20,7 @@ mod scope;
 mod sizing;
 mod stage_layout;
 mod statement;
+mod subroutine;
 mod type_name;
 mod unassigned;
 mod variable;
@@ -93,6 +96,8 @@ struct Checker<'a> {
 
     /// Mentions of `writeonly` buffer members, until an assignment or `.length()` accounts for them.
     write_only_reads: Vec<(Id<Expression>, Position)>,
+    /// The next name may be a subroutine uniform's, since it is called or measured.
+    expects_subroutine: bool,
     expression_depth: u32,
     /// The work that [`Checker::spend`] has been told of.
     steps: u64,
@@ -112,8 +117,7 @@ pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module:
     if let Origin::Shader(base) = origin
         && (base == Position(0) || language.version.number > module.language.version.number)
     {
-        module.language = language;
-    }
+        (module.language, module.is_strict) = (language, !report.is_lenient()); }
     module.expressions.reserve(syntax.expressions.len() * 9 / 8);
     module.arguments.reserve(syntax.arguments.len() * 5 / 4);
     module.statements.reserve(syntax.statements.len());
@@ -145,6 +149,7 @@ pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module:
         float_precision_depth: None,
 
         write_only_reads: Vec::new(),
+        expects_subroutine: false,
         expression_depth: 0,
         steps: 0,
     };
@@ -164,7 +169,7 @@ pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module:
         }
     }
     checker.check_color_outputs();
-
+if let Origin::Shader(base) = origin { checker.settle_builtin_forms(base); }
     for (_, at) in checker.write_only_reads {
         checker.report.error(at, "this member of a buffer is `writeonly`");
     }

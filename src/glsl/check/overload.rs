@@ -97,6 +97,11 @@ impl Checker<'_> {
         self.candidate(|| Callee::User(id), feature::ALWAYS, pairs)
     }
 
+    /// Whether a function that has no overloads takes these arguments.
+    pub(super) fn accepts(&self, id: Id<Function>, arguments: &[Type]) -> bool {
+        self.user_candidate(id, arguments).is_some()
+    }
+
     fn builtin_candidate(
         &self,
         signature: &'static Signature,

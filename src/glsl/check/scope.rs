@@ -8,6 +8,7 @@ use crate::glsl::builtins::{functions, variables};
 use crate::glsl::language::{Availability, feature};
 use crate::glsl::leniency::Leniency;
 use crate::glsl::names::{Names, Symbol, SymbolMap};
+use crate::glsl::subroutines::{SubroutineType, SubroutineUniform};
 use crate::glsl::syntax::Name;
 use crate::glsl::tree::{Global, Local};
 use crate::glsl::types::Type;
@@ -22,6 +23,8 @@ pub(super) enum Entity {
     Struct(Type),
     Function,
     BlockName,
+    SubroutineType(Id<SubroutineType>),
+    SubroutineUniform(Id<SubroutineUniform>),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -79,6 +79,9 @@ pub(in crate::glsl) fn size_arrays(module: &mut Module) {
                 let (name, mut members) = (types[block].name, types[block].members.clone());
                 let runtime_sized = usize::from(global.storage == Storage::Buffer);
                 for (index, member) in members.iter_mut().enumerate().rev().skip(runtime_sized) {
+                    if runtime_sized > 0 && types.is_unsized(member.ty) && inner_extent(index) == 0 {
+                        global.never_sized_member = Some(index);
+                    }
                     member.ty = sized(types, member.ty, inner_extent(index));
                 }
                 let block = types.structure(name, members, true);

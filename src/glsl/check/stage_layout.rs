@@ -35,6 +35,9 @@ impl Checker<'_> {
             defaults.packing = declared.layout.packing.or(defaults.packing);
             defaults.row_major = declared.layout.row_major.or(defaults.row_major);
         } else if allowed.contains(declared.keys) && !declared.keys.is_empty() {
+            if declared.layout.xfb_offset.is_some() {
+                self.lenient(Leniency::IdleQualifier, at, "`xfb_offset` cannot be a default");
+            }
             self.default_xfb_buffer = declared.layout.xfb_buffer.unwrap_or(self.default_xfb_buffer);
             self.default_stream = declared.layout.stream.or(self.default_stream);
             self.settle_xfb_stride(&declared, self.default_xfb_buffer, at);
@@ -43,6 +46,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn settle_xfb_stride(&mut self, declared: &DeclaredLayout, buffer: u32, at: Position) {
+        if declared.xfb_stride.is_some_and(|stride| !stride.is_multiple_of(4)) {
+            self.lenient(Leniency::LooseLayout, at, "`xfb_stride` must be a multiple of 4");
+        }
         if !settle(&mut self.module.layout.xfb_strides[buffer as usize], declared.xfb_stride) {
             self.error(at, format_args!("transform feedback buffer {buffer} already has another stride"));
         }

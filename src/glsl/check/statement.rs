@@ -11,6 +11,7 @@ use crate::glsl::source::Position;
 use crate::glsl::syntax::{self, StatementKind};
 use crate::glsl::tree::{Case, Expression, ExpressionKind, Statement, Traits, Usage};
 use crate::glsl::types::Type;
+use crate::glsl::words::Qualifiers;
 use crate::{Stage, limits};
 
 impl Checker<'_> {
@@ -53,6 +54,11 @@ impl Checker<'_> {
                 return self.default_precision(&syntax.declarations[declaration], at);
             }
             StatementKind::Requalify(qualifiers, names) => return self.requalify(qualifiers, names),
+            StatementKind::Prototype(prototype)
+                if syntax.prototypes[prototype].qualified.words.contains(Qualifiers::SUBROUTINE) =>
+            {
+                return self.subroutine_type(&syntax.prototypes[prototype]);
+            }
             StatementKind::Prototype(prototype) => {
                 self.prototype(&syntax.prototypes[prototype]);
                 return;

@@ -106,7 +106,12 @@ impl Checker<'_> {
     fn struct_definition(&mut self, name: Name, declarations: List<Declaration>) -> Type {
         let mut members = Members::default();
         for declaration in &self.syntax.declarations[declarations] {
-            let stray = declaration.qualified.words - Qualifiers::PRECISION - Qualifiers::PRECISE;
+            let mut stray = declaration.qualified.words - Qualifiers::PRECISION - Qualifiers::PRECISE;
+            let mut layout = Layout::default();
+            if self.language.is_from_spirv {
+                stray -= Qualifiers::LAYOUT;
+                layout = self.layout(declaration.qualified.layout, self.spirv_member_keys(), "a member").layout;
+            }
             if !stray.is_empty() {
                 let message = format_args!("a struct's member cannot be `{}`", stray.spelling());
                 self.lenient(Leniency::IdleQualifier, declaration.qualified.at, message);
@@ -119,7 +124,7 @@ impl Checker<'_> {
                 );
             }
             let start = members.list.len();
-            self.add_members(declaration, Qualifiers::empty(), Layout::default(), &mut members);
+            self.add_members(declaration, Qualifiers::empty(), layout, &mut members);
             if members.list[start..].iter().any(|member| self.module.types.has(member.ty, Contents::UNSIZED)) {
                 return self.refuse_type(declaration.ty.name.at, "an array in a struct needs a size");
             }

@@ -26,6 +26,7 @@ impl Global {
             per_vertex: false,
             extent: 0,
             inner_extents: Vec::new(),
+            never_sized_member: None,
             usage: Usage::empty(),
         }
     }
@@ -33,6 +34,9 @@ impl Global {
 
 impl Checker<'_> {
     pub(super) fn variables(&mut self, declaration: &Declaration) {
+        if declaration.qualified.words.contains(Qualifiers::SUBROUTINE) {
+            return self.subroutine_uniforms(declaration);
+        }
         let base = self.declared_type(declaration);
         let at_file_scope = self.scopes.depth() == 0;
         if declaration.declarators.is_empty() {
@@ -259,7 +263,11 @@ impl Checker<'_> {
                 self.merge_global(id, global);
                 id
             }
-            _ => self.module.globals.push(global),
+            Some(earlier) => {
+                self.compare_constants(earlier, &global);
+                self.module.globals.push(global)
+            }
+            None => self.module.globals.push(global),
         };
         if self.module.globals[id].per_vertex {
             self.size_per_vertex_array(id, at);
@@ -280,7 +288,9 @@ impl Checker<'_> {
         let same_value = old.value.zip(new.value).is_none_or(|(a, b)| module.scalars[a] == module.scalars[b]);
         let mut layout = old.layout;
         let same_layout = super::layout::settle(&mut layout.location, new.layout.location)
-            && super::layout::settle(&mut layout.binding, new.layout.binding);
+            && super::layout::settle(&mut layout.binding, new.layout.binding)
+            && super::layout::settle(&mut layout.component, new.layout.component)
+            && super::layout::settle(&mut layout.xfb_offset, new.layout.xfb_offset);
         let qualifying = Qualifiers::AUXILIARY | Qualifiers::INVARIANT | Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE;
         let same_qualifiers = new.builtin.is_some() || old.qualifiers & qualifying == new.qualifiers & qualifying;
         let same_instance = (old.name == Symbol::EMPTY) == (new.name == Symbol::EMPTY);

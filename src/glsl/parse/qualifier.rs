@@ -2,7 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Failed, Parsed, Parser};
+use super::{Parsed, Parser};
+use crate::arena::List;
 use crate::glsl::language::feature;
 use crate::glsl::leniency::Leniency;
 use crate::glsl::source::Position;
@@ -32,7 +33,9 @@ impl Parser<'_> {
         let (next, after) = (self.ahead(1).kind, self.ahead(2).kind);
         let is_keyword = self.language.offers(qualifier.availability());
         let qualifies = match next {
-            TokenKind::LeftParen if qualifier == Qualifiers::LAYOUT => is_keyword || self.layout_is_followed_by_word(),
+            TokenKind::LeftParen if matches!(qualifier, Qualifiers::LAYOUT | Qualifiers::SUBROUTINE) => {
+                is_keyword || self.layout_is_followed_by_word()
+            }
             TokenKind::Word if is_keyword || qualifier == Qualifiers::INVARIANT => true,
             TokenKind::Word => matches!(after, TokenKind::Word | TokenKind::LeftBrace | TokenKind::LeftBracket),
             TokenKind::Semicolon => is_keyword && Qualifiers::STORAGE.contains(qualifier),
@@ -63,7 +66,7 @@ impl Parser<'_> {
         let at = self.peek().at;
         let mut words = Qualifiers::empty();
         let mut layout = SmallVec::<[LayoutItem; 4]>::new();
-        let mut last_rank = 0;
+        let (mut last_rank, mut subroutine_types) = (0, List::EMPTY);
         while let Some(qualifier) = self.peek_qualifier() {
             let token = self.advance();
             let spelling = &self.names[token.symbol];
@@ -79,21 +82,14 @@ impl Parser<'_> {
             } else {
                 self.check_repetition(words, qualifier, token.at);
             }
+            if qualifier == Qualifiers::SUBROUTINE && self.eat(TokenKind::LeftParen) {
+                let names = self.separated(Self::name)?;
+                self.expect(TokenKind::RightParen)?;
+                subroutine_types = self.syntax.names.extend(names);
+            }
             words |= qualifier;
         }
-        if self.word(self.peek()) == Some(Word::Subroutine) && self.is_subroutine_declaration() {
-            self.report.error(self.peek().at, "subroutines are not supported");
-            return Err(Failed);
-        }
-        Ok(Qualified { words, layout: self.syntax.layouts.extend(layout), at })
-    }
-
-    pub(super) fn is_subroutine_declaration(&self) -> bool {
-        match self.ahead(1).kind {
-            TokenKind::Word => true,
-            TokenKind::LeftParen => self.layout_is_followed_by_word(),
-            _ => false,
-        }
+        Ok(Qualified { words, layout: self.syntax.layouts.extend(layout), subroutine_types, at })
     }
 
     fn check_repetition(&mut self, earlier: Qualifiers, qualifier: Qualifiers, at: Position) {

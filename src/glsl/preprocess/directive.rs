@@ -226,6 +226,10 @@ impl Preprocessor<'_> {
         {
             self.report.error(at, "this pragma must stand outside functions");
         }
+        let mut words = ahead.clone();
+        if [b"glslate".as_slice(), b"spirv"].iter().all(|&word| words.spelling_in_line().0 == word) {
+            self.output.language.is_from_spirv = true;
+        }
         let expected: [&[u8]; 5] = [b"STDGL", b"invariant", b"(", b"all", b")"];
         if !expected.iter().all(|&word| ahead.spelling_in_line().0 == word) {
             return;

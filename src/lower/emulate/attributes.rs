@@ -22,6 +22,9 @@ const PACKED_STARTS: [u32; 4] = [0, 10, 20, 30];
 /// The four components of each emulated location that has been read. Inputs may share one.
 type Converted = FxHashMap<u32, Term>;
 
+/// By location.
+type Emulations = FxHashMap<u32, InputEmulation>;
+
 fn integers(signed: bool) -> ScalarKind {
     if signed { Int } else { Uint }
 }
@@ -69,32 +72,62 @@ fn converted(emulation: InputEmulation, fetched: Term) -> Formula {
 
 impl Lowerer<'_> {
     pub(super) fn convert_attributes(&mut self) {
-        if self.module.stage != Stage::Vertex || !self.target.conventions.vulkan_emulations {
+        if self.module.stage != Stage::Vertex || self.is_pass() && !self.target.conventions.vulkan_emulations {
             return;
         }
-        let (stage, emulation, mut known) = (self.stage, &self.state.emulation, Converted::default());
+        let (stage, emulations, mut known) = (self.stage, self.input_emulations(), Converted::default());
         for (id, _) in stage.live_globals().filter(|(_, global)| global.storage == Storage::In) {
             let variable = &stage.variables[id];
             let Some(slot) = variable.slot.as_ref().filter(|_| variable.alias_of.is_none()) else { continue };
             let mut locations = (0..location_count(self.types, variable.ty)).map(|vector| slot.location_of(vector));
-            if locations.any(|location| emulation.input(location).is_some()) {
-                self.convert_attribute(id, slot, &mut known);
+            if locations.any(|location| emulations.contains_key(&location)) {
+                self.convert_attribute(id, slot, &emulations, &mut known);
             }
         }
     }
 
-    fn convert_attribute(&mut self, id: Id<Global>, slot: &Slot, known: &mut Converted) {
+    /// What the driver asks for, and the locations that are fetched whole because the target cannot declare their inputs.
+    fn input_emulations(&self) -> Emulations {
+        let stage = self.stage;
+        let asked = self.state.emulation.inputs.iter().filter(|_| self.target.conventions.vulkan_emulations);
+        let mut emulations: Emulations = asked.copied().collect();
+        let inputs = stage.placed(Storage::In).filter(|&(id, _)| stage.variables[id].alias_of.is_none());
+        let mut kinds = FxHashMap::default();
+        for (id, slot) in inputs {
+            let ty = stage.variables[id].ty;
+            let kind = self.types.innermost(ty).kind().expect("an attribute is made of numbers");
+            let lacks_component = slot.component != 0 && !self.target.features.attribute_components;
+            for location in (0..location_count(self.types, ty)).map(|vector| slot.location_of(vector)) {
+                let earlier = kinds.insert(location, kind);
+                let needs_sharing = earlier.is_some_and(|earlier| {
+                    earlier != kind || stage.has_overlapping_inputs || !self.target.features.attribute_components
+                });
+                if lacks_component || needs_sharing {
+                    emulations.entry(location).or_insert(InputEmulation::Bits(kind));
+                }
+            }
+        }
+        emulations
+    }
+
+    fn convert_attribute(&mut self, id: Id<Global>, slot: &Slot, emulations: &Emulations, known: &mut Converted) {
         let (whole, mut vectors) = (self.variable_place(id, Self::private_variable), Vec::new());
         self.list_vectors(whole, &mut vectors);
         for (place, offset) in vectors.into_iter().zip(0..) {
             let slot = Slot { name: slot.part_name(offset), location: slot.location_of(offset), ..slot.clone() };
-            let value = self.attribute_at(&slot, place.ty, known);
+            let value = self.attribute_at(&slot, place.ty, emulations.get(&slot.location).copied(), known);
             self.store(&place, value.0);
         }
     }
 
-    fn attribute_at(&mut self, slot: &Slot, ty: Type, known: &mut Converted) -> Term {
-        let Some(emulation) = self.state.emulation.input(slot.location) else {
+    fn attribute_at(
+        &mut self,
+        slot: &Slot,
+        ty: Type,
+        emulation: Option<InputEmulation>,
+        known: &mut Converted,
+    ) -> Term {
+        let Some(emulation) = emulation else {
             let input = self.located_variable(StorageClass::Input, slot, ty);
             return self.load_global(input, ty);
         };
@@ -105,7 +138,11 @@ impl Lowerer<'_> {
 
     fn fetch_attribute(&mut self, location: u32, emulation: InputEmulation) -> Term {
         let (name, ty) = (format!("{}Fetched{location}", names::PREFIX), fetched_type(emulation));
-        let input = self.located_variable(StorageClass::Input, &Slot { name, location, ..Slot::default() }, ty);
+        let input = self.located_variable(
+            StorageClass::Input,
+            &Slot { name, location, is_public: true, ..Slot::default() },
+            ty,
+        );
         let fetched = self.load_global(input, ty);
         self.term(converted(emulation, fetched))
     }

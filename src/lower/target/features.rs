@@ -34,6 +34,8 @@ pub(in crate::lower) struct Features {
     pub second_source: bool,
     /// Colour outputs that start at a component other than the first.
     pub color_components: bool,
+    /// Likewise for attributes.
+    pub attribute_components: bool,
     /// An array of colour outputs may keep the elements that the shader never names.
     pub unwritten_color_elements: bool,
     pub dynamic_color_indices: bool,
@@ -107,6 +109,7 @@ impl Features {
             depth_layouts: vulkan,
             second_source: with(EsExtensions::DUAL_SOURCE),
             color_components: vulkan,
+            attribute_components: vulkan,
             unwritten_color_elements: vulkan,
             dynamic_color_indices: vulkan,
 

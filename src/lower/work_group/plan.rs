@@ -10,7 +10,7 @@ use crate::link::LinkedStage;
 use crate::link::memory::{Memory, Rule};
 
 /// How shared variables lie in a buffer. No driver takes more room for them in its own memory.
-pub(super) const SHARED_LAYOUT: Memory = Memory { rule: Rule::Std430, row_major: false };
+pub(super) const SHARED_LAYOUT: Memory = Memory::of_rule(Rule::Std430);
 
 /// The device's group is one row. Its invocation `i` plays the shader's `i`, `i + width`, and so on: its *parts*.
 #[derive(Clone, Copy)]

@@ -50,7 +50,6 @@ fn a_link_error_says_which_shader() {
 #[test]
 fn what_is_not_supported_says_so() {
     let sources = [
-        "#version 400\nsubroutine vec4 Shade();\nvoid main() {}",
         "#version 450\nlayout(bindless_sampler) uniform sampler2D s;\nvoid main() {}",
         "#version 450\nuniform uvec2 handle;\nvoid main() { texture(sampler2D(handle), vec2(0)); }",
         "#version 450\n#extension GL_ARB_bindless_texture : require\nvoid main() {}",

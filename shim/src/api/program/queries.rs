@@ -59,28 +59,32 @@ fn newer_name(table: &[(GLenum, GLenum)], pname: GLenum) -> Result<GLenum> {
 }
 
 /// A program as queries see it: with no resources unless its last link succeeded.
-struct View(Option<Arc<Executable>>);
+pub(super) struct View(pub Option<Arc<Executable>>);
 
 impl View {
     fn resources(&self, interface: Interface) -> impl Iterator<Item = Resource<'_>> {
         self.0.iter().flat_map(move |executable| executable.resources(interface))
     }
 
-    fn resource(&self, interface: Interface, index: GLuint) -> Result<Resource<'_>> {
+    pub fn resource(&self, interface: Interface, index: GLuint) -> Result<Resource<'_>> {
         self.0.as_ref().and_then(|own| own.resource(interface, index as usize)).ok_or(Error::InvalidValue)
     }
 
-    fn index(&self, interface: Interface, name: &str) -> GLuint {
+    pub fn index(&self, interface: Interface, name: &str) -> GLuint {
         let index = self.0.as_ref().and_then(|executable| executable.resource_index(interface, name));
         index.map_or(gl::INVALID_INDEX, |index| index as GLuint)
     }
 
-    fn count(&self, interface: Interface) -> u32 {
+    pub fn count(&self, interface: Interface) -> u32 {
         self.resources(interface).count() as u32
     }
 
-    fn longest_name(&self, interface: Interface) -> u32 {
+    pub fn longest_name(&self, interface: Interface) -> u32 {
         self.resources(interface).map(|resource| resource.name().len() as u32 + 1).max().unwrap_or(0)
+    }
+
+    fn greatest(&self, interface: Interface, property: GLenum) -> GLint {
+        self.resources(interface).flat_map(|resource| resource.property(property)).flatten().max().unwrap_or(0)
     }
 
     /// The same, unless the program's inputs are not vertex attributes.
@@ -141,6 +145,12 @@ fn linked_parameter(view: &View, pname: GLenum) -> Result<Value> {
     Ok(value.into())
 }
 
+/// Desktop drivers give an array of attributes its bare name here, as GL did before it had interfaces.
+fn described_name(resource: Resource<'_>, interface: Interface) -> &str {
+    let name = resource.name();
+    name.strip_suffix("[0]").filter(|_| interface == Interface::Input).unwrap_or(name)
+}
+
 /// The commands that return a resource's name, size and type.
 macro_rules! describers {
     ($(fn $name:ident: $interface:ident, $view:expr;)*) => {
@@ -158,7 +168,7 @@ macro_rules! describers {
             let resource = view.resource(Interface::$interface, index)?;
             // SAFETY: the name's buffer has that capacity, and the other pointers take one value each.
             unsafe {
-                client::store_string(resource.name().as_bytes(), capacity, length, name)?;
+                client::store_string(described_name(resource, Interface::$interface).as_bytes(), capacity, length, name)?;
                 client::store(size, resource.property(gl::ARRAY_SIZE)?[0]);
                 client::store(ty, resource.property(gl::TYPE)?[0] as GLenum);
             }
@@ -168,7 +178,7 @@ macro_rules! describers {
 }
 
 impl Context {
-    fn view(&mut self, program: GLuint) -> Result<View> {
+    pub(super) fn view(&mut self, program: GLuint) -> Result<View> {
         Ok(View(self.objects_after_link(program).program(program)?.executable.clone()))
     }
 
@@ -214,8 +224,10 @@ impl Context {
             gl::ACTIVE_RESOURCES => view.count(interface) as GLint,
             gl::MAX_NAME_LENGTH if interface.has_names() => view.longest_name(interface) as GLint,
             gl::MAX_NUM_ACTIVE_VARIABLES if interface.has_members() => {
-                let counts = view.resources(interface).flat_map(|resource| resource.property(gl::NUM_ACTIVE_VARIABLES));
-                counts.flatten().max().unwrap_or(0)
+                view.greatest(interface, gl::NUM_ACTIVE_VARIABLES)
+            }
+            gl::MAX_NUM_COMPATIBLE_SUBROUTINES if matches!(interface, Interface::SubroutineUniform(_)) => {
+                view.greatest(interface, gl::NUM_COMPATIBLE_SUBROUTINES)
             }
             gl::MAX_NAME_LENGTH | gl::MAX_NUM_ACTIVE_VARIABLES | gl::MAX_NUM_COMPATIBLE_SUBROUTINES => {
                 return Err(Error::InvalidOperation);
@@ -291,15 +303,16 @@ impl Context {
         name: *const GLchar,
     ) -> Result<GLint> {
         let executable = self.linked(program)?;
-        let find = match interface {
-            gl::UNIFORM => Reflection::uniform_location,
-            gl::PROGRAM_INPUT => Reflection::input_location,
-            gl::PROGRAM_OUTPUT => Reflection::output_location,
+        // SAFETY: the name is null or a C string.
+        let (name, reflection) = (unsafe { client::string(name) }.unwrap_or_default(), &executable.reflection);
+        let location = match Interface::new(interface)? {
+            Interface::Uniform => reflection.uniform_location(&name),
+            Interface::Input => reflection.input_location(&name),
+            Interface::Output => reflection.output_location(&name),
+            Interface::SubroutineUniform(stage) => reflection.subroutine_uniform_location(stage, &name),
             _ => return Err(Error::InvalidEnum),
         };
-        // SAFETY: the name is null or a C string.
-        let name = unsafe { client::string(name) }.unwrap_or_default();
-        Ok(find(&executable.reflection, &name).map_or(-1, u32::cast_signed))
+        Ok(location.filter(|_| !reflection.is_from_spirv).map_or(-1, u32::cast_signed))
     }
 
     pub unsafe fn glGetProgramResourceLocationIndex(

@@ -2,8 +2,8 @@
 
 use glslate::Stage;
 use glslate::reflect::{
-    Block, BufferVariable, Capture, CounterBuffer, DataType, MemoryLayout, Reflection, Uniform, UniformStorage,
-    Variable,
+    Block, BufferVariable, Capture, CounterBuffer, DataType, MemoryLayout, Reflection, Subroutine, SubroutineUniform,
+    Uniform, UniformStorage, Variable,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -22,7 +22,19 @@ pub enum Interface {
     CaptureBuffer,
     BufferVariable,
     StorageBlock,
+    Subroutine(Stage),
+    SubroutineUniform(Stage),
 }
+
+/// For each stage, the interfaces of its subroutines and of its subroutine uniforms.
+const SUBROUTINE_INTERFACES: [(Stage, GLenum, GLenum); 6] = [
+    (Stage::Vertex, gl::VERTEX_SUBROUTINE, gl::VERTEX_SUBROUTINE_UNIFORM),
+    (Stage::TessControl, gl::TESS_CONTROL_SUBROUTINE, gl::TESS_CONTROL_SUBROUTINE_UNIFORM),
+    (Stage::TessEvaluation, gl::TESS_EVALUATION_SUBROUTINE, gl::TESS_EVALUATION_SUBROUTINE_UNIFORM),
+    (Stage::Geometry, gl::GEOMETRY_SUBROUTINE, gl::GEOMETRY_SUBROUTINE_UNIFORM),
+    (Stage::Fragment, gl::FRAGMENT_SUBROUTINE, gl::FRAGMENT_SUBROUTINE_UNIFORM),
+    (Stage::Compute, gl::COMPUTE_SUBROUTINE, gl::COMPUTE_SUBROUTINE_UNIFORM),
+];
 
 impl Interface {
     pub fn new(interface: GLenum) -> Result<Self> {
@@ -36,7 +48,11 @@ impl Interface {
             gl::TRANSFORM_FEEDBACK_BUFFER => Self::CaptureBuffer,
             gl::BUFFER_VARIABLE => Self::BufferVariable,
             gl::SHADER_STORAGE_BLOCK => Self::StorageBlock,
-            _ => return Err(Error::InvalidEnum),
+            _ => match SUBROUTINE_INTERFACES.into_iter().find(|row| row.1 == interface || row.2 == interface) {
+                Some((stage, functions, _)) if functions == interface => Self::Subroutine(stage),
+                Some((stage, ..)) => Self::SubroutineUniform(stage),
+                None => return Err(Error::InvalidEnum),
+            },
         })
     }
 
@@ -65,41 +81,68 @@ enum Item<'a> {
     Input(&'a Variable),
     Output(&'a Variable),
     Capture(&'a Capture),
-    CaptureBuffer { stride: u32 },
+    CaptureBuffer { binding: u32, stride: u32 },
     BufferVariable(&'a BufferVariable),
+    Subroutine(&'a Subroutine),
+    SubroutineUniform(&'a SubroutineUniform),
 }
 
 impl Executable {
     pub fn resource(&self, interface: Interface, index: usize) -> Option<Resource<'_>> {
         let reflection = &self.reflection;
         let item = match interface {
-            Interface::Uniform => Item::Uniform(reflection.uniforms.get(index)?),
+            Interface::Uniform => {
+                // The last ones only stand for subroutine uniforms.
+                let count = reflection.uniforms.len() - reflection.subroutine_uniforms.len();
+                Item::Uniform(reflection.uniforms[..count].get(index)?)
+            }
             Interface::UniformBlock => Item::UniformBlock(reflection.uniform_blocks.get(index)?),
             Interface::StorageBlock => Item::StorageBlock(reflection.storage_blocks.get(index)?),
             Interface::CounterBuffer => Item::CounterBuffer(reflection.counter_buffers.get(index)?),
             Interface::Input => Item::Input(reflection.inputs.get(index)?),
             Interface::Output => Item::Output(reflection.outputs.get(index)?),
             Interface::Capture => Item::Capture(reflection.captures.get(index)?),
-            Interface::CaptureBuffer => Item::CaptureBuffer { stride: *reflection.capture_strides.get(index)? },
+            Interface::CaptureBuffer => {
+                let binding = capture_buffers(reflection).nth(index)?;
+                Item::CaptureBuffer { binding, stride: reflection.capture_strides[binding as usize] }
+            }
+            Interface::Subroutine(stage) => Item::Subroutine(
+                reflection.subroutines.iter().find(|own| own.stage == stage && own.index as usize == index)?,
+            ),
+            Interface::SubroutineUniform(stage) => Item::SubroutineUniform(
+                reflection.subroutine_uniforms.iter().filter(|own| own.stage == stage).nth(index)?,
+            ),
             Interface::BufferVariable => Item::BufferVariable(reflection.buffer_variables.get(index)?),
         };
         Some(Resource { executable: self, index, item })
     }
 
     pub fn resources(&self, interface: Interface) -> impl Iterator<Item = Resource<'_>> {
-        (0..).map_while(move |index| self.resource(interface, index))
+        // The indices of subroutines may have gaps.
+        let gapped = match interface {
+            Interface::Subroutine(_) => self.reflection.subroutines.iter().map(|own| own.index as usize + 1).max(),
+            _ => None,
+        }
+        .unwrap_or(0);
+        let resource = move |index| self.resource(interface, index);
+        (0..gapped).filter_map(resource).chain((gapped..).map_while(resource))
     }
 
     /// An array answers to its name with or without `[0]`.
     pub fn resource_index(&self, interface: Interface, name: &str) -> Option<usize> {
-        let exact = self.resources(interface).position(|resource| resource.name() == name);
-        exact.or_else(|| {
-            self.resources(interface).position(|resource| resource.name().strip_suffix("[0]") == Some(name))
-        })
+        let mut named = self.resources(interface).filter(|_| !name.is_empty());
+        let exact = self.resources(interface).find(|resource| !name.is_empty() && resource.name() == name);
+        let found = exact.or_else(|| named.find(|resource| resource.name().strip_suffix("[0]") == Some(name)));
+        found.map(|resource| resource.index)
     }
 }
 
-const PROPERTIES: [GLenum; 22] = [
+/// The binding points that transform feedback writes to.
+fn capture_buffers(reflection: &Reflection) -> impl Iterator<Item = u32> {
+    (0..).zip(&reflection.capture_strides).filter(|(_, stride)| **stride > 0).map(|(binding, _)| binding)
+}
+
+const PROPERTIES: [GLenum; 23] = [
     gl::NAME_LENGTH,
     gl::TYPE,
     gl::ARRAY_SIZE,
@@ -122,6 +165,7 @@ const PROPERTIES: [GLenum; 22] = [
     gl::TRANSFORM_FEEDBACK_BUFFER_INDEX,
     gl::TRANSFORM_FEEDBACK_BUFFER_STRIDE,
     gl::NUM_COMPATIBLE_SUBROUTINES,
+    gl::COMPATIBLE_SUBROUTINES,
 ];
 
 /// GL's answer where a property does not apply to this resource, though it does to its interface.
@@ -130,12 +174,15 @@ const ABSENT: u32 = u32::MAX;
 impl<'a> Resource<'a> {
     pub fn name(self) -> &'a str {
         match self.item {
+            _ if self.executable.reflection.is_from_spirv => "",
             Item::Uniform(Uniform { name, .. })
             | Item::UniformBlock(Block { name, .. })
             | Item::StorageBlock(Block { name, .. })
             | Item::Input(Variable { name, .. })
             | Item::Output(Variable { name, .. })
             | Item::Capture(Capture { name, .. })
+            | Item::Subroutine(Subroutine { name, .. })
+            | Item::SubroutineUniform(SubroutineUniform { name, .. })
             | Item::BufferVariable(BufferVariable { name, .. }) => name,
             Item::CounterBuffer(_) | Item::CaptureBuffer { .. } => "",
         }
@@ -145,10 +192,16 @@ impl<'a> Resource<'a> {
         if let (gl::ACTIVE_VARIABLES, Some(members)) = (property, self.members()) {
             return Ok(members.into_iter().map(u32::cast_signed).collect());
         }
+        if let (gl::COMPATIBLE_SUBROUTINES, Item::SubroutineUniform(uniform)) = (property, self.item) {
+            return Ok(uniform.compatible.iter().map(|index| index.cast_signed()).collect());
+        }
         let stage = STAGES.iter().find(|row| row.2 == property).map(|row| row.0);
         let value = match (stage, property) {
             (Some(stage), _) => self.is_referenced_by(stage).map(u32::from),
-            (_, gl::NAME_LENGTH) => Some(self.name().len() as u32 + 1).filter(|&length| length > 1),
+            (_, gl::NAME_LENGTH) => {
+                let has_name = !matches!(self.item, Item::CounterBuffer(_) | Item::CaptureBuffer { .. });
+                has_name.then(|| self.name().len() as u32 + 1)
+            }
             (_, gl::NUM_ACTIVE_VARIABLES) => self.members().map(|members| members.len() as u32),
             _ => self.own_property(property),
         };
@@ -164,9 +217,14 @@ impl<'a> Resource<'a> {
             Item::UniformBlock(Block { members, .. })
             | Item::StorageBlock(Block { members, .. })
             | Item::CounterBuffer(CounterBuffer { members, .. }) => Some(members.clone()),
-            Item::CaptureBuffer { .. } => {
+            Item::CaptureBuffer { binding, .. } => {
                 let captures = self.executable.reflection.captures.iter().zip(0..);
-                Some(captures.filter(|(capture, _)| capture.buffer as usize == self.index).map(|(_, at)| at).collect())
+                Some(
+                    captures
+                        .filter(|(capture, _)| capture.buffer == binding && capture.ty.is_some())
+                        .map(|(_, at)| at)
+                        .collect(),
+                )
             }
             _ => None,
         }
@@ -182,7 +240,9 @@ impl<'a> Resource<'a> {
             | Item::BufferVariable(BufferVariable { stages, .. }) => stages.contains(stage),
             Item::Input(_) => program_stages.iter().next() == Some(stage),
             Item::Output(_) => program_stages.iter().last() == Some(stage),
-            Item::Capture(_) | Item::CaptureBuffer { .. } => return None,
+            Item::Capture(_) | Item::CaptureBuffer { .. } | Item::Subroutine(_) | Item::SubroutineUniform(_) => {
+                return None;
+            }
         })
     }
 
@@ -200,13 +260,19 @@ impl<'a> Resource<'a> {
             (Item::UniformBlock(block) | Item::StorageBlock(block), gl::BUFFER_DATA_SIZE) => block.bytes,
             (Item::CounterBuffer(buffer), gl::BUFFER_BINDING) => buffer.binding,
             (Item::CounterBuffer(buffer), gl::BUFFER_DATA_SIZE) => buffer.bytes,
-            (Item::CaptureBuffer { .. }, gl::BUFFER_BINDING) => self.index as u32,
-            (Item::CaptureBuffer { stride }, gl::TRANSFORM_FEEDBACK_BUFFER_STRIDE) => stride,
+            (Item::CaptureBuffer { binding, .. }, gl::BUFFER_BINDING) => binding,
+            (Item::CaptureBuffer { stride, .. }, gl::TRANSFORM_FEEDBACK_BUFFER_STRIDE) => stride,
 
             (Item::Capture(capture), gl::TYPE) => capture.ty.map_or(gl::NONE, DataType::gl_enum),
             (Item::Capture(capture), gl::ARRAY_SIZE) => capture.len,
+            (Item::Capture(Capture { ty: None, .. }), gl::OFFSET | gl::TRANSFORM_FEEDBACK_BUFFER_INDEX) => ABSENT,
             (Item::Capture(capture), gl::OFFSET) => capture.offset,
-            (Item::Capture(capture), gl::TRANSFORM_FEEDBACK_BUFFER_INDEX) => capture.buffer,
+            (Item::Capture(capture), gl::TRANSFORM_FEEDBACK_BUFFER_INDEX) => {
+                capture_buffers(&self.executable.reflection).position(|binding| binding == capture.buffer)? as u32
+            }
+            (Item::SubroutineUniform(uniform), gl::ARRAY_SIZE) => uniform.array_len.unwrap_or(1),
+            (Item::SubroutineUniform(uniform), gl::LOCATION) => uniform.location,
+            (Item::SubroutineUniform(uniform), gl::NUM_COMPATIBLE_SUBROUTINES) => uniform.compatible.len() as u32,
 
             (Item::BufferVariable(variable), gl::TYPE) => variable.ty.gl_enum(),
             (Item::BufferVariable(variable), gl::ARRAY_SIZE) => variable.array_len.unwrap_or(1),

@@ -38,11 +38,15 @@ impl ShaderObject {
     }
 }
 
+/// GL 4.6 has every stage, so there it is the link that says what the device lacks.
+pub fn stage_of(ty: GLenum) -> Result<Stage> {
+    let stage = STAGES.iter().find(|row| row.1 == ty).map(|row| row.0);
+    stage.filter(|&stage| caps().has_stage(stage) || caps().has(Abilities::GL_4)).ok_or(Error::InvalidEnum)
+}
+
 impl Context {
     pub fn glCreateShader(&mut self, ty: GLenum) -> Result<GLuint> {
-        let stage = STAGES.iter().find(|row| row.1 == ty).ok_or(Error::InvalidEnum)?.0;
-        // GL 4.6 has every stage, so there it is the link that says what the device lacks.
-        ensure(caps().has_stage(stage) || caps().has(Abilities::GL_4), Error::InvalidEnum)?;
+        let stage = stage_of(ty)?;
         let shader = ShaderObject { stage, source: Arc::default(), compile: None, deleted: false, attachments: 0 };
         let mut objects = self.objects();
         let name = objects.new_name();

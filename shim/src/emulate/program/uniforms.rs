@@ -70,6 +70,9 @@ impl Renderer {
                 DriverUniform::FramebufferHeight => float(self.plan.framebuffer.size()[1] as f32),
                 DriverUniform::OuterLevels => vectors(&[state.raster.outer_levels]),
                 DriverUniform::InnerLevels => vectors(&[state.raster.inner_levels]),
+                DriverUniform::Subroutines(selector) => {
+                    (DataType::Scalar(ScalarKind::Uint), state.program.subroutines.of(selector).collect())
+                }
                 DriverUniform::Added(added) => self.added_value(state, added, primitives),
             };
             self.backend.write_uniform(variant.program.id(), slot, ty, &words);

@@ -86,7 +86,9 @@ pub(super) fn describe(
     };
     for (index, (uniform, slot)) in complete.uniforms.iter().zip(uniforms).enumerate() {
         let (Some(slot), name) = (slot, uniform.name.as_str()) else { continue };
-        if let Some(driver_uniform) = driver_uniform(name) {
+        if let Some(chooser) = complete.subroutine_uniforms.iter().find(|own| own.selector as usize == index) {
+            variant.driver_uniforms.push((DriverUniform::Subroutines(chooser.into()), slot));
+        } else if let Some(driver_uniform) = driver_uniform(name) {
             variant.driver_uniforms.push((driver_uniform, slot));
         } else if let Some(state) = StateUniform::named(name)
             .filter(|_| name.starts_with("gl_") || own.uniforms.iter().all(|other| other.name != name))

@@ -5,6 +5,7 @@
 
 mod dump;
 mod pipeline_object;
+mod subroutines;
 mod values;
 mod variant;
 
@@ -16,6 +17,7 @@ use glslate::{CaptureMode, CompileOptions, LinkOptions, Program, Shader, Stage, 
 use parking_lot::Mutex;
 pub use pipeline_object::{Part, PipelineObject, Staged};
 use rustc_hash::FxHashMap;
+pub use subroutines::{Choices, Selector};
 pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values};
 pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
 
@@ -44,6 +46,7 @@ pub struct Current {
     pub is_refused: bool,
     /// `glMaxShaderCompilerThreadsKHR`, once it is called.
     pub compiler_threads: Option<GLuint>,
+    pub subroutines: Choices,
     pub pipelines: Containers<PipelineObject>,
 }
 

@@ -4,7 +4,7 @@ use glslate::GlState;
 use glslate::emulation::{MovedStores, Shortfall};
 use glslate::reflect::DataType;
 
-use super::Stamp;
+use super::{Selector, Stamp};
 use crate::backend::{AddedUniform, ProgramId, SampledStorage, UniformSlot};
 use crate::state::legacy::{self, StateUniform};
 use crate::state::{Owned, State};
@@ -63,6 +63,7 @@ pub enum DriverUniform {
     FramebufferHeight,
     OuterLevels,
     InnerLevels,
+    Subroutines(Selector),
     Added(AddedUniform),
 }
 

@@ -1,6 +1,6 @@
 //! How values lie in buffers: std140 and std430.
 
-use crate::glsl::types::{Member, Packing, Type, Types};
+use crate::glsl::types::{Layout, Member, Packing, Type, Types};
 use crate::reflect::{MemoryLayout, ScalarKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +17,9 @@ pub(crate) enum Rule {
 pub(crate) struct Memory {
     pub rule: Rule,
     pub row_major: bool,
+    /// Those that SPIR-V has given the member at hand, in place of the rule's.
+    array_stride: Option<u32>,
+    matrix_stride: Option<u32>,
 }
 
 /// In bytes, which a type within the limits cannot overflow.
@@ -27,14 +30,24 @@ pub(crate) struct Extent {
 }
 
 impl Memory {
-    pub const LOOSE: Self = Self { rule: Rule::Loose, row_major: false };
+    pub const LOOSE: Self = Self::of_rule(Rule::Loose);
+
+    pub const fn of_rule(rule: Rule) -> Self {
+        Self { rule, row_major: false, array_stride: None, matrix_stride: None }
+    }
 
     pub fn of_block(packing: Option<Packing>) -> Self {
-        Self { rule: if packing == Some(Packing::Std430) { Rule::Std430 } else { Rule::Std140 }, row_major: false }
+        Self::of_rule(if packing == Some(Packing::Std430) { Rule::Std430 } else { Rule::Std140 })
     }
 
     pub fn of_member(self, member: &Member) -> Self {
-        Self { row_major: self.row_major || member.layout.row_major == Some(true), ..self }
+        let Layout { row_major, array_stride, matrix_stride, .. } = self.layout_of(member);
+        Self { row_major: self.row_major || row_major == Some(true), array_stride, matrix_stride, ..self }
+    }
+
+    /// A struct from SPIR-V has layouts, which mean nothing outside a block.
+    fn layout_of(self, member: &Member) -> Layout {
+        if self.rule == Rule::Loose { Layout::default() } else { member.layout }
     }
 
     fn vector(self, kind: ScalarKind, components: u8) -> Extent {
@@ -53,14 +66,21 @@ impl Memory {
 
     /// An unsized array counts as one element.
     pub fn extent(self, types: &Types, ty: Type) -> Extent {
-        let repeated =
-            |element: Extent, count: u64| Extent { size: self.padded(element).size * count, ..self.padded(element) };
+        let repeated = |element: Extent, count: u64, stride: Option<u32>| {
+            let last = self.padded(element);
+            Extent { size: stride.map_or(last.size, u64::from) * (count - 1) + last.size, ..last }
+        };
         match ty {
-            Type::Array(id) => repeated(self.extent(types, types[id].element), types[id].len.unwrap_or(1).into()),
-            Type::Matrix { scalar, columns, rows } if self.row_major => {
-                repeated(self.vector(scalar, columns), rows.into())
+            Type::Array(_) => {
+                let count = types.dimensions(ty).map(u64::from).product();
+                repeated(self.extent(types, types.innermost(ty)), count, self.array_stride)
             }
-            Type::Matrix { scalar, columns, rows } => repeated(self.vector(scalar, rows), columns.into()),
+            Type::Matrix { scalar, columns, rows } if self.row_major => {
+                repeated(self.vector(scalar, columns), rows.into(), self.matrix_stride)
+            }
+            Type::Matrix { scalar, columns, rows } => {
+                repeated(self.vector(scalar, rows), columns.into(), self.matrix_stride)
+            }
             Type::Struct(id) => self.struct_extent(types, &types[id].members),
             // A sampler among a struct's data leaves one unused word.
             _ => self.vector(ty.kind().unwrap_or(ScalarKind::Uint), ty.rows()),
@@ -75,8 +95,8 @@ impl Memory {
         let mut whole = Extent { size: 0, align: 4 };
         for member in members {
             let extent = self.of_member(member).extent(types, member.ty);
-            let align = extent.align.max(member.layout.align.unwrap_or(1).into());
-            let offset = member.layout.offset.map_or(whole.size, u64::from).next_multiple_of(align);
+            let align = extent.align.max(self.layout_of(member).align.unwrap_or(1).into());
+            let offset = self.layout_of(member).offset.map_or(whole.size, u64::from).next_multiple_of(align);
             place(offset as u32);
             whole = Extent { size: offset + extent.size, align: whole.align.max(extent.align) };
         }
@@ -90,13 +110,35 @@ impl Memory {
     }
 
     pub fn array_stride(self, types: &Types, element: Type) -> u32 {
-        self.padded(self.extent(types, element)).size as u32
+        match self.array_stride {
+            Some(stride) => types.dimensions(element).fold(stride, u32::saturating_mul),
+            None => self.padded(self.extent(types, element)).size as u32,
+        }
     }
 
     /// Of a matrix, or of the matrices in an array.
     pub fn matrix_stride(self, types: &Types, ty: Type) -> Option<u32> {
         let Type::Matrix { scalar, columns, rows } = types.innermost(ty) else { return None };
-        Some(self.padded(self.vector(scalar, if self.row_major { columns } else { rows })).size as u32)
+        let by_rule = self.padded(self.vector(scalar, if self.row_major { columns } else { rows })).size as u32;
+        Some(self.matrix_stride.unwrap_or(by_rule))
+    }
+
+    /// Whether the strides that SPIR-V has given leave each element and column aligned, and clear of the next.
+    pub fn has_sound_strides(self, types: &Types, ty: Type) -> bool {
+        let fits = |stride: Option<u32>, part: Extent| {
+            stride
+                .map(u64::from)
+                .is_none_or(|stride| stride >= part.size && stride.is_multiple_of(self.padded(part).align))
+        };
+        let element = types.innermost(ty);
+        let vector = match element {
+            Type::Matrix { scalar, columns, rows } => {
+                Some(self.vector(scalar, if self.row_major { columns } else { rows }))
+            }
+            _ => None,
+        };
+        fits(self.array_stride, self.extent(types, element))
+            && vector.is_none_or(|vector| fits(self.matrix_stride, vector))
     }
 
     pub fn reflect(self, types: &Types, ty: Type, offset: u32) -> MemoryLayout {
