@@ -31,6 +31,7 @@
 
 mod arena;
 mod cache;
+mod decompile;
 mod device;
 mod diagnostic;
 pub mod emulation;
@@ -57,6 +58,7 @@ mod translate_options;
 pub mod vulkan;
 
 pub use cache::{Cache, CacheOptions};
+pub use decompile::{SpecializeError, spirv_to_glsl};
 pub use device::{Device, Quirk, VulkanProfile};
 pub use diagnostic::{CompileError, Diagnostic, LinkError, Location, Log, Severity, TranslateError};
 pub use gl_state::{DepthMode, GlState};

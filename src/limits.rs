@@ -2,6 +2,8 @@
 
 /// Bytes of one stage's sources.
 pub(crate) const SOURCE_BYTES: usize = 64 << 20;
+/// Bytes of GLSL that one SPIR-V module is written as, counting those in a loop or a `switch` again for each.
+pub(crate) const DECOMPILED_BYTES: usize = 64 << 20;
 /// Tokens of one shader once it is preprocessed.
 pub(crate) const TOKENS: usize = 8 << 20;
 /// Tokens that macros and directives may read and make in one shader.

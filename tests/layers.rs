@@ -20,6 +20,7 @@ const LIBRARY: &[&str] = &[
     // SPIR-V from any compiler.
     "spirv",
     "passes",
+    "decompile",
     // From source to a linked program.
     "glsl",
     "names",

@@ -30,6 +30,11 @@ macro_rules! image_formats {
                 match name { $($name => Some(Self::$variant),)* _ => None }
             }
 
+            /// The layout qualifier for a format of SPIR-V's.
+            pub(crate) fn qualifier_of(format: spirv::ImageFormat) -> Option<&'static str> {
+                match format { $(spirv::ImageFormat::$variant => Some($name),)* _ => None }
+            }
+
             /// Its channels.
             pub fn texels(self) -> TexelFormat {
                 match self { $(Self::$variant => TexelFormat { number: Number::$number, bits: $bits },)* }

@@ -121,7 +121,7 @@ fn string_bytes(words: &[u32]) -> impl Iterator<Item = u8> {
 }
 
 /// The string that these operands start with.
-pub(super) fn read_string(words: &[u32]) -> String {
+pub(crate) fn read_string(words: &[u32]) -> String {
     String::from_utf8_lossy(&string_bytes(words).collect::<Vec<_>>()).into_owned()
 }
 
@@ -130,7 +130,7 @@ pub(super) fn string_starts_with(words: &[u32], text: &str) -> bool {
 }
 
 /// How many of these operands their first string takes, if it ends.
-pub(super) fn string_len(words: &[u32]) -> Option<usize> {
+pub(crate) fn string_len(words: &[u32]) -> Option<usize> {
     let last = words.iter().position(|word| word.to_le_bytes().contains(&0))?;
     Some(last + 1)
 }

@@ -18,7 +18,7 @@ pub(crate) mod view;
 pub(crate) mod words;
 
 pub(crate) use annotations::{Annotation, Target};
-pub(crate) use instruction::{Id, Instruction};
+pub(crate) use instruction::{Id, Instruction, read_string, string_len};
 pub use parse::ParseError;
 #[cfg(feature = "vulkan")]
 pub(crate) use parse::declared_bindings;

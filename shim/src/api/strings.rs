@@ -7,7 +7,7 @@ use crate::api::Context;
 use crate::backend::caps;
 use crate::error::{Error, Result};
 use crate::gl::{self, Version, types::*};
-use crate::state::extensions::{GLSL_VERSIONS, offer};
+use crate::state::extensions::{GLSL_VERSIONS, SPIRV_EXTENSIONS, offer};
 
 struct Strings {
     renderer: CString,
@@ -50,6 +50,7 @@ impl Context {
         let list = match name {
             gl::EXTENSIONS => offer().extensions(self.state.profile),
             gl::SHADING_LANGUAGE_VERSION => GLSL_VERSIONS,
+            gl::SPIR_V_EXTENSIONS => SPIRV_EXTENSIONS,
             _ => return Err(Error::InvalidEnum),
         };
         Ok(list.get(index as usize).ok_or(Error::InvalidValue)?.as_ptr().cast())

@@ -19,6 +19,15 @@ const ALWAYS: A = A::empty();
 pub const GLSL_VERSIONS: &[&CStr] =
     &[c"460", c"450", c"440", c"430", c"420", c"410", c"400", c"330", c"150", c"140", c"130", c"120", c"110", c""];
 
+/// `GL_SPIR_V_EXTENSIONS`
+pub const SPIRV_EXTENSIONS: &[&CStr] = &[
+    c"SPV_KHR_shader_atomic_counter_ops",
+    c"SPV_KHR_shader_ballot",
+    c"SPV_KHR_shader_draw_parameters",
+    c"SPV_KHR_storage_buffer_storage_class",
+    c"SPV_KHR_subgroup_vote",
+];
+
 /// Each extension, and what it needs of the device. Games choose their fast paths by this list, so it leaves out what
 /// waits for the GPU, though a version may have that: query buffers, conditional rendering, attributes of packed floats.
 const EXTENSIONS: &[(&CStr, A)] = &[
@@ -62,6 +71,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_framebuffer_sRGB", A::SRGB_WRITE_CONTROL),
     (c"GL_ARB_get_program_binary", ALWAYS),
     (c"GL_ARB_get_texture_sub_image", ALWAYS),
+    (c"GL_ARB_gl_spirv", ALWAYS),
     (c"GL_ARB_gpu_shader5", A::GPU_SHADER5),
     (c"GL_ARB_gpu_shader_fp64", A::COMPUTE),
     (c"GL_ARB_gpu_shader_int64", A::COMPUTE),
@@ -105,6 +115,7 @@ const EXTENSIONS: &[(&CStr, A)] = &[
     (c"GL_ARB_shading_language_420pack", ALWAYS),
     (c"GL_ARB_shading_language_packing", ALWAYS),
     (c"GL_ARB_shadow", ALWAYS),
+    (c"GL_ARB_spirv_extensions", ALWAYS),
     (c"GL_ARB_stencil_texturing", A::STENCIL_SAMPLING),
     (c"GL_ARB_sync", ALWAYS),
     (c"GL_ARB_tessellation_shader", A::TESSELLATION),

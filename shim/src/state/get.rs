@@ -1,7 +1,7 @@
 //! The table of `glGet`.
 
 use super::buffer::TARGETS;
-use super::extensions::{GLSL_VERSIONS, offer};
+use super::extensions::{GLSL_VERSIONS, SPIRV_EXTENSIONS, offer};
 use super::format::{Channel, Format};
 use super::framebuffer::{Plane, Resolved};
 use super::raster::HINTS;
@@ -201,6 +201,7 @@ impl State {
             gl::MINOR_VERSION => offer().version.1.into(),
             gl::NUM_EXTENSIONS => offer().extensions(self.profile).len() as u32,
             gl::NUM_SHADING_LANGUAGE_VERSIONS => GLSL_VERSIONS.len() as u32,
+            gl::NUM_SPIR_V_EXTENSIONS => SPIRV_EXTENSIONS.len() as u32,
             gl::CONTEXT_FLAGS => self.flags,
             gl::CONTEXT_ROBUST_ACCESS => (self.flags & gl::CONTEXT_FLAG_ROBUST_ACCESS_BIT != 0).into(),
             gl::CONTEXT_RELEASE_BEHAVIOR => gl::CONTEXT_RELEASE_BEHAVIOR_FLUSH,

@@ -272,7 +272,7 @@ impl Checker<'_> {
             self.add_members(
                 declaration,
                 declaration.qualified.words,
-                Layout { xfb_buffer: Some(xfb_buffer), ..layout },
+                Layout { xfb_buffer: layout.xfb_buffer.or(Some(xfb_buffer)), ..layout },
                 &mut members,
             );
         }

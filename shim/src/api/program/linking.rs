@@ -33,15 +33,20 @@ impl Context {
         let program = objects.program(name)?;
         let (attached, settings) = (program.shaders.clone(), program.settings.clone());
         let compiles: Vec<_> = attached.iter().map(|name| objects.shaders.get(name)?.compile.clone()).collect();
+        let from_spirv =
+            attached.iter().filter(|name| objects.shaders.get(name).is_some_and(|own| own.spirv.is_some())).count();
         drop(objects);
-
         let needs_a_shader = self.is_core();
         self.start_link(name, move || {
             if compiles.is_empty() && needs_a_shader {
                 return Err("error: no shader is attached\n".to_owned());
             }
             let shaders: Option<_> = compiles.into_iter().map(|compile| compile?.result().ok()).collect();
-            Ok((shaders.ok_or("error: an attached shader is not compiled\n")?, settings))
+            let shaders: Vec<Compiled> = shaders.ok_or("error: an attached shader is not compiled\n")?;
+            if from_spirv != 0 && from_spirv != shaders.len() {
+                return Err("error: SPIR-V and GLSL shaders cannot be linked together\n".to_owned());
+            }
+            Ok((shaders, settings))
         })
     }
 

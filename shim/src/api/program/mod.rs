@@ -8,6 +8,7 @@ mod pipelines;
 mod queries;
 mod resources;
 mod shaders;
+mod spirv;
 mod subroutines;
 mod task;
 mod uniforms;

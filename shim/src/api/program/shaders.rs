@@ -4,6 +4,7 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use glslate::Stage;
+use glslate::passes::Module;
 
 use super::reported_length;
 use super::task::Task;
@@ -16,7 +17,9 @@ use crate::state::program::Compiled;
 
 pub struct ShaderObject {
     pub stage: Stage,
-    source: Arc<[u8]>,
+    pub source: Arc<[u8]>,
+    /// What `glShaderBinary` gave it, in place of a source.
+    pub spirv: Option<Arc<Module>>,
     /// The last compile, which may still be running.
     pub compile: Option<Arc<Task<Compiled>>>,
     pub deleted: bool,
@@ -32,7 +35,7 @@ impl ShaderObject {
             gl::DELETE_STATUS => self.deleted.into(),
             gl::COMPLETION_STATUS_KHR => self.compile.as_deref().is_none_or(Task::is_done).into(),
             gl::SHADER_SOURCE_LENGTH => reported_length(&self.source),
-            gl::SPIR_V_BINARY => false.into(),
+            gl::SPIR_V_BINARY => self.spirv.is_some().into(),
             _ => return Err(Error::InvalidEnum),
         })
     }
@@ -47,7 +50,8 @@ pub fn stage_of(ty: GLenum) -> Result<Stage> {
 impl Context {
     pub fn glCreateShader(&mut self, ty: GLenum) -> Result<GLuint> {
         let stage = stage_of(ty)?;
-        let shader = ShaderObject { stage, source: Arc::default(), compile: None, deleted: false, attachments: 0 };
+        let shader =
+            ShaderObject { stage, source: Arc::default(), spirv: None, compile: None, deleted: false, attachments: 0 };
         let mut objects = self.objects();
         let name = objects.new_name();
         objects.shaders.insert(name, shader);
@@ -89,11 +93,14 @@ impl Context {
                 });
             }
         }
-        self.objects().shader(shader)?.source = source.into();
+        let mut objects = self.objects();
+        let shader = objects.shader(shader)?;
+        (shader.source, shader.spirv) = (source.into(), None);
         Ok(())
     }
 
     pub fn glCompileShader(&mut self, shader: GLuint) -> Result {
+        ensure(self.objects().shader(shader)?.spirv.is_none(), Error::InvalidOperation)?;
         let (stage, source) = self.objects().shader(shader).map(|shader| (shader.stage, shader.source.clone()))?;
         let compile = self.spawn(move || Compiled::for_application(stage, source));
         self.objects().shader(shader)?.compile = Some(Arc::new(compile));
@@ -101,7 +108,7 @@ impl Context {
     }
 
     /// Waits for the shader's last compile, while other threads go on. One that was never compiled has an empty log.
-    fn compile_outcome(&self, shader: GLuint) -> Result<Logged<Compiled>> {
+    pub(super) fn compile_outcome(&self, shader: GLuint) -> Result<Logged<Compiled>> {
         let compile = self.objects().shader(shader)?.compile.clone();
         Ok(compile.map_or(Err(String::new()), |compile| compile.result()))
     }
@@ -168,10 +175,5 @@ impl Context {
             client::store(precision, fraction_bits);
         }
         Ok(())
-    }
-
-    /// There are no binary formats.
-    pub fn glShaderBinary(&mut self, _: GLsizei, _: *const GLuint, _: GLenum, _: *const c_void, _: GLsizei) -> Result {
-        Err(Error::InvalidEnum)
     }
 }
