@@ -40,6 +40,7 @@ pub struct GlState {
     /// For an image declared without a format: its descriptor's binding, and the format that is bound.
     pub image_formats: Vec<(u32, ImageFormat)>,
     /// In ESSL, for an image or a storage block: its descriptor's binding, and the GL unit or binding point to give it.
+    /// If the buffers of atomic counters are here, they are storage blocks, which start at `glslate_FirstWord[binding]`.
     pub bindings: Vec<(u32, u32)>,
     /// The formats and the fixed function that the driver lacks, and that this draw needs.
     pub emulation: Emulation,

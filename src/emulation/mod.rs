@@ -85,6 +85,8 @@ pub struct Emulation {
     pub storage_binding: u32,
     /// In SPIR-V, 1D samplers and images, and arrays of them, are 2D ones of height 1. In ESSL they always are.
     pub one_d_as_2d: bool,
+    /// In SPIR-V, a multisampled image is a sampler, and cannot be written. In ESSL it always is.
+    pub samples_multisampled_images: bool,
     /// In SPIR-V, a shader that blends reads a copy of the draw buffer, and not an input attachment.
     pub reads_copies: bool,
     /// In SPIR-V, [`OwnUniform::DrawId`] is added to `gl_DrawID`, so that a loop of draws can be a multi-draw.

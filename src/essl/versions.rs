@@ -5,29 +5,18 @@ use spirv::{BuiltIn, Capability, ExecutionMode, Op};
 use super::temporaries::Declared;
 use crate::Stage;
 use crate::device::EsslVersion;
-use crate::spirv::view::{self, ImageUsage};
+use crate::spirv::view;
 use crate::spirv::words::Instruction;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Multisampled {
-    Texture,
-    TextureArray,
-    Image,
-}
-
-fn multisampled(declaration: Instruction<'_>) -> Option<Multisampled> {
+/// For a multisampled texture, whether it has layers.
+fn multisampled(declaration: Instruction<'_>) -> Option<bool> {
     let image: view::TypeImage = declaration.try_view()?;
-    image.multisampled.then_some(match image.usage {
-        ImageUsage::Sampled if image.arrayed => Multisampled::TextureArray,
-        ImageUsage::Sampled => Multisampled::Texture,
-        ImageUsage::Storage => Multisampled::Image,
-    })
+    image.multisampled.then_some(image.arrayed)
 }
 
 /// The first thing that the module declares and that no extension gives this version.
 pub(super) fn missing_feature(module: &Declared, version: EsslVersion) -> Option<&'static str> {
     module.declarations().find_map(|declaration| match (declaration.op(), multisampled(declaration)) {
-        (_, Some(Multisampled::Image)) => Some("multisampled images"),
         _ if version >= EsslVersion::V310 => None,
         (_, Some(_)) => Some("multisampled textures"),
         (Op::Decorate, _) if declaration.view::<view::Decorate>().is_builtin(BuiltIn::HelperInvocation) => {
@@ -44,8 +33,7 @@ pub(super) fn missing_feature(module: &Declared, version: EsslVersion) -> Option
 
 /// The extensions that a stage needs before ESSL 3.20.
 pub(super) fn extensions_before_320(stage: Stage, module: &Declared) -> impl Iterator<Item = &'static str> {
-    let has_array =
-        module.declarations().any(|declaration| multisampled(declaration) == Some(Multisampled::TextureArray));
+    let has_array = module.declarations().any(|declaration| multisampled(declaration) == Some(true));
     let for_capability = move |capability| match capability {
         Capability::SampledCubeArray | Capability::ImageCubeArray => Some("GL_EXT_texture_cube_map_array"),
         Capability::InterpolationFunction => Some("GL_OES_shader_multisample_interpolation"),

@@ -42,6 +42,10 @@ pub(crate) struct Module {
     pub contents: Contents,
     /// The functions that compute with 64-bit numbers.
     pub routines: List<Function>,
+    /// Some code calls `imageAtomicExchange` on a float image.
+    pub exchanges_floats: bool,
+    /// Some code does more to an atomic counter than read it and step it.
+    pub has_counter_operations: bool,
     pub subroutines: Subroutines,
     /// It was compiled in the strict dialect.
     pub is_strict: bool,
@@ -320,6 +324,8 @@ impl Module {
             has_precise: false,
             contents: Contents::empty(),
             routines: List::EMPTY,
+            exchanges_floats: false,
+            has_counter_operations: false,
             subroutines: Subroutines::default(),
             is_strict: false,
             frag_coord_form: None,

@@ -277,6 +277,8 @@ impl Linker<'_> {
         let mut uses = Uses::default();
         for stage in &self.stages {
             uses.early_fragment_tests |= stage.module.layout.early_fragment_tests;
+            uses.float_image_exchange |= stage.module.exchanges_floats;
+            uses.counter_operations |= stage.module.has_counter_operations;
             for (id, global) in stage.live_globals() {
                 let rasterized =
                     stage.feeds_rasterizer && global.storage == Storage::Out && stage.variables[id].is_written;

@@ -289,7 +289,9 @@ impl Lowerer<'_> {
             _ if place.resource.is_none() || !self.target.features.atomic_counters => {}
             AtomicOperation::Load => return self.read_essl_counter(pointer),
             AtomicOperation::Increment | AtomicOperation::Decrement => {}
-            _ => self.refuse("ESSL can only read, increment and decrement an atomic counter"),
+            _ => self.refuse(
+                "ESSL can only read, increment and decrement an atomic counter, unless its buffer is a storage block",
+            ),
         }
         let data: Operands = arguments[1..].iter().map(|&argument| self.operand(argument)).collect();
         let mut operands = self.atomic_operands(&data);

@@ -118,6 +118,8 @@ impl Lowerer<'_> {
 
     fn lookup(&mut self, call: &TextureCall, resource: Box<Resource>, ty: Type, element: Option<u32>) -> Lookup {
         let (Type::Sampler(shape) | Type::Image(shape)) = ty else { unreachable!("the checker chose the overload") };
+        let ty =
+            if shape.multisampled && !self.target.features.multisampled_images { Type::Sampler(shape) } else { ty };
         let access = match call.operation {
             TextureOperation::Load => Access::Read,
             TextureOperation::Store => Access::Write,

@@ -5,6 +5,7 @@ use smallvec::smallvec;
 use spirv::{Capability, Decoration, Dim, StorageClass};
 
 use super::builder::Leaf;
+use super::driver_uniform::DriverUniform;
 use super::emulate::buffer_images::word_type;
 use super::emulate::images::Conversion;
 use super::emulate::sampled_storage::sampled_shape;
@@ -90,12 +91,27 @@ impl Lowerer<'_> {
             );
             let member = MemberPatch { name: None, decorations: smallvec![(Decoration::Offset, Some(0))] };
             let ty = self.struct_type(Some(format!("{}Counters{binding}", names::PREFIX)), true, vec![(words, member)]);
-            self.add_global(ty, StorageClass::StorageBuffer, None, self.binding_decorations(id, 0, false))
+            if !self.target.conventions.descriptor_sets {
+                self.spend(Limit::StorageBlocks, 1, id);
+            }
+            self.add_global(ty, StorageClass::StorageBuffer, None, self.binding_decorations(id, 0, true))
         });
         self.resources.counter_buffers.insert(binding, buffer);
         let (buffer, index) = (self.leaf(Leaf::Global(buffer)), self.flat_index(counter, offset / 4));
         let words = self.part(buffer, 0);
-        self.access(words, index)
+        if self.target.conventions.descriptor_sets {
+            return self.access(words, index);
+        }
+        // A storage block cannot start at every offset that a counter buffer can.
+        let starts = self.driver_uniform(DriverUniform::FirstWord);
+        let start = self.part(starts, binding);
+        let index = match index {
+            Index::Constant(known) => self.small(Type::INT, known),
+            Index::Computed(value, _) => value,
+        };
+        let start = self.load_pointer(start);
+        let word = self.naga_binary(BinaryOperator::Add, start, index);
+        self.access(words, Index::Computed(word, Type::INT))
     }
 
     fn essl_counter(&mut self, id: Id<Global>) -> Variable {

@@ -34,6 +34,11 @@ impl Lowerer<'_> {
             return Some(self.access_sampled_image(lookup, call.operation, result));
         }
         match call.operation {
+            TextureOperation::Load if !lookup.is_image => Some(self.load_sample(&mut lookup, result)),
+            TextureOperation::Store | TextureOperation::Atomic(_) if !lookup.is_image => {
+                self.refuse("the device can only read a multisampled image");
+                (result != Type::Void).then(|| self.zero(result))
+            }
             TextureOperation::Size => Some(self.texture_size(&lookup, lookup.get(Role::Level))),
             TextureOperation::Levels => Some(self.texture_levels(&lookup)),
             TextureOperation::Samples => Some(self.texture_samples(&lookup)),
@@ -85,6 +90,9 @@ impl Lowerer<'_> {
             (TextureOperation::Store, Some(conversion)) => {
                 self.converted_store(lookup, conversion);
                 None
+            }
+            (TextureOperation::Atomic(_), Some(conversion)) if conversion.holds_float_as_word() => {
+                Some(self.exchange_bits(lookup))
             }
             (TextureOperation::Atomic(_), Some(conversion)) if conversion.reinterprets() => {
                 self.refuse("an atomic function needs a texture that is held in 32 bits");
@@ -356,7 +364,7 @@ impl Lowerer<'_> {
 
     fn image_atomic(&mut self, lookup: &Lookup, operation: AtomicOperation, result: Type) -> Value {
         if !self.target.features.float_image_exchange && result == Type::FLOAT {
-            self.refuse("SPIRV-Cross cannot write `imageAtomicExchange` on a float image");
+            self.refuse("`imageAtomicExchange` on a float image needs its texture bound as `r32ui`");
         } else if !lookup.texture.is_atomic {
             self.refuse("an atomic function needs an image in the format `r32i`, `r32ui` or `r32f`");
         }

@@ -67,7 +67,8 @@ impl Lowerer<'_> {
 
     pub(super) fn texture_samples(&mut self, lookup: &Lookup) -> Value {
         if !self.target.features.sample_count_query {
-            self.refuse("ESSL cannot ask how many samples a texture has");
+            // A multisampled texture has no levels to count, so their uniform is free.
+            return self.per_texture_uniform(DriverUniform::TextureLevels, lookup);
         }
         self.query(Op::ImageQuerySamples, Type::INT, lookup, None)
     }

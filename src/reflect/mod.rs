@@ -98,6 +98,12 @@ pub struct Uses {
     pub point_coord: bool,
     /// Its fragment shader asks for `early_fragment_tests`.
     pub early_fragment_tests: bool,
+    /// It calls `imageAtomicExchange` on a float image.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+    pub float_image_exchange: bool,
+    /// It calls `atomicCounterAdd` or its kin.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+    pub counter_operations: bool,
 }
 
 impl Reflection {

@@ -44,6 +44,8 @@ pub struct Spirv {
     pub buffer_images: Vec<u32>,
     /// The slots whose buffer texture, if that is what they have, is a 2D image.
     pub folded_buffers: Vec<u32>,
+    /// Whether each multisampled image is a sampler.
+    pub samples_multisampled_images: bool,
     /// What it cannot do exactly, of the [`Emulation`](crate::emulation::Emulation) that was asked for.
     pub shortfall: Option<Shortfall>,
     /// What a driver would otherwise have to read the modules to learn.

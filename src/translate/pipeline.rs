@@ -64,6 +64,7 @@ pub(super) fn for_vulkan(
         own_descriptors: program.own_descriptors(),
         buffer_images: emulation.buffer_images.clone(),
         folded_buffers: folded.collect(),
+        samples_multisampled_images: emulation.samples_multisampled_images,
         stages: program.finish().map(|(stage, lowered)| (stage, lowered.words)).collect(),
         non_indexed_vertex,
         loose_bytes,

@@ -110,7 +110,13 @@ pub fn slots(reflection: &Reflection, spirv: &Spirv) -> Vec<Slot> {
             if is_buffer_image(uniform.ty) && spirv.buffer_images.contains(&slot) {
                 add(descriptor, vk::DescriptorType::STORAGE_BUFFER, uniform.stages, Source::BufferImage(slot));
             } else {
-                let ty = texture_descriptor(uniform.ty, spirv.folded_buffers.contains(&slot));
+                let declared = match uniform.ty {
+                    DataType::Image(shape) if shape.multisampled && spirv.samples_multisampled_images => {
+                        DataType::Sampler(shape)
+                    }
+                    own => own,
+                };
+                let ty = texture_descriptor(declared, spirv.folded_buffers.contains(&slot));
                 add(descriptor, ty, uniform.stages, Source::Texture { uniform: index, element });
             }
         }

@@ -116,6 +116,10 @@ pub struct TextureSlot {
     pub descriptor: Descriptor,
     /// An image's declared format.
     pub format: Option<ImageFormat>,
+    /// It is on an image unit. No phone has multisampled images, so those are among the samplers.
+    pub is_image: bool,
+    /// If it is a float image, the program may exchange its texels atomically.
+    pub may_exchange: bool,
 }
 
 impl TextureSlot {
@@ -140,13 +144,22 @@ pub enum SlotKind {
 pub fn texture_slots(reflection: &Reflection, kind: SlotKind) -> Vec<TextureSlot> {
     let mut slots = Vec::new();
     for (index, uniform) in reflection.uniforms.iter().enumerate() {
-        let ((DataType::Sampler(shape), SlotKind::Sampler) | (DataType::Image(shape), SlotKind::Image)) =
-            (uniform.ty, kind)
-        else {
+        let (DataType::Sampler(shape) | DataType::Image(shape)) = uniform.ty else { continue };
+        let is_image = matches!(uniform.ty, DataType::Image(_));
+        if (is_image && !shape.multisampled) != (kind == SlotKind::Image) {
             continue;
-        };
+        }
         let UniformStorage::Texture { format, descriptor, .. } = uniform.storage else { continue };
-        let slot = |uniform_element| TextureSlot { uniform: index, uniform_element, shape, descriptor, format };
+        let may_exchange = reflection.uses.float_image_exchange;
+        let slot = |uniform_element| TextureSlot {
+            uniform: index,
+            uniform_element,
+            shape,
+            descriptor,
+            format,
+            is_image,
+            may_exchange,
+        };
         slots.extend((0..uniform.array_len.unwrap_or(1)).map(slot));
     }
     slots.sort_by_key(|slot| (slot.descriptor.binding, slot.element()));

@@ -10,7 +10,7 @@ use crate::backend::{Barriers, caps};
 const TEXEL_ROUTES: Barriers = Barriers::TEXTURE_COPIES.union(Barriers::TARGETS).union(Barriers::SAMPLING);
 
 /// Each of the application's routes, and the others that emulation may take for it.
-const EMULATED_ROUTES: [(Barriers, Barriers); 9] = [
+const EMULATED_ROUTES: [(Barriers, Barriers); 10] = [
     (Barriers::VERTICES, Barriers::BUFFER_COPIES),
     (Barriers::INDICES, Barriers::BUFFER_COPIES),
     // A compute shader may rewrite the commands.
@@ -21,6 +21,8 @@ const EMULATED_ROUTES: [(Barriers, Barriers); 9] = [
     (Barriers::TARGETS, TEXEL_ROUTES),
     // A buffer texture may be a copy, filled from its buffer.
     (Barriers::SAMPLING, TEXEL_ROUTES.union(Barriers::PIXEL_BUFFERS)),
+    // Counters may lie in a storage block.
+    (Barriers::COUNTERS, Barriers::STORAGE),
     // A buffer image may be a storage block.
     (Barriers::IMAGES, TEXEL_ROUTES.union(Barriers::STORAGE)),
 ];

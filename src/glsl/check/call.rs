@@ -207,6 +207,9 @@ impl Checker<'_> {
             }
         }
         match function {
+            F::Atomic(_) if parameters[0] == Type::Counter && parameters.len() > 1 => {
+                self.module.has_counter_operations = true
+            }
             F::FixedTransform => return self.fixed_transform(at),
             F::Barrier if self.stage == Stage::TessControl => self.check_patch_barrier(at),
             F::Subgroup(operation) => function = F::Subgroup(self.checked_subgroup_operation(operation, arguments, at)),
@@ -330,6 +333,8 @@ impl Checker<'_> {
         let writes =
             barred.contains(Qualifiers::READONLY) && operation != TextureOperation::Atomic(AtomicOperation::Load);
         self.function.has_effects |= writes;
+        self.module.exchanges_floats |=
+            matches!(operation, TextureOperation::Atomic(_)) && signature.result == Type::FLOAT;
         let traits = if writes { Traits::all() } else { self.traits_of(given) | Traits::GUARDED };
         let call = self.module.texture_calls.push(TextureCall {
             operation,

@@ -10,6 +10,7 @@ use crate::TranslateOptions;
 use crate::device::{EsExtensions, EsslVersion, Subgroups, VulkanFeatures};
 use crate::glsl::builtins::BuiltinVariable;
 use crate::link::{Linked, LinkedStage};
+use crate::reflect::CounterBuffer;
 
 /// Each is true if the target has it.
 #[derive(Clone, Copy)]
@@ -57,6 +58,8 @@ pub(in crate::lower) struct Features {
     pub level_count_query: bool,
     pub sample_count_query: bool,
 
+    /// Without them, a sampler stands in, which can only be read.
+    pub multisampled_images: bool,
     pub images_without_format: bool,
     /// Without them, an image is declared in the nearest wider format.
     pub all_image_formats: bool,
@@ -87,6 +90,8 @@ impl Features {
         let (device, emulation) = (&options.device, &options.gl_state.emulation);
         let (vulkan, essl) = (target == Target::Vulkan, target == Target::Essl);
         let since = |version| vulkan || device.essl >= version;
+        let is_rebound =
+            |buffer: &CounterBuffer| options.gl_state.bindings.iter().any(|row| row.0 == buffer.descriptor.binding);
         let with = |extension| vulkan || device.has(extension);
         // Once one array is declared element by element on Vulkan, all are.
         let splits_arrays = vulkan && emulation.splits_arrays(&program.reflection);
@@ -124,11 +129,12 @@ impl Features {
             level_count_query: vulkan,
             sample_count_query: vulkan,
 
+            multisampled_images: vulkan && !emulation.samples_multisampled_images,
             images_without_format: vulkan,
             all_image_formats: vulkan,
             read_write_images_of_any_format: vulkan,
             float_image_exchange: vulkan,
-            atomic_counters: essl,
+            atomic_counters: essl && !program.reflection.counter_buffers.iter().any(is_rebound),
             member_offsets: vulkan,
             dynamic_sampler_and_uniform_block_indices: since(EsslVersion::V320) && !splits_arrays,
             dynamic_image_and_storage_block_indices: vulkan && !splits_arrays,

@@ -8,7 +8,8 @@ use super::samplers::new_sampler;
 use super::textures::host_target;
 use super::{Gles, host};
 use crate::backend::{
-    Bindings, BoundImage, BufferSlice, Dirty, Exposure, SampledTexture, Sampler, Target, TextureId, Wrap, caps,
+    Bindings, BoundImage, BufferSlice, Dirty, Exposure, SampledTexture, Sampler, Target, TextureId, UniformSlot, Wrap,
+    caps,
 };
 use crate::gl::{self, types::*};
 
@@ -105,6 +106,16 @@ fn bind_slices(target: GLenum, points: &mut Points, wanted: impl Iterator<Item =
     }
 }
 
+/// Widens a range of counters to start where a storage block can, and tells the current program how far in they are.
+fn counters_as_storage(slice: BufferSlice, first_word: Option<UniformSlot>) -> BufferSlice {
+    let skipped = slice.offset % caps().limits.storage_alignment as usize;
+    if let Some(UniformSlot(location)) = first_word {
+        // SAFETY: there is one value.
+        unsafe { host::Uniform1iv(location, 1, &((skipped / size_of::<u32>()) as GLint)) };
+    }
+    BufferSlice { offset: slice.offset - skipped, size: slice.size.map(|size| size + skipped), ..slice }
+}
+
 impl Gles {
     /// Puts a texture on the active unit.
     pub(super) fn bind_for_editing(&mut self, texture: TextureId) {
@@ -147,10 +158,13 @@ impl Gles {
             let known = &mut self.bindings;
             let blocks = program.uniform_blocks.iter().map(|&index| bindings.uniform_buffers[index]);
             bind_slices(gl::UNIFORM_BUFFER, &mut known.uniform_buffers, blocks);
+            let counters = program.stored_counters.iter().map(|&(point, start)| {
+                Some(counters_as_storage(bindings.counter_buffers.get(point).copied()??, start))
+            });
             bind_slices(
                 gl::SHADER_STORAGE_BUFFER,
                 &mut known.storage_buffers,
-                bindings.storage_buffers.iter().copied(),
+                counters.chain(bindings.storage_buffers.iter().copied()),
             );
             bind_slices(
                 gl::ATOMIC_COUNTER_BUFFER,

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::sync::Arc;
 
-use glslate::reflect::{DataType, Descriptor, Reflection, ScalarKind, UniformStorage};
+use glslate::reflect::{CounterBuffer, DataType, Descriptor, Reflection, ScalarKind, UniformStorage};
 use glslate::{Essl, GlState, Program, TranslateOptions};
 
 use super::features::{Features, has};
@@ -57,6 +57,14 @@ pub struct HostProgram {
     pub storage_units: usize,
     /// For each of the host's binding points, an index into a draw's uniform buffers.
     pub uniform_blocks: Vec<usize>,
+    /// The counter buffers that take the first binding points for storage: each one's own binding point, and the uniform
+    /// for its first word.
+    pub stored_counters: Vec<(usize, Option<UniformSlot>)>,
+}
+
+/// ES can only read and step a counter. A program that does more has its counters in storage blocks.
+fn stored_counters(reflection: &Reflection) -> &[CounterBuffer] {
+    if reflection.uses.counter_operations { &reflection.counter_buffers } else { &[] }
 }
 
 /// ES fixes the bindings of images and storage blocks in the shader. So they count up from zero.
@@ -64,7 +72,8 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     let reflection = program.reflection();
     let images = texture_slots(reflection, SlotKind::Image);
     let storage = bound_storage_blocks(reflection);
-    let blocks = storage.iter().map(|&index| reflection.storage_blocks[index].descriptor);
+    let counters = stored_counters(reflection).iter().map(|buffer| buffer.descriptor);
+    let blocks = counters.chain(storage.iter().map(|&index| reflection.storage_blocks[index].descriptor));
     state.bindings = consecutive_bindings(images.iter().map(|image| (image.descriptor, image.element())));
     state.bindings.extend(consecutive_bindings(blocks.map(|descriptor| (descriptor, descriptor.element))));
     check_sampled_storage(reflection, &images)?;
@@ -73,7 +82,7 @@ pub fn translate(program: &Program, mut state: GlState) -> Logged<Code> {
     early.moves_stores |= early.is_sampled;
     state.emulation.moves_shared_memory = reflection.local_size.is_some();
     if has_own_storage(&state.emulation) || state.emulation.moves_shared_memory {
-        state.emulation.storage_binding = storage.len() as u32;
+        state.emulation.storage_binding = (stored_counters(reflection).len() + storage.len()) as u32;
     }
     let options = TranslateOptions::default().device(caps().device.clone()).gl_state(state).parallel_stages(true);
     let essl = logging_panics(|| program.to_essl(&options).map_err(|error| format!("error: {error}\n")))?;
@@ -219,12 +228,16 @@ impl Programs for Gles {
             return Err(format!("error: the program needs {needed} texture units, more than the device has\n"));
         }
 
+        let with_start = |buffer: &CounterBuffer| {
+            (buffer.binding as usize, location(id, &format!("glslate_FirstWord[{}]", buffer.descriptor.binding)))
+        };
         let program = HostProgram {
             id,
             stack: Stack::for_code(essl.facts),
             units: units.iter().map(|&(index, _)| index).collect(),
             storage_units: of_storage.len(),
             uniform_blocks: bind_uniform_blocks(id, reflection),
+            stored_counters: stored_counters(reflection).iter().map(with_start).collect(),
         };
         self.group.programs.lock().insert(id, Arc::new(program));
         for (unit, location) in (0..).zip(units.iter().map(|&(_, location)| location).chain(of_storage)) {

@@ -105,7 +105,7 @@ fn assume_image_formats(reflection: &Reflection, state: &mut GlState) {
 pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code> {
     let emulation = &mut state.emulation;
     (emulation.one_d_as_2d, emulation.reads_copies, emulation.offsets_draw_id) = (true, true, true);
-    emulation.moves_shared_memory = true;
+    (emulation.moves_shared_memory, emulation.samples_multisampled_images) = (true, true);
     emulation.provokes_first = !has(Features::LAST_VERTEX);
     emulation.stores_captures = !has(Features::CAPTURE) && has(Features::VERTEX_STORES);
     emulation.early_storage.moves_stores |= !has(Features::VERTEX_STORES);

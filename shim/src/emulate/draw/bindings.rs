@@ -48,7 +48,10 @@ impl Renderer {
             if changed & Units::bit(unit) == 0 {
                 continue;
             }
-            let (texture, needs, facts) = self.sample(state, unit, sampler.slot.shape)?;
+            let (texture, needs, facts) = match sampler.slot.is_image {
+                true => self.sample_multisampled_image(state, unit, &sampler.slot)?,
+                false => self.sample(state, unit, sampler.slot.shape)?,
+            };
             let plan = &mut self.plan;
             (plan.bindings.textures[index], plan.sampler_facts[index]) = (texture, facts);
             if std::mem::replace(&mut plan.sampler_needs[index], needs) != needs {

@@ -62,7 +62,10 @@ pub(super) fn assume_usual_textures(key: &mut Key, pipeline: &Pipeline) {
         Some(format) if image.slot.shape.dimension == Dimension::Buffer && is_always_storage(format) => {
             ImageNeeds { storage: Some(Default::default()), ..ImageNeeds::default() }
         }
-        format => ImageNeeds { emulation: format.and_then(usual_image_emulation), ..ImageNeeds::default() },
+        format => ImageNeeds {
+            emulation: format.and_then(|format| usual_image_emulation(&image.slot, format)),
+            ..ImageNeeds::default()
+        },
     });
     key.add_textures(pipeline, samplers, images);
 }

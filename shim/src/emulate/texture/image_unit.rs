@@ -25,8 +25,8 @@ pub struct ImageNeeds {
 }
 
 /// For a texture of the image's own format.
-pub fn usual_image_emulation(seen: ImageFormat) -> Option<ImageEmulation> {
-    Access::usual(seen).emulation
+pub fn usual_image_emulation(slot: &TextureSlot, seen: ImageFormat) -> Option<ImageEmulation> {
+    Access::exchanged(slot, seen).unwrap_or(Access::usual(seen)).emulation
 }
 
 /// How the device's unit is bound, and what the shader makes of it.
@@ -60,6 +60,12 @@ impl Access {
         if is_storable(seen) { Self::direct(seen) } else { Self::converted(seen, image_holder(seen)) }
     }
 
+    /// Only words can be exchanged atomically on every device.
+    fn exchanged(slot: &TextureSlot, seen: ImageFormat) -> Option<Self> {
+        (slot.may_exchange && seen == ImageFormat::R32f)
+            .then(|| Self::converted(ImageFormat::R32ui, ImageFormat::R32ui))
+    }
+
     /// For a texture that stays where it is.
     fn in_place(own: Format, seen: ImageFormat) -> Option<Self> {
         let (texture, held_as) = (own.image_format(), own.device_image_format());
@@ -86,7 +92,7 @@ impl Renderer {
         let Some(unit) = state.textures.images.get(unit) else { return Ok(Default::default()) };
         let of_unit = || unit.texture.as_ref().and(ImageFormat::from_gl_enum(unit.format));
         let Some(seen) = slot.format.or_else(of_unit) else { return Ok(Default::default()) };
-        let mut needs = ImageNeeds { seen: Some(seen), emulation: usual_image_emulation(seen), storage: None };
+        let mut needs = ImageNeeds { seen: Some(seen), emulation: usual_image_emulation(slot, seen), storage: None };
         // GL gives zeros for a texture whose texels have another size.
         let fits = |texture: &&Texture| {
             let image = texture
@@ -102,9 +108,13 @@ impl Renderer {
             }
         }
         let Some(texture) = texture else { return Ok((None, needs)) };
-        let access = match texture.target {
-            Target::Buffer => Access::usual(seen),
-            _ => self.hold_as_image(texture, unit.level, seen)?,
+        let access = match (texture.target, Access::exchanged(slot, seen)) {
+            (Target::Buffer, exchanged) => exchanged.unwrap_or(Access::usual(seen)),
+            (_, Some(exchanged)) => {
+                let of_words = self.hold_as_image(texture, unit.level, exchanged.format)?;
+                if of_words.emulation.is_none() { exchanged } else { of_words }
+            }
+            (_, None) => self.hold_as_image(texture, unit.level, seen)?,
         };
         let storage = texture.contents.lock().held(texture.target, unit.level, 0).and_then(|held| held.storage.clone());
         let bound = storage.map(|storage| BoundImage {

@@ -2,16 +2,18 @@
 
 use glslate::DepthMode;
 use glslate::emulation::{Filter, Filters, LevelRange, Number, SamplerEmulation};
-use glslate::reflect::TextureShape;
+use glslate::reflect::{ImageFormat, TextureShape};
 
 use super::border;
-use crate::backend::{Abilities, Border, Exposure, FloatBits, SampledTexture, Sampler, Target, Wrap, caps};
+use crate::backend::{
+    Abilities, Border, Exposure, FloatBits, SampledTexture, Sampler, Target, TextureSlot, Wrap, caps,
+};
 use crate::emulate::Renderer;
 use crate::error::{self, Result};
 use crate::gl;
 use crate::pixels::Class;
 use crate::state::format::Format;
-use crate::state::texture::{Sampled, Sampling, Texture};
+use crate::state::texture::{Parameters, Sampled, Sampling, Texture};
 use crate::state::{State, Switches};
 
 /// What a sampler needs of its program's variant.
@@ -38,7 +40,7 @@ impl SamplerNeeds {
 #[derive(Clone, Copy, Default)]
 pub struct SamplerFacts {
     pub range: LevelRange,
-    /// `textureQueryLevels`, or the texel count of a buffer texture's copy.
+    /// `textureQueryLevels`, `textureSamples`, or the texel count of a buffer texture's copy.
     pub levels: u32,
     pub takes_nearest_level: bool,
     /// If the shader gives the border its colour.
@@ -113,7 +115,9 @@ impl Renderer {
             bias,
         };
         let takes_nearest_level = filters.mipmap == Some(Filter::Nearest);
-        let mut facts = SamplerFacts { range, levels: last + 1, takes_nearest_level, border: [0; 4] };
+        let levels =
+            if shape.multisampled { contents.image(target, 0, 0).map_or(0, |image| image.samples) } else { last + 1 };
+        let mut facts = SamplerFacts { range, levels, takes_nearest_level, border: [0; 4] };
         let mut bound =
             SampledTexture { texture: Some(sampled.texture), target, seen: sampled.seen, sampler: sampling.sampler };
         if bias != 0.0 && caps().has(Abilities::SAMPLER_BIAS) {
@@ -132,6 +136,36 @@ impl Renderer {
             }
         }
         Ok((bound, needs, facts))
+    }
+
+    /// What a multisampled image finds on an image unit, as a sampler sees it.
+    #[cold]
+    pub(in crate::emulate) fn sample_multisampled_image(
+        &mut self,
+        state: &State,
+        unit: usize,
+        slot: &TextureSlot,
+    ) -> Result<(SampledTexture, SamplerNeeds, SamplerFacts)> {
+        let (target, mut needs) = (Target::of_shape(slot.shape), SamplerNeeds::usual(slot.shape));
+        let nothing = (SampledTexture::absent(target), needs, SamplerFacts::default());
+        let Some(unit) = state.textures.images.get(unit) else { return Ok(nothing) };
+        let Some(texture) = unit.texture.as_deref().filter(|_| unit.level == 0) else { return Ok(nothing) };
+        let Some(image) = texture.image(0, 0) else { return Ok(nothing) };
+        let is_whole = texture.target == target && unit.is_layered >= target.is_layered();
+        if !is_whole || image.format.image_format() != slot.format.or(ImageFormat::from_gl_enum(unit.format)) {
+            // GL gives zeros for more samples than `GL_MAX_IMAGE_SAMPLES`, which is 0.
+            error::warn_once("a multisampled image of one layer, or in another format than its texture's");
+            return Ok(nothing);
+        }
+        self.ready_for_sampling(texture)?;
+        let Some(Sampled { texture: held, mut seen, format, .. }) = texture.contents.lock().sampled else {
+            return Ok(nothing);
+        };
+        // An image takes no notice of the texture's own swizzle.
+        seen.swizzle = Parameters::new(target, state.profile).swizzle_for(format);
+        needs.emulation.integers = format.sampled_integers(seen.swizzle);
+        let bound = SampledTexture { texture: Some(held), target, seen, sampler: Sampler::NEAREST };
+        Ok((bound, needs, SamplerFacts { levels: image.samples, ..SamplerFacts::default() }))
     }
 
     /// Brings the levels that sampling can reach together. Nothing is noted of a texture that has none.

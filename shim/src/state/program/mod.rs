@@ -209,6 +209,7 @@ impl Pipeline {
 
     /// A texture unit that samplers of different types share, of those with these indices.
     pub fn sampler_conflict(&self, values: &Values, among: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+        let among = among.filter(|&index| !self.samplers[index].slot.is_image);
         let mut samplers = among.map(|index| (self.samplers[index].unit(values), self.samplers[index].slot.shape));
         while let Some((unit, shape)) = samplers.next() {
             if samplers.clone().any(|other| other.0 == unit && other.1 != shape) {
