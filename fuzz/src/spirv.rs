@@ -1,10 +1,12 @@
-//! The SPIR-V reader and the passes. The input is a word that chooses the passes, and then a program's modules.
+//! The SPIR-V reader, the passes, and modules as a game's shaders.
+//!
+//! The input is a word that chooses the passes, and then a program's modules.
 
 use std::process::Command;
 
 use fastrand::Rng;
 use glslate::passes::{self, Module, Outcome, PassError, Split};
-use glslate::{Dialect, TranslateOptions};
+use glslate::{CompileOptions, Dialect, LinkOptions, Program, Shader, Stage, TranslateOptions, spirv_to_glsl};
 
 use crate::{choices, in_crate, translate};
 
@@ -25,6 +27,7 @@ pub fn run(input: &[u8]) {
     let Ok(mut stages) = modules.map(Module::from_words).collect::<Result<Vec<_>, _>>() else { return };
 
     let mut random = choices(choice);
+    as_shaders(&stages, &mut random.fork());
     let write = |stages: &[Module]| stages.iter().map(Module::to_words).collect::<Vec<_>>();
     let mut before = write(&stages);
     for _ in 0..6 {
@@ -32,6 +35,21 @@ pub fn run(input: &[u8]) {
         let after = write(&stages);
         assert!(changed || after == before, "a pass changed a module and did not say so");
         before = after;
+    }
+}
+
+/// What `glSpecializeShader` and `glLinkProgram` do with them.
+fn as_shaders(modules: &[Module], random: &mut Rng) {
+    let constants = [(7, random.u32(..8))];
+    let mut shaders = Vec::new();
+    for (module, &stage) in modules.iter().flat_map(|module| Stage::ALL.iter().map(move |stage| (module, stage))) {
+        let source =
+            spirv_to_glsl(module, stage, "main", &constants).or_else(|_| spirv_to_glsl(module, stage, "main", &[]));
+        shaders.extend(source.ok().and_then(|source| Shader::compile(stage, source, &CompileOptions::default()).ok()));
+    }
+    if let Ok(program) = Program::link(&shaders, &LinkOptions::default().separable(true)) {
+        translate::without_fault(program.to_spirv(&TranslateOptions::default()));
+        translate::without_fault(program.to_essl(&TranslateOptions::default()));
     }
 }
 
@@ -46,20 +64,23 @@ fn run_a_pass(stages: &mut [Module], random: &mut Rng) -> Result<Outcome, PassEr
     }
 }
 
-fn glslang(flags: &[&str]) -> Vec<u8> {
+fn glslang(shader: &str, flags: &[&str]) -> Vec<u8> {
     let output = tempfile::NamedTempFile::new().unwrap();
     let mut command = Command::new("glslangValidator");
-    command.arg("-o").arg(output.path()).args(flags).arg(in_crate("passes.vert"));
+    command.arg("-o").arg(output.path()).args(flags).arg(in_crate(shader));
     assert!(command.output().expect("glslangValidator is on PATH").status.success());
     std::fs::read(output).unwrap()
 }
 
-/// glslate's SPIR-V for the seeds of the translation, and glslang's for a shader that gives every pass work.
+/// glslate's SPIR-V for the seeds of the translation, and glslang's for a shader that gives every pass work
+/// and for one with much control flow.
 pub fn seeds() -> Vec<Vec<u8>> {
     let programs = translate::seeds().into_iter().filter_map(|seed| translate::link(&seed, Dialect::Lenient));
     let ours = programs.filter_map(|program| program.to_spirv(&TranslateOptions::default()).ok());
     let ours = ours.map(|spirv| spirv.stages.iter().flat_map(|(_, words)| bytes(words)).collect());
-    let theirs = [&["-V"][..], &["-G"], &["-V", "--target-env", "vulkan1.3"]].map(glslang);
-    let modules = ours.chain(theirs.into_iter().cycle().take(12));
+    let theirs =
+        [&["-V"][..], &["-G"], &["-V", "--target-env", "vulkan1.3"]].map(|flags| glslang("passes.vert", flags));
+    let for_opengl = [&["-G"][..], &["-G", "-Os"]].map(|flags| glslang("../tests/libgl/draws/spirv.comp", flags));
+    let modules = ours.chain(theirs.into_iter().cycle().take(12)).chain(for_opengl.into_iter().cycle().take(12));
     (0u32..).zip(modules).map(|(choice, modules)| [&choice.to_le_bytes()[..], &modules].concat()).collect()
 }

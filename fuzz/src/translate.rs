@@ -40,7 +40,7 @@ pub fn run(input: &[u8]) {
     }
 }
 
-fn without_fault<T>(outcome: Result<T, TranslateError>) -> Option<T> {
+pub(crate) fn without_fault<T>(outcome: Result<T, TranslateError>) -> Option<T> {
     match outcome {
         Err(fault @ TranslateError::Internal { .. }) => panic!("{fault}"),
         outcome => outcome.ok(),

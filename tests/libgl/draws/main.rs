@@ -5,13 +5,16 @@
 #[macro_use]
 extern crate test_support;
 
+mod atomics;
 mod caching;
 mod cases;
 mod devices;
 mod games;
 mod harness;
 mod indirect;
+mod multisampled_images;
 mod programs;
+mod spirv;
 mod vertices;
 mod wide_numbers;
 

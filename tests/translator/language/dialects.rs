@@ -25,6 +25,8 @@ fn check(leniency: &str, sources: &[(Stage, &str)]) {
 fn leniencies_of_one_shader() {
     let cases = [
         ("newer-feature", "void main() { float one = 1; }"),
+        ("loose-layout", "#version 440\nuniform B { layout(offset = 16) float x; }; void main() {}"),
+        ("loose-layout", "#version 440\nin B { float a; layout(location = 1) float b; }; void main() {}"),
         ("newer-feature", "#version 120\nflat varying float v; void main() { uint n = uint(v) % 2u; }"),
         (
             "newer-feature",
@@ -85,6 +87,19 @@ fn leniencies_of_a_link() {
     ];
     for (leniency, fragment) in cases {
         check(leniency, &[vertex, (Stage::Fragment, fragment)]);
+    }
+}
+
+#[test]
+fn leniencies_between_the_shaders_of_a_stage() {
+    let cases = [
+        ("const float k = 1.0;", "const float k = 2.0;"),
+        ("layout(origin_upper_left) in vec4 gl_FragCoord;", "float x() { return gl_FragCoord.x; }"),
+    ];
+    for (first, second) in cases {
+        let [first, second] = [format!("#version 330\n{first} void main() {{}}"), format!("#version 330\n{second}")];
+        let sources = [(Stage::Fragment, first.as_str()), (Stage::Fragment, second.as_str())];
+        assert!(build(&sources, Dialect::Lenient).is_ok() && build(&sources, Dialect::Strict).is_err(), "{sources:?}");
     }
 }
 

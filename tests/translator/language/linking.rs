@@ -51,7 +51,7 @@ fn stages_must_form_a_program() {
 
 #[test]
 fn shaders_of_one_stage_share_functions_and_globals() {
-    let first = "#version 120\nuniform float w[]; float shared_total; const float k = 1.0; float sum();\n\
+    let first = "#version 120\nuniform float w[]; float shared_total; const float k = 7.0; float sum();\n\
                  void main() { shared_total = w[1] * k; gl_Position = vec4(sum()); }";
     let second = "#version 130\nuniform float w[]; float shared_total; const float k = 7.0;\n\
                   float sum() { return shared_total + w[4] * k; }";

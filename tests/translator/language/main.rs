@@ -5,13 +5,16 @@ mod devices;
 mod diagnostics;
 mod dialects;
 mod growth;
+mod layouts;
 mod limits;
 mod linking;
 mod output;
 mod preprocessor;
 mod reflection;
 mod source_bytes;
+mod spirv;
 mod subgroups;
+mod subroutines;
 
 use glslate::{CompileOptions, Dialect, LinkError, LinkOptions, Program, Shader, Stage, TranslateOptions};
 
