@@ -89,7 +89,7 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
     }
     if !report.has_errors() {
         subroutines::finish(&mut module, report);
-}
+    }
     if let Some(source) = routines::source(module.contents).filter(|_| !report.has_errors()) {
         add_routines(&source, base, &mut module, report);
     }

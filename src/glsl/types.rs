@@ -426,7 +426,7 @@ impl Types {
 
     /// The 32-bit words in the widest of a type's scalars.
     pub fn words_a_scalar(&self, ty: Type) -> u32 {
-        if self.has(ty, Contents::DOUBLE) { 2 } else { 1 }
+        if self.has(ty, Contents::WIDE) { 2 } else { 1 }
     }
 
     /// How many arrays and structs deep a type is.

@@ -146,7 +146,7 @@ fn declared(stage: &LinkedStage) -> Option<Vec<(u32, u32, Target)>> {
                 for (position, leaf) in found.into_iter().enumerate() {
                     // The first keeps a misaligned offset, to be refused for it.
                     let start = if position == 0 { offset } else { offset.next_multiple_of(alignment(leaf.ty)) };
-                    offset = start + alignment(leaf.ty) * stage.types.components(leaf.ty) as u32;
+                    offset = start + 4 * stage.types.components(leaf.ty) as u32;
                     all.push((buffer, start, leaf));
                 }
                 running = running.map(|_| offset);
@@ -197,9 +197,7 @@ impl Linker<'_> {
     /// The shader's own layout may rely only on `gl_MaxTransformFeedbackInterleavedComponents`.
     fn check_declared_strides(&mut self, index: usize, in_shader: &[(u32, u32, Target)]) {
         let (stage, most) = (&self.stages[index], 4 * limits::CAPTURED_COMPONENTS);
-        let end = |(_, offset, target): &(u32, u32, Target)| {
-            offset + 4 * stage.types.words_a_scalar(target.ty) * stage.types.components(target.ty) as u32
-        };
+        let end = |(_, offset, target): &(u32, u32, Target)| offset + 4 * stage.types.components(target.ty) as u32;
         if stage
             .module
             .layout

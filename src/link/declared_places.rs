@@ -35,7 +35,7 @@ impl Walk<'_> {
     fn visit(&mut self, ty: Type, layout: Layout) {
         self.next = layout.location.unwrap_or(self.next);
         if let Some(kind) = ty.kind() {
-            let words = self.types.words_a_scalar(ty) * u32::from(ty.rows());
+            let words = u32::from(ty.column_words());
             let components = ((1u32 << words) - 1) << layout.component.unwrap_or(0);
             for _ in 0..ty.columns() {
                 for components in [components & 0xF, components >> 4].into_iter().filter(|&bits| bits != 0) {

@@ -18,7 +18,7 @@ impl Checker<'_> {
     pub(super) fn check_interface_layout(&mut self, layout: Layout, ty: Type, at: Position) {
         let types = &self.module.types;
         let (words, is_unsized) = (types.words_a_scalar(ty), types.is_unsized(ty));
-        let width = words * u32::from(types.innermost(ty).rows());
+        let width = u32::from(types.innermost(ty).column_words());
         let is_vector = !types.has(ty, Contents::MATRIX | Contents::STRUCT);
         if layout.component.is_some_and(|first| first + width > 4 || !first.is_multiple_of(words) || !is_vector) {
             self.error(at, "this type does not fit at that `component`");

@@ -117,7 +117,8 @@ pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module:
     if let Origin::Shader(base) = origin
         && (base == Position(0) || language.version.number > module.language.version.number)
     {
-        (module.language, module.is_strict) = (language, !report.is_lenient()); }
+        (module.language, module.is_strict) = (language, !report.is_lenient());
+    }
     module.expressions.reserve(syntax.expressions.len() * 9 / 8);
     module.arguments.reserve(syntax.arguments.len() * 5 / 4);
     module.statements.reserve(syntax.statements.len());
@@ -169,7 +170,9 @@ pub(super) fn check(syntax: &Syntax, language: Language, origin: Origin, module:
         }
     }
     checker.check_color_outputs();
-if let Origin::Shader(base) = origin { checker.settle_builtin_forms(base); }
+    if let Origin::Shader(base) = origin {
+        checker.settle_builtin_forms(base);
+    }
     for (_, at) in checker.write_only_reads {
         checker.report.error(at, "this member of a buffer is `writeonly`");
     }

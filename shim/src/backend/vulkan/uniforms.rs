@@ -66,7 +66,9 @@ impl Uniforms {
             UniformSlot(places.len() as i32 - 1)
         };
         let loose = reflection.uniforms.iter().map(|uniform| match uniform.storage {
-            UniformStorage::Loose { layout, .. } if spirv.loose_bytes > 0 && uniform.stages != glslate::Stages::default() => {
+            UniformStorage::Loose { layout, .. }
+                if spirv.loose_bytes > 0 && uniform.stages != glslate::Stages::default() =>
+            {
                 // A uniform of 64-bit numbers is written as an array of vectors.
                 let (stride, each) =
                     uniform.ty.in_words().map_or((layout.array_stride, 1), |(_, vectors)| (16, vectors));
