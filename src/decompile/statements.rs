@@ -75,7 +75,12 @@ impl Writer<'_> {
 
     fn load(&mut self, instruction: &Instruction) -> Written {
         let pointer = self.value(ids::<1>(instruction)?[0])?.clone();
-        match self.number(result_of(instruction)?.1) {
+        let (id, ty) = result_of(instruction)?;
+        match self.number(ty) {
+            // A control shader has to index its outputs by this very name.
+            Ok(number) if &*pointer.text == "gl_InvocationID" && number.kind.sign() == Sign::Signed => {
+                self.set_value(id, Value::new(pointer.text, ty))
+            }
             Ok(number) if pointer.origin == Origin::Builtin => {
                 self.define(instruction, format_args!("{number}({})", pointer.text))
             }

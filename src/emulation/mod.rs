@@ -144,6 +144,8 @@ pub enum Shortfall {
     PatchTurns,
     /// Lines stay one pixel wide, because no geometry stage can be added.
     ThinLines,
+    /// Stores to a multisampled image do nothing and its atomic functions give 0, as if `GL_MAX_IMAGE_SAMPLES` were 0.
+    UnwrittenSamples,
 }
 
 impl Shortfall {
@@ -158,6 +160,7 @@ impl Shortfall {
                 "early fragment tests with emulated clipping, depth clamping, viewports or blending, in this kind of program"
             }
             Self::PatchTurns => "blending a tessellated patch over itself, in this format",
+            Self::UnwrittenSamples => "writing to a multisampled image",
             Self::ThinLines => "wide lines with a geometry shader, clip distances or transform feedback",
         }
     }

@@ -109,7 +109,9 @@ impl Linker<'_> {
             // Attributes may alias.
             let is_checked = |&id: &Id<Global>| match stage.module.globals[id].storage {
                 Storage::In => stage.module.stage != Stage::Vertex,
-                storage => storage == Storage::Out,
+                // Compilers give SPIR-V's varyings locations that clash where nothing reads them, and drivers take that.
+                Storage::Out => stage.module.stage == Stage::Fragment || !stage.module.language.is_from_spirv,
+                _ => false,
             };
             let checked = || stage.module.globals.ids().filter(is_checked);
             if let Some((id, message)) = stage.first_clash(checked().filter(|&id| stage.is_live(id))) {

@@ -201,7 +201,9 @@ impl Boundary<'_> {
             slot.is_public = (self.producer.is_none() || self.consumer.is_none()) && place.1 == 0;
             let is_free = locations.claim(place.0, count, locations::component_mask(&stage.types, ty, place.1));
             // Patch variables have locations of their own in GL, but not in Vulkan.
-            if !is_free && crossings.iter().any(|&other| self.slot(other).qualifiers.contains(Qualifiers::PATCH)) {
+            let has_patches = || crossings.iter().any(|&other| self.slot(other).qualifiers.contains(Qualifiers::PATCH));
+            if !is_free && (has_patches() || stage.module.language.is_from_spirv) {
+                slot.is_public &= !stage.module.language.is_from_spirv;
                 unplaced.push((slot, ty, count));
             } else if !is_free {
                 self.report.error(site, format_args!("location {} is used twice", place.0));

@@ -14,6 +14,7 @@ use super::stub::{FirstOperand, Literal, Stub, Typed};
 use super::{Lowerer, Value};
 use crate::DepthMode;
 use crate::Stage;
+use crate::emulation::Shortfall;
 use crate::glsl::builtins::textures::{Role, TextureOperation};
 use crate::glsl::builtins::{AtomicOperation, TextureCall};
 use crate::glsl::operator::BinaryOperator;
@@ -36,7 +37,8 @@ impl Lowerer<'_> {
         match call.operation {
             TextureOperation::Load if !lookup.is_image => Some(self.load_sample(&mut lookup, result)),
             TextureOperation::Store | TextureOperation::Atomic(_) if !lookup.is_image => {
-                self.refuse("the device can only read a multisampled image");
+                // It is what GL asks for where an image has more samples than the driver reports.
+                self.facts.shortfall.get_or_insert(Shortfall::UnwrittenSamples);
                 (result != Type::Void).then(|| self.zero(result))
             }
             TextureOperation::Size => Some(self.texture_size(&lookup, lookup.get(Role::Level))),

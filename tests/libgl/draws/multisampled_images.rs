@@ -30,11 +30,4 @@ gl_tests! {
         gl.draw_arrays(glow::TRIANGLES, 0, 3);
         assert_eq!(gl.take_pixels(), [BLUE, RED, CLEAR, [4, 4, 1, 1]]);
     }
-
-    fn a_store_is_refused_by_name(gl) {
-        let source = "#version 450\nwriteonly uniform image2DMS picture; void main() { imageStore(picture, ivec2(0), 0, vec4(1)); }";
-        let program = gl.unlinked(&[(glow::VERTEX_SHADER, COVER), (glow::FRAGMENT_SHADER, source)]);
-        gl.link_program(program);
-        assert!(gl.get_program_info_log(program).contains("can only read a multisampled image"));
-    }
 }

@@ -83,7 +83,8 @@ fn names_that_essl_reserves_are_reflected_under_their_new_spelling() {
 
 #[test]
 fn what_a_target_lacks_is_a_typed_error() {
-    let program = link(VERTEX, &fragment("uniform sampler2DMS s;", "c = vec4(textureSamples(s));"));
+    let program =
+        link(VERTEX, &fragment("layout(r32f) uniform image2D s;", "c = vec4(imageAtomicExchange(s, ivec2(0), 1.0));"));
     assert!(program.to_spirv(&TranslateOptions::default()).is_ok());
     assert!(matches!(
         program.to_essl(&TranslateOptions::default()),
@@ -226,6 +227,15 @@ fn patch_inputs_do_not_count_among_a_vertexs() {
 }
 
 #[test]
+fn a_store_to_a_multisampled_image_is_a_shortfall_in_essl() {
+    let program = link(VERTEX, &fragment("layout(r32f) uniform image2DMS s;", "imageStore(s, ivec2(0), 0, c);"));
+    assert_eq!(
+        program.to_essl(&TranslateOptions::default()).unwrap().shortfall,
+        Some(glslate::emulation::Shortfall::UnwrittenSamples)
+    );
+}
+
+#[test]
 fn what_a_version_of_essl_lacks_is_refused_by_name() {
     let cases = [
         ("es3.0", "uniform sampler2DMS s;", "c.xy = textureSize(s);", "multisampled textures"),
@@ -237,7 +247,6 @@ fn what_a_version_of_essl_lacks_is_refused_by_name() {
             "c.xyz = textureSize(s);",
             "GL_OES_texture_storage_multisample_2d_array",
         ),
-        ("es3.2", "layout(r32f) uniform image2DMS s;", "c.xy = imageSize(s);", "multisampled images"),
     ];
     for (device, declarations, body, feature) in cases {
         let options = TranslateOptions::default().device(Device::named(device).expect("a profile"));

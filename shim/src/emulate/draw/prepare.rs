@@ -295,6 +295,7 @@ impl Renderer {
         self.bind_buffers(state, pipeline, live);
         let variant = live.variants[self.plan.variant].1.as_mut().ok_or(Error::InvalidOperation)?;
         check_units(pipeline, variant, &live.values)?;
+        variant.shortfall.inspect(|shortfall| error::warn_once(shortfall.description()));
         self.upload_values(state, variant, &executable.reflection, &mut live.values);
         self.upload_driver_uniforms(state, variant, Primitives::Points);
         let groups = match variant.shared_slice_bytes {
