@@ -27,11 +27,12 @@ pub(crate) use self::stage::{CapturePlan, EsslForm, LinkedStage, Slot};
 pub(crate) use self::uniform_list::opaque_name;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::builtins::variables::FixedVarying;
+use crate::glsl::language::NEVER;
 use crate::glsl::leniency::Leniency;
 pub(crate) use crate::glsl::memory;
 use crate::glsl::report::Report;
 use crate::glsl::source::Position;
-use crate::glsl::tree::{Global, Module, Storage, Usage};
+use crate::glsl::tree::{BuiltinForm, Global, Module, Storage, Usage};
 use crate::reflect::{Geometry, Reflection, Spacing, Tessellation, Uses};
 use crate::{Dialect, LinkError, LinkOptions, Location, Log, Shader, Stage, glsl, limits};
 
@@ -72,8 +73,7 @@ struct Linker<'a> {
 pub(crate) fn link(shaders: &[Shader], options: &LinkOptions) -> Result<Linked, LinkError> {
     let _span = tracing::debug_span!("link").entered();
     // Between the programs of a pipeline, GL leaves a mismatch undefined and raises no error.
-    let is_strict =
-        options.pipeline.is_empty() && shaders.iter().any(|shader| shader.module().is_strict);
+    let is_strict = options.pipeline.is_empty() && shaders.iter().any(|shader| shader.module().is_strict);
     let mut linker = Linker {
         options,
         stages: Vec::new(),
@@ -296,6 +296,13 @@ impl Linker<'_> {
                     _ => {}
                 }
             }
+        }
+        for pair in self.stages.windows(2).filter(|pair| pair[1].module.stage != Stage::Fragment) {
+            let is_undeclared = |module: &Module, direction: usize| {
+                module.per_vertex_forms[direction] == Some(BuiltinForm::AsItIs)
+                    && module.language.version.at_least(150, NEVER)
+            };
+            uses.undeclared_per_vertex |= is_undeclared(&pair[0].module, 1) || is_undeclared(&pair[1].module, 0);
         }
         if uses.clip_vertex && uses.clip_distance {
             self.report.lenient(

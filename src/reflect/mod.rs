@@ -104,6 +104,10 @@ pub struct Uses {
     /// It calls `atomicCounterAdd` or its kin.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
     pub counter_operations: bool,
+    /// Between two of its stages before the rasterizer, a shader of GLSL 1.50 or later uses `gl_PerVertex` without
+    /// declaring it again, which a separable program may not.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub undeclared_per_vertex: bool,
 }
 
 impl Reflection {

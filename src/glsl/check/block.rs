@@ -130,7 +130,7 @@ impl Checker<'_> {
         let own = declared.layout;
         if own.stream.is_some_and(|stream| stream != block.layout.stream.unwrap_or(0)) {
             self.error(at, "a member's `stream` must be its block's");
-}
+        }
         if own.xfb_buffer.is_some_and(|buffer| Some(buffer) != block.layout.xfb_buffer) {
             self.lenient(Leniency::LooseLayout, at, "a member's `xfb_buffer` must be its block's");
         }

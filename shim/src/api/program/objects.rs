@@ -200,7 +200,7 @@ impl Context {
 
     /// `whole` is what draws, or why nothing can. `active` is what `glUniform*` sets.
     pub(super) fn use_executable(&mut self, whole: Logged<Option<Arc<Executable>>>, active: Option<Arc<Executable>>) {
-self.forget_subroutines();
+        self.forget_subroutines();
         let current = &mut self.state.program;
         let was_refused = std::mem::replace(&mut current.is_refused, whole.is_err());
         let whole = whole.inspect_err(|log| tracing::debug!("nothing can be drawn: {log}")).unwrap_or_default();

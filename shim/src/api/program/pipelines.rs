@@ -75,7 +75,10 @@ impl Context {
     pub fn glActiveShaderProgram(&mut self, name: GLuint, program: GLuint) -> Result {
         let staged = self.staged(program)?;
         self.change_pipeline(name, |pipeline| pipeline.active = staged)?;
+        // The stages keep their programs, and so their subroutines.
+        let subroutines = std::mem::take(&mut self.state.program.subroutines);
         self.use_pipeline();
+        self.state.program.subroutines = subroutines;
         Ok(())
     }
 

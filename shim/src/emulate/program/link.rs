@@ -79,6 +79,9 @@ pub(super) fn link(
     check_stages(&reflection)?;
     check_resources(&reflection)?;
     check_second_source(&reflection)?;
+    if settings.separable && reflection.uses.undeclared_per_vertex {
+        return Err("error: the stages of a separable program must declare `gl_PerVertex` again to pass it on\n".into());
+    }
     let log = own.as_ref().map(|program| program.log().to_string()).unwrap_or_default();
     let values = Values::new(&reflection);
 

@@ -15,7 +15,7 @@ static void use_gl(const char *handler) {
         [] { glDrawTransformFeedbackStream(GL_POINTS, 0, 0); },
         [] { glDrawTransformFeedbackInstanced(GL_POINTS, 0, 1); },
         [] { glDrawTransformFeedbackStreamInstanced(GL_POINTS, 0, 0, 1); },
-        [] { glUniformSubroutinesuiv(GL_VERTEX_SHADER, 0, nullptr); },
+        [] { glUniformSubroutinesuiv(GL_GEOMETRY_SHADER, 0, nullptr); },
         [] { glGetSubroutineIndex(0, GL_VERTEX_SHADER, ""); },
     };
     unsupported[shade / 10 - 1]();
