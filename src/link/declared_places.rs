@@ -22,7 +22,7 @@ pub(super) struct Claim {
     pub location: u32,
     /// A bit for each component.
     pub components: u8,
-    kind: ScalarKind,
+    pub kind: ScalarKind,
 }
 
 struct Walk<'a> {

@@ -10,6 +10,7 @@ pub(crate) mod narrow;
 pub(crate) mod packing;
 mod pipeline;
 mod reach;
+mod regrouping;
 mod stage;
 mod streams;
 mod subroutines;
@@ -25,6 +26,7 @@ use spirv::BuiltIn;
 pub(crate) use self::locations::count as location_count;
 pub(crate) use self::stage::{CapturePlan, EsslForm, LinkedStage, Slot};
 pub(crate) use self::uniform_list::opaque_name;
+use crate::arena::Id;
 use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::builtins::variables::FixedVarying;
 use crate::glsl::language::NEVER;
@@ -214,9 +216,15 @@ impl Linker<'_> {
                 self.report.lenient(Leniency::UnwrittenOutput, None, "the vertex shader does not write `gl_Position`");
             }
             let distances = |builtin| {
-                let stage = &self.stages[index];
-                let id = stage.builtin(BuiltinVariable::System(builtin), Storage::Out);
-                id.and_then(|id| stage.array_len(id)).unwrap_or(0)
+                let is_it = |global: &Global| {
+                    global.builtin == Some(BuiltinVariable::System(builtin)) && global.storage == Storage::Out
+                };
+                let id = module.globals.ids().find(|&id| is_it(&module.globals[id]));
+                // A block lists them without a size whether or not the shader has any.
+                let has_size = |&id: &Id<Global>| {
+                    module.globals[id].usage & (Usage::IMPLICITLY_SIZED | Usage::MENTIONED) != Usage::IMPLICITLY_SIZED
+                };
+                id.filter(has_size).and_then(|id| self.stages[index].array_len(id)).unwrap_or(0)
             };
             if distances(BuiltIn::ClipDistance) + distances(BuiltIn::CullDistance) > limits::CLIP_DISTANCES {
                 let message = format_args!(

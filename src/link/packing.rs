@@ -57,7 +57,7 @@ pub(super) fn class(scalar: &Scalar, reader: Stage) -> Qualifiers {
     if is_interpolated { scalar.qualifiers & manners } else { Qualifiers::FLAT }
 }
 
-fn can_pack(writer: &LinkedStage, id: Id<Global>, keeps_captures: bool) -> bool {
+pub(super) fn can_pack(writer: &LinkedStage, id: Id<Global>, keeps_captures: bool) -> bool {
     let global = &writer.module.globals[id];
     // The rasterizer's state bears on colours.
     let is_plain = match global.builtin {
@@ -99,7 +99,7 @@ pub(crate) fn pack(writer: &mut LinkedStage, reader: &mut LinkedStage, keeps_cap
     relocate(writer, reader);
 }
 
-fn vector_with_room(writer: &mut LinkedStage, reader: &mut LinkedStage, qualifiers: Qualifiers) -> usize {
+pub(super) fn vector_with_room(writer: &mut LinkedStage, reader: &mut LinkedStage, qualifiers: Qualifiers) -> usize {
     let vectors = &mut reader.packed_inputs.vectors;
     let has_room = |vector: &PackedVector| vector.slot.qualifiers == qualifiers && vector.lanes.len() < LANES;
     vectors.iter().rposition(has_room).unwrap_or_else(|| {

@@ -29,7 +29,7 @@ pub(crate) struct LinkedStage {
     /// Attributes of different types share a location.
     pub has_overlapping_inputs: bool,
     pub captures: Vec<CapturePlan>,
-    /// Empty but in the copy of a program that is made for a device with too little room.
+    /// Empty but for what is [regrouped](super::regrouping), and in the copy for a device with too little room.
     pub packed_inputs: Packed,
     pub packed_outputs: Packed,
     /// For each struct, a hash of all that another stage must agree on.

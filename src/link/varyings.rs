@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::BuiltIn;
 
 use super::locations::{self, Locations};
+use super::regrouping;
 use super::{EsslForm, LinkedStage, Linker, Site, Slot};
 use crate::arena::Id;
 use crate::glsl::builtins::BuiltinVariable;
@@ -67,8 +68,16 @@ impl Linker<'_> {
             if !self.options.separable {
                 boundary.check_per_vertex();
             }
+            if let (Some(writer), Some(reader)) = (&mut boundary.producer, &mut boundary.consumer)
+                && (!self.options.pipeline.is_empty() || self.reflection.is_from_spirv)
+            {
+                regrouping::regroup(writer, reader);
+            }
             let crossings = boundary.crossings();
             let mut locations = boundary.place(&crossings);
+            if let (Some(writer), Some(reader)) = (boundary.producer, boundary.consumer) {
+                regrouping::place(writer, reader, &mut locations);
+            }
             if !self.report.has_errors() {
                 self.finish_captures(index, &mut locations);
             }
@@ -168,11 +177,29 @@ impl Boundary<'_> {
         }
     }
 
+    /// Mesa's drivers mix up variables that lie beside an array, so within a program they move out of its way.
+    fn keeps_components(&self, crossings: &[Crossing]) -> bool {
+        let ends = || crossings.iter().flat_map(|&crossing| self.ends(crossing));
+        let has_array =
+            || ends().any(|(stage, id)| stage.vertex_type(id).is_array() && declared_place(stage, id).is_some());
+        let locations = || {
+            crossings
+                .iter()
+                .filter_map(|&crossing| self.ends(crossing).next())
+                .map(|(stage, id)| u64::from(locations::count(&stage.types, stage.vertex_type(id))))
+        };
+        self.producer.is_none()
+            || self.consumer.is_none()
+            || !has_array()
+            || locations().sum::<u64>() > LOCATIONS_WITHOUT_PACKING.into()
+    }
+
     fn place(&mut self, crossings: &[Crossing]) -> Locations {
         self.producer.iter_mut().for_each(|producer| producer.narrow(Storage::Out));
         self.consumer.iter_mut().for_each(|consumer| consumer.narrow(Storage::In));
         let mut locations = Locations::default();
         let mut slots: Vec<Slot> = crossings.iter().map(|&crossing| self.slot(crossing)).collect();
+        let keeps_components = self.keeps_components(crossings);
         let (mut unplaced, mut total) = (Vec::new(), 0u32);
         for (&crossing, slot) in crossings.iter().zip(&mut slots) {
             let (stage, id) = self.ends(crossing).next().expect("a crossing has an end");
@@ -189,7 +216,7 @@ impl Boundary<'_> {
             // A block crosses whole, so members that are scattered may as well lie together anywhere.
             let is_scattered = self.ends(crossing).any(|(stage, id)| stage.is_scattered(id));
             let declared = self.ends(crossing).find_map(|(stage, id)| declared_place(stage, id));
-            let Some(place) = declared.filter(|_| !is_scattered) else {
+            let Some(place) = declared.filter(|place| !is_scattered && (place.1 == 0 || keeps_components)) else {
                 unplaced.push((slot, ty, count));
                 continue;
             };
@@ -200,13 +227,10 @@ impl Boundary<'_> {
             (slot.location, slot.component) = place;
             slot.is_public = (self.producer.is_none() || self.consumer.is_none()) && place.1 == 0;
             let is_free = locations.claim(place.0, count, locations::component_mask(&stage.types, ty, place.1));
-            // Patch variables have locations of their own in GL, but not in Vulkan.
-            let has_patches = || crossings.iter().any(|&other| self.slot(other).qualifiers.contains(Qualifiers::PATCH));
-            if !is_free && (has_patches() || stage.module.language.is_from_spirv) {
-                slot.is_public &= !stage.module.language.is_from_spirv;
+            // GL's own rules have been checked. Vulkan's are narrower: patch variables share the others' locations, and
+            // the words of a `dvec3` take more components than its numbers do.
+            if !is_free {
                 unplaced.push((slot, ty, count));
-            } else if !is_free {
-                self.report.error(site, format_args!("location {} is used twice", place.0));
             }
         }
         allocate(unplaced, total > LOCATIONS_WITHOUT_PACKING, &mut locations);
@@ -274,6 +298,7 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
     let mut crossings = Vec::new();
     for (input, global) in reader.globals.iter().filter(|(_, global)| global.storage == Storage::In) {
         let output = match global.builtin {
+            _ if consumer.packed_inputs.globals.contains(&input) => continue,
             Some(
                 BuiltinVariable::Varying(_) | BuiltinVariable::System(BuiltIn::ClipDistance | BuiltIn::CullDistance),
             ) => fixed(global.builtin),

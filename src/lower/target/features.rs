@@ -6,11 +6,12 @@
 use spirv::BuiltIn;
 
 use super::Target;
-use crate::TranslateOptions;
 use crate::device::{EsExtensions, EsslVersion, Subgroups, VulkanFeatures};
 use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::tree::Storage;
 use crate::link::{Linked, LinkedStage};
 use crate::reflect::CounterBuffer;
+use crate::{Stage, TranslateOptions};
 
 /// Each is true if the target has it.
 #[derive(Clone, Copy)]
@@ -157,6 +158,14 @@ fn has_vulkan_distances(program: &Linked, options: &TranslateOptions) -> bool {
     };
     let has = |feature| options.device.vulkan.contains(feature);
     let clips = || options.gl_state.clip_planes != 0 || uses(BuiltIn::ClipDistance);
-    (has(VulkanFeatures::CLIP_DISTANCE) || !clips())
+    // Mesa's drivers give a fragment shader that reads both kinds the wrong values.
+    let reads = |kind| {
+        program
+            .stage(Stage::Fragment)
+            .is_some_and(|stage| stage.builtin(BuiltinVariable::System(kind), Storage::In).is_some())
+    };
+    let reads_both = reads(BuiltIn::ClipDistance) && reads(BuiltIn::CullDistance);
+    !reads_both
+        && (has(VulkanFeatures::CLIP_DISTANCE) || !clips())
         && (has(VulkanFeatures::CULL_DISTANCE) || !uses(BuiltIn::CullDistance))
 }

@@ -250,7 +250,7 @@ fn queries_that_essl_lacks() {
         "put(textureSamples(ms));",
     ];
     for query in queries {
-        fragment("uniform sampler2D map; uniform sampler2DMS ms;", query).essl_may_lack_it().check();
+        fragment("uniform sampler2D map; uniform sampler2DMS ms;", query).check();
     }
 }
 

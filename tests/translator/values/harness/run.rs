@@ -166,9 +166,18 @@ impl Run<'_> {
 
     /// What ESSL cannot ask for, and so reads from uniforms of glslate's own.
     fn set_driver_uniforms(&self) {
+        let mut levels = [textures::LEVELS; 16];
+        for uniform in &self.reflection.uniforms {
+            if let (DataType::Sampler(shape), UniformStorage::Texture { descriptor, .. }) =
+                (uniform.ty, &uniform.storage)
+                && shape.multisampled
+            {
+                levels[descriptor.binding as usize] = textures::SAMPLES;
+            }
+        }
         let values: [(_, &[i32]); 3] = [
             ("glslate_BaseInstance", &[BASE_INSTANCE as i32]),
-            ("glslate_TextureLevels", &[textures::LEVELS; 16]),
+            ("glslate_TextureLevels", &levels),
             ("glslate_NearestLevel", &[1; 16]),
         ];
         let range = LevelRange { limits: [-1000.0, 1000.0], last: textures::LEVELS as u32 - 1, bias: 0.0 };

@@ -40,6 +40,7 @@ pub struct Texture {
 /// Width and height differ, so that swapping them shows.
 pub const WIDTH: i32 = 8;
 pub const HEIGHT: i32 = 4;
+pub const SAMPLES: i32 = 4;
 pub const LEVELS: i32 = 3;
 const LAYERS: i32 = 3;
 
@@ -81,9 +82,9 @@ pub fn create(gl: &Gl, name: &str, shape: TextureShape, declared: Option<ImageFo
             }
             glow::TEXTURE_2D_MULTISAMPLE | glow::TEXTURE_2D_MULTISAMPLE_ARRAY => {
                 if shape.arrayed {
-                    call!(glTexStorage3DMultisample(target, 4, format.0, width, height, depth, 1u8));
+                    call!(glTexStorage3DMultisample(target, SAMPLES, format.0, width, height, depth, 1u8));
                 } else {
-                    gl.tex_storage_2d_multisample(target, 4, format.0, width, height, true);
+                    gl.tex_storage_2d_multisample(target, SAMPLES, format.0, width, height, true);
                 }
                 // These cannot be uploaded, so each layer is cleared to a colour of its own.
                 for layer in 0..depth {
