@@ -23,7 +23,6 @@
         <meta-data android:name="renderer" android:value="glslate:libglslate_gl.so:/libglslate_gl.so" />
         <meta-data android:name="pojavEnv" android:value="@string/environment" />
         <meta-data android:name="boatEnv" android:value="@string/environment" />
-        <meta-data android:name="minMCVer" android:value="@string/oldest_minecraft" />
 
         <!-- The second format: renderer.json, and the titles that it names. -->
         <meta-data android:name="fclPlugin_V2" android:resource="@string/renderer" />

@@ -43,7 +43,7 @@ const OF_VERTICES: &[&str] = &[
     "MultiDraw",
 ];
 
-const LISTED_ANYWHERE: &[&str] = &["CallList", "EvalCoord", "EvalPoint", "Material"];
+const LISTED_ANYWHERE: &[&str] = &["CallList", "EvalCoord", "EvalPoint", "Material", "PrimitiveRestartNV"];
 
 /// Of the commands that give nothing back. From section 21.4 of GL 4.6's compatibility profile.
 const UNLISTED: &[&str] = &[
@@ -82,6 +82,7 @@ const UNLISTED: &[&str] = &[
     "InterleavedArrays",
     "Invalidate",
     "LinkProgram",
+    "LockArrays",
     "MaxShaderCompiler",
     "MemoryBarrier",
     "Named",
@@ -106,6 +107,7 @@ const UNLISTED: &[&str] = &[
     "TexStorage",
     "Texture",
     "TransformFeedback",
+    "UnlockArrays",
     "Validate",
     "Vertex",
     "WaitSync",

@@ -70,12 +70,15 @@ pub fn host_functions(registry: &Registry) -> Source {
 }
 
 /// The offered extensions that have commands which no version of GL has under another name.
-const EXTENSIONS_WITH_COMMANDS: [&str; 5] = [
+const EXTENSIONS_WITH_COMMANDS: &[&str] = &[
     "GL_ARB_gpu_shader_int64",
     "GL_ARB_shader_objects",
+    "GL_EXT_compiled_vertex_array",
     "GL_EXT_texture_integer",
     "GL_EXT_transform_feedback",
+    "GL_EXT_vertex_array",
     "GL_KHR_parallel_shader_compile",
+    "GL_NV_primitive_restart",
 ];
 
 fn is_entry_point(command: &Command) -> bool {

@@ -3,6 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use glslate::{Device, Dialect, Quirk, VulkanProfile};
 use tracing_subscriber::EnvFilter;
@@ -31,11 +32,22 @@ pub struct Settings {
     pub quirks: Vec<(Quirk, bool)>,
     /// `GLSLATE_EGL`
     pub egl_library: Option<OsString>,
+    /// `GLSLATE_ES_CONTEXTS`
+    pub gives_es_contexts: bool,
+}
+
+static HAVE_BEEN_READ: AtomicBool = AtomicBool::new(false);
+
+/// They are read before a back end starts.
+#[cfg(not(target_os = "android"))]
+pub fn have_been_read() -> bool {
+    HAVE_BEEN_READ.load(Ordering::Relaxed)
 }
 
 /// The settings. The first call also starts logging.
 pub fn get() -> &'static Settings {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+        HAVE_BEEN_READ.store(true, Ordering::Relaxed);
         start_logging();
         tracing::info!("glslate {} for {}", env!("CARGO_PKG_VERSION"), env::consts::ARCH);
         let strict = variable("GLSLATE_STRICT").is_some_and(|value| value != "0");
@@ -48,6 +60,7 @@ pub fn get() -> &'static Settings {
                 .and_then(|name| VulkanProfile::named(name.to_string_lossy().trim())),
             quirks: variable("GLSLATE_QUIRKS").map(|list| quirks(&list.to_string_lossy())).unwrap_or_default(),
             egl_library: variable("GLSLATE_EGL"),
+            gives_es_contexts: variable("GLSLATE_ES_CONTEXTS").is_some_and(|value| value != "0"),
         }
     });
     &SETTINGS

@@ -66,6 +66,14 @@ pub struct Emulation {
     pub first_vertex_convention: bool,
     /// What is drawn is antialiased.
     pub smoothing: Option<Smoothing>,
+    /// What is drawn is stippled.
+    pub stipple: Option<Stipple>,
+    /// A bit for each element of `gl_TexCoord` that has `GL_COORD_REPLACE`, while point sprites are drawn.
+    pub replaced_coords: u8,
+    /// The lines or points that are drawn outline polygons that face back, so `gl_FrontFacing` is false.
+    pub faces_back: bool,
+    /// [`OwnUniform::DepthOffset`] is added to each vertex's depth, since no driver offsets lines and points.
+    pub offsets_depth: bool,
     /// What is drawn. If a fragment shader needs its early tests, an added geometry stage then clips and
     /// clamps these, since a fragment that is tested early cannot be discarded or given another depth.
     pub primitives: Option<Primitives>,
@@ -121,6 +129,15 @@ pub enum Smoothing {
     Lines,
 }
 
+/// What is stippled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stipple {
+    /// `GL_LINE_STIPPLE`. The driver draws each segment with its own [`OwnUniform::LineStipple`].
+    Lines,
+    /// `GL_POLYGON_STIPPLE`
+    Polygons,
+}
+
 /// How samples are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Counting {
@@ -157,7 +174,7 @@ impl Shortfall {
             }
             Self::CountsUntested => "counting the samples of a shader that writes to memory before the depth test",
             Self::EarlyTests => {
-                "early fragment tests with emulated clipping, depth clamping, viewports or blending, in this kind of program"
+                "early fragment tests with emulated clipping, depth clamping, viewports, stipples or blending"
             }
             Self::PatchTurns => "blending a tessellated patch over itself, in this format",
             Self::UnwrittenSamples => "writing to a multisampled image",

@@ -46,6 +46,12 @@ pub enum OwnUniform {
     /// For a shadow sampler, four floats: the border's depth, and then what the comparison gives for a reference that
     /// is less than that, equal to it, and greater.
     BorderColor(u32),
+    /// `vec4`: three factors, for a fragment's x, its y and 1, whose sum counts the bits of the pattern; and the pattern.
+    LineStipple,
+    /// `ivec4[8]`: the rows of `glPolygonStipple`, each with its leftmost pixel in the lowest bit.
+    PolygonStipple,
+    /// `float`: a polygon offset, in normalised coordinates.
+    DepthOffset,
 }
 
 /// `glslate_LevelRange[slot]`: the levels that a sampler may read.

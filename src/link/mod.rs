@@ -297,6 +297,7 @@ impl Linker<'_> {
                     Some(System(BuiltIn::ClipDistance)) => uses.clip_distance |= rasterized,
                     Some(System(BuiltIn::ViewportIndex)) => uses.viewport_index |= rasterized,
                     Some(System(BuiltIn::PointCoord)) => uses.point_coord = true,
+                    Some(System(BuiltIn::FrontFacing)) => uses.front_facing = true,
                     Some(System(BuiltIn::PointSize)) => uses.point_size |= rasterized,
                     Some(System(BuiltIn::BaseVertex | BuiltIn::BaseInstance | BuiltIn::DrawIndex)) => {
                         uses.draw_parameters = true

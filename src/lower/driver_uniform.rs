@@ -22,7 +22,13 @@ pub(super) enum DriverUniform {
     Viewports,
     LineWidth,
     AlphaReference,
+    LineStipple,
+    PolygonStipple,
+    DepthOffset,
 }
+
+/// The vectors that hold the 32 rows of a polygon stipple.
+pub(super) const STIPPLE_VECTORS: u32 = 8;
 
 impl DriverUniform {
     /// What Vulkan's block has for it. The slot matters only if it is an array by slot.
@@ -43,6 +49,9 @@ impl DriverUniform {
             Self::Viewports => OwnUniform::Viewports,
             Self::LineWidth => OwnUniform::LineWidth,
             Self::AlphaReference => OwnUniform::AlphaReference,
+            Self::LineStipple => OwnUniform::LineStipple,
+            Self::PolygonStipple => OwnUniform::PolygonStipple,
+            Self::DepthOffset => OwnUniform::DepthOffset,
             Self::BaseVertex | Self::BaseInstance | Self::LodBias => unreachable!("only ESSL needs {self:?}"),
         }
     }
@@ -68,6 +77,9 @@ impl DriverUniform {
             Self::Viewports => "glslate_Viewports",
             Self::LineWidth => "glslate_LineWidth",
             Self::AlphaReference => "glslate_AlphaReference",
+            Self::LineStipple => "glslate_LineStipple",
+            Self::PolygonStipple => "glslate_PolygonStipple",
+            Self::DepthOffset => "glslate_DepthOffset",
         }
     }
 }

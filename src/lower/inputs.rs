@@ -13,6 +13,7 @@ use crate::arena::Id;
 use crate::device::Limit;
 use crate::emulation::Viewports;
 use crate::glsl::builtins::BuiltinVariable;
+use crate::glsl::builtins::variables::FixedVarying;
 use crate::glsl::tree::{Global, Storage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
@@ -38,6 +39,9 @@ impl Lowerer<'_> {
             }
             _ => self.variable_place(id, Self::input_variable),
         };
+        if self.module.globals[id].builtin == Some(BuiltinVariable::Varying(FixedVarying::TexCoord)) {
+            return self.with_sprite_coords(front);
+        }
         let Some(slot) = variable.back_slot.as_ref().filter(|_| self.state.two_sided_color) else { return front };
         let back = if self.form(id, slot) == EsslForm::Split {
             self.load_split_input(id, slot)
@@ -45,6 +49,9 @@ impl Lowerer<'_> {
             let pointer = self.extra_input(id, slot, None);
             self.load_pointer(pointer)
         };
+        if self.state.emulation.faces_back {
+            return Place::new(Base::Value(back), variable.ty);
+        }
         let (front, facing) = (self.load(&front), self.load_system(BuiltIn::FrontFacing, Type::BOOL));
         Place::new(Base::Value(self.select(facing, front, back)), variable.ty)
     }
@@ -118,6 +125,7 @@ impl Lowerer<'_> {
             }
             BuiltIn::Layer | BuiltIn::ViewportIndex if self.is_left_unwritten(builtin) => self.term(0).0,
             BuiltIn::InstanceIndex if self.target.conventions.instance_includes_base => self.instance_id(),
+            BuiltIn::FrontFacing if self.state.emulation.faces_back => self.constant(ty, &[0]),
             BuiltIn::PointCoord
                 if self.target.conventions.point_origin_lower_left != self.state.point_origin_lower_left =>
             {

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use spirv::{Decoration, StorageClass};
 
 use super::builder::Leaf;
-use super::driver_uniform::DriverUniform;
+use super::driver_uniform::{DriverUniform, STIPPLE_VECTORS};
 use super::emulate::viewports::VIEWPORT_VECTORS;
 use super::opaque::{Access, Texture};
 use super::patch::{ArrayPatch, Decorations, GlobalPatch};
@@ -171,8 +171,10 @@ impl Lowerer<'_> {
                 (Type::INT, Some(self.program.binding_count))
             }
             DriverUniform::LevelRange => (Type::VEC4, Some(self.program.reflection.texture_slots())),
-            DriverUniform::BlendColor | DriverUniform::Viewport => (Type::VEC4, None),
             DriverUniform::Viewports => (Type::VEC4, Some(VIEWPORT_VECTORS)),
+            DriverUniform::BlendColor | DriverUniform::Viewport | DriverUniform::LineStipple => (Type::VEC4, None),
+            DriverUniform::PolygonStipple => (Type::Vector(ScalarKind::Int, 4), Some(STIPPLE_VECTORS)),
+            DriverUniform::DepthOffset => (Type::FLOAT, None),
             DriverUniform::DepthClamp => (Type::VEC4, Some(2)),
             DriverUniform::Numbering | DriverUniform::Planes => (Type::Vector(ScalarKind::Int, 4), None),
         };

@@ -96,6 +96,8 @@ pub struct Uses {
     pub draw_parameters: bool,
     /// It reads `gl_PointCoord`.
     pub point_coord: bool,
+    /// It reads `gl_FrontFacing`.
+    pub front_facing: bool,
     /// Its fragment shader asks for `early_fragment_tests`.
     pub early_fragment_tests: bool,
     /// It calls `imageAtomicExchange` on a float image.

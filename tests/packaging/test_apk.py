@@ -102,7 +102,7 @@ class Plugin(unittest.TestCase):
     def test_the_first_format(self) -> None:
         self.assertEqual(self.meta_data("fclPlugin")["value"], "true")
         self.assertEqual(self.string("des"), "glslate")
-        self.assertEqual(self.string("minMCVer"), "1.17")
+        self.assertNotIn("minMCVer", run("aapt2", "dump", "xmltree", "--file", "AndroidManifest.xml", self.apk))
         # With no slash, the EGL library would be looked for among the launcher's own.
         self.assertEqual(self.string("renderer").split(":"), ["glslate", LIBRARY, f"/{LIBRARY}"])
         for name in ["pojavEnv", "boatEnv"]:
@@ -113,8 +113,8 @@ class Plugin(unittest.TestCase):
         config = json.loads(self.resource("fclPlugin_V2"))
         variables = config.pop("env")
         paths = dict.fromkeys(["rendererGLPath", "rendererEGLPath"], f"**|{LIBRARY}")
-        # The parser wants each of these, even the one that is null.
-        rest = {"dlopenLibPaths": [], "minMCVer": self.string("minMCVer"), "maxMCVer": None}
+        # The parser wants each of these, even those that are null.
+        rest = {"dlopenLibPaths": [], "minMCVer": None, "maxMCVer": None}
         self.assertEqual(config, {"displayName": "glslate", "rendererId": "opengles3", **paths, **rest})
         self.assertIn({"type": "NormalEnv", "key": "LIBGL_ES", "value": "3"}, variables)
         for variable in variables:

@@ -2,8 +2,6 @@
 <resources>
     <string name="app_name">glslate renderer</string>
     <string name="environment">POJAV_RENDERER=opengles3:LIBGL_ES=3:GLSLATE_LOG=info:SDL_OPENGL_FORCE_SRGB_FRAMEBUFFER=0</string>
-    <!-- Written in the manifest, it would become a float. -->
-    <string name="oldest_minecraft">1.17</string>
 
     <string name="title_backend">Draw with Vulkan or OpenGL ES</string>
     <string name="title_strict">Strict GLSL: refuse shaders that break the specification</string>

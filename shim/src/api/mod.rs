@@ -28,7 +28,7 @@ mod viewports;
 
 use std::sync::Arc;
 
-pub use legacy::Kept;
+pub use legacy::{Kept, forget_accumulation};
 use parking_lot::Mutex;
 
 use crate::backend::window_system::Drawables;

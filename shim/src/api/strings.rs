@@ -8,12 +8,15 @@ use crate::backend::caps;
 use crate::error::{Error, Result};
 use crate::gl::{self, Version, types::*};
 use crate::state::extensions::{GLSL_VERSIONS, SPIRV_EXTENSIONS, offer};
+use crate::state::{Profile, embedded};
 
 struct Strings {
     renderer: CString,
     core_version: CString,
     compatibility_version: CString,
     glsl_version: CString,
+    es_version: CString,
+    essl_version: CString,
 }
 
 static STRINGS: LazyLock<Strings> = LazyLock::new(|| {
@@ -21,7 +24,10 @@ static STRINGS: LazyLock<Strings> = LazyLock::new(|| {
     let Version(major, minor) = offer().version;
     let (release, backend) = (env!("CARGO_PKG_VERSION"), caps().backend);
     let version = |profile| text(format!("{major}.{minor} ({profile} Profile) glslate {release} {backend}"));
+    let Version(es_major, es_minor) = offer().version_of(Profile::Embedded);
     Strings {
+        es_version: text(format!("OpenGL ES {es_major}.{es_minor} glslate {release} {backend}")),
+        essl_version: text(format!("OpenGL ES GLSL ES {es_major}.{es_minor}0")),
         renderer: text(format!("glslate ({})", caps().device_name)),
         core_version: version("Core"),
         compatibility_version: version("Compatibility"),
@@ -34,9 +40,13 @@ static STRINGS: LazyLock<Strings> = LazyLock::new(|| {
 
 impl Context {
     pub fn glGetString(&mut self, name: GLenum) -> Result<*const GLubyte> {
+        let is_es = self.state.profile == Profile::Embedded;
         let text: &CStr = match name {
             gl::VENDOR => c"glslate",
             gl::RENDERER => &STRINGS.renderer,
+            gl::VERSION if is_es => &STRINGS.es_version,
+            gl::SHADING_LANGUAGE_VERSION if is_es => &STRINGS.essl_version,
+            gl::EXTENSIONS if is_es => &embedded::JOINED_EXTENSIONS,
             gl::VERSION if self.is_core() => &STRINGS.core_version,
             gl::VERSION => &STRINGS.compatibility_version,
             gl::SHADING_LANGUAGE_VERSION => &STRINGS.glsl_version,

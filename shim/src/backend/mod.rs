@@ -21,6 +21,7 @@ mod draw;
 pub mod egl_types;
 mod gles;
 mod handle;
+mod primitives;
 mod program;
 mod render;
 mod sampler;

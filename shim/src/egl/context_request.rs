@@ -5,6 +5,7 @@ use super::gl_side::{self, ContextKind, Profile};
 use crate::backend::egl_types::{EGLAttrib, EGLenum, EGLint};
 use crate::backend::window_system::{Attribute, Error, Result};
 use crate::egl_enums as egl;
+use crate::error;
 use crate::gl::{self, Version};
 
 const DEBUG_BIT: EGLint = egl::CONTEXT_OPENGL_DEBUG_BIT_KHR;
@@ -63,7 +64,11 @@ impl ContextRequest {
             flags |= gl::CONTEXT_FLAG_ROBUST_ACCESS_BIT;
         }
         let tells_of_resets = asks(RESET_STRATEGY, egl::LOSE_CONTEXT_ON_RESET);
-        let kind = ContextKind { profile: profile(version, profile_mask)?, flags, tells_of_resets };
+        let profile = match gl_side::newest_es_version().filter(|_| bound_api == egl::OPENGL_ES_API) {
+            Some(newest) => es_profile(major, minor, newest)?,
+            None => profile(version, profile_mask)?,
+        };
+        let kind = ContextKind { profile, flags, tells_of_resets };
         Ok(Self { version, kind, for_back_end })
     }
 }
@@ -77,6 +82,21 @@ fn offered_version(major: EGLint, minor: EGLint) -> Result<Version> {
     let version = Version(major as u8, minor as u8);
     ensure(version <= gl_side::newest_version(), Error::BAD_MATCH)?;
     Ok(version)
+}
+
+fn es_profile(major: EGLint, minor: EGLint, newest: Version) -> Result<Profile> {
+    match (major, minor) {
+        (1, 0..=1) => {
+            error::warn_once("OpenGL ES 1; the context is one of desktop GL");
+            Ok(Profile::Compatibility)
+        }
+        (2, 0) => Ok(Profile::Embedded),
+        (3, 0..=2) if Version(3, minor as u8) <= newest => Ok(Profile::Embedded),
+        _ => {
+            error::log_safely(|| tracing::warn!("not supported: OpenGL ES {major}.{minor}"));
+            Err(Error::BAD_MATCH)
+        }
+    }
 }
 
 fn profile(version: Version, mask: EGLint) -> Result<Profile> {

@@ -3,12 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+pub use crate::api::forget_accumulation;
 use crate::api::{Context, ShareGroup};
 use crate::backend::window_system::Drawables;
 use crate::entry::{self, Home};
 pub use crate::entry::{address as command_address, is_lent as is_in_command, release};
 use crate::gl::Version;
 use crate::settings;
+use crate::state::embedded;
 use crate::state::extensions::{NEWEST_VERSION, VERSION_ON_ES_3_1};
 pub use crate::state::{ContextKind, Profile};
 
@@ -49,6 +51,11 @@ pub fn end_frame() {
 /// `glFinish`, for a thread that has a context.
 pub fn finish() {
     with_context(|context| _ = context.interrupt().and_then(|()| context.glFinish()));
+}
+
+/// The newest OpenGL ES that a context may ask for. None if those that ask for ES get desktop GL.
+pub fn newest_es_version() -> Option<Version> {
+    settings::get().gives_es_contexts.then(|| embedded::version_within(newest_version()))
 }
 
 /// The newest version that a context may ask for.

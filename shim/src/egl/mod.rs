@@ -1,5 +1,5 @@
 //! EGL, over a back end's [`WindowSystem`](crate::backend::window_system::WindowSystem). Every context is desktop GL,
-//! whichever API is bound.
+//! whichever API is bound, unless `GLSLATE_ES_CONTEXTS` is set.
 //!
 //! | Module | Holds |
 //! |---|---|

@@ -61,6 +61,7 @@ pub struct DisplayStrings {
 pub struct Context {
     pub handle: ContextHandle,
     pub config: Option<Arc<Config>>,
+    pub api: EGLenum,
     pub major_version: EGLint,
     pub gl: GlContext,
     /// `None` while no thread has it current.
@@ -84,6 +85,9 @@ pub struct Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
+        if let Object::Surface(surface) = self.object {
+            super::gl_side::forget_accumulation(self.display, surface);
+        }
         window_system().free(self.display, self.object);
     }
 }

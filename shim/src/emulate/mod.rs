@@ -16,7 +16,7 @@ mod transfer;
 
 use std::sync::Arc;
 
-pub use draw::{Commands, CountAt, Fields, Mesh, Stored, separate_vertices};
+pub use draw::{Commands, CountAt, Fields, Mesh, Stored};
 pub use feedback::RecordedDraw;
 pub use image::{BlitRequest, extent, held_vector};
 pub use program::{Draft, Started};

@@ -6,8 +6,8 @@ use super::Renderer;
 use crate::backend::{Memory, Packing, Readback, TexelData};
 use crate::client;
 use crate::error::{Error, Result, ensure};
-use crate::gl::{self, types::*};
-use crate::pixels::{Class, Layout, Pixels, allocate};
+use crate::gl::types::*;
+use crate::pixels::{Layout, Pixels, allocate};
 use crate::state::State;
 use crate::state::buffer::{Buffer, BufferTarget};
 use crate::state::legacy::pixel_transfer::PixelTransfer;
@@ -155,12 +155,10 @@ impl Transfer {
 
     /// Pixels after the scales and maps.
     pub(super) fn changed(&self, pixels: Pixels) -> Result<Pixels> {
-        let Some(operations) = &self.operations else { return Ok(pixels) };
-        let (class, wide) = match self.layout.class {
-            Class::Color => (Class::Color, Layout::known(gl::RGBA, gl::FLOAT)),
-            class => (class, Layout::known(gl::DEPTH_STENCIL, gl::FLOAT_32_UNSIGNED_INT_24_8_REV)),
-        };
-        Ok(Pixels::new(wide, pixels.convert_with(wide, |texel| operations.apply(class, texel))?))
+        match &self.operations {
+            Some(operations) => operations.changed(self.layout.class, pixels),
+            None => Ok(pixels),
+        }
     }
 
     fn row_bytes(&self) -> usize {

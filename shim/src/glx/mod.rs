@@ -1,6 +1,8 @@
 //! GLX 1.4, over our own EGL. Android has only `glXGetProcAddress`, which LWJGL resolves commands with.
 
 #[cfg(not(target_os = "android"))]
+mod bypass;
+#[cfg(not(target_os = "android"))]
 mod x11;
 
 use crate::egl::eglGetProcAddress;

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString};
 use std::sync::LazyLock;
 
-use super::Profile;
+use super::{Profile, embedded};
 use crate::backend::{Abilities as A, caps};
 use crate::gl::Version;
 use crate::settings;
@@ -208,11 +208,14 @@ const LEGACY_EXTENSIONS: &[&CStr] = &[
     c"GL_EXT_blend_color",
     c"GL_EXT_blend_minmax",
     c"GL_EXT_blend_subtract",
+    c"GL_EXT_compiled_vertex_array",
     c"GL_EXT_copy_texture",
+    c"GL_EXT_draw_instanced",
     c"GL_EXT_draw_range_elements",
     c"GL_EXT_fog_coord",
     c"GL_EXT_multi_draw_arrays",
     c"GL_EXT_packed_pixels",
+    c"GL_EXT_pixel_buffer_object",
     c"GL_EXT_point_parameters",
     c"GL_EXT_rescale_normal",
     c"GL_EXT_secondary_color",
@@ -222,13 +225,24 @@ const LEGACY_EXTENSIONS: &[&CStr] = &[
     c"GL_EXT_subtexture",
     c"GL_EXT_texture",
     c"GL_EXT_texture3D",
+    c"GL_EXT_texture_compression_rgtc",
+    c"GL_EXT_texture_cube_map",
     c"GL_EXT_texture_edge_clamp",
     c"GL_EXT_texture_env_add",
     c"GL_EXT_texture_env_combine",
     c"GL_EXT_texture_env_dot3",
     c"GL_EXT_texture_object",
+    c"GL_EXT_texture_rectangle",
+    c"GL_EXT_vertex_array",
+    c"GL_EXT_vertex_array_bgra",
+    c"GL_IBM_texture_mirrored_repeat",
+    c"GL_NV_blend_square",
+    c"GL_NV_conditional_render",
     c"GL_NV_fog_distance",
+    c"GL_NV_packed_depth_stencil",
+    c"GL_NV_primitive_restart",
     c"GL_NV_texgen_reflection",
+    c"GL_NV_texture_rectangle",
     c"GL_SGIS_generate_mipmap",
     c"GL_SGIS_texture_edge_clamp",
     c"GL_SGIS_texture_lod",
@@ -265,7 +279,12 @@ impl Offer {
         match profile {
             Profile::Core => &self.extensions[..self.extensions.len() - LEGACY_EXTENSIONS.len()],
             Profile::Compatibility => &self.extensions,
+            Profile::Embedded => embedded::EXTENSIONS,
         }
+    }
+
+    pub fn version_of(&self, profile: Profile) -> Version {
+        if profile == Profile::Embedded { embedded::version_within(self.version) } else { self.version }
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -197,8 +197,8 @@ impl State {
             gl::DEBUG_LOGGED_MESSAGES => self.debug.log.len() as u32,
             gl::DEBUG_NEXT_LOGGED_MESSAGE_LENGTH => self.debug.log.front().map_or(0, |next| next.text.len() as u32 + 1),
             gl::DEBUG_GROUP_STACK_DEPTH => self.debug.groups.len() as u32 + 1,
-            gl::MAJOR_VERSION => offer().version.0.into(),
-            gl::MINOR_VERSION => offer().version.1.into(),
+            gl::MAJOR_VERSION => offer().version_of(self.profile).0.into(),
+            gl::MINOR_VERSION => offer().version_of(self.profile).1.into(),
             gl::NUM_EXTENSIONS => offer().extensions(self.profile).len() as u32,
             gl::NUM_SHADING_LANGUAGE_VERSIONS => GLSL_VERSIONS.len() as u32,
             gl::NUM_SPIR_V_EXTENSIONS => SPIRV_EXTENSIONS.len() as u32,
@@ -209,7 +209,7 @@ impl State {
             gl::RESET_NOTIFICATION_STRATEGY => gl::NO_RESET_NOTIFICATION,
             gl::CONTEXT_PROFILE_MASK => match self.profile {
                 Profile::Core => gl::CONTEXT_CORE_PROFILE_BIT,
-                Profile::Compatibility => gl::CONTEXT_COMPATIBILITY_PROFILE_BIT,
+                Profile::Compatibility | Profile::Embedded => gl::CONTEXT_COMPATIBILITY_PROFILE_BIT,
             },
             _ => return None,
         };

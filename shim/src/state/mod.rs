@@ -2,6 +2,7 @@
 
 pub mod buffer;
 pub mod debug;
+pub mod embedded;
 pub mod extensions;
 pub mod feedback;
 pub mod format;
@@ -36,6 +37,8 @@ use crate::gl::types::*;
 pub enum Profile {
     Core,
     Compatibility,
+    /// OpenGL ES
+    Embedded,
 }
 
 /// What a context was asked to be.
@@ -76,6 +79,9 @@ pub struct State {
 impl State {
     pub fn new(ContextKind { profile, flags, tells_of_resets }: ContextKind, shared: Arc<Shared>) -> Self {
         let mut switches = Switches::DITHER | Switches::MULTISAMPLE;
+        let always_on_in_es =
+            Switches::PROGRAM_POINT_SIZE | Switches::FRAMEBUFFER_SRGB | Switches::TEXTURE_CUBE_MAP_SEAMLESS;
+        switches.set(always_on_in_es, profile == Profile::Embedded);
         switches.set(Switches::DEBUG_OUTPUT, flags & crate::gl::CONTEXT_FLAG_DEBUG_BIT != 0);
         Self {
             dirty: Dirty::OWN,

@@ -98,12 +98,9 @@ switches! {
 }
 
 /// Switches that change nothing here, each with the state in which something is then not done, and what that is.
-const IGNORED: [(Switches, bool, &str); 5] = [
-    (Switches::LINE_STIPPLE, true, "stippling lines"),
+const IGNORED: [(Switches, bool, &str); 2] = [
     (Switches::MULTISAMPLE, false, "turning multisampling off"),
     (Switches::POLYGON_SMOOTH, true, "smoothing polygons"),
-    (Switches::POLYGON_OFFSET_LINE, true, "offsetting polygons that are drawn as lines"),
-    (Switches::POLYGON_OFFSET_POINT, true, "offsetting polygons that are drawn as points"),
 ];
 
 impl Switches {
@@ -131,7 +128,7 @@ impl State {
         }
         let plain = self.switch(capability).map(|(switch, _)| self.is_on(switch));
         let of_texture = || Some(self.textures.active().enabled[self.enabled_target(capability)? as usize]);
-        let of_array = || Some(self.arrays.bound().attribute(self.client_array(capability)?).enabled);
+        let of_array = || Some(self.arrays.bound().is_enabled(self.client_array(capability)?));
         plain.or_else(of_texture).or_else(of_array).or_else(|| self.is_legacy_switch_on(capability))
     }
 
@@ -159,13 +156,17 @@ impl State {
     }
 
     fn set_other_switch(&mut self, capability: GLenum, enabled: bool) -> Result {
-        let (switch, dirty) = match (self.enabled_target(capability), self.client_array(capability)) {
-            (Some(target), _) => (&mut self.textures.active_mut().enabled[target as usize], Dirty::VARIANT),
-            (_, Some(slot)) => (&mut self.arrays.bound_mut().attribute_mut(slot).enabled, Dirty::VERTICES),
-            _ => (self.legacy_switch(capability).ok_or(Error::InvalidEnum)?, Dirty::VARIANT),
+        if let Some(slot) = self.client_array(capability) {
+            self.arrays.bound_mut().set_enabled(slot, enabled);
+            self.dirty |= Dirty::VERTICES;
+            return Ok(());
+        }
+        let switch = match self.enabled_target(capability) {
+            Some(target) => &mut self.textures.active_mut().enabled[target as usize],
+            None => self.legacy_switch(capability).ok_or(Error::InvalidEnum)?,
         };
         if std::mem::replace(switch, enabled) != enabled {
-            self.dirty |= dirty;
+            self.dirty |= Dirty::VARIANT;
         }
         Ok(())
     }

@@ -47,7 +47,7 @@ impl Slot {
         Self(FIRST_SECOND_HALF + self.0)
     }
 
-    pub fn at(location: usize) -> Self {
+    pub const fn at(location: usize) -> Self {
         Self(location)
     }
 
@@ -63,13 +63,14 @@ impl Slot {
 
 #[derive(Clone, Copy, Default)]
 pub struct Attribute {
-    pub enabled: bool,
     pub format: VertexFormat,
     pub relative_offset: usize,
     pub binding: usize,
     /// What `glVertexAttribPointer` was given, for queries.
     pub stated_stride: GLsizei,
     pub stated_pointer: usize,
+    /// The same, for the commands of `EXT_vertex_array`.
+    pub stated_count: GLsizei,
 }
 
 impl Attribute {
@@ -148,6 +149,8 @@ pub struct Fetch {
 }
 
 pub struct VertexArray {
+    /// A bit for each slot.
+    enabled: u64,
     attributes: [Attribute; SLOTS],
     bindings: [Binding; SLOTS],
     pub element_buffer: BufferBinding,
@@ -160,14 +163,25 @@ impl Default for VertexArray {
         let mut attributes: [_; SLOTS] = std::array::from_fn(|binding| Attribute { binding, ..Attribute::default() });
         attributes[Slot::SECONDARY_COLOR.0].format.components = 3;
         let bindings = std::array::from_fn(|_| Binding { stride: 16, ..Binding::default() });
-        Self { attributes, bindings, element_buffer: BufferBinding::NONE, fetch: Fetch::default() }
+        Self { enabled: 0, attributes, bindings, element_buffer: BufferBinding::NONE, fetch: Fetch::default() }
     }
 }
 
 impl VertexArray {
     pub fn copy(&self) -> Self {
         let (bindings, element_buffer) = (self.bindings.clone(), self.element_buffer.clone());
-        Self { attributes: self.attributes, bindings, element_buffer, fetch: Fetch::default() }
+        Self { enabled: self.enabled, attributes: self.attributes, bindings, element_buffer, fetch: Fetch::default() }
+    }
+
+    #[inline]
+    pub fn is_enabled(&self, slot: Slot) -> bool {
+        self.enabled >> slot.0 & 1 == 1
+    }
+
+    #[inline]
+    pub fn set_enabled(&mut self, slot: Slot, is_enabled: bool) {
+        self.fetch.inputs = None;
+        self.enabled = self.enabled & !(1 << slot.0) | u64::from(is_enabled) << slot.0;
     }
 
     #[inline]
@@ -197,15 +211,15 @@ impl VertexArray {
     pub fn source(&self, slot: Slot) -> Option<(Attribute, &Binding)> {
         let own = &self.attributes[slot.0];
         let attribute = match slot.0.checked_sub(FIRST_SECOND_HALF) {
-            _ if own.enabled && own.format.reading != Reading::Long => *own,
-            _ if own.enabled => own.half(false)?,
-            Some(whole) if self.attributes[whole].format.reading == Reading::Long => {
+            _ if self.is_enabled(slot) && own.format.reading != Reading::Long => *own,
+            _ if self.is_enabled(slot) => own.half(false)?,
+            Some(whole) if self.is_enabled(Slot(whole)) && self.attributes[whole].format.reading == Reading::Long => {
                 self.attributes[whole].half(true)?
             }
             _ => return None,
         };
         let binding = &self.bindings[attribute.binding];
-        (attribute.enabled && (binding.is_client || !binding.buffer.is_none())).then_some((attribute, binding))
+        (binding.is_client || !binding.buffer.is_none()).then_some((attribute, binding))
     }
 
     /// The attribute that a program reads at a location.
@@ -221,9 +235,24 @@ impl VertexArray {
         }
     }
 
+    /// Each attribute that has a [source](Self::source).
+    pub fn sources(&self) -> impl Iterator<Item = (Slot, Attribute, &Binding)> {
+        let generic = locations(self.enabled as u16).map(Slot::at);
+        let fixed = locations((self.enabled >> ATTRIBUTES) as u16).map(Slot::fixed_function);
+        let halves = locations(self.enabled as u16).map(|location| Slot::at(location).second_half());
+        generic
+            .chain(fixed)
+            .chain(halves)
+            .filter_map(|slot| self.source(slot).map(|(attribute, binding)| (slot, attribute, binding)))
+    }
+
+    pub fn has_position(&self) -> bool {
+        self.source(Slot::VERTEX).is_some() || self.source(Slot::at(0)).is_some()
+    }
+
     /// The buffers of the arrays that are enabled.
     pub fn enabled_buffers(&self) -> impl Iterator<Item = &Buffer> {
-        (0..SLOTS).filter_map(|index| self.source(Slot(index))?.1.buffer.get())
+        self.sources().filter_map(|(.., binding)| binding.buffer.get())
     }
 
     pub fn forget_buffer(&mut self, buffer: &Buffer) {
@@ -238,7 +267,7 @@ impl VertexArray {
         let attribute = &self.attributes[slot.index()];
         let binding = &self.bindings[attribute.binding];
         Ok(match pname {
-            gl::VERTEX_ATTRIB_ARRAY_ENABLED => attribute.enabled.into(),
+            gl::VERTEX_ATTRIB_ARRAY_ENABLED => self.is_enabled(slot).into(),
             gl::VERTEX_ATTRIB_ARRAY_SIZE => {
                 (if attribute.format.bgra { gl::BGRA } else { attribute.format.components.into() }).into()
             }

@@ -16,6 +16,8 @@ mod records;
 mod replay;
 pub(super) mod sampled_storage;
 mod smoothing;
+mod sprites;
+mod stipple;
 mod store_pass;
 mod texels;
 mod turns;
@@ -61,11 +63,13 @@ impl Lowerer<'_> {
         self.begin_smoothing();
         self.pass_line_reach();
         self.begin_viewports();
+        self.stipple_first();
         self.begin_turn();
     }
 
     /// Runs once the outputs have their values.
     pub(super) fn finish_emulation(&mut self) {
+        self.stipple_last();
         self.finish_turn();
         if self.module.stage == Stage::Fragment {
             self.discard_uncovered();

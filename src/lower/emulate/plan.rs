@@ -5,7 +5,7 @@
 
 use spirv::BuiltIn;
 
-use crate::emulation::{Counting, Primitives, Shortfall, Smoothing, Viewports};
+use crate::emulation::{Counting, Primitives, Shortfall, Smoothing, Stipple, Viewports};
 use crate::glsl::builtins::textures::TextureOperation;
 use crate::glsl::builtins::{BuiltinFunction, BuiltinVariable};
 use crate::glsl::tree::{ExpressionKind, Statement, Storage, Usage};
@@ -33,6 +33,7 @@ pub(in crate::lower) struct Plan {
     pub clipping: Cut,
     pub depth_clamp: Cut,
     pub smoothing: Option<Smoothing>,
+    pub stipple: Option<Stipple>,
     pub widens_lines: bool,
     pub viewports: Option<Viewports>,
     /// By a geometry stage, to give a primitive the flat values of another vertex than the driver would.
@@ -102,6 +103,7 @@ impl Plan {
             depth_clamp: in_fragments(emulation.depth_clamp),
             smoothing: emulation.smoothing,
             viewports: emulation.viewports.filter(|_| program.reflection.uses.viewport_index),
+            stipple: emulation.stipple,
             takes_turns: emulation.takes_turns,
             ..Self::default()
         };
@@ -147,8 +149,12 @@ impl Plan {
     }
 
     fn needs_late_tests(self) -> bool {
-        let cuts = self.clipping == Cut::InFragments || self.depth_clamp == Cut::InFragments;
-        cuts || self.takes_turns || self.viewports.is_some()
+        self.clipping == Cut::InFragments || self.depth_clamp == Cut::InFragments || self.picks_fragments()
+    }
+
+    /// Whether it discards fragments in a way that no cut can stand for.
+    fn picks_fragments(self) -> bool {
+        self.takes_turns || self.viewports.is_some() || self.stipple.is_some()
     }
 
     fn cut(&mut self, place: Cut) {
@@ -160,9 +166,7 @@ impl Plan {
     fn settle_early_tests(&mut self, effects: Effects, primitives: Option<Primitives>, can_cut: bool) {
         match primitives {
             _ if !effects.discards && !effects.stores && !effects.writes_depth => self.early_tests = false,
-            _ if self.takes_turns || self.viewports.is_some() => {
-                (self.early_tests, self.shortfall) = (false, Some(Shortfall::EarlyTests))
-            }
+            _ if self.picks_fragments() => (self.early_tests, self.shortfall) = (false, Some(Shortfall::EarlyTests)),
             Some(Primitives::Points) => self.cut(Cut::AtVertices),
             Some(_) if can_cut => self.cut(Cut::InClipper),
             _ => {

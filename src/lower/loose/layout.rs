@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use crate::emulation::{OwnUniform, Smoothing};
+use crate::emulation::{OwnUniform, Smoothing, Stipple};
 use crate::glsl::types::Type;
 use crate::link::Linked;
+use crate::lower::driver_uniform::STIPPLE_VECTORS;
 use crate::lower::emulate::viewports::VIEWPORT_VECTORS;
 use crate::reflect::{Reflection, ScalarKind};
 use crate::{GlState, Stage};
@@ -26,9 +27,9 @@ pub(super) fn type_of(uniform: OwnUniform) -> Type {
     use OwnUniform::*;
     match uniform {
         DrawId | TextureLevels(_) | NearestLevel(_) | FirstWord(_) => Type::INT,
-        PointSize | LineWidth | AlphaReference => Type::FLOAT,
-        ClipPlanes | Viewport | Viewports | BlendColor | DepthClamp | LevelRange(_) => Type::VEC4,
-        Numbering | Planes | CaptureRange | CaptureStarts => Type::Vector(ScalarKind::Int, 4),
+        PointSize | LineWidth | AlphaReference | DepthOffset => Type::FLOAT,
+        ClipPlanes | Viewport | Viewports | BlendColor | DepthClamp | LevelRange(_) | LineStipple => Type::VEC4,
+        Numbering | Planes | CaptureRange | CaptureStarts | PolygonStipple => Type::Vector(ScalarKind::Int, 4),
         BorderColor(_) => Type::Vector(ScalarKind::Uint, 4),
     }
 }
@@ -59,6 +60,11 @@ fn movable_uniforms(program: &Linked, state: &GlState) -> Vec<OwnUniform> {
     }
     uniforms.extend(emulation.viewports.map(|_| Viewports));
     uniforms.extend(emulation.alpha_test.map(|_| AlphaReference));
+    uniforms.extend(emulation.offsets_depth.then_some(DepthOffset));
+    uniforms.extend(emulation.stipple.map(|stipple| match stipple {
+        Stipple::Lines => LineStipple,
+        Stipple::Polygons => PolygonStipple,
+    }));
     if emulation.takes_turns {
         uniforms.extend([Numbering, Planes]);
     }
@@ -81,7 +87,11 @@ impl OwnLayout {
         for uniform in movable_uniforms(program, state) {
             // A scalar and a whole vector are each aligned to their size.
             let alignment = 4 * u32::from(type_of(uniform).rows());
-            let size = if uniform == OwnUniform::Viewports { alignment * VIEWPORT_VECTORS } else { alignment };
+            let size = match uniform {
+                OwnUniform::Viewports => alignment * VIEWPORT_VECTORS,
+                OwnUniform::PolygonStipple => alignment * STIPPLE_VECTORS,
+                _ => alignment,
+            };
             let (mut offset, mut position) = (layout.application_end.next_multiple_of(16), 0);
             while let Some(next) = taken.get(position).filter(|next| next.start < offset + size) {
                 offset = offset.max(next.end.next_multiple_of(alignment));

@@ -87,6 +87,7 @@ impl Lowerer<'_> {
         for (uniform, offset) in self.loose.layout.placed.clone() {
             let ty = match uniform {
                 OwnUniform::Viewports => self.driver_type(DriverUniform::Viewports, Some(16)),
+                OwnUniform::PolygonStipple => self.driver_type(DriverUniform::PolygonStipple, Some(16)),
                 _ => self.naga_type(type_of(uniform)),
             };
             members.push((offset, (ty, unnamed(offset))));

@@ -191,7 +191,7 @@ impl<'a> Lowerer<'a> {
             Some(BuiltinVariable::System(BuiltIn::Position)) if self.stage.feeds_rasterizer => {
                 let clamps_depth = matches!(self.plan.depth_clamp, Cut::InFragments | Cut::AtVertices);
                 let converts_depth = state.depth_zero_to_one != self.target.conventions.depth_zero_to_one;
-                let moves = state.upper_left_origin || self.plan.viewports.is_some();
+                let moves = state.upper_left_origin || self.plan.viewports.is_some() || state.emulation.offsets_depth;
                 (converts_depth || moves || clamps_depth).then_some(Adjustment::ClipSpace)
             }
             Some(BuiltinVariable::System(BuiltIn::ClipDistance)) if self.stage.feeds_rasterizer => {

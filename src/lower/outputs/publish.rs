@@ -125,6 +125,11 @@ impl Lowerer<'_> {
             y = self.add(naga::Expression::Unary { op: naga::UnaryOperator::Negate, expr: y });
         }
         let [x, y] = self.in_viewport([x, y], w);
+        if self.state.emulation.offsets_depth {
+            let offset = self.driver_uniform(DriverUniform::DepthOffset);
+            let offset = self.loaded(offset, Type::FLOAT);
+            z = self.term(Term(z, Type::FLOAT) + offset * Term(w, Type::FLOAT)).0;
+        }
         let (from_zero, target_from_zero) = (self.state.depth_zero_to_one, self.target.conventions.depth_zero_to_one);
         if from_zero && !target_from_zero {
             let doubled = self.naga_binary(BinaryOperator::Add, z, z);

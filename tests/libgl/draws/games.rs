@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use test_support::paths::libgl;
+use test_support::paths::{glslate, libgl};
 use test_support::phone::Phone;
 use test_support::process::succeed;
 use test_support::setup::{Host, Setup};
@@ -34,6 +34,7 @@ static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
             .args(["-cp", &class_path, "-d", &format!("{WORK}/classes")])
             // The benchmarks too, so that they keep compiling.
             .args(["game/Game.java", "engine/Scene.java", "game/FrameTime.java", "bench/Latency.java"])
+            .args(["windowed/Glfw.java", "windowed/Gdx3d.java"])
             .current_dir(SOURCES),
     );
     class_path
@@ -62,6 +63,20 @@ fn play(class: &str, setup: Option<Setup>, spy: Option<&Spy>) -> (String, PathBu
             .current_dir(&folder),
     );
     (renderer.out, folder)
+}
+
+/// The same for a program that opens its own window, and is told nothing of the libGL.
+fn play_in_window(class: &str, setup: Option<Setup>) -> (String, PathBuf) {
+    let class_path = CLASS_PATH.as_str();
+    let folder = Path::new(WORK).join(format!("{class}-{}", setup.map_or("desktop", |setup| setup.backend.name())));
+    fs::create_dir_all(&folder).unwrap();
+    let mut command = Command::new("xvfb-run");
+    command.args(["--auto-servernum", "--server-args", "-screen 0 640x480x24"]).current_dir(&folder);
+    if let Some(setup) = setup {
+        setup.apply(command.arg(glslate()).args(["run", "--"]));
+    }
+    command.args(["java", "-Djava.awt.headless=true", "-cp", class_path, class]);
+    (succeed(command.env("LIBGL_ALWAYS_SOFTWARE", "1")).out, folder)
 }
 
 fn pixels(folder: &Path, frame: usize) -> Vec<[u8; 3]> {
@@ -102,6 +117,25 @@ fn compare(expected: &Path, folder: &Path, frames: usize) {
 #[test]
 fn the_block_game_draws_as_on_desktop_gl() {
     draws_the_same("game.Game", 3);
+}
+
+#[test]
+fn the_old_game_draws_as_on_desktop_gl() {
+    draws_the_same("old.OldGame", 3);
+}
+
+#[test]
+fn glfw_and_libgdx_find_the_libgl_under_run() {
+    let (mesa, expected) = play_in_window("windowed.Gdx3d", None);
+    for setup in [Setup::on(Host::Whole), Setup::vulkan(Host::Whole)] {
+        let (windows, _) = play_in_window("windowed.Glfw", Some(setup));
+        let is_ours = |line: &&str| line.starts_with("glslate (") && line.ends_with(" ff336699");
+        assert_eq!(windows.lines().filter(is_ours).count(), 2, "{windows}");
+
+        let (ours, actual) = play_in_window("windowed.Gdx3d", Some(setup));
+        assert!(ours.starts_with("glslate (") && !mesa.contains("glslate"), "{ours} and {mesa}");
+        compare(&expected, &actual, 1);
+    }
 }
 
 #[test]

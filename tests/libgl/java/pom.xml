@@ -11,6 +11,7 @@
     <lwjgl.version>3.3.3</lwjgl.version>
     <lwjgl.natives>natives-linux</lwjgl.natives>
     <jme.version>3.7.0-stable</jme.version>
+    <gdx.version>1.12.1</gdx.version>
   </properties>
 
   <profiles>
@@ -55,6 +56,17 @@
         <exclusion><groupId>org.lwjgl</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.lwjglx</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.badlogicgames.gdx</groupId><artifactId>gdx-backend-lwjgl3</artifactId><version>${gdx.version}</version>
+      <!-- With it on the class path, LWJGL would take another allocator in every program. -->
+      <exclusions>
+        <exclusion><groupId>org.lwjgl</groupId><artifactId>lwjgl-jemalloc</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.badlogicgames.gdx</groupId><artifactId>gdx-platform</artifactId><version>${gdx.version}</version>
+      <classifier>natives-desktop</classifier>
     </dependency>
   </dependencies>
 </project>

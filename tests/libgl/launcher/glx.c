@@ -29,13 +29,35 @@ static void draw_and_print(Display *display, Window window, GLXDrawable drawable
     printf("%.7s %06lx %06lx\n", glGetString(GL_RENDERER), top, bottom);
 }
 
+/* Mixes two frames, and returns the mix to a part of the window, brighter and without its blue. */
+static void accumulate_and_print(void) {
+    glClearAccum(0.1f, 0.1f, 0.1f, 0);
+    glClearColor(0.2f, 0.6f, 1, 1);
+    glClear(GL_COLOR_BUFFER_BIT | GL_ACCUM_BUFFER_BIT);
+    glAccum(GL_ACCUM, 0.5f);
+    glAccum(GL_RETURN, 1);
+    glClearColor(1, 0, 0, 1);
+    glEnable(GL_SCISSOR_TEST);
+    glScissor(8, 0, 8, 16);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glAccum(GL_MULT, 0.5f);
+    glAccum(GL_ACCUM, 0.5f);
+    glColorMask(1, 1, 0, 1);
+    glAccum(GL_RETURN, 2);
+    GLubyte pixels[8];
+    glReadPixels(7, 0, 2, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    printf("%02x%02x%02x %02x%02x%02x\n", pixels[0], pixels[1], pixels[2], pixels[4], pixels[5], pixels[6]);
+}
+
 int main(void) {
     Display *display = XOpenDisplay(NULL);
-    XVisualInfo *visual = glXChooseVisual(display, 0, (int[]){GLX_RGBA, GLX_DOUBLEBUFFER, GLX_DEPTH_SIZE, 16, None});
+    int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_DEPTH_SIZE, 16, GLX_ACCUM_RED_SIZE, 16, None};
+    XVisualInfo *visual = glXChooseVisual(display, 0, wanted);
     Window window = open_window(display, visual);
     GLXContext context = glXCreateContext(display, visual, NULL, True);
     glXMakeCurrent(display, window, context);
     draw_and_print(display, window, window, 0);
+    accumulate_and_print();
     glXMakeCurrent(display, None, NULL);
     glXDestroyContext(display, context);
     XCloseDisplay(display);

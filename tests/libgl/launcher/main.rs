@@ -10,9 +10,9 @@ extern crate test_support;
 
 mod bridge;
 mod egl;
-mod glx;
 mod lwjgl;
 mod swapchains;
+mod unchanged;
 mod windows;
 
 use std::process::Command;

@@ -10,11 +10,15 @@ use crate::textures::{Shape, Texture};
 
 const ADD: u32 = 0x0104;
 const ALPHA_TEST: u32 = 0x0BC0;
+const BITMAP: u32 = 0x1A00;
+const COLOR_INDEX: u32 = 0x1900;
 const COLOR_MATERIAL: u32 = 0x0B57;
 const COMBINE: u32 = 0x8570;
 const COMBINE_RGB: u32 = 0x8571;
 const COMPILE: u32 = 0x1300;
 const CURRENT_BIT: u32 = 0x0001;
+const CURRENT_RASTER_COLOR: u32 = 0x0B04;
+const CURRENT_RASTER_POSITION: u32 = 0x0B07;
 const DECAL: u32 = 0x2101;
 const DIFFUSE: u32 = 0x1201;
 const ENABLE_BIT: u32 = 0x2000;
@@ -30,7 +34,8 @@ const LIGHTING: u32 = 0x0B50;
 const LIGHT_MODEL_TWO_SIDE: u32 = 0x0B52;
 const LINEAR_ATTENUATION: u32 = 0x1208;
 const MODULATE: u32 = 0x2100;
-const POLYGON: u32 = 0x0009;
+const PIXEL_MAP_I_TO_R: u32 = 0x0C72;
+pub const POLYGON: u32 = 0x0009;
 const POSITION: u32 = 0x1203;
 const RENDER: u32 = 0x1C00;
 const RESCALE_NORMAL: u32 = 0x803A;
@@ -44,7 +49,7 @@ const TEXTURE_ENV: u32 = 0x2300;
 const TEXTURE_ENV_COLOR: u32 = 0x2201;
 const TEXTURE_ENV_MODE: u32 = 0x2200;
 
-const SIDE: i32 = 8;
+pub const SIDE: i32 = 8;
 
 pub fn scenarios() -> Vec<Scenario> {
     let all: Vec<Scenario> = scenarios![
@@ -54,25 +59,29 @@ pub fn scenarios() -> Vec<Scenario> {
         textured_terrain,
         shaders_among_fixed_stages,
         stacks,
+        materials_by_vertex,
         rectangles,
-        picking
+        rectangles_under_shaders,
+        indices_and_scaled_copies,
+        picking,
+        picking_under_a_shader
     ];
     all.into_iter().map(Scenario::in_compatibility_profile).collect()
 }
 
-fn target() -> Framebuffer {
+pub fn target() -> Framebuffer {
     // Only this array can point to the application's memory.
     call!(glBindVertexArray(0));
     Framebuffer::new(&[Texture::allocate(RGBA8, SIDE)])
 }
 
-fn frame(seen: &mut Readings, label: &str, target: Framebuffer, draws: impl FnOnce()) {
+pub fn frame(seen: &mut Readings, label: &str, target: Framebuffer, draws: impl FnOnce()) {
     clear([0.0, 0.0, 0.2, 1.0]);
     draws();
     seen.read(label, target.pixels(RGBA8)).within(0.01);
 }
 
-fn primitive(mode: u32, vertices: impl FnOnce()) {
+pub fn primitive(mode: u32, vertices: impl FnOnce()) {
     call!(glBegin(mode));
     vertices();
     call!(glEnd());
@@ -178,6 +187,27 @@ fn lit_boxes(seen: &mut Readings) {
     frame(seen, "shiny, from behind", target, faces);
 }
 
+fn materials_by_vertex(seen: &mut Readings) {
+    let target = target();
+    [LIGHTING, LIGHT0].into_iter().for_each(|switch| call!(glEnable(switch)));
+    let strip = || {
+        primitive(gl::TRIANGLE_STRIP, || {
+            for (x, y) in [(0f32, 0f32), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
+                call!(glMaterialfv(gl::FRONT_AND_BACK, DIFFUSE, [x, y, 0.5, 1.0].as_ptr()));
+                call!(glVertex2f(2.0 * x - 1.0, 2.0 * y - 1.0));
+            }
+        });
+    };
+    frame(seen, "from the front", target, strip);
+    let listed = list(strip);
+    frame(seen, "in a list", target, || call!(glCallList(listed)));
+    call!(glLightModeli(LIGHT_MODEL_TWO_SIDE, 1));
+    call!(glFrontFace(gl::CW));
+    call!(glNormal3f(0f32, 0.6f32, -0.8f32));
+    frame(seen, "from behind", target, strip);
+    frame(seen, "the last stays", target, all_columns);
+}
+
 fn enable_texture(unit: u32) {
     call!(glActiveTexture(gl::TEXTURE0 + unit));
     let texture = Texture::random(Shape::Flat, RGBA8, 2 << unit);
@@ -267,9 +297,64 @@ fn rectangles(seen: &mut Readings) {
     });
 }
 
+const SHIFTING: (u32, &str) = (
+    gl::VERTEX_SHADER,
+    "#version 120\nuniform float shift;
+    void main() { gl_Position = gl_Vertex + vec4(shift, 0, 0, 0); gl_FrontColor = gl_Color.bgra; }",
+);
+
+fn rectangles_under_shaders(seen: &mut Readings) {
+    let (target, mut values) = (target(), [0f32; 4]);
+    let fragment = "#version 120\nuniform float scale;\nvoid main() { gl_FragColor = gl_Color.grba * scale; }";
+    let program = Program::link(&[SHIFTING, (gl::FRAGMENT_SHADER, fragment)]);
+    program.set_float("shift", 1.5);
+    program.set_float("scale", 0.8);
+    call!(glColor3f(1f32, 0.5f32, 0f32));
+    call!(glRasterPos2f(-2f32, -0.5f32));
+    for (pname, stated) in
+        [(CURRENT_RASTER_POSITION, [2.0, 2.0, 0.5, 1.0]), (CURRENT_RASTER_COLOR, [0.0, 0.5, 1.0, 1.0])]
+    {
+        call!(glGetFloatv(pname, values.as_mut_ptr()));
+        seen.read(format!("state {pname:#x}"), values.map(f64::from)).is(stated);
+    }
+    frame(seen, "a bitmap and zoomed pixels", target, || {
+        call!(glBitmap(3, 2, 0f32, 0f32, 0f32, 3f32, [0xA0u8, 0x60].as_ptr()));
+        call!(glPixelZoom(2f32, 1f32));
+        call!(glDrawPixels(1, 2, gl::RGB, gl::UNSIGNED_BYTE, [10u8, 200, 30, 90, 100, 250].as_ptr()));
+    });
+}
+
+fn indices_and_scaled_copies(seen: &mut Readings) {
+    let target = target();
+    for (map, entries) in (PIXEL_MAP_I_TO_R..).zip([[0f32, 1.0, 0.2, 0.4], [0.6, 0.0, 1.0, 0.2], [0.4; 4], [1.0; 4]]) {
+        call!(glPixelMapfv(map, 4, entries.as_ptr()));
+    }
+    frame(seen, "indices in bytes and in bits", target, || {
+        call!(glDrawPixels(3, 2, COLOR_INDEX, gl::UNSIGNED_BYTE, [0u8, 1, 2, 3, 5, 6].as_ptr()));
+        call!(glWindowPos2i(0, 4));
+        call!(glDrawPixels(8, 1, COLOR_INDEX, BITMAP, [0x35u8].as_ptr()));
+    });
+    let copy = Texture::allocate(RGBA8, SIDE);
+    copy.bind();
+    call!(glPixelTransferf(GREEN_SCALE, 0.5f32));
+    call!(glCopyTexSubImage2D(gl::TEXTURE_2D, 0, 0, 0, 0, 0, SIDE, SIDE));
+    call!(glPixelTransferf(GREEN_SCALE, 1f32));
+    seen.read("a scaled copy", copy.image(0)).within(0.01);
+}
+
 fn picking(seen: &mut Readings) {
+    pick(seen, [-3, 1, 2]);
+}
+
+fn picking_under_a_shader(seen: &mut Readings) {
+    Program::link(&[SHIFTING]).set_float("shift", -2.0);
+    pick(seen, [1, 5, 6]);
+}
+
+/// The first of the columns is to miss the view.
+fn pick(seen: &mut Readings, columns: [i32; 3]) {
     let (_target, mut hits) = (target(), [0u32; 8]);
-    let columns = [-3, 1, 2].map(|index| list(|| primitive(gl::QUADS, || column(index))));
+    let columns = columns.map(|index| list(|| primitive(gl::QUADS, || column(index))));
     call!(glSelectBuffer(hits.len() as i32, hits.as_mut_ptr()));
     call!(glRenderMode(SELECT) -> i32);
     call!(glPushName(0));

@@ -41,6 +41,7 @@ mod lod;
 mod logic_ops;
 mod matrix;
 mod multisampling;
+mod outlines;
 mod queries;
 mod rasterising;
 mod replays;
@@ -94,6 +95,7 @@ tests! {
         logic_ops,
         matrix,
         multisampling,
+        outlines,
         queries,
         rasterising,
         sampling,

@@ -105,13 +105,13 @@ impl Context {
     }
 
     pub fn glClear(&mut self, mask: GLbitfield) -> Result {
-        // No framebuffer here has an accumulation buffer, and clearing one that is absent does nothing.
-        let mask = if self.is_core() { mask } else { mask & !gl::ACCUM_BUFFER_BIT };
-        ensure(
-            mask & !(gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT) == 0,
-            Error::InvalidValue,
-        )?;
+        let accumulation = if self.is_core() { 0 } else { gl::ACCUM_BUFFER_BIT };
+        let buffers = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT | accumulation;
+        ensure(mask & !buffers == 0, Error::InvalidValue)?;
         let has = |bit| mask & bit != 0;
+        if has(accumulation) {
+            self.clear_accumulation()?;
+        }
         self.clear(self.bound_framebuffer(Side::Draw), |clears, resolved| Request {
             colors: resolved.colors.map(|plane| {
                 plane.filter(|_| has(gl::COLOR_BUFFER_BIT)).map(|plane| clear_color(clears, plane.format))

@@ -1,4 +1,4 @@
-//! Arrays that are read on the host: for a batch, a display list, `glArrayElement`, outlines, selection and feedback.
+//! Arrays that are read on the host: for a batch, a display list, `glArrayElement`, flat outlines, selection and feedback.
 
 use super::compiling::Step;
 use super::diversion::Diversions;
@@ -7,6 +7,7 @@ use crate::backend::{Draw, IndexType, Topology};
 use crate::emulate::{Fields, Mesh};
 use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
+use crate::state::Switches;
 use crate::state::vertex_array::{SLOTS, Slot};
 
 /// A format of `glInterleavedArrays`: its texture coordinates, colours, whether it has a normal, and its coordinates.
@@ -49,25 +50,25 @@ impl Context {
             return Ok(false);
         }
         let (array, has_program) = (self.state.arrays.bound(), self.state.program.executable.is_some());
-        let (fields, is_single) =
-            (Fields::of_arrays(array), draws.iter().all(|draw| draw.instances == 1 && draw.base_instance == 0));
-        let is_client = array.enabled_buffers().next().is_none() && (ty.is_none() || array.element_buffer.is_none());
+        let is_single = draws.iter().all(|draw| draw.instances == 1 && draw.base_instance == 0);
         if self.is_compiling() {
             ensure(is_single, Error::InvalidOperation)?;
-            let mut mesh = Mesh::with_fields(fields);
+            let mut mesh = Mesh::with_fields(Fields::of_arrays(array));
             // SAFETY: the caller's promise.
             unsafe { self.renderer.gather_draws(&self.state, mode, ty, draws, &mut mesh)? };
             return self.record(Step::Mesh(Box::new((mesh, None)))).map(|()| true);
         }
         ensure(!self.is_in_primitive(), Error::InvalidOperation)?;
         let is_on_host = self.commands.diversions.contains(Diversions::DOES_NOT_RENDER)
-            || !has_program && is_client && ty.is_none()
-            || self.state.outlines_polygons() && (!has_program || fields.has(Slot::EDGE_FLAG));
-        if !fields.has_position() || !is_single || !is_on_host {
+            || !has_program && ty.is_none() && array.enabled_buffers().next().is_none()
+            || !has_program && self.state.legacy.flat_color && self.state.outlines_polygons();
+        let has_position = array.has_position();
+        if !has_position || !is_single || !is_on_host {
             self.draw_batch();
             // Fixed function has no vertices without their positions.
-            return Ok(!has_program && !fields.has_position());
+            return Ok(!has_program && !has_position);
         }
+        let fields = Fields::of_arrays(array);
         if !self.commands.batch.is_from_arrays || self.commands.batch.mesh.fields != fields {
             self.draw_batch();
         }
@@ -82,6 +83,12 @@ impl Context {
 
     pub unsafe fn glArrayElement(&mut self, index: GLint) -> Result {
         self.require_compatibility()?;
+        if self.state.is_on(Switches::PRIMITIVE_RESTART) && index.cast_unsigned() == self.state.raster.restart_index {
+            return match self.is_compiling() {
+                true => self.record_command("glArrayElement", false, Box::new(Self::glPrimitiveRestartNV)),
+                false => self.glPrimitiveRestartNV(),
+            };
+        }
         let mut mesh = Mesh::with_fields(Fields::of_arrays(self.state.arrays.bound()));
         // SAFETY: the application's arrays have the element.
         unsafe {

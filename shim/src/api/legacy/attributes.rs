@@ -62,13 +62,20 @@ fn coords(unit: GLenum) -> Result<Slot> {
 
 impl Context {
     pub fn glEnableClientState(&mut self, array: GLenum) -> Result {
-        self.require_compatibility()?;
-        self.set_attribute_enabled(None, self.state.client_array(array).ok_or(Error::InvalidEnum)?, true)
+        self.set_client_state(array, true)
     }
 
     pub fn glDisableClientState(&mut self, array: GLenum) -> Result {
+        self.set_client_state(array, false)
+    }
+
+    fn set_client_state(&mut self, array: GLenum, is_enabled: bool) -> Result {
         self.require_compatibility()?;
-        self.set_attribute_enabled(None, self.state.client_array(array).ok_or(Error::InvalidEnum)?, false)
+        match self.state.client_array(array) {
+            Some(slot) => self.set_attribute_enabled(None, slot, is_enabled),
+            None if array == gl::PRIMITIVE_RESTART_NV => self.state.set_enabled(gl::PRIMITIVE_RESTART, is_enabled),
+            None => Err(Error::InvalidEnum),
+        }
     }
 
     pub fn glClientActiveTexture(&mut self, unit: GLenum) -> Result {

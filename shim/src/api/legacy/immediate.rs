@@ -2,16 +2,20 @@
 
 use super::compiling::Step;
 use super::diversion::Diversions;
+use super::materials::PastMaterials;
 use crate::api::Context;
 use crate::backend::{Dirty, Side, Topology, Usage, Vector};
 use crate::client;
-use crate::emulate::{Mesh, Stored, separate_vertices};
-use crate::error::{self, Error, Result, ensure};
+use crate::emulate::{Mesh, Stored};
+use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
 use crate::state::vertex_array::Slot;
 
 /// A batch this large is drawn, so that the GPU is not left waiting.
 const MOST_BATCH_BYTES: usize = 256 << 10;
+
+/// A strip or a fan this short, such as a letter of some text, is cheaper as triangles than as a draw of its own.
+const MOST_SEPARATED_VERTICES: u32 = 16;
 
 #[derive(Default)]
 pub struct Batch {
@@ -20,7 +24,14 @@ pub struct Batch {
     pub is_from_arrays: bool,
     /// The primitive that has begun, and its first vertex.
     open: Option<(Topology, u32)>,
+    pub materials: PastMaterials,
     stored: Option<Stored>,
+}
+
+impl Batch {
+    pub fn open_mode(&self) -> Option<Topology> {
+        self.open.map(|(mode, _)| mode)
+    }
 }
 
 macro_rules! rectangles {
@@ -77,6 +88,17 @@ impl Context {
         }
         let (mode, first) = self.commands.batch.open.take().ok_or(Error::InvalidOperation)?;
         self.commands.diversions -= Diversions::IN_PRIMITIVE;
+        let (batch, state) = (&mut self.commands.batch, &self.state);
+        let is_short_strip = matches!(mode, Topology::TriangleStrip | Topology::TriangleFan)
+            && batch.mesh.vertices() - first <= MOST_SEPARATED_VERTICES;
+        let looks_the_same = state.program.executable.is_none()
+            && !state.outlines_polygons()
+            && !state.raster.first_vertex_provokes
+            && batch.materials.is_empty();
+        if is_short_strip && looks_the_same {
+            batch.mesh.separate(mode, first);
+            return self.end_batched(Topology::Triangles, first);
+        }
         self.end_batched(mode, first)
     }
 
@@ -113,7 +135,9 @@ impl Context {
     fn try_batch(&mut self) -> Result {
         self.commands.diversions -= Diversions::HAS_BATCH;
         let mut mesh = std::mem::take(&mut self.commands.batch.mesh);
-        let outcome = self.draw_mesh(&mesh, None);
+        let past = std::mem::take(&mut self.commands.batch.materials);
+        let outcome =
+            if past.is_empty() { self.draw_mesh(&mesh, None) } else { self.draw_with_materials(&mesh, &past) };
         mesh.clear();
         (self.commands.batch.mesh, self.commands.batch.is_from_arrays) = (mesh, false);
         outcome
@@ -126,8 +150,7 @@ impl Context {
         }
         if self.commands.diversions.contains(Diversions::DOES_NOT_RENDER) {
             let mesh = self.renderer.with_vertices(mesh, stored.as_deref())?;
-            self.report_mesh(&mesh);
-            return Ok(());
+            return self.report_mesh(&mesh);
         }
         let stored = match stored {
             Some(stored) => stored,
@@ -171,18 +194,5 @@ impl Context {
         if slot == Slot::COLOR {
             self.state.track_color();
         }
-    }
-
-    /// A material is a uniform, so the whole primitives so far are drawn before it changes.
-    pub(super) fn before_material(&mut self) -> Result {
-        let Some((mode, first)) = self.commands.batch.open else { return self.interrupt() };
-        let given = self.commands.batch.mesh.vertices() - first;
-        if given > 0 && separate_vertices(mode).is_none_or(|each| !given.is_multiple_of(each)) {
-            error::warn_once("a material that changes within a primitive; the last is used");
-            return Ok(());
-        }
-        self.glEnd()?;
-        self.draw_batch();
-        self.glBegin(mode.gl())
     }
 }

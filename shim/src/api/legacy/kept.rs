@@ -1,5 +1,6 @@
 //! Copies of what a command's pointers point to, for a display list.
 
+use super::indices::index_layout;
 use crate::api::Context;
 use crate::backend::Target;
 use crate::client;
@@ -80,8 +81,14 @@ impl Context {
         pixels: *const c_void,
     ) -> Result<Kept> {
         let sides: Result<Vec<u32>> = size.iter().map(|&side| Ok(client::size(side)? as u32)).collect();
-        let (Ok(layout), Ok(sides)) = (Layout::new(format, ty), sides) else { return Ok(Kept::default()) };
+        let layout = if self.are_indices(format, ty) { index_layout(ty) } else { Layout::new(format, ty) };
+        let (Ok(layout), Ok(sides)) = (layout, sides) else { return Ok(Kept::default()) };
         let size = std::array::from_fn(|axis| sides.get(axis).copied().unwrap_or(1));
+        if ty == gl::BITMAP {
+            let [width, height, depth] = size.map(u32::cast_signed);
+            // SAFETY: the caller's promise.
+            return unsafe { self.keep_bitmap([width, height.saturating_mul(depth)], pixels.cast()) };
+        }
         // SAFETY: the caller's promise.
         let transfer = unsafe { Transfer::new(&self.state, Direction::Unpack, layout, (N as u8, size), pixels)? };
         // Scales and maps are those of the time when the list runs.

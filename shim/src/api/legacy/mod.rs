@@ -1,24 +1,31 @@
 //! The commands of the compatibility profile, which old games draw with.
 
+mod accumulation;
 mod arrays;
 mod attribute_stacks;
 mod attributes;
 mod compiling;
 mod diversion;
+mod draw_pixels;
 mod evaluators;
 mod immediate;
+mod indices;
 mod kept;
 mod lighting;
 mod lists;
+mod materials;
 mod matrices;
-mod pixel_rectangles;
+mod old_extensions;
 mod pixel_state;
 mod raster_position;
 mod render_mode;
+mod shaded_pixels;
 mod texturing;
 
+pub use accumulation::forget_accumulation;
 pub use diversion::Commands;
 use glam::Vec4;
+pub use indices::Data;
 pub use kept::Kept;
 pub use lists::Lists;
 
@@ -45,6 +52,8 @@ impl Context {
 
     pub(super) fn commands_state(&self, pname: GLenum) -> Option<Value> {
         let own = self.commands.stacks.state(pname).or_else(|| self.commands.render_mode.state(pname));
+        let accumulation_bits = || self.accumulating_surface().map_or(0, |_| i16::BITS).into();
+        let own = own.or_else(|| (gl::ACCUM_RED_BITS..=gl::ACCUM_ALPHA_BITS).contains(&pname).then(accumulation_bits));
         own.or_else(|| self.list_state(pname)).filter(|_| !self.is_core())
     }
 

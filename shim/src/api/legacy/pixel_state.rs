@@ -1,4 +1,4 @@
-//! The state of pixel rectangles and of stipples; and of the accumulation buffer and colour indices, which no surface has.
+//! The state of pixel rectangles and of stipples; and of colour indices, which no surface has.
 
 use crate::api::Context;
 use crate::client;
@@ -121,17 +121,7 @@ impl Context {
     }
 
     pub fn glLineStipple(&mut self, repeats: GLint, pattern: GLushort) -> Result {
-        self.require_compatibility().map(|()| self.state.legacy.line_stipple = (repeats.clamp(1, 256), pattern))
-    }
-
-    pub fn glClearAccum(&mut self, red: GLfloat, green: GLfloat, blue: GLfloat, alpha: GLfloat) -> Result {
-        let color = [red, green, blue, alpha].map(|part| part.clamp(-1.0, 1.0));
-        self.require_compatibility().map(|()| self.state.legacy.accumulation_clear = color)
-    }
-
-    /// The error is GL's for a framebuffer with no accumulation buffer.
-    pub fn glAccum(&mut self, operation: GLenum, _: GLfloat) -> Result {
-        Err(if (gl::ACCUM..=gl::ADD).contains(&operation) { Error::InvalidOperation } else { Error::InvalidEnum })
+        self.change_shading().map(|legacy| legacy.line_stipple = (repeats.clamp(1, 256), pattern))
     }
 
     pub fn glClearIndex(&mut self, index: GLfloat) -> Result {

@@ -5,6 +5,7 @@ use glam::Vec4;
 use crate::api::Context;
 use crate::backend::Vector;
 use crate::client;
+use crate::emulate::Mesh;
 use crate::error::Result;
 use crate::gl::types::*;
 use crate::state::legacy::shading::FogDistance;
@@ -43,10 +44,12 @@ impl Context {
 
     fn set_raster_position(&mut self, position: Vector) -> Result {
         self.require_compatibility()?;
-        self.note_unrun_vertex_shader();
-        let (state, mut attributes) = (&self.state, self.state.legacy.current);
+        let (mut mesh, mut attributes) = (Mesh::default(), self.state.legacy.current);
         attributes[Slot::VERTEX.index()] = position;
-        let vertex = state.transform(&attributes);
+        mesh.add_field(Slot::VERTEX, position);
+        mesh.add_vertex(&attributes);
+        let vertex = self.renderer.transform_mesh(&mut self.state, &mesh)?[0];
+        let state = &self.state;
         if vertex.clip.w == 0.0 || state.boundaries().any(|boundary| boundary.distance(&vertex) < 0.0) {
             self.state.legacy.raster_position.is_valid = false;
             return Ok(());

@@ -1,8 +1,10 @@
 //! Selection and feedback. Primitives are transformed and clipped on the host, and nothing is drawn.
 
+use glslate::Stage;
+
 use super::diversion::Diversions;
 use crate::api::Context;
-use crate::backend::PolygonMode;
+use crate::backend::{PolygonMode, Topology};
 use crate::client;
 use crate::emulate::Mesh;
 use crate::error::{self, Error, Result, ensure};
@@ -182,18 +184,6 @@ impl Context {
         Ok(())
     }
 
-    pub(super) fn note_unrun_vertex_shader(&self) {
-        if self
-            .state
-            .program
-            .executable
-            .as_ref()
-            .is_some_and(|own| own.reflection.stages.contains(glslate::Stage::Vertex))
-        {
-            error::warn_once("a vertex shader for the raster position, selection and feedback");
-        }
-    }
-
     pub(super) fn report_rectangle(&mut self, token: GLenum) {
         let (own, position) = (&mut self.commands.render_mode, &self.state.legacy.raster_position);
         if own.mode == Mode::Feedback {
@@ -202,31 +192,47 @@ impl Context {
         }
     }
 
-    pub(super) fn report_mesh(&mut self, mesh: &Mesh) {
-        self.note_unrun_vertex_shader();
-        for (mode, range) in &mesh.parts {
-            for (corners, number) in mesh.primitives(*mode, range.clone()).into_iter().zip(0..) {
-                let mut vertices: Vec<_> =
-                    corners.iter().map(|&corner| self.state.transform(&mesh.values_of(corner, &self.state))).collect();
+    pub(super) fn report_mesh(&mut self, mesh: &Mesh) -> Result {
+        if self.state.has_shader(Stage::Geometry) || self.state.has_shader(Stage::TessEvaluation) {
+            return Err(error::unsupported("selection and feedback with tessellation or a geometry shader"));
+        }
+        let all = self.renderer.transform_mesh(&mut self.state, mesh)?;
+        for &(mode, ref range) in &mesh.parts {
+            mode.for_each_primitive(&Vec::from_iter(range.clone()), |vertices, number| {
+                let corners = match mode {
+                    Topology::LinesAdjacency | Topology::LineStripAdjacency => &vertices[1..3],
+                    Topology::TrianglesAdjacency | Topology::TriangleStripAdjacency => {
+                        &[vertices[0], vertices[2], vertices[4]]
+                    }
+                    _ => vertices,
+                };
+                let mut vertices = Vec::from_iter(corners.iter().map(|&corner| all[corner as usize]));
                 if self.state.legacy.flat_color {
-                    let colors = vertices[if mode.gl() == gl::POLYGON { 0 } else { vertices.len() - 1 }].colors;
+                    let provoking = mode.provoking_corner(number, self.state.raster.first_vertex_provokes);
+                    let colors = vertices[provoking.min(vertices.len() - 1)].colors;
                     vertices.iter_mut().for_each(|vertex| vertex.colors = colors);
                 }
-                let clip: Vec<_> = vertices.iter().map(|vertex| vertex.clip).collect();
-                match if vertices.len() < 3 { Some(PolygonMode::Fill) } else { self.state.polygon_mode_of(&clip) } {
-                    None => {}
-                    Some(PolygonMode::Fill) => self.report(vertices, number == 0 || mode.gl() == gl::LINES),
-                    Some(outline) => {
-                        for edge in (0..vertices.len())
-                            .filter(|&edge| mesh.starts_edge(*mode, corners[edge], &self.state))
-                            .collect::<Vec<_>>()
-                        {
-                            let ends = [vertices[edge], vertices[(edge + 1) % vertices.len()]];
-                            self.report(ends[..if outline == PolygonMode::Line { 2 } else { 1 }].to_vec(), edge == 0);
-                        }
-                    }
+                if vertices.len() < 3 {
+                    return self.report(vertices, number == 0 || mode == Topology::Lines);
                 }
-            }
+                let edges = (0..corners.len()).filter(|&edge| mesh.starts_edge(mode, corners[edge], &self.state));
+                self.report_polygon(vertices, Vec::from_iter(edges));
+            });
+        }
+        Ok(())
+    }
+
+    /// `edges` are those that an outline has.
+    fn report_polygon(&mut self, vertices: Vec<Transformed>, edges: Vec<usize>) {
+        let faces_back = self.state.faces_back(&Vec::from_iter(vertices.iter().map(|vertex| vertex.clip)));
+        let ends = match self.state.polygon_mode_of(faces_back) {
+            None => return,
+            Some(PolygonMode::Fill) => return self.report(vertices, true),
+            Some(PolygonMode::Line) => 2,
+            Some(PolygonMode::Point) => 1,
+        };
+        for edge in edges {
+            self.report((0..ends).map(|end| vertices[(edge + end) % vertices.len()]).collect(), edge == 0);
         }
     }
 

@@ -14,6 +14,7 @@ use crate::client;
 use crate::error::{Error, Logged, Result, ensure};
 use crate::gl::{self, STAGES, shader_type, types::*};
 use crate::state::program::Compiled;
+use crate::state::{Profile, embedded};
 
 pub struct ShaderObject {
     pub stage: Stage,
@@ -102,6 +103,7 @@ impl Context {
     pub fn glCompileShader(&mut self, shader: GLuint) -> Result {
         ensure(self.objects().shader(shader)?.spirv.is_none(), Error::InvalidOperation)?;
         let (stage, source) = self.objects().shader(shader).map(|shader| (shader.stage, shader.source.clone()))?;
+        let source = if self.state.profile == Profile::Embedded { embedded::with_version(source) } else { source };
         let compile = self.spawn(move || Compiled::for_application(stage, source));
         self.objects().shader(shader)?.compile = Some(Arc::new(compile));
         Ok(())

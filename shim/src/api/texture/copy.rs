@@ -61,6 +61,7 @@ impl Context {
             [0, 1].map(|axis| origin[axis].saturating_add(skipped[axis])),
             &texture,
             region,
+            &self.state.legacy.pixel_transfer,
         )?;
         self.renderer.after_change(&texture, region.level)
     }
@@ -71,7 +72,7 @@ impl Context {
         self.renderer.make_drawable(&texture)?;
         // That may have moved the source.
         let source = self.check_read_source(format.class())?;
-        self.renderer.copy_from_plane(source, origin, &texture, region)?;
+        self.renderer.copy_from_plane(source, origin, &texture, region, &self.state.legacy.pixel_transfer)?;
         self.renderer.after_change(&texture, region.level)
     }
 }

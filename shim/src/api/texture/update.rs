@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::api::Context;
 use crate::api::forms::{Which, both_forms};
+use crate::api::legacy::Data;
 use crate::backend::{Region, Target};
-use crate::emulate::{Direction, Source, Transfer};
+use crate::emulate::Source;
 use crate::error::{self, Error, Result, ensure};
 use crate::gl::types::*;
 use crate::pixels::Layout;
@@ -46,9 +47,6 @@ impl Definition {
 pub fn padded<const N: usize>(values: [GLint; N], filler: GLint) -> [GLint; 3] {
     std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(filler))
 }
-
-/// The application's `format`, `type` and `pixels`.
-type Data = (GLenum, GLenum, *const c_void);
 
 both_forms! {
     fn glTexSubImage1D, fn glTextureSubImage1D(
@@ -109,29 +107,21 @@ impl Context {
         fn glTexImage3D(width, height, depth);
     }
 
-    unsafe fn define_from_pixels(
-        &mut self,
-        definition: Definition,
-        internal: GLenum,
-        (format, ty, pixels): Data,
-    ) -> Result {
-        let layout = Layout::new(format, ty)?;
+    unsafe fn define_from_pixels(&mut self, definition: Definition, internal: GLenum, data: Data) -> Result {
+        let layout = self.image_layout(data)?;
         // The application gives plain texels, and compressing them would only lose some.
         let format = self.internal_format(internal).ok_or(Error::InvalidValue)?.decompressed();
         check_compatible(layout, format)?;
         let Some((texture, region)) = self.check_definition(definition, format)? else { return Ok(()) };
         let size = Region::unsigned(definition.size)?;
         // SAFETY: the caller's promise.
-        let transfer =
-            unsafe { Transfer::new(&self.state, Direction::Unpack, layout, (definition.dimensions, size), pixels)? };
+        let source = unsafe { self.image_source(data, (definition.dimensions, size))? };
         self.define_image(&texture, region, texture.holding(format))?;
-        if transfer.span.is_null() {
-            return Ok(());
-        }
+        let Some(source) = source else { return Ok(()) };
         let source = match definition.border {
-            0 => Source::Application(transfer),
+            0 => source,
             _ => {
-                let whole = self.renderer.unpack(&transfer)?;
+                let whole = self.renderer.pixels_of(source)?;
                 Source::Pixels(whole.cropped(texture.target.reorder(size), border(texture.target), region.size))
             }
         };
@@ -191,17 +181,15 @@ impl Context {
         Ok((texture, region, format))
     }
 
-    unsafe fn update_image(&mut self, which: Which, part: Part, (format, ty, pixels): Data) -> Result {
-        let layout = Layout::new(format, ty)?;
+    unsafe fn update_image(&mut self, which: Which, part: Part, data: Data) -> Result {
+        let layout = self.image_layout(data)?;
         let (texture, region, format) = self.select_part(which, part)?;
         check_compatible(layout, format)?;
         let size = (part.dimensions, texture.target.reorder(region.size));
         // SAFETY: the caller's promise.
-        let transfer = unsafe { Transfer::new(&self.state, Direction::Unpack, layout, size, pixels)? };
-        if region.is_empty() || transfer.span.is_null() {
-            return Ok(());
-        }
-        self.renderer.upload(&texture, region, Source::Application(transfer))?;
+        let source = unsafe { self.image_source(data, size)? };
+        let Some(source) = source.filter(|_| !region.is_empty()) else { return Ok(()) };
+        self.renderer.upload(&texture, region, source)?;
         self.renderer.after_change(&texture, region.level)
     }
 }

@@ -92,8 +92,8 @@ impl Context {
     }
 
     pub(in crate::api) fn set_attribute_enabled(&mut self, array: Option<GLuint>, slot: Slot, enabled: bool) -> Result {
-        if self.vertex_array(array)?.attribute(slot).enabled != enabled {
-            self.edit_vertex_array(array)?.attribute_mut(slot).enabled = enabled;
+        if self.vertex_array(array)?.is_enabled(slot) != enabled {
+            self.edit_vertex_array(array)?.set_enabled(slot, enabled);
         }
         Ok(())
     }
@@ -156,7 +156,7 @@ impl Context {
     fn set_enabled(&mut self, array: Option<GLuint>, index: GLuint, enabled: bool) -> Result {
         let slot = Slot::generic(index)?;
         // Programs tidy up after unbinding their array, and desktop drivers let them in the core profile too.
-        if array.is_none() && !enabled && !self.state.arrays.bound().attribute(slot).enabled {
+        if array.is_none() && !enabled && !self.state.arrays.bound().is_enabled(slot) {
             return Ok(());
         }
         self.set_attribute_enabled(array, slot, enabled)

@@ -39,39 +39,6 @@ pub fn needs_listing(state: &DrawState, facts: &Facts) -> bool {
     state.topology == Topology::LineLoop || is_turned || state.indices.is_some_and(is_unread)
 }
 
-/// The vertices of one run between restarts, in the order that GL gives a geometry shader.
-fn list_run(topology: Topology, each: usize, run: &[u32], out: &mut Vec<u32>) {
-    match topology {
-        Topology::LineStrip | Topology::LineStripAdjacency => out.extend(run.windows(each).flatten()),
-        Topology::LineLoop => {
-            out.extend(run.windows(2).flatten());
-            if let &[first, .., last] = run {
-                out.extend([last, first]);
-            }
-        }
-        Topology::TriangleStrip => {
-            let turned =
-                |(number, v): (usize, &[u32])| if number % 2 == 0 { [v[0], v[1], v[2]] } else { [v[1], v[0], v[2]] };
-            out.extend(run.windows(3).enumerate().flat_map(turned));
-        }
-        Topology::TriangleFan => out.extend(run.windows(2).skip(1).flat_map(|v| [run[0], v[0], v[1]])),
-        Topology::TriangleStripAdjacency => {
-            let triangles = run.len().saturating_sub(4) / 2;
-            for number in 0..triangles {
-                let at = 2 * number;
-                let before = if number == 0 { 1 } else { at - 2 };
-                let after = if number + 1 == triangles { at + 5 } else { at + 6 };
-                let corners = match number % 2 {
-                    0 => [at, before, at + 2, after, at + 4, at + 3],
-                    _ => [at + 2, before, at, at + 3, at + 4, after],
-                };
-                out.extend(corners.map(|corner| run[corner]));
-            }
-        }
-        _ => out.extend_from_slice(&run[..run.len() - run.len() % each]),
-    }
-}
-
 /// Separate primitives.
 pub struct List {
     pub topology: Topology,
@@ -82,7 +49,12 @@ pub struct List {
 impl List {
     fn of(topology: Topology, patch_vertices: u32, indices: &[u32], restart: Option<u32>) -> Self {
         let ((listed, each), mut out) = (list_of(topology, patch_vertices), Vec::with_capacity(indices.len()));
-        indices.split(|&index| Some(index) == restart).for_each(|run| list_run(topology, each, run, &mut out));
+        for run in indices.split(|&index| Some(index) == restart) {
+            match topology {
+                Topology::Patches => out.extend(run.chunks_exact(each).flatten()),
+                _ => topology.for_each_primitive(run, |vertices, _| out.extend(vertices)),
+            }
+        }
         Self { topology: listed, each, indices: out }
     }
 

@@ -7,7 +7,7 @@ use crate::backend::window_system;
 use crate::backend::window_system::{ContextDescription, ContextHandle, Drawables, Error, Object, Result};
 use crate::egl::arguments::{read_list, write};
 use crate::egl::context_request::ContextRequest;
-use crate::egl::gl_side::{self, GlContext};
+use crate::egl::gl_side::{self, GlContext, Profile};
 use crate::egl::objects::{self, Context, Storage};
 use crate::egl::{ensure, optional, thread};
 use crate::egl_enums as egl;
@@ -33,6 +33,7 @@ pub unsafe fn eglCreateContext(
     let context = Context {
         handle,
         config: known_config,
+        api: if request.kind.profile == Profile::Embedded { egl::OPENGL_ES_API } else { egl::OPENGL_API },
         major_version: request.version.0.max(LEAST_MAJOR_VERSION).into(),
         gl: GlContext::new(request.kind, shared_with.as_ref().map(|other| &other.gl)),
         current_with: Mutex::new(None),
@@ -53,7 +54,7 @@ pub unsafe fn eglQueryContext(display: EGLDisplay, handle: EGLContext, name: EGL
     ensure(!place.is_null(), Error::BAD_PARAMETER)?;
     let value = match name {
         egl::CONFIG_ID => context.config.as_ref().and_then(|config| config.get(egl::CONFIG_ID)).unwrap_or(0),
-        egl::CONTEXT_CLIENT_TYPE => egl::OPENGL_API,
+        egl::CONTEXT_CLIENT_TYPE => context.api,
         egl::CONTEXT_CLIENT_VERSION => context.major_version,
         egl::RENDER_BUFFER => render_buffer(&context),
         _ => {

@@ -22,13 +22,9 @@ pub fn needed(
     reshapes_primitives: bool,
 ) -> Result<Option<Assembly>> {
     let [front, back] = state.raster.polygon_mode;
-    if front != back {
-        return Err(error::unsupported("different polygon modes for front and back faces"));
-    }
-    let mut polygon_mode = if caps().has(Abilities::POLYGON_MODE) { PolygonMode::Fill } else { front };
-    if polygon_mode != PolygonMode::Fill && state.is_on(Switches::CULL_FACE) {
-        error::warn_once("culling polygons that are drawn as lines or points");
-    }
+    // Two modes are left to `outlines`.
+    let is_left_filled = front != back || caps().has(Abilities::POLYGON_MODE);
+    let mut polygon_mode = if is_left_filled { PolygonMode::Fill } else { front };
     ensure(!reshapes_primitives || !mode.is_quad_or_polygon(), Error::InvalidOperation)?;
     let mut first_vertex_provokes = state.raster.first_vertex_provokes && has_flat_varyings && !reshapes_primitives;
     if (first_vertex_provokes || polygon_mode != PolygonMode::Fill)
@@ -63,45 +59,26 @@ impl Assembly {
     /// Separate primitives, each with its provoking vertex last.
     pub fn assemble(self, indices: &[u32]) -> Vec<u32> {
         let mut out = Vec::with_capacity(2 * indices.len());
-        let or_last = |first| if self.first_vertex_provokes { first } else { 2 };
         for run in indices.split(|&index| index == RESTART) {
-            match self.mode {
-                Topology::Lines => out.extend(run.chunks_exact(2).flat_map(|line| [line[1], line[0]])),
-                Topology::LineStrip | Topology::LineLoop => {
-                    out.extend(run.windows(2).flat_map(|line| [line[1], line[0]]));
-                    if let (Topology::LineLoop, &[first, .., last]) = (self.mode, run) {
-                        out.extend([first, last]);
-                    }
+            self.mode.for_each_primitive(run, |corners, number| {
+                let provoking = self.mode.provoking_corner(number, self.first_vertex_provokes);
+                let after = |steps: usize| corners[(provoking + steps) % corners.len()];
+                match self.polygon_mode {
+                    _ if self.mode.makes_lines() => out.extend([after(1), after(0)]),
+                    PolygonMode::Point => out.extend_from_slice(corners),
+                    PolygonMode::Line => out.extend((0..corners.len()).flat_map(|edge| [after(edge), after(edge + 1)])),
+                    PolygonMode::Fill => out.extend(triangles_of(corners, provoking)),
                 }
-                Topology::Triangles => {
-                    run.chunks_exact(3).for_each(|corners| self.polygon(corners, or_last(0), &mut out))
-                }
-                Topology::TriangleStrip => run.windows(3).enumerate().for_each(|(number, v)| match number % 2 {
-                    0 => self.polygon(v, or_last(0), &mut out),
-                    _ => self.polygon(&[v[1], v[0], v[2]], or_last(1), &mut out),
-                }),
-                Topology::TriangleFan => {
-                    run.windows(2).skip(1).for_each(|v| self.polygon(&[run[0], v[0], v[1]], or_last(1), &mut out));
-                }
-                Topology::Quads => run.chunks_exact(4).for_each(|corners| self.polygon(corners, 3, &mut out)),
-                Topology::QuadStrip => {
-                    run.windows(4).step_by(2).for_each(|v| self.polygon(&[v[0], v[1], v[3], v[2]], 2, &mut out));
-                }
-                _ if run.len() >= 3 => self.polygon(run, 0, &mut out),
-                _ => {}
-            }
+            });
         }
         out
     }
+}
 
-    fn polygon(self, corners: &[u32], provoking: usize, out: &mut Vec<u32>) {
-        let after = |steps: usize| corners[(provoking + steps) % corners.len()];
-        match self.polygon_mode {
-            PolygonMode::Point => out.extend_from_slice(corners),
-            PolygonMode::Line => out.extend((0..corners.len()).flat_map(|edge| [after(edge), after(edge + 1)])),
-            _ => out.extend((1..corners.len() - 1).flat_map(|edge| [after(edge), after(edge + 1), after(0)])),
-        }
-    }
+/// The triangles of a polygon, each with the provoking corner last.
+pub fn triangles_of(corners: &[u32], provoking: usize) -> impl Iterator<Item = u32> {
+    let after = move |steps: usize| corners[(provoking + steps) % corners.len()];
+    (1..corners.len() - 1).flat_map(move |edge| [after(edge), after(edge + 1), after(0)])
 }
 
 #[cfg(test)]

@@ -140,6 +140,10 @@ impl Renderer {
         ty: Option<IndexType>,
         draws: &[Draw],
     ) -> Result {
+        // SAFETY: the caller's promise.
+        if self.needs_tracing(state) && unsafe { self.draw_traced(state, ty, draws)? } {
+            return Ok(());
+        }
         // A draw that counts its samples first comes here again for each phase.
         let is_first_time = matches!(self.queries.phase, Phase::Usual) && self.plan.replayed.is_none();
         if let Some(moved) = self.plan.moved_stores.filter(|_| is_first_time) {

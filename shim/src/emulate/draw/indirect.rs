@@ -113,7 +113,7 @@ impl Renderer {
             return Ok(true);
         }
         let (plan, fetch) = (&self.plan, &state.arrays.bound().fetch);
-        let is_alone = plan.escort == Escort::Nothing && plan.moved_stores.is_none();
+        let is_alone = plan.escort == Escort::Nothing && plan.moved_stores.is_none() && !self.needs_tracing(state);
         let is_unhelped = !plan.parameters.reads_bases() && plan.assembly.is_none() && is_alone;
         let is_rewritten = !caps().has(Abilities::BASE_INSTANCE) || bases_location.is_some();
         let Some(indices) = read_in_place(state, ty).filter(|_| is_unhelped && !(is_rewritten && fetch.instanced != 0))

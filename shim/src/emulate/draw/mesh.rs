@@ -12,6 +12,7 @@ use crate::emulate::Renderer;
 use crate::error::{Error, Result};
 use crate::state::State;
 use crate::state::buffer::Buffer;
+use crate::state::legacy::outlines::has_edge_flags;
 use crate::state::vertex_array::{SLOTS, Slot, VertexArray};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +55,13 @@ impl Fields {
     /// Those of the arrays that are enabled, in formats that the device reads.
     pub fn of_arrays(array: &VertexArray) -> Self {
         let mut fields = Self::default();
-        for (slot, attribute) in (0..SLOTS).map(Slot::at).filter_map(|slot| Some((slot, array.source(slot)?.0))) {
+        array.sources().for_each(|(slot, attribute, _)| fields.push(slot, attribute.format.native()));
+        fields
+    }
+
+    pub(super) fn of_some_arrays(array: &VertexArray, slots: &[Slot]) -> Self {
+        let mut fields = Self::default();
+        for (slot, attribute, _) in array.sources().filter(|source| slots.contains(&source.0)) {
             fields.push(slot, attribute.format.native());
         }
         fields
@@ -75,17 +82,6 @@ pub struct Mesh {
     bytes: Vec<u8>,
     pub parts: Vec<(Topology, Range<u32>)>,
     is_flattened: bool,
-}
-
-/// The vertices of each primitive, where primitives share none.
-pub fn separate_vertices(mode: Topology) -> Option<u32> {
-    match mode {
-        Topology::Points => Some(1),
-        Topology::Lines => Some(2),
-        Topology::Triangles => Some(3),
-        Topology::Quads => Some(4),
-        _ => None,
-    }
 }
 
 impl Mesh {
@@ -136,7 +132,7 @@ impl Mesh {
 
     /// Makes primitives of the vertices from `first` on. Separate ones join the part before, if that is of their kind.
     pub fn end_part(&mut self, mode: Topology, first: u32) {
-        let each = separate_vertices(mode);
+        let each = mode.separate_vertices();
         let end = self.vertices() - (self.vertices() - first) % each.unwrap_or(1);
         self.bytes.truncate(end as usize * self.fields.stride);
         match self.parts.last_mut() {
@@ -144,6 +140,18 @@ impl Mesh {
             _ if end > first => self.parts.push((mode, first..end)),
             _ => {}
         }
+    }
+
+    /// Rewrites a filled strip or fan from `first` on as separate triangles, each with its last vertex last.
+    pub fn separate(&mut self, mode: Topology, first: u32) {
+        let (run, stride) = (SmallVec::<[u32; 16]>::from_iter(first..self.vertices()), self.fields.stride);
+        let old = first as usize * stride..self.bytes.len();
+        mode.for_each_primitive(&run, |corners, _| {
+            for start in corners.iter().map(|&corner| corner as usize * stride) {
+                self.bytes.extend_from_within(start..start + stride);
+            }
+        });
+        self.bytes.drain(old);
     }
 
     /// Each polygon by itself, with its provoking vertex's colours at every corner, so that its edges have them too.
@@ -163,15 +171,10 @@ impl Mesh {
                 out.end_part(mode, first);
                 continue;
             }
-            for corners in self.primitives(mode, range.clone()) {
-                let provoking = match mode {
-                    Topology::Polygon => corners[0],
-                    Topology::TriangleFan if first_provokes => corners[1],
-                    Topology::Triangles | Topology::TriangleStrip if first_provokes => corners[0].min(corners[1]),
-                    _ => corners[corners.len() - 1],
-                };
+            mode.for_each_primitive(&Vec::from_iter(range.clone()), |corners, number| {
+                let provoking = corners[mode.provoking_corner(number, first_provokes)];
                 let first = out.vertices();
-                for &corner in &corners {
+                for &corner in corners {
                     let start = out.bytes.len();
                     out.bytes.extend(vertex(corner));
                     for bytes in shared.clone().map(|field| field.offset..field.offset + field.format.bytes()) {
@@ -179,7 +182,7 @@ impl Mesh {
                     }
                 }
                 out.end_part(Topology::Polygon, first);
-            }
+            });
         }
         out
     }
@@ -191,6 +194,20 @@ impl Mesh {
             values[field.slot.index()] = Vector::of_element(field.format, &vertex[field.offset..]);
         }
     }
+
+    /// With the current values for what it lacks. The position is always in its own slot.
+    pub fn values_of(&self, vertex: u32, state: &State) -> [Vector; SLOTS] {
+        let mut values = state.legacy.current;
+        self.read_vertex(vertex, &mut values);
+        if self.fields.has(Slot::at(0)) {
+            values[Slot::VERTEX.index()] = values[0];
+        }
+        values
+    }
+
+    pub fn starts_edge(&self, mode: Topology, vertex: u32, state: &State) -> bool {
+        !has_edge_flags(mode) || self.values_of(vertex, state)[Slot::EDGE_FLAG.index()].floats()[0] != 0.0
+    }
 }
 
 /// A mesh's vertices in a buffer.
@@ -198,6 +215,20 @@ pub struct Stored {
     buffer: Buffer,
     array: Box<VertexArray>,
     fields: Fields,
+}
+
+impl Stored {
+    /// Runs something with this in the place of the bound vertex array.
+    pub(super) fn while_bound<T>(&mut self, state: &mut State, action: impl FnOnce(&mut State) -> T) -> T {
+        let mut swap = |state: &mut State| {
+            std::mem::swap(state.arrays.bound_mut(), &mut self.array);
+            state.dirty |= Dirty::VERTICES;
+        };
+        swap(state);
+        let value = action(state);
+        swap(state);
+        value
+    }
 }
 
 impl Renderer {
@@ -286,11 +317,11 @@ impl Renderer {
         self.reallocate(stored.buffer.id(), mesh.bytes.len(), usage, Some(&mesh.bytes))?;
         stored.buffer.set_size(mesh.bytes.len());
         if stored.fields != mesh.fields {
-            stored.fields.list.iter().for_each(|field| stored.array.attribute_mut(field.slot).enabled = false);
+            stored.fields.list.iter().for_each(|field| stored.array.set_enabled(field.slot, false));
             for field in &mesh.fields.list {
                 let attribute = stored.array.attribute_mut(field.slot);
-                (attribute.enabled, attribute.format, attribute.relative_offset) = (true, field.format, field.offset);
-                attribute.binding = 0;
+                (attribute.format, attribute.relative_offset, attribute.binding) = (field.format, field.offset, 0);
+                stored.array.set_enabled(field.slot, true);
             }
             let binding = stored.array.binding_mut(Slot::at(0));
             (binding.buffer, binding.stride) = (stored.buffer.clone().into(), mesh.fields.stride as u32);
@@ -300,28 +331,20 @@ impl Renderer {
     }
 
     pub fn draw_mesh(&mut self, state: &mut State, mesh: &Mesh, stored: &mut Stored) -> Result {
-        // The host cannot tell where a vertex shader puts a polygon, and needs to know only for culling.
-        let has_shader =
-            state.program.executable.as_ref().is_some_and(|own| own.reflection.stages.contains(glslate::Stage::Vertex));
-        let is_outlined = state.outlines_polygons() && (!has_shader || state.shows_both_faces_alike());
-        let mesh = &*if is_outlined { self.with_vertices(mesh, Some(stored))? } else { Cow::Borrowed(mesh) };
-        if is_outlined && state.legacy.flat_color && !mesh.is_flattened {
-            let flattened = mesh.flattened(state.raster.first_vertex_provokes);
+        if state.outlines_polygons() && state.legacy.flat_color && !mesh.is_flattened {
+            let flattened = self.with_vertices(mesh, Some(stored))?.flattened(state.raster.first_vertex_provokes);
             let mut stored = self.store_mesh(&flattened, None, Usage::StreamDraw)?;
             return self.draw_mesh(state, &flattened, &mut stored);
         }
-        let mut swap = |state: &mut State| {
-            std::mem::swap(state.arrays.bound_mut(), &mut stored.array);
-            state.dirty |= Dirty::VERTICES;
-        };
-        swap(state);
-        let outcome = mesh.parts.iter().try_for_each(|(mode, range)| match is_outlined && mode.makes_polygons() {
-            true => self.draw_outlines(state, mesh, *mode, range.clone()),
-            // SAFETY: all that it reads is in the buffer.
-            false => unsafe { self.draw(state, *mode, None, &[Draw::once(range.start as usize, range.len() as u32)]) },
-        });
-        swap(state);
-        outcome
+        // A shader could tell one command from several, by `gl_DrawID`.
+        let joins = state.program.executable.as_ref().is_none_or(|own| !own.reflection.uses.draw_parameters);
+        stored.while_bound(state, |state| {
+            mesh.parts.chunk_by(|part, next| joins && part.0 == next.0).try_for_each(|parts| {
+                let draws = parts.iter().map(|(_, range)| Draw::once(range.start as usize, range.len() as u32));
+                // SAFETY: all that it reads is in the buffer.
+                unsafe { self.draw_all(state, parts[0].0, None, draws) }
+            })
+        })
     }
 }
 

@@ -26,6 +26,7 @@ mod shaded;
 mod shared_memory;
 mod tally;
 mod tessellated;
+mod transformed;
 
 use std::sync::Arc;
 
@@ -33,7 +34,7 @@ use glslate::emulation::MovedStores;
 
 pub use fetch::Streams;
 pub use indirect::{Commands, CountAt};
-pub use mesh::{Fields, Mesh, Stored, separate_vertices};
+pub use mesh::{Fields, Mesh, Stored};
 pub use shared_memory::SharedMemory;
 pub use tessellated::tessellator_sources;
 
@@ -111,6 +112,10 @@ pub struct Plan {
     has_viewports: bool,
     share: recording::Share,
     loops: feedback_loops::FeedbackLoops,
+    /// Whether it outlines polygons or stipples lines, which may [need the host](outlines).
+    may_be_traced: bool,
+    /// Whether the variant depends on the way that a polygon faces.
+    reads_facing: bool,
     /// Whether none of the above keeps draws from going to the back end as they are.
     is_plain: bool,
 
@@ -156,6 +161,8 @@ impl Default for Plan {
             has_viewports: false,
             share: Default::default(),
             loops: Default::default(),
+            may_be_traced: false,
+            reads_facing: false,
             is_plain: false,
             key: None,
             fixed_function: None,

@@ -13,9 +13,9 @@ use crate::backend::{Dirty, Groups, PolygonMode, Side, Topology};
 use crate::emulate::Renderer;
 use crate::emulate::program::{add_fixed_state, rasterized, reshapes_primitives};
 use crate::error::{self, Error, Result, ensure};
-use crate::state::State;
 use crate::state::feedback::Recording;
 use crate::state::program::{Executable, Key, Live, Pipeline, Variant};
+use crate::state::{State, Switches};
 
 /// What a change of program changes with it.
 const WITH_PROGRAM: Dirty =
@@ -255,7 +255,15 @@ impl Renderer {
         (plan.escort, plan.capture) = (escort, stream.map(|stream| stream.capture));
         plan.destinations.clone_from(&variant.destinations);
         plan.moved_stores = variant.moved_stores.filter(|_| escort != Escort::Shares && !plan.share.is_repeat());
-        let is_alone = escort == Escort::Nothing && plan.moved_stores.is_none();
+        plan.may_be_traced = match rasterized(reflection, plan.route.mode) {
+            _ if escort == Escort::Shares => false,
+            _ if state.legacy.piece.is_some() || state.is_on(Switches::RASTERIZER_DISCARD) => false,
+            Primitives::Triangles => state.outlines_polygons(),
+            Primitives::Lines => state.stipples_lines(),
+            Primitives::Points => false,
+        };
+        plan.reads_facing = reflection.uses.front_facing || key.state.two_sided_color;
+        let is_alone = escort == Escort::Nothing && plan.moved_stores.is_none() && !plan.may_be_traced;
         plan.is_plain = is_alone && plan.assembly.is_none() && !variant.parameters.reads_any();
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::emulate::program::program_for;
 use crate::emulate::queries::Phase;
 use crate::error::{Error, Result};
 use crate::state::feedback::{RecordedStream, Recording};
+use crate::state::legacy::shading::Stages;
 use crate::state::program::{Executable, Live, Pipeline};
 use crate::state::{State, Switches};
 
@@ -69,7 +70,10 @@ impl Renderer {
         self.bind_resources(state, pipeline, &live, Dirty::OWN)?;
         self.plan_blending(state)?;
 
-        let recorded = executable.reflection.captures.iter().filter(|capture| capture.ty.is_some());
+        // A vertex shader that runs alone has captures of ours.
+        let reflection =
+            if state.legacy.stages == Stages::All { &executable.reflection } else { pipeline.program.reflection() };
+        let recorded = reflection.captures.iter().filter(|capture| capture.ty.is_some());
         let mut numbers: SmallVec<[u32; 4]> = recorded.map(|capture| capture.stream).collect();
         numbers.sort_unstable();
         numbers.dedup();

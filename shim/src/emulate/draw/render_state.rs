@@ -41,6 +41,8 @@ fn raster(state: &State, emulation: &Emulation) -> Raster {
     let is_mirrored = raster.clip_control.upper_left_origin && !controls_clipping;
     // A device measures a width along an axis, and a smooth line fades out over half a pixel on each side.
     let smooth_width = || ((raster.line_width + 1.0) * std::f32::consts::SQRT_2).ceil();
+    let polygon_mode = if caps.has(Abilities::POLYGON_MODE) { raster.polygon_mode[0] } else { PolygonMode::Fill };
+    let is_offset = polygon_mode == PolygonMode::Fill && state.is_on(Switches::POLYGON_OFFSET_FILL);
     Raster {
         patch_vertices: raster.patch_vertices,
         clip_control: if controls_clipping { raster.clip_control } else { ClipControl::default() },
@@ -49,8 +51,8 @@ fn raster(state: &State, emulation: &Emulation) -> Raster {
         discards: state.is_on(Switches::RASTERIZER_DISCARD),
         culls: state.is_on(Switches::CULL_FACE).then_some(raster.culled),
         front_is_clockwise: raster.front_is_clockwise != is_mirrored,
-        polygon_mode: if caps.has(Abilities::POLYGON_MODE) { raster.polygon_mode[0] } else { PolygonMode::Fill },
-        polygon_offset: state.is_on(Switches::POLYGON_OFFSET_FILL).then_some(raster.polygon_offset),
+        polygon_mode,
+        polygon_offset: is_offset.then_some(raster.polygon_offset),
         line_width: if emulation.smoothing == Some(Smoothing::Lines) { smooth_width() } else { raster.line_width },
         alpha_to_coverage: state.is_on(Switches::SAMPLE_ALPHA_TO_COVERAGE) && emulation.alpha_to_coverage.is_none(),
         coverage: state.is_on(Switches::SAMPLE_COVERAGE).then_some(raster.coverage),

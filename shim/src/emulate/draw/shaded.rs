@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Route;
 use crate::backend::Dirty;
 use crate::emulate::Renderer;
-use crate::emulate::program::{rasterized, with_shading};
+use crate::emulate::program::with_shading;
 use crate::error::{Error, Result};
 use crate::state::State;
 use crate::state::legacy::shading::Shading;
@@ -31,10 +31,10 @@ impl Renderer {
         if let Some(last) = plan.shaded.as_ref().filter(|_| is_settled) {
             return Ok(last.clone());
         }
-        let fragment =
-            plain.missing.fragment.then(|| state.fragment_shading(rasterized(plain.program.reflection(), route.mode)));
-        let vertex = plain.missing.vertex.then(|| state.vertex_shading(fragment.as_ref()));
-        let shading = Shading { vertex: vertex.unwrap_or_default(), fragment: fragment.unwrap_or_default() };
+        let (stages, missing) = (state.legacy.stages, plain.missing.when_running(state.legacy.stages));
+        let fragment = missing.fragment.then(|| state.fragment_shading());
+        let vertex = missing.vertex.then(|| state.vertex_shading(fragment.as_ref()));
+        let shading = Shading { stages, vertex: vertex.unwrap_or_default(), fragment: fragment.unwrap_or_default() };
         // The program cannot change while a capture runs.
         let recorded = state.recording().map(|recording| live.variants[recording.streams[0].variant].0.pipeline);
         let known = match recorded {

@@ -13,11 +13,6 @@ pub fn write(text: &mut Text, shading: &FragmentShading) -> Result {
     // Lookups come before any `discard`, after which derivatives are undefined.
     units().try_for_each(|(index, unit)| write_lookup(text, index, unit))?;
     shading.image.into_iter().try_for_each(|image| write_image(text, image))?;
-    if shading.is_stippled {
-        text.declarations += "uniform vec4 glslateStipple0[16];\n";
-        text.body += "ivec2 cell = ivec2(gl_FragCoord.xy) & 31;
-            if ((int(glslateStipple0[cell.y / 2][cell.y % 2 * 2 + cell.x / 16]) >> cell.x % 16 & 1) == 0) discard;\n";
-    }
     text.body += "vec4 color = primary;\n";
     for (index, combiners) in units().filter_map(|(index, unit)| Some((index, unit.combiners?))) {
         writeln!(text.declarations, "uniform vec4 glslateTextureEnvColor{index};")?;
@@ -47,7 +42,7 @@ fn write_image(text: &mut Text, image: ImageUse) -> Result {
     )?;
     text.body += "vec4 pixel = texelFetch(glslateImage, clamp(ivec2(glslatePlace), ivec2(0), textureSize(glslateImage, 0) - 1), 0);\n";
     text.body += match image {
-        ImageUse::Color => "primary = pixel;\n",
+        ImageUse::Color | ImageUse::FinalColor => "primary = pixel;\n",
         ImageUse::Depth => "gl_FragDepth = pixel.r;\n",
         ImageUse::Mask => {
             text.declarations += "uniform vec4 glslateImageBit0;\n";
@@ -58,8 +53,7 @@ fn write_image(text: &mut Text, image: ImageUse) -> Result {
 }
 
 fn write_lookup(text: &mut Text, index: usize, unit: &Textured) -> Result {
-    let coords =
-        if unit.takes_point_coord { "vec4(gl_PointCoord, 0, 1)".to_owned() } else { format!("gl_TexCoord[{index}]") };
+    let coords = format!("gl_TexCoord[{index}]");
     let (name, compares) = (format!("glslateTexture{index}"), unit.compares && unit.target != Target::D3);
     let shape = match unit.target {
         Target::D1 => "1D",

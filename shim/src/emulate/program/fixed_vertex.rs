@@ -2,7 +2,7 @@
 
 use std::fmt::{Result, Write};
 
-use crate::state::legacy::shading::{FogDistance, LightKind, Lit, Normals, VertexShading};
+use crate::state::legacy::shading::{FogDistance, LIT_COLORS, LightKind, Lit, Normals, VertexShading};
 use crate::state::legacy::texturing::Generation;
 
 const AXES: [(char, char); 4] = [('x', 'S'), ('y', 'T'), ('z', 'R'), ('w', 'Q')];
@@ -32,8 +32,7 @@ pub fn write(text: &mut Text, shading: &VertexShading, units: impl Iterator<Item
             .try_for_each(|unit| writeln!(text.body, "gl_TexCoord[{unit}] = gl_MultiTexCoord{unit};"));
     }
     text.body += "gl_Position = ftransform();\nvec4 eye = gl_ModelViewMatrix * gl_Vertex;\ngl_ClipVertex = eye;\n";
-    let is_by_normal = |mode: &Generation| !matches!(mode, Generation::ObjectLinear | Generation::EyeLinear);
-    if shading.lighting.is_some() || shading.generation.as_flattened().iter().flatten().any(is_by_normal) {
+    if shading.needs_normal() {
         text.body += match shading.normals {
             Normals::AsTheyAre => "vec3 normal = gl_NormalMatrix * gl_Normal;\n",
             Normals::Rescaled => "vec3 normal = gl_NormalScale * (gl_NormalMatrix * gl_Normal);\n",
@@ -43,6 +42,7 @@ pub fn write(text: &mut Text, shading: &VertexShading, units: impl Iterator<Item
         };
     }
     match &shading.lighting {
+        Some(lit) if lit.is_on_host => write_given_colors(text)?,
         Some(lit) => write_lighting(text, lit)?,
         None => {
             text.body += "gl_FrontColor = gl_BackColor = gl_Color;\ngl_FrontSecondaryColor = gl_BackSecondaryColor = gl_SecondaryColor;\n"
@@ -86,6 +86,15 @@ fn write_coords(text: &mut Text, unit: usize, generation: [Option<Generation>; 4
         writeln!(text.body, "coords.{lane} = {value};")?;
     }
     writeln!(text.body, "gl_TexCoord[{unit}] = glslateTextureMatrix{unit} * coords;\n}}")
+}
+
+fn write_given_colors(text: &mut Text) -> Result {
+    text.body += "gl_FrontColor = gl_Color;\ngl_FrontSecondaryColor = gl_SecondaryColor;\n";
+    for (slot, name) in LIT_COLORS[1].into_iter().zip(["BackColor", "BackSecondaryColor"]) {
+        writeln!(text.declarations, "layout(location = {}) in vec4 glslateGiven{name};", slot.index())?;
+        writeln!(text.body, "gl_{name} = glslateGiven{name};")?;
+    }
+    Ok(())
 }
 
 /// Leaves `toLight`, and `share`, which is how much of the light arrives.

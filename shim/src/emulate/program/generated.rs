@@ -67,6 +67,22 @@ fn interface_of(shaders: &[Compiled], stage: Stage) -> Logged<Reflection> {
     Ok(program.map_err(|error| error.to_string())?.reflection().clone())
 }
 
+/// The outputs of a vertex shader that fixed function reads.
+pub fn fixed_outputs(shaders: &[Compiled]) -> Logged<Vec<String>> {
+    const READ: [&str; 7] = [
+        "gl_Position",
+        "gl_ClipVertex",
+        "gl_ClipDistance",
+        "gl_FrontColor",
+        "gl_FrontSecondaryColor",
+        "gl_TexCoord",
+        "gl_FogFragCoord",
+    ];
+    let outputs = interface_of(shaders, Stage::Vertex)?.outputs;
+    let is_written = |name: &&str| outputs.iter().any(|own| stem(own).trim_start_matches("gl_PerVertex.") == *name);
+    Ok(READ.into_iter().filter(is_written).map(str::to_owned).collect())
+}
+
 fn inputs_of(shaders: &[Compiled], stage: Stage) -> Logged<Vec<Variable>> {
     Ok(interface_of(shaders, stage)?.inputs.into_iter().filter(|input| !input.per_patch).collect())
 }

@@ -1,6 +1,6 @@
 //! Works out the key of a variant from the GL state.
 
-use glslate::emulation::{AlphaTest, Primitives, SamplerEmulation, Smoothing, Viewports};
+use glslate::emulation::{AlphaTest, Emulation, Primitives, SamplerEmulation, Smoothing, Stipple, Viewports};
 use glslate::reflect::{Dimension, Primitive, Reflection};
 use glslate::{DepthMode, Stage};
 
@@ -163,8 +163,10 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
         state.emulation.viewports = Some(if is_shared { Viewports::OneDepthRange } else { Viewports::OwnDepthRanges });
     }
     state.emulation.first_vertex_convention = gl.raster.first_vertex_provokes && reflection.geometry.is_some();
-    state.point_origin_lower_left = uses.point_coord && gl.raster.points.origin_is_lower_left;
     let primitives = rasterized(reflection, mode);
+    add_rasterizing(&mut state.emulation, gl, primitives);
+    let reads_point_coord = uses.point_coord || state.emulation.replaced_coords != 0;
+    state.point_origin_lower_left = reads_point_coord && gl.raster.points.origin_is_lower_left;
     if uses.early_fragment_tests && (state.emulation.depth_clamp || emulates_clipping) {
         state.emulation.primitives = Some(primitives);
     }
@@ -180,6 +182,23 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
         state.point_size_uniform = !is_default && !is_recorded;
     }
     key.patch_vertices = pipeline.missing.control.then_some(gl.raster.patch_vertices);
+}
+
+/// Stipples, sprites, and what an outline takes from its polygon.
+fn add_rasterizing(emulation: &mut Emulation, state: &State, primitives: Primitives) {
+    let piece = state.legacy.piece.unwrap_or_default();
+    (emulation.faces_back, emulation.offsets_depth) = (piece.faces_back, piece.depth_offset.is_some());
+    match primitives {
+        Primitives::Points if state.is_on(Switches::POINT_SPRITE) => {
+            let units = state.legacy.environments.iter();
+            emulation.replaced_coords = units.rfold(0, |bits, unit| bits << 1 | u8::from(unit.replaces_point_coords));
+        }
+        Primitives::Lines => emulation.stipple = piece.stipple.map(|_| Stipple::Lines),
+        Primitives::Triangles if state.is_on(Switches::POLYGON_STIPPLE) && !state.outlines_polygons() => {
+            emulation.stipple = Some(Stipple::Polygons);
+        }
+        _ => {}
+    }
 }
 
 pub(super) fn alpha_test(state: &State, framebuffer: Option<&Resolved>) -> Option<AlphaTest> {

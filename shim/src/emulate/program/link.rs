@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glslate::emulation::{MovedStores, Pass};
 use glslate::reflect::{Block, Dimension, Reflection, UniformStorage};
-use glslate::{LinkOptions, Program};
+use glslate::{CaptureMode, LinkOptions, Program, Stage};
 use parking_lot::Mutex;
 
 use super::generated;
@@ -14,7 +14,7 @@ use crate::backend::{Adapter, Code, ProgramId, SlotKind, bound_storage_blocks, c
 use crate::cache::CACHE;
 use crate::emulate::Renderer;
 use crate::error::{Logged, logging_panics};
-use crate::state::legacy::shading::Shading;
+use crate::state::legacy::shading::{Shading, Stages};
 use crate::state::program::{Compiled, Dump, Executable, Key, LinkSettings, Live, Missing, Opaque, Pipeline, Values};
 use crate::state::vertex_array::Inputs;
 use crate::state::{Owned, State};
@@ -174,13 +174,32 @@ pub fn with_shading(
 ) -> Logged<Pipeline> {
     // The link has built a variant for the default, which the same number finds.
     let number = if shading == plain.shading { plain.number } else { live.shaded.len() + 1 };
-    let program = complete(&executable.shaders, &plain.options, plain.missing, &shading, patch_vertices)?;
+    let (shaders, options) = running_stages(executable, &plain.options, shading.stages)?;
+    let missing = plain.missing.when_running(shading.stages);
+    let program = complete(&shaders, &options, missing, &shading, patch_vertices)?;
     let own = (&executable.reflection, &live.values);
-    Ok(Pipeline {
-        shading,
-        number,
-        ..new_pipeline(program, own, plain.missing, plain.options.clone(), plain.dump.clone())
-    })
+    Ok(Pipeline { shading, number, ..new_pipeline(program, own, missing, options, plain.dump.clone()) })
+}
+
+/// Some of a program's shaders, and how to link them so that they take the same inputs as the whole.
+fn running_stages(
+    executable: &Executable,
+    options: &LinkOptions,
+    stages: Stages,
+) -> Logged<(Vec<Compiled>, LinkOptions)> {
+    let (mut shaders, mut options) = (executable.shaders.clone(), options.clone());
+    let (stage, captured) = match stages {
+        Stages::All => return Ok((shaders, options)),
+        Stages::VertexAlone => (Stage::Vertex, generated::fixed_outputs(&shaders)?),
+        Stages::FragmentAlone => (Stage::Fragment, Vec::new()),
+    };
+    shaders.retain(|compiled| compiled.shader.stage() == stage);
+    for input in executable.reflection.inputs.iter().filter(|input| !input.name.starts_with("gl_")) {
+        if let (Stage::Vertex, Some(location)) = (stage, input.location) {
+            options = options.bind_input(input.name.trim_end_matches("[0]"), location);
+        }
+    }
+    Ok((shaders, options.capture(captured, CaptureMode::Interleaved).separable(false)))
 }
 
 /// The program for a variant. A generated tessellation control stage depends on the size of a patch.

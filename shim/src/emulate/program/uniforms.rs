@@ -91,6 +91,14 @@ impl Renderer {
             }
             AddedUniform::Viewport => vectors(&[self.plan.render.viewport.area.map(|part| part as f32)]),
             AddedUniform::Viewports => vectors(self.viewports(state).as_flattened()),
+            AddedUniform::LineStipple => {
+                let [across, up, first] = state.legacy.piece.and_then(|piece| piece.stipple).unwrap_or_default();
+                vectors(&[[across, up, first, state.legacy.line_stipple.1.into()]])
+            }
+            AddedUniform::PolygonStipple => {
+                (DataType::Vector(ScalarKind::Int, 4), SmallVec::from_slice(&state.legacy.polygon_stipple))
+            }
+            AddedUniform::DepthOffset => float(state.legacy.piece.and_then(|piece| piece.depth_offset).unwrap_or(0.0)),
             AddedUniform::BlendColor => vectors(&[state.fragments.blend_color]),
             AddedUniform::DepthClamp => vectors(&self.depth_clamp(state, primitives).floats()),
             AddedUniform::ImageFirstWord(index) => int(buffer_image(index).first_word),

@@ -8,6 +8,7 @@ use crate::error::{self, Result};
 use crate::pixels::Pixels;
 use crate::state::format::{Base, Format};
 use crate::state::framebuffer::Plane;
+use crate::state::legacy::pixel_transfer::PixelTransfer;
 use crate::state::texture::Texture;
 
 /// Whether the device's bits for the two are the application's, or at least differ from those in the same way.
@@ -82,6 +83,7 @@ impl Renderer {
         [x, y]: [i32; 2],
         texture: &Texture,
         region: Region,
+        operations: &PixelTransfer,
     ) -> Result {
         // So far out, no pixel is in the framebuffer, and the copy's result is undefined.
         let is_far = |origin: i32| origin.unsigned_abs() > 1 << 30;
@@ -96,9 +98,11 @@ impl Renderer {
             || from.base == Base::Rgb && format.hides_alpha();
         let keeps_sign =
             format.class() != crate::pixels::Class::Integer || from.component_type() == format.component_type();
-        if !format.is_renderable() || !keeps_alpha || !keeps_sign || from.always_converts() != format.always_converts()
-        {
+        let is_changed = operations.changes(format.class());
+        let is_blitted = format.is_renderable() && keeps_alpha && keeps_sign && !is_changed;
+        if !is_blitted || from.always_converts() != format.always_converts() {
             let pixels = self.read_plane(source, format.class(), [x, y, width, height * region.size[2] as i32])?;
+            let pixels = if is_changed { operations.changed(format.class(), pixels)? } else { pixels };
             return self.upload(texture, region, Source::Pixels(pixels));
         }
         // Each layer of a 1D array takes one row.

@@ -15,6 +15,13 @@ pub enum Source {
 }
 
 impl Renderer {
+    pub fn pixels_of(&mut self, source: Source) -> Result<Pixels> {
+        match source {
+            Source::Application(transfer) => self.unpack(&transfer),
+            Source::Pixels(pixels) => Ok(pixels),
+        }
+    }
+
     /// Replaces the texels of a region that lies within the texture.
     pub fn upload(&mut self, texture: &Texture, region: Region, source: Source) -> Result {
         let compression = texture.image_under(region)?.format.compression;
@@ -34,10 +41,7 @@ impl Renderer {
                 );
                 Ok(())
             }
-            Source::Application(transfer) => {
-                self.unpack(&transfer).and_then(|pixels| self.write_pixels(&placed, pixels))
-            }
-            Source::Pixels(pixels) => self.write_pixels(&placed, pixels),
+            _ => self.pixels_of(source).and_then(|pixels| self.write_pixels(&placed, pixels)),
         }
     }
 

@@ -4,6 +4,7 @@ pub mod evaluators;
 mod fog;
 pub mod lighting;
 mod matrices;
+pub mod outlines;
 pub mod pixel_transfer;
 pub mod shading;
 pub mod texturing;
@@ -45,6 +46,10 @@ pub struct Legacy {
     /// While a pixel rectangle is drawn, what its texels are; and the bit that a mask is tested for.
     pub image: Option<shading::ImageUse>,
     pub image_bit: u8,
+    /// These three are otherwise than their defaults only within a command, for draws of ours.
+    pub stages: shading::Stages,
+    pub piece: Option<outlines::Piece>,
+    pub is_lit_on_host: bool,
     /// By row, with the leftmost pixel in the lowest bit.
     pub polygon_stipple: [u32; 32],
     /// The repeats, and the pattern.
@@ -60,6 +65,8 @@ pub struct Legacy {
     pub color_clamps: [GLenum; 3],
     pub alpha_test: (Compare, f32),
     pub client_active_texture: usize,
+    /// The first and the count of `glLockArraysEXT`.
+    pub locked_elements: Option<[GLint; 2]>,
     /// By slot. The core profile has the generic ones.
     pub current: [Vector; SLOTS],
     pub stamp: Stamp,
@@ -83,6 +90,9 @@ impl Default for Legacy {
             pixel_transfer: Default::default(),
             image: None,
             image_bit: 0,
+            stages: Default::default(),
+            piece: None,
+            is_lit_on_host: false,
             polygon_stipple: [!0; _],
             line_stipple: (1, !0),
             list_base: 0,
@@ -94,6 +104,7 @@ impl Default for Legacy {
             color_clamps: [gl::TRUE.into(), gl::FIXED_ONLY, gl::FIXED_ONLY],
             alpha_test: (Compare::Always, 0.0),
             client_active_texture: 0,
+            locked_elements: None,
             current,
             stamp: Stamp::default(),
         }
@@ -160,7 +171,22 @@ const ARRAYS: [(GLenum, [GLenum; 5]); 8] = [
         gl::TEXTURE_COORD_ARRAY_STRIDE, gl::TEXTURE_COORD_ARRAY_BUFFER_BINDING, gl::TEXTURE_COORD_ARRAY_POINTER]),
 ];
 
+/// The names that `EXT_vertex_array` has for the arrays' lengths.
+const COUNTS: [(GLenum, GLenum); 6] = [
+    (gl::VERTEX_ARRAY_COUNT_EXT, gl::VERTEX_ARRAY),
+    (gl::NORMAL_ARRAY_COUNT_EXT, gl::NORMAL_ARRAY),
+    (gl::COLOR_ARRAY_COUNT_EXT, gl::COLOR_ARRAY),
+    (gl::INDEX_ARRAY_COUNT_EXT, gl::INDEX_ARRAY),
+    (gl::TEXTURE_COORD_ARRAY_COUNT_EXT, gl::TEXTURE_COORD_ARRAY),
+    (gl::EDGE_FLAG_ARRAY_COUNT_EXT, gl::EDGE_FLAG_ARRAY),
+];
+
 impl State {
+    /// Whether the application's program has this stage.
+    pub fn has_shader(&self, stage: glslate::Stage) -> bool {
+        self.program.executable.as_ref().is_some_and(|own| own.reflection.stages.contains(stage))
+    }
+
     /// The state, for a command that may change a uniform.
     pub fn change_legacy(&mut self) -> &mut Legacy {
         static CHANGES: AtomicU64 = AtomicU64::new(1);
@@ -192,6 +218,7 @@ impl State {
     pub(super) fn is_legacy_switch_on(&self, capability: GLenum) -> Option<bool> {
         match (evaluators::map_named(capability), ordinal(capability, gl::TEXTURE_GEN_S, 4)) {
             _ if self.is_core() => None,
+            _ if capability == gl::PRIMITIVE_RESTART_NV => Some(self.is_on(Switches::PRIMITIVE_RESTART)),
             (Some((dimension, kind)), _) => Some(self.legacy.evaluators.enabled[dimension][kind]),
             (_, axis) => Some(self.legacy.generators.get(self.textures.active)?[axis?].is_enabled),
         }
@@ -218,6 +245,11 @@ impl State {
             let column = names.iter().position(|&name| name == pname && name != gl::NONE)?;
             Some((self.client_array(*array)?, COLUMNS[column]))
         })
+    }
+
+    fn array_count(&self, pname: GLenum) -> Option<Value> {
+        let &(_, array) = COUNTS.iter().find(|row| row.0 == pname)?;
+        Some(self.arrays.bound().attribute(self.client_array(array)?).stated_count.into())
     }
 
     pub(super) fn legacy_state(&self, pname: GLenum) -> Option<Value> {
@@ -253,7 +285,10 @@ impl State {
             gl::ACCUM_CLEAR_VALUE => Value::normalized(legacy.accumulation_clear),
             gl::INDEX_CLEAR_VALUE => legacy.index_clear.into(),
             gl::INDEX_WRITEMASK => legacy.index_mask.into(),
-            gl::ACCUM_RED_BITS..=gl::ACCUM_ALPHA_BITS | gl::INDEX_BITS | gl::INDEX_MODE => 0.into(),
+            gl::INDEX_BITS | gl::INDEX_MODE => 0.into(),
+            gl::PRIMITIVE_RESTART_INDEX_NV => self.raster.restart_index.into(),
+            gl::ARRAY_ELEMENT_LOCK_FIRST_EXT => legacy.locked_elements.unwrap_or_default()[0].into(),
+            gl::ARRAY_ELEMENT_LOCK_COUNT_EXT => legacy.locked_elements.unwrap_or_default()[1].into(),
             gl::RGBA_MODE | gl::CURRENT_RASTER_INDEX => 1.into(),
             gl::CURRENT_FOG_COORD => current(Slot::FOG_COORD)[0].into(),
             gl::CURRENT_TEXTURE_COORDS if self.textures.active < TEXTURE_COORDS => {
@@ -262,6 +297,7 @@ impl State {
             _ => self
                 .array_state(pname)
                 .and_then(|(slot, pname)| self.arrays.bound().attribute_state(slot, pname).ok())
+                .or_else(|| self.array_count(pname))
                 .or_else(|| legacy.matrices.state(pname, self.textures.active))
                 .or_else(|| legacy.lighting.state(pname))
                 .or_else(|| legacy.evaluators.state(pname))

@@ -6,6 +6,7 @@ use super::texturing::{Combiner, Generation, Source};
 use crate::backend::Target;
 use crate::gl::{self, gl_enums, types::*};
 use crate::state::format::Base;
+use crate::state::vertex_array::Slot;
 use crate::state::{State, Switches};
 
 gl_enums! {
@@ -25,9 +26,25 @@ gl_enums! {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shading {
+    pub stages: Stages,
     pub vertex: VertexShading,
     pub fragment: FragmentShading,
 }
+
+/// Which of a program's own stages run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Stages {
+    #[default]
+    All,
+    /// Its outputs are captured, for the host to read.
+    VertexAlone,
+    /// For a pixel rectangle.
+    FragmentAlone,
+}
+
+/// The attributes that hold the colours of a vertex that the host has lit: by face, primary and secondary. The back's are
+/// at the two locations that no attribute of fixed function has in a shader.
+pub const LIT_COLORS: [[Slot; 2]; 2] = [[Slot::COLOR, Slot::SECONDARY_COLOR], [Slot::at(6), Slot::at(7)]];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct VertexShading {
@@ -41,6 +58,13 @@ pub struct VertexShading {
     pub attenuates_points: bool,
 }
 
+impl VertexShading {
+    pub fn needs_normal(&self) -> bool {
+        let is_by_normal = |mode: &Generation| !matches!(mode, Generation::ObjectLinear | Generation::EyeLinear);
+        self.lighting.is_some() || self.generation.as_flattened().iter().flatten().any(is_by_normal)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Normals {
     #[default]
@@ -49,8 +73,10 @@ pub enum Normals {
     Normalized,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lit {
+    /// The vertices bring [`LIT_COLORS`].
+    pub is_on_host: bool,
     pub lights: [Option<LightKind>; LIGHTS],
     /// For each face, the material's colours that are the vertex's: ambient, diffuse, specular and emission.
     pub tracked: [[bool; 4]; 2],
@@ -72,13 +98,14 @@ pub struct FragmentShading {
     pub units: [Option<Textured>; TEXTURE_COORDS],
     pub adds_secondary: bool,
     pub fog: Option<FogMode>,
-    pub is_stippled: bool,
 }
 
 /// What the texels of a pixel rectangle are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ImageUse {
     Color,
+    /// Colours that no texture and no fog changes.
+    FinalColor,
     Depth,
     /// A fragment is kept if its texel has the bit that [`Legacy::image_bit`](super::Legacy::image_bit) names.
     Mask,
@@ -88,7 +115,6 @@ pub enum ImageUse {
 pub struct Textured {
     pub target: Target,
     pub compares: bool,
-    pub takes_point_coord: bool,
     /// None if they name a unit that has no texture, which turns this one's off.
     pub combiners: Option<[Combiner; 2]>,
 }
@@ -104,6 +130,9 @@ impl State {
         let lighting = &self.legacy.lighting;
         if !self.is_on(Switches::LIGHTING) {
             return None;
+        }
+        if self.legacy.is_lit_on_host {
+            return Some(Lit { is_on_host: true, is_two_sided: lighting.two_sided, ..Lit::default() });
         }
         let is_enabled = |index: usize| self.is_on(Switches::from_bits_retain(Switches::LIGHT0.bits() << index));
         let lights: [_; LIGHTS] =
@@ -123,6 +152,7 @@ impl State {
             is_spot: light.spot_cutoff != 180.0,
         };
         Some(Lit {
+            is_on_host: false,
             lights: lights.map(|light| light.map(kind)),
             tracked,
             has_specular,
@@ -134,33 +164,31 @@ impl State {
 
     /// `fragment` is the generated stage that follows, if one does.
     pub fn vertex_shading(&self, fragment: Option<&FragmentShading>) -> VertexShading {
-        if self.legacy.image.is_some() {
+        if self.legacy.image.is_some() || self.legacy.stages == Stages::FragmentAlone {
             return VertexShading { is_bypassed: true, ..VertexShading::default() };
         }
         let generation = std::array::from_fn(|unit| {
             let is_read = fragment.is_none_or(|fragment| fragment.units[unit].is_some());
             self.legacy.generators[unit].map(|own| (own.is_enabled && is_read).then_some(own.mode))
         });
-        let is_by_normal = |mode: &Generation| !matches!(mode, Generation::ObjectLinear | Generation::EyeLinear);
-        let lighting = self.lit();
-        let needs_normal = lighting.is_some() || generation.as_flattened().iter().flatten().any(is_by_normal);
         let has_fog = fragment.is_none_or(|fragment| fragment.fog.is_some());
-        VertexShading {
-            is_bypassed: false,
-            lighting,
-            normals: match needs_normal {
-                true if self.is_on(Switches::NORMALIZE) => Normals::Normalized,
-                true if self.is_on(Switches::RESCALE_NORMAL) => Normals::Rescaled,
-                _ => Normals::AsTheyAre,
-            },
+        let shading = VertexShading {
+            lighting: self.lit(),
             generation,
             fog_distance: Some(self.legacy.fog.distance()).filter(|&own| has_fog && own != FogDistance::Absolute),
             attenuates_points: self.raster.points.attenuation != [1.0, 0.0, 0.0],
-        }
+            ..VertexShading::default()
+        };
+        let normals = match shading.needs_normal() {
+            true if self.is_on(Switches::NORMALIZE) => Normals::Normalized,
+            true if self.is_on(Switches::RESCALE_NORMAL) => Normals::Rescaled,
+            _ => Normals::AsTheyAre,
+        };
+        VertexShading { normals, ..shading }
     }
 
     /// A unit whose texture is incomplete is off.
-    fn textured(&self, index: usize, draws_points: bool) -> Option<Textured> {
+    fn textured(&self, index: usize) -> Option<Textured> {
         let (unit, environment) = (&self.textures.units[index], &self.legacy.environments[index]);
         let target = PRECEDENCE.into_iter().find(|&target| unit.enabled[target as usize])?;
         let contents = self.textures.texture(index, target)?.contents.lock();
@@ -180,15 +208,15 @@ impl State {
         Some(Textured {
             target,
             compares: is_depth && sampler.compare.is_some(),
-            takes_point_coord: draws_points && environment.replaces_point_coords && self.is_on(Switches::POINT_SPRITE),
             combiners: Some(environment.combiners_for(base)),
         })
     }
 
-    pub fn fragment_shading(&self, primitives: glslate::emulation::Primitives) -> FragmentShading {
-        use glslate::emulation::Primitives;
-        let mut units: [_; TEXTURE_COORDS] =
-            std::array::from_fn(|unit| self.textured(unit, primitives == Primitives::Points));
+    pub fn fragment_shading(&self) -> FragmentShading {
+        if self.legacy.image == Some(ImageUse::FinalColor) || self.legacy.stages == Stages::VertexAlone {
+            return FragmentShading { image: self.legacy.image, ..FragmentShading::default() };
+        }
+        let mut units: [_; TEXTURE_COORDS] = std::array::from_fn(|unit| self.textured(unit));
         let is_present = units.map(|unit| unit.is_some());
         let is_missing = |&(source, _): &_| matches!(source, Source::Texture(unit) if !is_present[usize::from(unit)]);
         for unit in units.iter_mut().flatten() {
@@ -201,9 +229,6 @@ impl State {
             units,
             adds_secondary: is_separate || self.is_on(Switches::COLOR_SUM),
             fog: self.is_on(Switches::FOG).then_some(self.legacy.fog.mode),
-            is_stippled: self.is_on(Switches::POLYGON_STIPPLE)
-                && primitives == Primitives::Triangles
-                && self.legacy.image.is_none(),
         }
     }
 }

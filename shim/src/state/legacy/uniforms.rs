@@ -48,16 +48,6 @@ impl StateUniform {
         let (read, rows): (Reader, usize) = match variable {
             "Light" => (|state, row| vector(light_rows(state.light(row / 6))[row % 6]), 6),
             "Material" => (|state, row| vector(material_rows(&state.lighting.materials[row / 5])[row % 5]), 5),
-            // A float holds half a row.
-            "Stipple" => (
-                |state, pair| {
-                    state.polygon_stipple[2 * pair..][..2]
-                        .iter()
-                        .flat_map(|row| [(row & 0xFFFF) as f32, (row >> 16) as f32])
-                        .collect()
-                },
-                1,
-            ),
             "ImageBit" => (|state, _| vector(Vec4::splat(state.image_bit.into())), 1),
             _ => (reader(variable, "")?, 1),
         };

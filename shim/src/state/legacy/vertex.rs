@@ -1,18 +1,21 @@
 //! Fixed function's work on one vertex, on the host: for the raster position, selection and feedback.
 
-use glam::{Mat3, Vec3, Vec4, Vec4Swizzles};
+use glam::{FloatExt, Mat3, Vec3, Vec4, Vec4Swizzles};
 
-use super::TEXTURE_COORDS;
+use super::lighting::Material;
 use super::shading::{FogDistance, Lit};
 use super::texturing::Generation;
+use super::{CLIP_PLANES, TEXTURE_COORDS};
 use crate::backend::Vector;
+use crate::gl;
 use crate::state::vertex_array::{SLOTS, Slot};
 use crate::state::{State, Switches};
 
 #[derive(Clone, Copy)]
 pub struct Transformed {
-    pub eye: Vec4,
     pub clip: Vec4,
+    /// From the user's clip planes.
+    pub distances: [f32; CLIP_PLANES],
     /// Primary and secondary.
     pub colors: [Vec4; 2],
     pub coords: [Vec4; TEXTURE_COORDS],
@@ -22,8 +25,8 @@ pub struct Transformed {
 impl Transformed {
     pub fn lerp(&self, other: &Self, share: f32) -> Self {
         Self {
-            eye: self.eye.lerp(other.eye, share),
             clip: self.clip.lerp(other.clip, share),
+            distances: std::array::from_fn(|plane| self.distances[plane].lerp(other.distances[plane], share)),
             colors: std::array::from_fn(|index| self.colors[index].lerp(other.colors[index], share)),
             coords: std::array::from_fn(|index| self.coords[index].lerp(other.coords[index], share)),
             fog_distance: self.fog_distance,
@@ -61,8 +64,7 @@ const VOLUME: [Vec4; 6] = [
 #[derive(Clone, Copy)]
 pub enum Boundary {
     OfVolume(Vec4),
-    /// In eye space.
-    OfUser(Vec4),
+    OfUser(usize),
 }
 
 impl Boundary {
@@ -70,7 +72,7 @@ impl Boundary {
     pub fn distance(self, vertex: &Transformed) -> f32 {
         match self {
             Self::OfVolume(plane) => plane.dot(vertex.clip),
-            Self::OfUser(plane) => plane.dot(vertex.eye),
+            Self::OfUser(plane) => vertex.distances[plane],
         }
     }
 }
@@ -78,31 +80,36 @@ impl Boundary {
 impl State {
     pub fn boundaries(&self) -> impl Iterator<Item = Boundary> {
         let sides = if self.is_on(Switches::DEPTH_CLAMP) { &VOLUME[..4] } else { &VOLUME };
-        let planes = self.legacy.clip_planes.iter().enumerate();
-        let enabled = planes.filter(|(index, _)| self.switches.clip_distances() >> index & 1 == 1);
-        sides.iter().copied().map(Boundary::OfVolume).chain(enabled.map(|(_, &plane)| Boundary::OfUser(plane)))
+        let enabled = (0..CLIP_PLANES).filter(|plane| self.switches.clip_distances() >> plane & 1 == 1);
+        sides.iter().copied().map(Boundary::OfVolume).chain(enabled.map(Boundary::OfUser))
     }
 
     /// Keeps the w.
     pub fn in_window(&self, clip: Vec4) -> Vec4 {
-        let [x, y, width, height] = self.raster.viewport.map(|part| part as f32);
-        let [near, far] = self.raster.depth_range.map(|depth| depth as f32);
-        let share = clip.xyz() / clip.w * 0.5 + 0.5;
-        Vec4::new(x + share.x * width, y + share.y * height, near + share.z.clamp(0.0, 1.0) * (far - near), clip.w)
+        let (place, [near, far]) = (self.unclamped_place(clip), self.raster.depth_range);
+        place.with_z(place.z.max(near.min(far)).min(near.max(far))).as_vec3().extend(clip.w)
     }
 
-    pub fn transform(&self, attributes: &[Vector; SLOTS]) -> Transformed {
-        let (legacy, attribute) = (&self.legacy, |slot: Slot| Vec4::from(attributes[slot.index()].floats()));
-        let (model_view, object) = (legacy.matrices.model_view(), attribute(Slot::VERTEX));
-        let eye = model_view * object;
-        let mut normal = Mat3::from_mat4(model_view).inverse().transpose() * attribute(Slot::NORMAL).xyz();
+    /// A vertex's place and its normal.
+    fn in_eye_space(&self, attributes: &[Vector; SLOTS]) -> (Vec4, Vec3) {
+        let [object, normal] = [Slot::VERTEX, Slot::NORMAL].map(|slot| Vec4::from(attributes[slot.index()].floats()));
+        let model_view = self.legacy.matrices.model_view();
+        let mut normal = Mat3::from_mat4(model_view).inverse().transpose() * normal.xyz();
         if self.is_on(Switches::NORMALIZE) {
             normal = normal.normalize_or_zero();
         } else if self.is_on(Switches::RESCALE_NORMAL) {
             normal *= model_view.inverse().row(2).xyz().length_recip();
         }
-        let given = [Slot::COLOR, Slot::SECONDARY_COLOR].map(attribute);
-        let colors = self.lit().map_or(given, |lit| self.light(&lit, eye, normal, given[0]));
+        (model_view * object, normal)
+    }
+
+    pub fn transform(&self, attributes: &[Vector; SLOTS]) -> Transformed {
+        let (legacy, attribute) = (&self.legacy, |slot: Slot| Vec4::from(attributes[slot.index()].floats()));
+        let (object, (eye, normal)) = (attribute(Slot::VERTEX), self.in_eye_space(attributes));
+        let colors = match self.lit().filter(|lit| !lit.is_on_host) {
+            Some(lit) => self.light(&lit, (0, &legacy.lighting.materials[0]), attributes),
+            None => [Slot::COLOR, Slot::SECONDARY_COLOR].map(attribute),
+        };
         let reflected = eye.xyz().normalize_or_zero().reflect(normal);
         let coords = std::array::from_fn(|unit| {
             let mut coords = attribute(Slot::texture_coord(unit));
@@ -118,8 +125,8 @@ impl State {
             legacy.matrices.texture(unit) * coords
         });
         Transformed {
-            eye,
             clip: legacy.matrices.projection() * eye,
+            distances: legacy.clip_planes.map(|plane| plane.dot(eye)),
             colors: colors.map(|color| color.clamp(Vec4::ZERO, Vec4::ONE)),
             coords,
             fog_distance: match legacy.fog.distance() {
@@ -129,14 +136,15 @@ impl State {
         }
     }
 
-    /// Of the front face.
-    fn light(&self, lit: &Lit, eye: Vec4, normal: Vec3, color: Vec4) -> [Vec4; 2] {
-        let (lighting, place) = (&self.legacy.lighting, eye.xyz() / eye.w);
-        let material = &lighting.materials[0];
+    /// The primary and the secondary colour of one face, which has this material.
+    pub fn light(&self, lit: &Lit, (face, material): (usize, &Material), attributes: &[Vector; SLOTS]) -> [Vec4; 2] {
+        let (lighting, (eye, normal)) = (&self.legacy.lighting, self.in_eye_space(attributes));
+        let (place, normal) = (eye.xyz() / eye.w, if face == 0 { normal } else { -normal });
+        let color = Vec4::from(attributes[Slot::COLOR.index()].floats());
         let own = [material.colors[0], material.colors[1], material.colors[2], material.emission];
         let [ambient, diffuse, specular, emission] =
-            std::array::from_fn(|index| if lit.tracked[0][index] { color } else { own[index] });
-        let to_viewer = if lit.has_local_viewer { -place.normalize_or_zero() } else { Vec3::Z };
+            std::array::from_fn(|index| if lit.tracked[face][index] { color } else { own[index] });
+        let to_viewer = if lighting.local_viewer { -place.normalize_or_zero() } else { Vec3::Z };
         let (mut primary, mut secondary) = (emission + ambient * lighting.ambient, Vec4::ZERO);
         for (light, kind) in lighting.lights.iter().zip(lit.lights).filter_map(|(light, kind)| Some((light, kind?))) {
             let way =
@@ -155,7 +163,7 @@ impl State {
                 secondary += share * shine * specular * light.colors[2];
             }
         }
-        match lit.separates_specular {
+        match lighting.color_control == gl::SEPARATE_SPECULAR_COLOR {
             true => [primary.with_w(diffuse.w), secondary.with_w(1.0)],
             false => [(primary + secondary).with_w(diffuse.w), Vec4::W],
         }

@@ -21,7 +21,7 @@ pub use subroutines::{Choices, Selector};
 pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values};
 pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
 
-use super::legacy::shading::Shading;
+use super::legacy::shading::{self, Shading};
 use super::names::Containers;
 use super::vertex_array::Inputs;
 use crate::backend::{SampledStorage, TextureSlot};
@@ -118,6 +118,14 @@ impl Missing {
     pub fn any(self) -> bool {
         self.vertex || self.control || self.fragment
     }
+
+    pub fn when_running(self, stages: shading::Stages) -> Self {
+        match stages {
+            shading::Stages::All => self,
+            shading::Stages::VertexAlone => Self { vertex: false, control: false, fragment: true },
+            shading::Stages::FragmentAlone => Self { vertex: true, control: false, fragment: false },
+        }
+    }
 }
 
 pub struct Executable {
@@ -201,6 +209,7 @@ impl Pipeline {
     #[inline]
     pub fn depends_on_shading(&self, state: &super::State) -> bool {
         (self.missing.vertex || self.missing.fragment) && !state.is_core()
+            || state.legacy.stages != shading::Stages::All
     }
 
     pub fn has(&self, stage: Stage) -> bool {

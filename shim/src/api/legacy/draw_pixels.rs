@@ -2,17 +2,21 @@
 
 use std::mem::{replace, take};
 
-use glam::{Vec2, Vec4Swizzles};
+use glam::{DVec4, IVec2, Vec2, Vec4, Vec4Swizzles};
+use glslate::Stage;
 
 use super::diversion::Diversions;
+use super::shaded_pixels::Pixel;
 use crate::api::Context;
-use crate::backend::{ColorMask, Compare, Dirty, PolygonMode, Side, Stencil, StencilOp, Target, Topology, Vector};
+use crate::backend::{
+    ColorMask, Compare, Dirty, PolygonMode, Rectangle, Side, Stencil, StencilOp, Target, Topology, Vector,
+};
 use crate::client;
-use crate::emulate::{Direction, Mesh, Transfer};
-use crate::error::{self, Error, Result, ensure};
+use crate::emulate::Mesh;
+use crate::error::{Error, Result, ensure};
 use crate::gl::{self, types::*};
-use crate::pixels::{Class, Layout, allocate};
-use crate::state::legacy::shading::{IMAGE_UNIT, ImageUse};
+use crate::pixels::{Class, Layout, Pixels, allocate};
+use crate::state::legacy::shading::{IMAGE_UNIT, ImageUse, Stages};
 use crate::state::texture::{Texture, Unit};
 use crate::state::vertex_array::Slot;
 use crate::state::{Profile, Switches};
@@ -20,15 +24,31 @@ use crate::state::{Profile, Switches};
 /// What has to do with vertices and polygons.
 const UNUSED_SWITCHES: Switches = Switches::CULL_FACE
     .union(Switches::POLYGON_OFFSET_FILL)
+    .union(Switches::POLYGON_STIPPLE)
     .union(Switches::LIGHTING)
     .union(Switches::from_bits_retain(u8::MAX as u64));
 
 /// An image's size, and where two opposite corners of it go in the window.
 #[derive(Clone, Copy)]
-struct Placement {
-    size: [GLsizei; 2],
+pub struct Placement {
+    pub size: [GLsizei; 2],
     from: Vec2,
     to: Vec2,
+}
+
+impl Placement {
+    fn unzoomed(from: Vec2, size: [GLsizei; 2]) -> Self {
+        Self { size, from, to: from + IVec2::from(size).as_vec2() }
+    }
+
+    pub fn corners(from: Vec2, size: Vec2) -> [Vec2; 4] {
+        [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|corner| from + corner * size)
+    }
+
+    /// Where a place in the image goes.
+    pub fn in_window(self, place: Vec2) -> Vec2 {
+        self.from + place * ((self.to - self.from) / IVec2::from(self.size).as_vec2())
+    }
 }
 
 impl Context {
@@ -60,22 +80,26 @@ impl Context {
         ty: GLenum,
         pixels: *const c_void,
     ) -> Result {
-        let (layout, size) = (Layout::new(format, ty)?, [client::size(width)? as u32, client::size(height)? as u32, 1]);
+        let data = (format, ty, pixels);
+        let (layout, size) = (self.image_layout(data)?, [client::size(width)? as u32, client::size(height)? as u32, 1]);
         let target = self.complete_framebuffer(self.bound_framebuffer(Side::Draw), Side::Draw)?;
         let lacks_buffer = layout.class.has_stencil() && target.stencil.is_none()
             || layout.class.has_depth() && target.depth.is_none();
         ensure(layout.class != Class::Integer && !lacks_buffer, Error::InvalidOperation)?;
         // SAFETY: the application gives the pixels.
-        let transfer = unsafe { Transfer::new(&self.state, Direction::Unpack, layout, (2, size), pixels)? };
-        if !self.begin_rectangle([width, height], gl::DRAW_PIXEL_TOKEN)? || transfer.span.is_null() {
+        let source = unsafe { self.image_source(data, (2, size))? };
+        let (true, Some(source)) = (self.begin_rectangle([width, height], gl::DRAW_PIXEL_TOKEN)?, source) else {
             return Ok(());
+        };
+        let (pixels, placement) = (self.renderer.pixels_of(source)?, self.zoomed([width, height]));
+        let clamps =
+            target.colors.iter().flatten().all(|plane| plane.format.component_type() == gl::UNSIGNED_NORMALIZED);
+        if self.state.has_shader(Stage::Fragment) && !layout.class.has_stencil() {
+            return self.shade_image(placement, layout.class, &pixels);
         }
-        let (pixels, placement) = (self.renderer.unpack(&transfer)?, self.zoomed([width, height]));
         if layout.class == Class::Color {
             let is_bytes = pixels.layout.simplified().ty == gl::UNSIGNED_BYTE;
             let (internal, ty) = if is_bytes { (gl::RGBA8, gl::UNSIGNED_BYTE) } else { (gl::RGBA32F, gl::FLOAT) };
-            let clamps =
-                target.colors.iter().flatten().all(|plane| plane.format.component_type() == gl::UNSIGNED_NORMALIZED);
             let to = Layout::known(gl::RGBA, ty);
             let bytes = if clamps && !is_bytes {
                 pixels.convert_with(to, |texel| texel.map(|part| part.clamp(0.0, 1.0)))?
@@ -105,6 +129,38 @@ impl Context {
         Ok(())
     }
 
+    fn shade_image(&mut self, placement: Placement, class: Class, pixels: &Pixels) -> Result {
+        let raster = self.raster_pixel();
+        let pixel = |texel| match class {
+            Class::Color => Pixel { color: DVec4::from(texel).as_vec4(), ..raster },
+            _ => Pixel { depth: DVec4::from(texel).x.clamp(0.0, 1.0) as f32, ..raster },
+        };
+        self.shade_pixels(placement, pixels.texels().map(pixel).map(Some))
+    }
+
+    /// Pixels of the read framebuffer, with no scale or map.
+    pub(super) fn read_unchanged(&mut self, area: Rectangle, format: GLenum, ty: GLenum) -> Result<Vec<u8>> {
+        let [x, y, width, height] = area;
+        let mut bytes = allocate(width as usize * height as usize * Layout::known(format, ty).bytes())?;
+        let operations = take(&mut self.state.legacy.pixel_transfer);
+        // SAFETY: there is room for the pixels.
+        let outcome = self.with_plain_pixels(|context| unsafe {
+            context.glReadPixels(x, y, width, height, format, ty, bytes.as_mut_ptr().cast())
+        });
+        self.state.legacy.pixel_transfer = operations;
+        outcome.map(|()| bytes)
+    }
+
+    /// Writes RGBA bytes through nothing but the scissor, dithering and the colour masks.
+    pub(super) fn put_colors(&mut self, [x, y, width, height]: Rectangle, bytes: &[u8]) -> Result {
+        let placement = Placement::unzoomed(IVec2::new(x, y).as_vec2(), [width, height]);
+        self.with_image(placement, (gl::RGBA8, gl::RGBA, gl::UNSIGNED_BYTE), bytes, |context| {
+            context.state.switches &= Switches::SCISSOR_TEST | Switches::MULTISAMPLE | Switches::DITHER;
+            context.state.fragments.blends = [false; _];
+            context.draw_image(ImageUse::FinalColor, placement)
+        })
+    }
+
     /// The pixels go through the host.
     pub fn glCopyPixels(&mut self, x: GLint, y: GLint, width: GLsizei, height: GLsizei, kind: GLenum) -> Result {
         let (format, ty) = match kind {
@@ -123,23 +179,16 @@ impl Context {
         let [left, bottom] = [x.clamp(0, right), y.clamp(0, top)];
         let [width, height] =
             [x.saturating_add(width).clamp(left, right) - left, y.saturating_add(height).clamp(bottom, top) - bottom];
-        let mut bytes = allocate(width as usize * height as usize * layout.bytes())?;
-        self.with_plain_pixels(|context| {
-            let operations = take(&mut context.state.legacy.pixel_transfer);
-            // SAFETY: there is room for the pixels.
-            let read =
-                unsafe { context.glReadPixels(left, bottom, width, height, format, ty, bytes.as_mut_ptr().cast()) };
-            let (legacy, skipped) =
-                (&mut context.state.legacy, Vec2::new(left as f32 - x as f32, bottom as f32 - y as f32));
-            let position = legacy.raster_position;
-            legacy.raster_position.place += (skipped * Vec2::from(operations.zoom)).extend(0.0).extend(0.0);
-            legacy.pixel_transfer = operations;
-            // SAFETY: the pixels are there.
-            let drawn =
-                read.and_then(|()| unsafe { context.glDrawPixels(width, height, format, ty, bytes.as_ptr().cast()) });
-            context.state.legacy.raster_position = position;
-            drawn
-        })
+        let bytes = self.read_unchanged([left, bottom, width, height], format, ty)?;
+        let (legacy, skipped) = (&mut self.state.legacy, Vec2::new(left as f32 - x as f32, bottom as f32 - y as f32));
+        let position = legacy.raster_position;
+        legacy.raster_position.place += (skipped * Vec2::from(legacy.pixel_transfer.zoom)).extend(0.0).extend(0.0);
+        // SAFETY: the pixels are there.
+        let outcome = self.with_plain_pixels(|context| unsafe {
+            context.glDrawPixels(width, height, format, ty, bytes.as_ptr().cast())
+        });
+        self.state.legacy.raster_position = position;
+        outcome
     }
 
     pub unsafe fn glBitmap(
@@ -157,11 +206,15 @@ impl Context {
         if let (true, Some(bits)) = (self.begin_rectangle([width, height], gl::BITMAP_TOKEN)?, bits) {
             // A whole number that has been through the matrices may come out a little short.
             let from = (self.state.legacy.raster_position.place.xy() - Vec2::new(left, below) + 1e-4).floor();
-            let placement =
-                Placement { size: [width, height], from, to: from + Vec2::new(width as f32, height as f32) };
-            self.with_image(placement, (gl::R8, gl::RED, gl::UNSIGNED_BYTE), bytemuck::cast_slice(&bits), |context| {
-                context.draw_mask(1, placement)
-            })?;
+            let (placement, pixel) = (Placement::unzoomed(from, [width, height]), self.raster_pixel());
+            if self.state.has_shader(Stage::Fragment) {
+                self.shade_pixels(placement, bits.iter().map(|is_set| is_set.then_some(pixel)))?;
+            } else {
+                let format = (gl::R8, gl::RED, gl::UNSIGNED_BYTE);
+                self.with_image(placement, format, bytemuck::cast_slice(&bits), |context| {
+                    context.draw_mask(1, placement)
+                })?;
+            }
         }
         let position = &mut self.state.legacy.raster_position;
         if position.is_valid {
@@ -170,7 +223,45 @@ impl Context {
         Ok(())
     }
 
-    /// Runs draws with an image in [`IMAGE_UNIT`], and with the vertex stage's state out of the way.
+    /// Runs draws with the vertex stage's state out of the way, and with the raster position's values as the current ones.
+    pub(super) fn in_window_space(&mut self, placement: Placement, draws: impl FnOnce(&mut Self) -> Result) -> Result {
+        let size = self.complete_framebuffer(self.bound_framebuffer(Side::Draw), Side::Draw)?.size();
+        let state = &mut self.state;
+        let (raster, fragments, switches) = (state.raster.clone(), state.fragments.clone(), state.switches);
+        let (current, clamps, position) =
+            (state.legacy.current, state.legacy.color_clamps, state.legacy.raster_position);
+        (state.raster.viewport, state.raster.depth_range) = ([0, 0, size[0], size[1]], [0.0, 1.0]);
+        (state.raster.polygon_mode, state.raster.clip_control) = ([PolygonMode::Fill; 2], Default::default());
+        // Pixels face front, however they are zoomed.
+        state.raster.front_is_clockwise = (placement.to - placement.from).element_product() < 0.0;
+        (state.switches, state.dirty) = (switches - UNUSED_SWITCHES, Dirty::OWN);
+        state.legacy.color_clamps[0] = gl::FIXED_ONLY;
+        let constants = [
+            (Slot::COLOR, position.colors[0]),
+            (Slot::SECONDARY_COLOR, position.colors[1]),
+            (Slot::FOG_COORD, Vec4::splat(position.fog_distance)),
+        ];
+        let coords = position.coords.into_iter().enumerate().map(|(unit, coords)| (Slot::texture_coord(unit), coords));
+        for (slot, value) in constants.into_iter().chain(coords) {
+            state.legacy.current[slot.index()] = Vector::Float(value.into());
+        }
+
+        let outcome = draws(self);
+
+        let (state, legacy) = (&mut self.state, (current, clamps, None, Stages::All));
+        (state.legacy.current, state.legacy.color_clamps, state.legacy.image, state.legacy.stages) = legacy;
+        (state.raster, state.fragments, state.switches, state.dirty) = (raster, fragments, switches, Dirty::OWN);
+        outcome
+    }
+
+    /// A place in the window, within [`Self::in_window_space`].
+    pub(super) fn in_clip_space(&self, place: Vec2, depth: f32) -> Vector {
+        let [.., width, height] = self.state.raster.viewport;
+        let share = (place / IVec2::new(width, height).as_vec2()).extend(depth);
+        Vector::Float((share * 2.0 - 1.0).extend(1.0).into())
+    }
+
+    /// Runs draws in window space, with no program and with an image in [`IMAGE_UNIT`].
     fn with_image(
         &mut self,
         placement: Placement,
@@ -178,20 +269,12 @@ impl Context {
         bytes: &[u8],
         draws: impl FnOnce(&mut Self) -> Result,
     ) -> Result {
-        let size = self.complete_framebuffer(self.bound_framebuffer(Side::Draw), Side::Draw)?.size();
         let (state, mut unit) = (&mut self.state, Unit::default());
         unit.textures[Target::D2 as usize] =
             Some(self.commands.image.get_or_insert_with(|| Texture::new(0, Target::D2, Profile::Core)).clone());
         let textures =
             (replace(&mut state.textures.units[IMAGE_UNIT], unit), replace(&mut state.textures.active, IMAGE_UNIT));
         let (executable, operations) = (state.program.executable.take(), take(&mut state.legacy.pixel_transfer));
-        if executable.as_ref().is_some_and(|own| own.reflection.stages.contains(glslate::Stage::Fragment)) {
-            error::warn_once("a fragment shader for glDrawPixels, glCopyPixels and glBitmap");
-        }
-        let (raster, fragments, switches) = (state.raster.clone(), state.fragments.clone(), state.switches);
-        (state.raster.viewport, state.raster.depth_range) = ([0, 0, size[0], size[1]], [0.0, 1.0]);
-        (state.raster.polygon_mode, state.raster.clip_control) = ([PolygonMode::Fill; 2], Default::default());
-        state.switches -= UNUSED_SWITCHES;
 
         let [width, height] = placement.size;
         let outcome = self.with_plain_pixels(|context| {
@@ -213,43 +296,26 @@ impl Context {
                 )
             }
         });
-        let outcome = outcome.and_then(|()| draws(self));
+        let outcome = outcome.and_then(|()| self.in_window_space(placement, draws));
 
         let state = &mut self.state;
         (state.textures.units[IMAGE_UNIT], state.textures.active) = textures;
-        (state.program.executable, state.legacy.pixel_transfer, state.legacy.image) = (executable, operations, None);
-        (state.raster, state.fragments, state.switches, state.dirty) = (raster, fragments, switches, Dirty::OWN);
+        (state.program.executable, state.legacy.pixel_transfer, state.dirty) = (executable, operations, Dirty::OWN);
         self.collect_garbage();
         outcome
     }
 
-    fn draw_image(&mut self, usage: ImageUse, Placement { size, from, to }: Placement) -> Result {
-        let (position, mut values) = (self.state.legacy.raster_position, self.state.legacy.current);
-        let constants = [
-            (Slot::COLOR, position.colors[0]),
-            (Slot::SECONDARY_COLOR, position.colors[1]),
-            (Slot::FOG_COORD, glam::Vec4::splat(position.fog_distance)),
-        ];
-        let coords = position.coords.into_iter().enumerate().map(|(unit, coords)| (Slot::texture_coord(unit), coords));
-        constants
-            .into_iter()
-            .chain(coords)
-            .for_each(|(slot, value)| values[slot.index()] = Vector::Float(value.into()));
-        let (mut mesh, [.., width, height]) = (Mesh::default(), self.state.raster.viewport);
+    fn draw_image(&mut self, usage: ImageUse, placement: Placement) -> Result {
+        let (mut mesh, mut values) = (Mesh::default(), self.state.legacy.current);
         [Slot::VERTEX, Slot::NORMAL].into_iter().for_each(|slot| mesh.add_field(slot, Vector::Float([0.0; 4])));
-        for corner in [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y] {
-            let place = (from + corner * (to - from)) / Vec2::new(width as f32, height as f32) * 2.0 - 1.0;
-            values[Slot::VERTEX.index()] = Vector::Float([place.x, place.y, position.place.z * 2.0 - 1.0, 1.0]);
-            values[Slot::NORMAL.index()] =
-                Vector::Float([corner.x * size[0] as f32, corner.y * size[1] as f32, 0.0, 1.0]);
+        for corner in Placement::corners(Vec2::ZERO, IVec2::from(placement.size).as_vec2()) {
+            values[Slot::VERTEX.index()] = self.in_clip_space(placement.in_window(corner), self.raster_pixel().depth);
+            values[Slot::NORMAL.index()] = Vector::float(&corner.to_array());
             mesh.add_vertex(&values);
         }
         mesh.end_part(Topology::Quads, 0);
-        let current = replace(&mut self.state.legacy.current, values);
         (self.state.legacy.image, self.state.dirty) = (Some(usage), Dirty::OWN);
-        let outcome = self.draw_mesh(&mesh, None);
-        self.state.legacy.current = current;
-        outcome
+        self.draw_mesh(&mesh, None)
     }
 
     fn draw_mask(&mut self, bit: u8, placement: Placement) -> Result {
