@@ -52,6 +52,7 @@ const UNLISTED: &[&str] = &[
     "BindBuffer",
     "BindFrag",
     "BindFramebuffer",
+    "BindProgramPipeline",
     "BindRenderbuffer",
     "BindSamplers",
     "BindTextures",

@@ -94,3 +94,8 @@ pub unsafe fn bind_each(
     }
     outcome
 }
+
+/// Checks the `bufSize` of a robust query.
+pub fn check_capacity(capacity: GLsizei, bytes: usize) -> Result {
+    usize::try_from(capacity).ok().filter(|&capacity| bytes <= capacity).map(drop).ok_or(Error::InvalidOperation)
+}

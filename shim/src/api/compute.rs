@@ -33,6 +33,7 @@ impl Context {
     }
 
     pub fn glDispatchComputeIndirect(&mut self, offset: GLintptr) -> Result {
+        ensure(!self.is_compiling(), Error::InvalidOperation)?;
         ensure(offset >= 0 && offset % 4 == 0, Error::InvalidValue)?;
         let executable = self.compute_program()?;
         let buffer = self.state.buffer_at(BufferTarget::DispatchIndirect).get().ok_or(Error::InvalidOperation)?;

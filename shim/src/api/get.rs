@@ -39,7 +39,7 @@ impl Context {
 
     fn get(&mut self, pname: GLenum) -> Result<Value> {
         match self.state.get(pname).or_else(|| self.commands_state(pname)) {
-            Some(value) => Ok(value),
+            Some(value) => Ok(self.state.as_queried(pname, value)),
             // The active unit has no coordinates.
             None if OF_COORDINATES.contains(&pname) && !self.is_core() => Err(Error::InvalidOperation),
             None if pname == gl::TIMESTAMP => Ok(self.timestamp().cast_signed().into()),

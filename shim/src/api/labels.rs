@@ -78,6 +78,7 @@ impl Context {
             gl::TRANSFORM_FEEDBACK => state.feedbacks.label(name).map(action),
             gl::SHADER | gl::PROGRAM => self.objects().label(name, kind == gl::SHADER).map(action),
             gl::PROGRAM_PIPELINE => state.program.pipelines.label(name).map(action),
+            gl::DISPLAY_LIST if !self.is_core() => self.group.lists.lock().label(name).map(action),
             _ => return Err(Error::InvalidEnum),
         };
         outcome.unwrap_or(Err(Error::InvalidValue))

@@ -54,6 +54,12 @@ impl Span {
         self.buffer.is_some()
     }
 
+    /// Checks the `bufSize` of a robust query, which does not count in a buffer.
+    pub fn check_capacity(&self, capacity: GLsizei, skipped: usize) -> Result {
+        let is_unbounded = self.is_in_buffer() || self.length == 0 || capacity == GLsizei::MAX;
+        if is_unbounded { Ok(()) } else { client::check_capacity(capacity, skipped + self.length) }
+    }
+
     pub(super) fn memory(&self) -> Result<Memory<&[u8]>> {
         match &self.buffer {
             Some(buffer) => Ok(Memory::Buffer(buffer.id(), self.start.addr())),
@@ -135,11 +141,8 @@ impl Transfer {
         !self.swap_bytes && self.operations.is_none() && !overlaps && self.layout.simplified() == layout
     }
 
-    /// Checks the `bufSize` of a robust query.
     pub fn check_capacity(&self, capacity: GLsizei) -> Result {
-        let fits = usize::try_from(capacity).is_ok_and(|capacity| self.skipped + self.span.length <= capacity);
-        let is_unbounded = self.span.is_in_buffer() || self.span.length == 0 || capacity == GLsizei::MAX;
-        ensure(is_unbounded || fits, Error::InvalidOperation)
+        self.span.check_capacity(capacity, self.skipped)
     }
 
     /// The pixels as texels that the device holds in `layout`. In a 1D array, each row is a layer.

@@ -118,8 +118,10 @@ impl Layout {
         let encoding = Encoding::of(ty).ok_or(Error::InvalidEnum)?;
         let pairs_depth_and_stencil = matches!(encoding, Encoding::Depth24Stencil8 | Encoding::Depth32FloatStencil8);
         ensure(class != Class::DepthStencil || pairs_depth_and_stencil, Error::InvalidEnum)?;
+        let is_float = matches!(encoding, Encoding::Array(Scalar::F16 | Scalar::F32));
+        ensure(class != Class::Integer || !is_float, Error::InvalidEnum)?;
         let fits = match encoding {
-            Encoding::Array(scalar) => class != Class::Integer || !matches!(scalar, Scalar::F16 | Scalar::F32),
+            Encoding::Array(_) => true,
             Encoding::Packed { bits, .. } => bits.len() == channels.len() && channels != [2, 1, 0],
             Encoding::R11G11B10Float | Encoding::SharedExponent => format == gl::RGB,
             Encoding::Depth24Stencil8 | Encoding::Depth32FloatStencil8 => class == Class::DepthStencil,

@@ -13,6 +13,15 @@ use crate::pixels::Layout;
 
 const COLOR_CHANNELS: [Channel; 4] = [Channel::Red, Channel::Green, Channel::Blue, Channel::Alpha];
 
+const CLAMPED_COLORS: [GLenum; 6] = [
+    gl::ALPHA_TEST_REF,
+    gl::BLEND_COLOR,
+    gl::COLOR_CLEAR_VALUE,
+    gl::FOG_COLOR,
+    gl::TEXTURE_BORDER_COLOR,
+    gl::TEXTURE_ENV_COLOR,
+];
+
 /// For each face: its function, reference, value mask, write mask and three operations.
 const STENCIL_STATE: [(GLenum, [GLenum; 7]); 2] = {
     use gl::*;
@@ -68,6 +77,29 @@ impl State {
             .or_else(|| { self.pixels }.field(pname).map(|field| (*field).into()))
             .or_else(|| limits::limit(pname))
             .or_else(|| self.is_enabled(pname).map(Value::from))
+    }
+
+    /// A piece of state as a query gives it: colours are clamped if fragments' are.
+    pub fn as_queried(&self, pname: GLenum, value: Value) -> Value {
+        match value {
+            Value::Normalized(color) if CLAMPED_COLORS.contains(&pname) && self.clamps_queried_colors() => {
+                Value::normalized(color.into_iter().map(|part| part.clamp(0.0, 1.0)))
+            }
+            other => other,
+        }
+    }
+
+    fn clamps_queried_colors(&self) -> bool {
+        self.profile == Profile::Compatibility && self.clamps_as(self.legacy.color_clamps[1])
+    }
+
+    /// What a value of `glClampColor` comes to in the draw framebuffer.
+    pub fn clamps_as(&self, clamp: GLenum) -> bool {
+        let first = || self.framebuffers.current(Side::Draw).image(0);
+        match clamp {
+            gl::FIXED_ONLY => first().is_none_or(|image| image.format.component_type() != gl::FLOAT),
+            _ => clamp != GLenum::from(gl::FALSE),
+        }
     }
 
     pub fn get_indexed(&self, pname: GLenum, index: GLuint) -> Result<Value> {
@@ -202,6 +234,7 @@ impl State {
             gl::NUM_EXTENSIONS => offer().extensions(self.profile).len() as u32,
             gl::NUM_SHADING_LANGUAGE_VERSIONS => GLSL_VERSIONS.len() as u32,
             gl::NUM_SPIR_V_EXTENSIONS => SPIRV_EXTENSIONS.len() as u32,
+            gl::QUADS_FOLLOW_PROVOKING_VERTEX_CONVENTION if self.profile == Profile::Compatibility => 0,
             gl::CONTEXT_FLAGS => self.flags,
             gl::CONTEXT_ROBUST_ACCESS => (self.flags & gl::CONTEXT_FLAG_ROBUST_ACCESS_BIT != 0).into(),
             gl::CONTEXT_RELEASE_BEHAVIOR => gl::CONTEXT_RELEASE_BEHAVIOR_FLUSH,
@@ -220,10 +253,14 @@ impl State {
 fn signed_channels(format: Option<Format>) -> Value {
     let is_signed = |format: &Format| {
         matches!(format.component_type(), gl::FLOAT | gl::INT | gl::SIGNED_NORMALIZED)
-            && format.internal != gl::R11F_G11F_B10F
+            && !matches!(format.internal, gl::R11F_G11F_B10F | gl::RGB9_E5)
+    };
+    let has = |format: Format, channel| {
+        let shared = if channel == Channel::Alpha { Channel::Alpha } else { Channel::Luminance };
+        [channel, shared, Channel::Intensity].into_iter().any(|channel| format.bits(channel) > 0)
     };
     let signed = format.filter(is_signed);
-    Value::integers(COLOR_CHANNELS.map(|channel| signed.is_some_and(|format| format.bits(channel) > 0)))
+    Value::integers(COLOR_CHANNELS.map(|channel| signed.is_some_and(|format| has(format, channel))))
 }
 
 impl Resolved {

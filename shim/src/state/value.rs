@@ -30,6 +30,14 @@ impl Value {
         Self::Normalized(values.into_iter().map(Into::into).collect())
     }
 
+    pub fn components(&self) -> usize {
+        match self {
+            Self::Integers(values) => values.len(),
+            Self::Unsigned(values) => values.len(),
+            Self::Floats(values) | Self::Normalized(values) => values.len(),
+        }
+    }
+
     /// # Safety
     /// `out` is null or has room for all of the value.
     pub unsafe fn store<T: Component>(&self, out: *mut T) {

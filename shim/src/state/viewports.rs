@@ -69,7 +69,7 @@ impl State {
     pub(super) fn viewport_state(&self, pname: GLenum, index: GLuint) -> Option<Result<Value>> {
         let read: fn(&Self, usize) -> Value = match pname {
             gl::VIEWPORT => |state, index| Value::floats(state.viewport_area(index)),
-            gl::DEPTH_RANGE => |state, index| Value::normalized(state.depth_range(index)),
+            gl::DEPTH_RANGE => |state, index| Value::floats(state.depth_range(index)),
             gl::SCISSOR_BOX => |state, index| Value::integers(state.scissor_box(index)),
             gl::SCISSOR_TEST => |state, index| state.tests_scissor(index).into(),
             _ => return None,

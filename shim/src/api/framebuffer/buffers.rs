@@ -59,11 +59,9 @@ impl Context {
         ensure(client::size(count)? <= color_count(), Error::InvalidValue)?;
         // SAFETY: the application gives that many buffers.
         let buffers = unsafe { client::input(buffers, count)? };
-        let names_several = |buffer| match buffer {
-            gl::BACK => buffers.len() > 1,
-            _ => matches!(buffer, gl::FRONT | gl::LEFT | gl::RIGHT | gl::FRONT_AND_BACK),
-        };
+        let names_several = |buffer| matches!(buffer, gl::FRONT | gl::LEFT | gl::RIGHT | gl::FRONT_AND_BACK);
         ensure(!buffers.iter().copied().any(names_several), Error::InvalidEnum)?;
+        ensure(buffers.len() == 1 || !buffers.contains(&gl::BACK), Error::InvalidOperation)?;
         self.set_draw_buffers(name, buffers)
     }
 

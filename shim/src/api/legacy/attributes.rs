@@ -15,7 +15,8 @@ fn texture_unit(unit: GLenum) -> Result<usize> {
 
 /// Positions and texture coordinates are signed, and wider than a byte.
 fn coordinate_format(size: GLint, ty: GLenum) -> Result<VertexFormat> {
-    ensure(!matches!(ty, gl::BYTE | gl::UNSIGNED_BYTE | gl::UNSIGNED_SHORT | gl::UNSIGNED_INT), Error::InvalidEnum)?;
+    let is_allowed = matches!(ty, gl::SHORT | gl::INT | gl::HALF_FLOAT | gl::FLOAT | gl::DOUBLE) || is_packed(ty);
+    ensure(is_allowed, Error::InvalidEnum)?;
     ensure(size <= 4, Error::InvalidValue)?;
     vertex_format(size, ty, Reading::Float)
 }

@@ -76,10 +76,18 @@ macro_rules! commands {
 }
 
 macro_rules! getters {
-    ($(fn $name:ident: $ty:ty;)*) => {
+    ($(fn $name:ident, fn $bounded:ident: $ty:ty;)*) => {
         $(pub unsafe fn $name(&mut self, target: GLenum, query: GLenum, out: *mut $ty) -> Result {
             // SAFETY: the application has room for what it asks for.
-            self.map_state(target, query).map(|value| unsafe { value.store(out) })
+            unsafe { self.$bounded(target, query, GLsizei::MAX, out) }
+        }
+
+        pub unsafe fn $bounded(&mut self, target: GLenum, query: GLenum, capacity: GLsizei, out: *mut $ty) -> Result {
+            let value = self.map_state(target, query)?;
+            client::check_capacity(capacity, value.components() * size_of::<$ty>())?;
+            // SAFETY: the application has that many bytes.
+            unsafe { value.store(out) };
+            Ok(())
         })*
     };
 }
@@ -93,9 +101,9 @@ impl Context {
     }
 
     getters! {
-        fn glGetMapiv: GLint;
-        fn glGetMapfv: GLfloat;
-        fn glGetMapdv: GLdouble;
+        fn glGetMapiv, fn glGetnMapiv: GLint;
+        fn glGetMapfv, fn glGetnMapfv: GLfloat;
+        fn glGetMapdv, fn glGetnMapdv: GLdouble;
     }
 
     /// # Safety

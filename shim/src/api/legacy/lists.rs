@@ -20,11 +20,16 @@ pub struct Lists {
     filled: BTreeMap<GLuint, Arc<[Step]>>,
     /// The end of each run of names that are taken, by its start.
     taken: BTreeMap<u64, u64>,
+    labels: BTreeMap<u64, Vec<u8>>,
 }
 
 impl Lists {
     fn has(&self, name: GLuint) -> bool {
         self.taken.range(..=u64::from(name)).next_back().is_some_and(|(_, &end)| u64::from(name) < end)
+    }
+
+    pub fn label(&mut self, name: GLuint) -> Option<&mut Vec<u8>> {
+        self.has(name).then(|| self.labels.entry(name.into()).or_default())
     }
 
     fn take_run(&mut self, count: u64) -> Option<GLuint> {
@@ -45,6 +50,7 @@ impl Lists {
             self.taken.remove(&start);
             self.taken.extend([(start, names.start), (names.end, end)].into_iter().filter(|(start, end)| start < end));
         }
+        self.labels.extract_if(names.clone(), |_, _| true).for_each(drop);
         let within = self.filled.range(names.start as GLuint..).take_while(|(name, _)| u64::from(**name) < names.end);
         within.map(|(&name, _)| name).collect::<Vec<_>>().iter().for_each(|name| _ = self.filled.remove(name));
     }

@@ -30,7 +30,7 @@ fn bit_places(store: PixelStore, [width, height]: [usize; 2]) -> Result<(usize, 
 }
 
 macro_rules! map_commands {
-    ($(fn $set:ident, fn $get:ident: $ty:ty, $one:expr;)*) => {
+    ($(fn $set:ident, fn $get:ident, fn $bounded:ident: $ty:ty, $one:expr;)*) => {
         $(
             pub unsafe fn $set(&mut self, map: GLenum, count: GLsizei, values: *const $ty) -> Result {
                 self.require_compatibility()?;
@@ -45,13 +45,19 @@ macro_rules! map_commands {
             }
 
             pub unsafe fn $get(&mut self, map: GLenum, values: *mut $ty) -> Result {
+                // SAFETY: the application has room for the map.
+                unsafe { self.$bounded(map, GLsizei::MAX, values) }
+            }
+
+            pub unsafe fn $bounded(&mut self, map: GLenum, capacity: GLsizei, values: *mut $ty) -> Result {
                 self.require_compatibility()?;
                 let scale = if map <= gl::PIXEL_MAP_S_TO_S { 1.0 } else { f64::from($one) };
                 let rounded = |value: f64| if scale > 1.0 { value.round() } else { value };
                 let entries = self.state.legacy.pixel_transfer.maps[map_of(map)?].iter();
                 let entries: Vec<$ty> = entries.map(|&entry| rounded(f64::from(entry) * scale) as $ty).collect();
-                // SAFETY: the application has room for the map.
+                // SAFETY: the span is used only if the application's capacity holds it.
                 let mut span = unsafe { Span::new(&self.state, Direction::Pack, values.cast(), size_of_val(&entries[..]))? };
+                span.check_capacity(capacity, 0)?;
                 self.renderer.write_span(&mut span, 0, bytemuck::cast_slice(&entries))
             }
         )*
@@ -60,9 +66,9 @@ macro_rules! map_commands {
 
 impl Context {
     map_commands! {
-        fn glPixelMapfv, fn glGetPixelMapfv: GLfloat, 1u8;
-        fn glPixelMapusv, fn glGetPixelMapusv: GLushort, u16::MAX;
-        fn glPixelMapuiv, fn glGetPixelMapuiv: GLuint, u32::MAX;
+        fn glPixelMapfv, fn glGetPixelMapfv, fn glGetnPixelMapfv: GLfloat, 1u8;
+        fn glPixelMapusv, fn glGetPixelMapusv, fn glGetnPixelMapusv: GLushort, u16::MAX;
+        fn glPixelMapuiv, fn glGetPixelMapuiv, fn glGetnPixelMapuiv: GLuint, u32::MAX;
     }
 
     pub fn glPixelTransferf(&mut self, pname: GLenum, value: GLfloat) -> Result {
@@ -108,10 +114,16 @@ impl Context {
     }
 
     pub unsafe fn glGetPolygonStipple(&mut self, pattern: *mut GLubyte) -> Result {
+        // SAFETY: the application has room for the pattern.
+        unsafe { self.glGetnPolygonStipple(GLsizei::MAX, pattern) }
+    }
+
+    pub unsafe fn glGetnPolygonStipple(&mut self, capacity: GLsizei, pattern: *mut GLubyte) -> Result {
         self.require_compatibility()?;
         let (length, places) = bit_places(self.state.pixels.pack, [STIPPLE_SIDE; 2])?;
-        // SAFETY: the application has room for the pattern.
+        // SAFETY: the span is used only if the application's capacity holds it.
         let mut span = unsafe { Span::new(&self.state, Direction::Pack, pattern.cast(), length)? };
+        span.check_capacity(capacity, 0)?;
         let mut bytes = self.renderer.read_span(&span)?.into_owned();
         for ((byte, bit), index) in places.zip(0..) {
             let is_set = self.state.legacy.polygon_stipple[index / STIPPLE_SIDE] >> (index % STIPPLE_SIDE) & 1 == 1;

@@ -80,6 +80,7 @@ impl Context {
 
     fn texture_parameter(&mut self, which: Which, pname: GLenum) -> Result<Value> {
         let texture = self.select_texture(which, |target| target != Target::Buffer)?;
-        texture.contents.lock().parameter(texture.target, self.state.profile, pname)
+        let value = texture.contents.lock().parameter(texture.target, self.state.profile, pname)?;
+        Ok(self.state.as_queried(pname, value))
     }
 }

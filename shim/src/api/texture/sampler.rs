@@ -24,7 +24,7 @@ macro_rules! sampler_vectors {
             pub unsafe fn $get(&mut self, name: GLuint, pname: GLenum, values: *mut $ty) -> Result {
                 let value = self.find_sampler(name)?.sampling.lock().get(pname)?;
                 // SAFETY: the application has room for as many values as the parameter takes.
-                unsafe { value.store(values) };
+                unsafe { self.state.as_queried(pname, value).store(values) };
                 Ok(())
             }
         )*

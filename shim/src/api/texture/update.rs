@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::compressed::is_aligned;
 use crate::api::Context;
 use crate::api::forms::{Which, both_forms};
 use crate::api::legacy::Data;
@@ -177,8 +178,9 @@ impl Context {
     pub fn select_part(&mut self, which: Which, part: Part) -> Result<(Arc<Texture>, Region, Format)> {
         let (texture, face) = self.select_image(which, part.dimensions)?;
         let region = Region::new(texture.target, face, part.level, part.offset, part.size)?;
-        let format = texture.image_under(region)?.format;
-        Ok((texture, region, format))
+        let image = texture.image_under(region)?;
+        ensure(image.format.compression.is_none() || is_aligned(region, image), Error::InvalidOperation)?;
+        Ok((texture, region, image.format))
     }
 
     unsafe fn update_image(&mut self, which: Which, part: Part, data: Data) -> Result {

@@ -138,7 +138,7 @@ pub fn add_fixed_state(key: &mut Key, gl: &State, framebuffer: Option<&Resolved>
     state.clamp_fragment_color = gl.legacy.clamps_fragment_color();
     state.emulation.alpha_test = alpha_test(gl, framebuffer);
     if uses.legacy_colors {
-        state.clamp_vertex_color = clamps_vertex_color(gl);
+        state.clamp_vertex_color = gl.clamps_as(gl.legacy.color_clamps[0]);
         state.two_sided_color = match pipeline.missing.vertex {
             true => pipeline.shading.vertex.lighting.is_some_and(|lit| lit.is_two_sided),
             false => gl.is_on(Switches::VERTEX_PROGRAM_TWO_SIDE),
@@ -212,14 +212,6 @@ pub(super) fn alpha_test(state: &State, framebuffer: Option<&Resolved>) -> Optio
         _ => Some(u8::MAX.into()),
     };
     Some(AlphaTest { less, equal, greater, steps })
-}
-
-fn clamps_vertex_color(state: &State) -> bool {
-    let first = || state.framebuffers.current(Side::Draw).image(0);
-    match state.legacy.color_clamps[0] {
-        gl::FIXED_ONLY => first().is_none_or(|image| image.format.component_type() != gl::FLOAT),
-        clamp => clamp != gl::GLenum::from(gl::FALSE),
-    }
 }
 
 fn smoothing(state: &State, primitives: Primitives) -> Option<Smoothing> {

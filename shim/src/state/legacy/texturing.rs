@@ -133,7 +133,7 @@ impl Environment {
         let name = value.x as GLenum;
         match (pname, argument_of(pname, SOURCES), argument_of(pname, OPERANDS)) {
             (gl::TEXTURE_ENV_MODE, ..) => self.mode = Mode::from_gl(name)?,
-            (gl::TEXTURE_ENV_COLOR, ..) => self.color = value.clamp(Vec4::ZERO, Vec4::ONE),
+            (gl::TEXTURE_ENV_COLOR, ..) => self.color = value,
             (gl::COMBINE_ALPHA, ..) if matches!(name, gl::DOT3_RGB | gl::DOT3_RGBA) => return Err(Error::InvalidEnum),
             (gl::COMBINE_RGB | gl::COMBINE_ALPHA, ..) => {
                 self.combiners[usize::from(pname == gl::COMBINE_ALPHA)].function = Function::from_gl(name)?;

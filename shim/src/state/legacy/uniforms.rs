@@ -134,7 +134,7 @@ fn reader(variable: &str, member: &str) -> Option<Reader> {
         ("Fog", "end") => |state, _| scalar(state.fog.end),
         ("Fog", "scale") => |state, _| scalar(1.0 / (state.fog.end - state.fog.start)),
 
-        ("TextureEnvColor", _) => |state, unit| vector(state.environments[unit].color),
+        ("TextureEnvColor", _) => |state, unit| vector(state.environments[unit].color.clamp(Vec4::ZERO, Vec4::ONE)),
         ("EyePlaneS", _) => |state, unit| vector(state.generators[unit][0].eye_plane),
         ("EyePlaneT", _) => |state, unit| vector(state.generators[unit][1].eye_plane),
         ("EyePlaneR", _) => |state, unit| vector(state.generators[unit][2].eye_plane),
