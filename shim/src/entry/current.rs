@@ -123,18 +123,19 @@ pub fn make_current(home: &Arc<Home>, drawables: Drawables) {
     context.use_surfaces(drawables);
     home.context.set(Some(context));
     replace_lease(Some(Box::new(Lease { home: home.clone(), exit_rounds: Cell::new(0) })));
-    draw_batch_before_exit();
+    flush_before_exit();
 }
 
-/// `exit` destroys a driver's statics before some of the application's handlers, and one of those would then draw the
-/// vertices that are waiting. This thread's locals end first of all.
-fn draw_batch_before_exit() {
+/// `exit` destroys a driver's statics before some of the application's handlers, and one of those would then flush the
+/// work that is waiting. This thread's locals end first of all.
+fn flush_before_exit() {
     /// Holds the process, since a forked child has none of the driver's threads.
     struct Guard(u32);
     impl Drop for Guard {
         fn drop(&mut self) {
             if self.0 == std::process::id() {
-                with_current(|context| catch_unwind(AssertUnwindSafe(|| context.draw_batch())));
+                let flush = |context: &mut Context| context.interrupt().and_then(|()| context.glFlush());
+                with_current(|context| catch_unwind(AssertUnwindSafe(|| flush(context))));
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::subjects::Subject;
 pub struct Options {
     /// What to test
     pub subject: Subject,
-    /// Any of api, gl, glsl3, glsl4, accept and reject [default: all that the subject can run, except gl]
+    /// Any of api, gl, glsl3, glsl4, glsl46, accept and reject [default: all that the subject can run]
     lists: Vec<List>,
     /// Run only every Nth test of each list
     #[arg(long, value_name = "N", default_value = "1")]
@@ -59,11 +59,7 @@ impl Options {
     }
 
     pub fn lists(&self) -> Vec<List> {
-        if !self.lists.is_empty() {
-            return self.lists.clone();
-        }
-        // Its failures are not recorded.
-        self.subject.lists().iter().copied().filter(|&list| list != List::Gl).collect()
+        if self.lists.is_empty() { self.subject.lists().to_vec() } else { self.lists.clone() }
     }
 
     pub fn runs_whole_lists(&self) -> bool {

@@ -53,6 +53,13 @@ fn a_sample_of_the_shaders_on_vulkan_fails_only_as_recorded() {
 }
 
 #[test]
+fn a_sample_of_all_of_gl_fails_only_as_recorded() {
+    for backend in ["gles", "vulkan"] {
+        fails_only_as_recorded(&format!("libgl gl glsl46 --backend {backend} --every 13"));
+    }
+}
+
+#[test]
 fn a_file_passes_only_with_the_right_pixels() {
     let right = in_checkout("tests/libgl/cases/implicit-int-to-float.shader_test");
     let wrong = tempfile::NamedTempFile::with_suffix(".shader_test").unwrap();

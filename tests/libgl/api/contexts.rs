@@ -10,9 +10,9 @@ const MINOR_VERSION: i32 = 0x30FB;
 #[test]
 fn a_launchers_context_is_desktop_gl() {
     with_context(|| {
-        assert_eq!([integer(gl::MAJOR_VERSION), integer(gl::MINOR_VERSION)], [3, 3]);
-        assert!(string(gl::VERSION).starts_with("3.3 "));
-        assert!(string(gl::SHADING_LANGUAGE_VERSION).starts_with("3.30"));
+        assert_eq!([integer(gl::MAJOR_VERSION), integer(gl::MINOR_VERSION)], [4, 6]);
+        assert!(string(gl::VERSION).starts_with("4.6 "));
+        assert!(string(gl::SHADING_LANGUAGE_VERSION).starts_with("4.60"));
         assert!(string(gl::RENDERER).starts_with("glslate ("));
         assert_eq!(string(gl::EXTENSIONS).split(' ').count() as i32, integer(gl::NUM_EXTENSIONS));
     });
@@ -21,10 +21,10 @@ fn a_launchers_context_is_desktop_gl() {
 #[test]
 fn lwjgl_finds_what_is_advertised_and_nothing_else() {
     with_context(|| {
-        for name in ["glTexImage1D", "glBegin", "glVertexP2ui", "glBindFramebufferEXT", "glNamedBufferData"] {
+        for name in ["glTexImage1D", "glBegin", "glVertexP2ui", "glBindFramebufferEXT", "glSpecializeShader"] {
             assert!(!Driver::LibGl.look_up("glXGetProcAddressARB", name).is_null(), "{name}");
         }
-        for name in ["glUniform1d", "glSpecializeShader", "glTextureBarrier", "glNoSuchCommand"] {
+        for name in ["glProgramStringARB", "glNamedBufferDataEXT", "glNoSuchCommand"] {
             assert!(Driver::LibGl.look_up("glXGetProcAddress", name).is_null(), "{name}");
         }
     });
@@ -55,9 +55,9 @@ fn a_core_context_refuses_what_the_profile_lacks() {
 }
 
 #[test]
-fn a_version_that_is_not_complete_is_refused() {
+fn a_version_after_the_newest_is_refused() {
     const BAD_MATCH: i32 = 0x3009;
-    assert_eq!(launcher_screen().context(Api::Desktop, 0, &[MAJOR_VERSION, 4, MINOR_VERSION, 5]), 0);
+    assert_eq!(launcher_screen().context(Api::Desktop, 0, &[MAJOR_VERSION, 4, MINOR_VERSION, 7]), 0);
     assert_eq!(call!(eglGetError() -> i32), BAD_MATCH);
 }
 

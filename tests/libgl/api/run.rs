@@ -13,9 +13,9 @@ fn run(environment: &[(&str, &str)], command: &[&str]) -> Output {
 
 #[test]
 fn an_unchanged_program_gets_the_version_that_is_set() {
-    let output = run(&[("GLSLATE_GL_VERSION", "4.6")], &WFLINFO);
+    let output = run(&[("GLSLATE_GL_VERSION", "4.1")], &WFLINFO);
     let report = String::from_utf8_lossy(&output.stdout);
-    assert!(report.contains("renderer string: glslate (") && report.contains("version string: 4.6 "), "{report}");
+    assert!(report.contains("renderer string: glslate (") && report.contains("version string: 4.1 "), "{report}");
 }
 
 #[test]

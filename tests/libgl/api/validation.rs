@@ -465,3 +465,58 @@ fn raster_state() {
         }
     });
 }
+
+#[test]
+fn viewport_arrays() {
+    with_context(|| {
+        let count = integer(MAX_VIEWPORTS);
+        let observe = || state_of(&[VIEWPORT, SCISSOR_BOX, DEPTH_RANGE]);
+        refuses! { observe;
+            INVALID_VALUE: glViewportIndexedf(count, 0f32, 0f32, 1f32, 1f32),
+            INVALID_VALUE: glViewportArrayv(0, 2, [[1f32; 4], [1.0, 1.0, -1.0, 1.0]].as_ptr()),
+            INVALID_VALUE: glScissorArrayv(count - 1, 2, [[1; 4]; 2].as_ptr()),
+            INVALID_VALUE: glScissorIndexed(0, 1, 1, 1, -1),
+            INVALID_VALUE: glDepthRangeIndexed(count, 0.25f64, 0.5f64),
+            INVALID_VALUE: glEnablei(SCISSOR_TEST, count),
+        }
+    });
+}
+
+#[test]
+fn pipelines_streams_and_counts() {
+    with_context(|| {
+        let (pipeline, query) = (generate!(glGenProgramPipelines), generate!(glGenQueries));
+        let whole = use_program(&[(VERTEX_SHADER, "void main() { gl_Position = vec4(0); }")]);
+        call!(glBindProgramPipeline(pipeline));
+        buffer(DRAW_INDIRECT_BUFFER);
+        buffer(PARAMETER_BUFFER);
+        refuses! { || state_of(&[PROGRAM_PIPELINE_BINDING]);
+            INVALID_OPERATION: glBindProgramPipeline(BAD),
+            INVALID_OPERATION: glUseProgramStages(pipeline, VERTEX_SHADER_BIT, whole),
+            INVALID_VALUE: glUseProgramStages(pipeline, 1 << 20, 0),
+            INVALID_VALUE: glBeginQueryIndexed(PRIMITIVES_GENERATED, integer(MAX_VERTEX_STREAMS), query),
+            INVALID_VALUE: glBeginQueryIndexed(SAMPLES_PASSED, 1, query),
+            INVALID_OPERATION: glPauseTransformFeedback(),
+            INVALID_OPERATION: glDrawTransformFeedback(POINTS, 0),
+            INVALID_VALUE: glMultiDrawArraysIndirectCount(POINTS, NULL, 2isize, 1, 0),
+            INVALID_OPERATION: glMultiDrawArraysIndirectCount(POINTS, NULL, 16isize, 1, 0),
+        }
+    });
+}
+
+#[test]
+fn bounded_queries_write_nothing_past_their_room() {
+    with_context(|| {
+        const PIXEL_MAP_R_TO_R: u32 = 0x0C76;
+        const MAP1_VERTEX_3: u32 = 0x0D97;
+        const COEFF: u32 = 0x0A00;
+        let room = std::cell::Cell::new([0x55u8; 128]);
+        refuses! { || room.get();
+            INVALID_OPERATION: glGetnPolygonStipple(127, room.as_ptr()),
+            INVALID_OPERATION: glGetnPixelMapfv(PIXEL_MAP_R_TO_R, 3, room.as_ptr()),
+            INVALID_OPERATION: glGetnMapfv(MAP1_VERTEX_3, COEFF, 11, room.as_ptr()),
+        }
+        call!(glGetnPolygonStipple(128, room.as_ptr()));
+        assert_eq!(room.get(), [0xFF; 128]);
+    });
+}

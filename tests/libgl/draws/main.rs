@@ -7,19 +7,30 @@ extern crate test_support;
 
 mod atomics;
 mod caching;
+mod captures;
 mod cases;
 mod devices;
 mod games;
 mod harness;
 mod indirect;
 mod multisampled_images;
+mod pipelines;
 mod programs;
+mod rasterising;
 mod spirv;
 mod vertices;
 mod wide_numbers;
 
-use test_support::process::rerun_on_vulkan;
+use test_support::phone::Phone;
+use test_support::process::{rerun, rerun_on_vulkan};
 use test_support::setup::Host;
+
+#[test]
+fn rerun_gl_4_as_phones() {
+    for phone in [Phone::Adreno610, Phone::MaliG52] {
+        rerun(Host::ProfileOf(phone), &["captures::", "pipelines::", "rasterising::"]);
+    }
+}
 
 #[test]
 fn rerun_with_vulkan() {

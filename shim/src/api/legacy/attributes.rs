@@ -15,8 +15,7 @@ fn texture_unit(unit: GLenum) -> Result<usize> {
 
 /// Positions and texture coordinates are signed, and wider than a byte.
 fn coordinate_format(size: GLint, ty: GLenum) -> Result<VertexFormat> {
-    let is_allowed = matches!(ty, gl::SHORT | gl::INT | gl::HALF_FLOAT | gl::FLOAT | gl::DOUBLE) || is_packed(ty);
-    ensure(is_allowed, Error::InvalidEnum)?;
+    ensure(!matches!(ty, gl::BYTE | gl::UNSIGNED_BYTE | gl::UNSIGNED_SHORT | gl::UNSIGNED_INT), Error::InvalidEnum)?;
     ensure(size <= 4, Error::InvalidValue)?;
     vertex_format(size, ty, Reading::Float)
 }
@@ -87,6 +86,7 @@ impl Context {
 
     fn set_fixed_pointer(&mut self, slot: Slot, format: VertexFormat, stride: GLsizei, at: *const c_void) -> Result {
         self.require_compatibility()?;
+        ensure(!matches!(format.ty.gl(), gl::FIXED | gl::UNSIGNED_INT_10F_11F_11F_REV), Error::InvalidEnum)?;
         self.set_attribute_pointer(slot, format, stride, at)
     }
 

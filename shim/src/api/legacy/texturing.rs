@@ -83,7 +83,9 @@ impl Context {
         match (target, pname) {
             (gl::TEXTURE_FILTER_CONTROL, gl::TEXTURE_LOD_BIAS) => Ok(self.state.textures.active().lod_bias.into()),
             (gl::POINT_SPRITE, gl::COORD_REPLACE) => Ok(environment.replaces_point_coords.into()),
-            (gl::TEXTURE_ENV, _) => Ok(self.state.as_queried(pname, environment.state(pname).ok_or(Error::InvalidEnum)?)),
+            (gl::TEXTURE_ENV, _) => {
+                Ok(self.state.as_queried(pname, environment.state(pname).ok_or(Error::InvalidEnum)?))
+            }
             _ => Err(Error::InvalidEnum),
         }
     }

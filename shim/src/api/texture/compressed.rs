@@ -84,10 +84,7 @@ impl Context {
     unsafe fn update_blocks(&mut self, which: Which, part: Part, internal: GLenum, blocks: Blocks) -> Result {
         let compression = Format::of(internal).and_then(|format| format.compression).ok_or(Error::InvalidEnum)?;
         let (texture, region, format) = self.select_part(which, part)?;
-        ensure(
-            format.internal == internal && is_aligned(region, texture.image_under(region)?),
-            Error::InvalidOperation,
-        )?;
+        ensure(format.internal == internal, Error::InvalidOperation)?;
         // SAFETY: the caller's promise.
         let blocks = unsafe { self.given_blocks(compression, region, blocks)? };
         self.upload_blocks(&texture, region, blocks)

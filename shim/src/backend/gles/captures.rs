@@ -35,6 +35,14 @@ impl HostCaptures {
         }
     }
 
+    /// Mesa takes no names to record while a recording is bound, even a paused one.
+    pub fn unbind(&mut self) {
+        if self.bound.take().is_some() {
+            self.pause();
+            host::BindTransformFeedback(gl::TRANSFORM_FEEDBACK, 0);
+        }
+    }
+
     fn bind(&mut self, capture: CaptureId) {
         if self.bound != Some(capture) {
             self.pause();

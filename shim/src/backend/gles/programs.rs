@@ -198,6 +198,9 @@ impl Gles {
 impl Programs for Gles {
     fn start_program(&mut self, code: Code) -> ProgramId {
         let essl = essl_of(&code);
+        if !essl.captures.is_empty() {
+            self.captures.unbind();
+        }
         let link = HostLink::start(essl, code.program.reflection());
         let id = ProgramId(handle(link.program, 0));
         self.group.links.lock().insert(id, (link, code));

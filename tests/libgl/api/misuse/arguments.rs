@@ -13,6 +13,7 @@ pub enum Kind {
     Buffer,
     Feedback,
     Framebuffer,
+    Pipeline,
     Program,
     Query,
     Renderbuffer,
@@ -23,9 +24,9 @@ pub enum Kind {
     VertexArray,
 }
 
-const KINDS: [Kind; 11] = {
+const KINDS: [Kind; 12] = {
     use Kind::*;
-    [Buffer, Feedback, Framebuffer, Program, Query, Renderbuffer, Sampler, Shader, Sync, Texture, VertexArray]
+    [Buffer, Feedback, Framebuffer, Pipeline, Program, Query, Renderbuffer, Sampler, Shader, Sync, Texture, VertexArray]
 };
 
 pub const NEVER_MADE: usize = 0x00BA_D000;
@@ -36,7 +37,9 @@ const FRAGMENT: &str =
     "out vec4 a; uniform sampler2D s; uniform ivec2 i[2]; void main() { a = texelFetch(s, i[1], 0); }";
 
 /// The enums to try, by a word in the parameter's name or else in the command's. The first row that fits is taken.
-const ENUMS: [(&str, &str); 22] = [
+const ENUMS: [(&str, &str); 24] = [
+    ("shadertype", "VERTEX_SHADER FRAGMENT_SHADER GEOMETRY_SHADER COMPUTE_SHADER"),
+    ("binaryformat", "SHADER_BINARY_FORMAT_SPIR_V"),
     (
         "internalformat",
         "RGBA8 RGB8 R32F RGBA16 RG16I LUMINANCE DEPTH24_STENCIL8 DEPTH_COMPONENT32 COMPRESSED_RED_RGTC1",
@@ -69,7 +72,10 @@ const ENUMS: [(&str, &str); 22] = [
     ("Clear", "COLOR DEPTH STENCIL DEPTH_STENCIL"),
     ("Framebuffer", "FRAMEBUFFER READ_FRAMEBUFFER COLOR_ATTACHMENT0 BACK"),
     ("Renderbuffer", "RENDERBUFFER"),
-    ("Quer", "SAMPLES_PASSED ANY_SAMPLES_PASSED PRIMITIVES_GENERATED TIME_ELAPSED TIMESTAMP"),
+    (
+        "Quer",
+        "SAMPLES_PASSED ANY_SAMPLES_PASSED PRIMITIVES_GENERATED TRANSFORM_FEEDBACK_OVERFLOW TIME_ELAPSED TIMESTAMP",
+    ),
     ("Tex", TEXTURE_TARGETS),
     ("Image", TEXTURE_TARGETS),
     ("Mipmap", TEXTURE_TARGETS),
@@ -79,7 +85,7 @@ const TEXTURE_TARGETS: &str = "TEXTURE_2D TEXTURE_2D TEXTURE_1D TEXTURE_3D TEXTU
     TEXTURE_RECTANGLE TEXTURE_CUBE_MAP TEXTURE_CUBE_MAP_NEGATIVE_X TEXTURE_CUBE_MAP_ARRAY TEXTURE_BUFFER \
     TEXTURE_2D_MULTISAMPLE PROXY_TEXTURE_2D";
 const BUFFER_TARGETS: &str = "ARRAY_BUFFER ELEMENT_ARRAY_BUFFER UNIFORM_BUFFER COPY_READ_BUFFER SHADER_STORAGE_BUFFER \
-    TRANSFORM_FEEDBACK_BUFFER ATOMIC_COUNTER_BUFFER TEXTURE_BUFFER DRAW_INDIRECT_BUFFER";
+    TRANSFORM_FEEDBACK_BUFFER ATOMIC_COUNTER_BUFFER TEXTURE_BUFFER DRAW_INDIRECT_BUFFER PARAMETER_BUFFER";
 
 /// The kind of object that a parameter names one of.
 pub fn kind_of(command: &Command, parameter: &Parameter) -> Option<Kind> {
@@ -92,6 +98,7 @@ pub fn kind_of(command: &Command, parameter: &Parameter) -> Option<Kind> {
         "id" if !command.name.contains("Debug") => Kind::Query,
         "xfb" => Kind::Feedback,
         "framebuffer" | "readFramebuffer" | "drawFramebuffer" => Kind::Framebuffer,
+        "pipeline" => Kind::Pipeline,
         "program" | "obj" | "containerObj" => Kind::Program,
         "renderbuffer" => Kind::Renderbuffer,
         "sampler" => Kind::Sampler,
@@ -126,6 +133,7 @@ impl Kind {
                 call!(glBindTransformFeedback(gl::TRANSFORM_FEEDBACK, name));
             }),
             Kind::Framebuffer => framebuffer(&[(gl::COLOR_ATTACHMENT0, Kind::Texture.make() as u32)]),
+            Kind::Pipeline => bound(generate!(glGenProgramPipelines), &|name| call!(glBindProgramPipeline(name))),
             Kind::Program => use_program(&[(gl::VERTEX_SHADER, VERTEX), (gl::FRAGMENT_SHADER, FRAGMENT)]),
             Kind::Query => bound(generate!(glGenQueries), &|name| {
                 call!(glBeginQuery(gl::ANY_SAMPLES_PASSED, name));
@@ -150,6 +158,7 @@ impl Kind {
             Kind::Buffer => call!(glDeleteBuffers(1, name)),
             Kind::Feedback => call!(glDeleteTransformFeedbacks(1, name)),
             Kind::Framebuffer => call!(glDeleteFramebuffers(1, name)),
+            Kind::Pipeline => call!(glDeleteProgramPipelines(1, name)),
             Kind::Program => call!(glDeleteProgram(*name)),
             Kind::Query => call!(glDeleteQueries(1, name)),
             Kind::Renderbuffer => call!(glDeleteRenderbuffers(1, name)),

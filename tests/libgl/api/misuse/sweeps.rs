@@ -46,9 +46,8 @@ fn sweep(
     });
 }
 
-/// Runs a test in a process where every command is advertised.
-fn with_all_commands(test: impl FnOnce()) {
-    in_own_process(|process| process.env("GLSLATE_GL_VERSION", "4.6").env("GLSLATE_LOG", "off"), test);
+fn without_a_log(test: impl FnOnce()) {
+    in_own_process(|process| process.env("GLSLATE_LOG", "off"), test);
 }
 
 /// The result and the error.
@@ -148,7 +147,7 @@ fn a_wrong_or_deleted_name_is_an_error() {
         let takes_a_name = command.parameters.iter().any(|parameter| kind_of(command, parameter).is_some());
         takes_a_name && !command.name.starts_with("glDelete")
     };
-    with_all_commands(|| {
+    without_a_log(|| {
         let mut working = BTreeSet::new();
         sweep(&[CORE], applies, |command, arguments| {
             (0..100).find_map(|_| {
@@ -171,7 +170,7 @@ fn a_wrong_or_deleted_name_is_an_error() {
 fn deleting_twice_does_no_harm() {
     let deletes = |command: &Command| command.name.starts_with("glDelete") && command.name != "glDeleteLists";
     let names = [0, NEVER_MADE as u32, NEVER_MADE as u32];
-    with_all_commands(|| {
+    without_a_log(|| {
         sweep(&[CORE, COMPATIBILITY], deletes, |command, arguments| {
             let (expected, values) = match kind_of(command, &command.parameters[0]) {
                 Some(kind) => (gl::INVALID_VALUE, vec![arguments.deleted[&kind]]),
@@ -197,7 +196,7 @@ fn a_pointer_to_nothing_may_be_null() {
             values.map(|(value, parameter)| if parameter.is_pointer() || is_amount(parameter) { 0 } else { value });
         complain_of_a_panic(command, &Vec::from_iter(values), 1.0)
     };
-    with_all_commands(|| {
+    without_a_log(|| {
         sweep(&[COMPATIBILITY], applies, |command, arguments| (0..100).find_map(|_| with_nulls(command, arguments)))
     });
 }
@@ -228,7 +227,7 @@ fn call_wildly(command: &Command, arguments: &mut Arguments) -> Option<String> {
 
 #[test]
 fn no_arguments_make_a_command_panic() {
-    with_all_commands(|| {
+    without_a_log(|| {
         sweep(
             &[CORE, COMPATIBILITY],
             |_| true,

@@ -15,6 +15,8 @@ pub enum List {
     Glsl3,
     /// Later GLSL features, executed.
     Glsl4,
+    /// What GLSL 4.00 to 4.60 add to those, executed: doubles, subroutines, layouts and separable programs.
+    Glsl46,
     /// Shaders that must compile.
     Accept,
     /// Shaders that must be refused.
@@ -22,7 +24,8 @@ pub enum List {
 }
 
 impl List {
-    pub const ALL: [Self; 6] = [Self::Api, Self::Gl, Self::Glsl3, Self::Glsl4, Self::Accept, Self::Reject];
+    pub const ALL: [Self; 7] =
+        [Self::Api, Self::Gl, Self::Glsl3, Self::Glsl4, Self::Glsl46, Self::Accept, Self::Reject];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +33,7 @@ impl List {
             Self::Gl => "gl",
             Self::Glsl3 => "glsl3",
             Self::Glsl4 => "glsl4",
+            Self::Glsl46 => "glsl46",
             Self::Accept => "accept",
             Self::Reject => "reject",
         }
@@ -38,7 +42,7 @@ impl List {
     pub(super) fn profiles(self) -> &'static [&'static str] {
         match self {
             Self::Api | Self::Gl => &["shader", "glslparser", "opengl"],
-            Self::Glsl3 | Self::Glsl4 => &["shader"],
+            Self::Glsl3 | Self::Glsl4 | Self::Glsl46 => &["shader"],
             Self::Accept | Self::Reject => &["glslparser"],
         }
     }

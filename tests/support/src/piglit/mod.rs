@@ -11,7 +11,7 @@ use std::{env, fs};
 pub use self::list::List;
 pub use self::profile::Profiles;
 use crate::process::on_libgl;
-use crate::setup::Setup;
+use crate::setup::{Host, Setup};
 
 /// `PIGLIT_DIR`, or Debian's `/usr/lib/<architecture>/piglit`.
 static ROOT: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -45,8 +45,10 @@ impl Invocation {
             command.args(["-auto", "-fbo"]);
         }
         command.env("PIGLIT_PLATFORM", "surfaceless_egl").env("PIGLIT_SOURCE_DIR", &*ROOT);
-        // A test skips itself if the version is too low for it.
-        command.env("GLSLATE_GL_VERSION", "4.6");
+        if matches!(setup.host, Host::Es30 | Host::Es31) {
+            // A test skips itself if the version is too low for it.
+            command.env("GLSLATE_GL_VERSION", "4.6");
+        }
         command
     }
 }
