@@ -1,4 +1,5 @@
-//! Where stages match by location alone, one may have a block and the other plain variables in the same places.
+//! Where stages match by location alone, they may have different types in the same places, such as a block and plain
+//! variables.
 //!
 //! No target can match those, so their scalars travel in [packed](super::packing) vectors.
 
@@ -10,7 +11,7 @@ use super::traffic::{Scalar, scalars};
 use super::{LinkedStage, Slot, location_count};
 use crate::arena::Id;
 use crate::glsl::tree::{Global, Storage};
-use crate::glsl::types::Contents;
+use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::limits;
 use crate::reflect::ScalarKind;
@@ -38,14 +39,28 @@ fn located(stage: &LinkedStage, storage: Storage) -> Vec<(Id<Global>, Vec<(Place
     variables.take(4 * limits::VARYING_LOCATIONS as usize).map(with_scalars).collect()
 }
 
-pub(super) fn regroup(writer: &mut LinkedStage, reader: &mut LinkedStage) {
+fn is_struct(stage: &LinkedStage, id: Id<Global>) -> bool {
+    matches!(stage.types.innermost(stage.vertex_type(id)), Type::Struct(_))
+}
+
+/// Within one program of GLSL, only structs and blocks may differ.
+pub(super) fn regroup(writer: &mut LinkedStage, reader: &mut LinkedStage, is_by_location_alone: bool) {
+    let is_located_struct = |(id, global): (Id<Global>, &Global)| {
+        global.storage == Storage::In && global.layout.location.is_some() && is_struct(reader, id)
+    };
+    if !is_by_location_alone && !reader.live_globals().any(is_located_struct) {
+        return;
+    }
     let outputs = located(writer, Storage::Out).into_iter().filter(|&(id, _)| can_pack(writer, id, true));
     let lanes = outputs
         .flat_map(|(global, all)| all.into_iter().map(move |(place, own)| (place, Lane { global, path: own.path })));
     let sources: FxHashMap<Place, Lane> = lanes.collect();
     for (input, read) in located(reader, Storage::In) {
-        let is_grouped_otherwise =
-            |lane: &Lane| writer.block_members(lane.global).is_empty() != reader.block_members(input).is_empty();
+        let is_grouped_otherwise = |lane: &Lane| {
+            let types = [writer.vertex_type(lane.global), reader.vertex_type(input)];
+            let are_structs = is_struct(writer, lane.global) && is_struct(reader, input);
+            !writer.same_type(types[0], reader, types[1]) && (is_by_location_alone || are_structs)
+        };
         if !read.iter().filter_map(|(place, _)| sources.get(place)).any(is_grouped_otherwise) {
             continue;
         }

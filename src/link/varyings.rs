@@ -68,10 +68,8 @@ impl Linker<'_> {
             if !self.options.separable {
                 boundary.check_per_vertex();
             }
-            if let (Some(writer), Some(reader)) = (&mut boundary.producer, &mut boundary.consumer)
-                && (!self.options.pipeline.is_empty() || self.reflection.is_from_spirv)
-            {
-                regrouping::regroup(writer, reader);
+            if let (Some(writer), Some(reader)) = (&mut boundary.producer, &mut boundary.consumer) {
+                regrouping::regroup(writer, reader, !self.options.pipeline.is_empty() || self.reflection.is_from_spirv);
             }
             let crossings = boundary.crossings();
             let mut locations = boundary.place(&crossings);
@@ -327,6 +325,11 @@ fn matched(producer: &mut LinkedStage, consumer: &mut LinkedStage, report: &mut 
         if is_unwritten && global.builtin.is_none() && !reader.language.version.at_least(130, 100) {
             let message = format_args!("the {} shader never writes `{}`", writer.stage, consumer.name(input));
             report.lenient(Leniency::UnwrittenOutput, consumer.site(input), message);
+        }
+        if place(producer, output).zip(place(consumer, input)).is_some_and(|(written, read)| written != read) {
+            let message =
+                format_args!("`{}` has another location in the {} shader", consumer.name(input), writer.stage);
+            report.lenient(Leniency::QualifierMismatch, consumer.site(input), message);
         }
         let agrees = check_pair(producer, output, consumer, input, report);
         // Between primitive stages ESSL passes clip distances like any varying, since it cannot size those of `gl_in`.
