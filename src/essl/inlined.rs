@@ -7,7 +7,7 @@ use crate::spirv::view;
 use crate::spirv::words::Instruction;
 
 /// The size of some code, with each callee's at each call.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(crate) struct InlinedSize {
     /// Branches and loops inside one another.
     pub nesting: u32,

@@ -18,6 +18,7 @@ use crate::lower::{Lowered, StageFacts};
 use crate::{Device, Stage, TranslateError};
 
 /// One stage in ESSL.
+#[derive(borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub(crate) struct Written {
     pub stage: Stage,
     pub source: String,
@@ -32,7 +33,7 @@ fn stack_needed(facts: &StageFacts) -> usize {
 
 /// The extensions that give `gl_PerVertex` more members. SPIRV-Cross does not know those for the point size, and Mesa
 /// links the tessellation stages only if both have the same.
-fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'static str> {
+pub(crate) fn per_vertex_extensions(stage: Stage, program: &[(Stage, Lowered)]) -> Vec<&'static str> {
     let is_tessellation = |stage| matches!(stage, Stage::TessControl | Stage::TessEvaluation);
     let peers = program.iter().filter(|(peer, _)| *peer == stage || is_tessellation(*peer) && is_tessellation(stage));
     let capabilities = peers.flat_map(|(_, lowered)| crate::spirv::declared_capabilities(&lowered.words));

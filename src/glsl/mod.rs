@@ -27,6 +27,7 @@ use tracing::debug_span;
 
 use self::check::Origin;
 use self::names::Names;
+use self::parse::Bodies;
 use self::report::Report;
 use self::source::{LineMark, Position, Source};
 use self::tree::Module;
@@ -66,6 +67,7 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
     let mut module = Module::new(stage, Names::for_source(bytes));
     let mut line_marks = Vec::new();
     let mut base = Position(0);
+    let bodies = if units.len() == 1 && report.is_lenient() { Bodies::ReachedByMain } else { Bodies::All };
     for unit in units {
         let names = &mut module.names;
         let text = debug_span!("preprocess")
@@ -78,7 +80,8 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
         if report.has_errors() {
             break;
         }
-        let syntax = debug_span!("parse").in_scope(|| parse::parse(&text.tokens, &text.language, names, report));
+        let syntax =
+            debug_span!("parse").in_scope(|| parse::parse(&text.tokens, &text.language, bodies, names, report));
         drop(text.tokens);
         if report.has_errors() {
             break;
@@ -106,7 +109,7 @@ fn add_routines(source: &Source, base: Position, module: &mut Module, report: &m
     let (mut own, options) = (Report::new(Dialect::Lenient), CompileOptions::default());
     let text = preprocess::preprocess(source, base, module.stage, &options, &mut module.names, &mut own);
     if !own.has_errors() {
-        let syntax = parse::parse(&text.tokens, &text.language, &mut module.names, &mut own);
+        let syntax = parse::parse(&text.tokens, &text.language, Bodies::All, &mut module.names, &mut own);
         let first = module.functions.len();
         if !own.has_errors() {
             check::check(&syntax, text.language, Origin::Routines, module, &mut own);

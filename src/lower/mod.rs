@@ -254,6 +254,8 @@ pub(crate) fn lower(
 fn write(ir: &naga::Module) -> Result<Vec<u32>, String> {
     // The linker makes the layouts and bindings, and GLSL allows derivatives in any control flow.
     let checks = ValidationFlags::EXPRESSIONS | ValidationFlags::BLOCKS | ValidationFlags::CONSTANTS;
+    // The front end has checked the shader, so these only catch our own faults. The writer needs the rest.
+    let checks = if cfg!(any(debug_assertions, fuzzing)) { checks } else { ValidationFlags::empty() };
     let info = debug_span!("validate").in_scope(|| Validator::new(checks, Capabilities::all()).validate(ir));
     let info = info.map_err(|error| format!("naga's validator: {:?}", error.as_inner()))?;
     // WebGPU's guards are all off: GLSL has none.

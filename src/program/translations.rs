@@ -24,7 +24,10 @@ impl Translations {
     /// `linked` is called only on a miss.
     pub fn essl<'a>(&self, linked: impl Fn() -> &'a Linked, options: &TranslateOptions) -> Translated<Essl> {
         let lower = || translate::lower_for_essl(linked(), options);
-        self.get([Kind::EsslVariant, Kind::Essl], options, lower, translate::LoweredForEssl::write)
+        let write_once = |stage: &translate::StageForEssl| {
+            self.store.remember(Key::of(Kind::EsslStage, stage), || stage.write(), lasts)
+        };
+        self.get([Kind::EsslVariant, Kind::Essl], options, lower, |lowered| lowered.write(write_once))
     }
 
     pub fn spirv<'a>(&self, linked: impl Fn() -> &'a Linked, options: &TranslateOptions) -> Translated<Spirv> {

@@ -15,6 +15,7 @@ pub(crate) enum Kind {
     SpirvVariant,
     Spirv,
     Blob,
+    EsslStage,
 }
 
 /// A BLAKE3 hash of all that an entry depends on, this build of glslate included.

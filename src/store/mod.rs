@@ -68,6 +68,23 @@ impl Store {
         own.or_else(|| bytes.as_ref().and_then(decode)).unwrap_or_else(make)
     }
 
+    /// The same in memory alone, for a part of an entry that the disk has whole.
+    pub fn remember<T: BorshSerialize + BorshDeserialize>(
+        &self,
+        key: Key,
+        make: impl FnOnce() -> T,
+        lasts: impl FnOnce(&T) -> bool,
+    ) -> T {
+        let known = self.memory.lock().get(key);
+        known.and_then(|bytes| borsh::from_slice(&bytes).ok()).unwrap_or_else(|| {
+            let made = make();
+            if let Some(bytes) = lasts(&made).then(|| borsh::to_vec(&made).ok()).flatten() {
+                self.memory.lock().insert(key, bytes.into());
+            }
+            made
+        })
+    }
+
     /// What is read from disk is not kept in memory: such entries are large, and seldom wanted twice.
     pub fn get(&self, key: Key) -> Option<Bytes> {
         let remembered = self.memory.lock().get(key);

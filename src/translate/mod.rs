@@ -4,6 +4,8 @@ mod clipper;
 mod facts;
 mod pipeline;
 
+use std::hash::{Hash, Hasher};
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
 pub use self::facts::Facts;
@@ -133,7 +135,27 @@ pub(crate) fn to_spirv(program: &Linked, options: &TranslateOptions) -> Result<S
 }
 
 pub(crate) fn to_essl(program: &Linked, options: &TranslateOptions) -> Result<Essl, TranslateError> {
-    lower_for_essl(program, options)?.write()
+    lower_for_essl(program, options)?.write(|stage| stage.write())
+}
+
+/// One stage of a program. Those that hash alike have the same ESSL, which in a pack is so for many.
+pub(crate) struct StageForEssl<'a> {
+    stage: Stage,
+    lowered: &'a Lowered,
+    program: &'a LoweredForEssl<'a>,
+}
+
+impl Hash for StageForEssl<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let of_peers = essl::per_vertex_extensions(self.stage, &self.program.stages);
+        (self.stage, self.lowered, of_peers, self.program.device).hash(state);
+    }
+}
+
+impl StageForEssl<'_> {
+    pub(crate) fn write(&self) -> Result<Written, TranslateError> {
+        essl::write(self.stage, self.lowered, &self.program.stages, self.program.device)
+    }
 }
 
 /// All that a program's ESSL depends on: the cache gives one ESSL to all programs that are equal in this.
@@ -167,8 +189,12 @@ pub(crate) fn lower_for_essl<'a>(
 }
 
 impl LoweredForEssl<'_> {
-    pub(crate) fn write(&self) -> Result<Essl, TranslateError> {
-        let write = |(stage, lowered): &(Stage, Lowered)| essl::write(*stage, lowered, &self.stages, self.device);
+    pub(crate) fn write(
+        &self,
+        write_stage: impl Fn(&StageForEssl) -> Result<Written, TranslateError> + Sync,
+    ) -> Result<Essl, TranslateError> {
+        let write =
+            |(stage, lowered): &(Stage, Lowered)| write_stage(&StageForEssl { stage: *stage, lowered, program: self });
         // An instruction is about four words.
         let mut stages = self.threads.map(&self.stages, |(_, lowered)| Size(lowered.words.len() / 4), write)?;
         if let Some(clipper) = self.stages.iter().find_map(|(_, lowered)| lowered.clipper.as_ref()) {

@@ -32,6 +32,10 @@ use tracing_subscriber::fmt::format::FmtSpan;
 
 use crate::wrong_call::WrongCall;
 
+/// It also takes the place of `malloc`, in which SPIRV-Cross spends much of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Translates desktop GLSL to ESSL and to SPIR-V for Vulkan.
 #[derive(Parser)]
 #[command(version, after_help = "Exit status: 0, 1 when an input is refused, 2 for a wrong call.")]

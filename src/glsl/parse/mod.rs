@@ -6,7 +6,10 @@
 mod declaration;
 mod expression;
 mod qualifier;
+mod reach;
 mod statement;
+
+use std::ops::Range;
 
 use super::language::Language;
 use super::names::{Names, Symbol, SymbolMap};
@@ -33,15 +36,32 @@ struct Parser<'a> {
     open_statements: Vec<Statement>,
     depth: u32,
     declarations: usize,
+    /// Bodies of functions, in order.
+    skipped: Vec<Range<usize>>,
 }
 
-pub(crate) fn parse(tokens: &[Token], language: &Language, names: &mut Names, report: &mut Report) -> Syntax {
+/// Which functions' bodies are read. Any other function is only declared.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bodies {
+    All,
+    ReachedByMain,
+}
+
+pub(crate) fn parse(
+    tokens: &[Token],
+    language: &Language,
+    bodies: Bodies,
+    names: &mut Names,
+    report: &mut Report,
+) -> Syntax {
+    let skipped = if bodies == Bodies::All { Vec::new() } else { reach::unreached_bodies(tokens, names) };
+    let read = tokens.len() - skipped.iter().map(Range::len).sum::<usize>();
     let mut syntax = Syntax::default();
-    syntax.expressions.reserve(tokens.len() * 5 / 8);
-    syntax.arguments.reserve(tokens.len() / 8);
-    syntax.statements.reserve(tokens.len() / 12);
-    syntax.declarations.reserve(tokens.len() / 12);
-    syntax.declarators.reserve(tokens.len() / 12);
+    syntax.expressions.reserve(read * 5 / 8);
+    syntax.arguments.reserve(read / 8);
+    syntax.statements.reserve(read / 12);
+    syntax.declarations.reserve(read / 12);
+    syntax.declarators.reserve(read / 12);
     let words = SymbolMap::for_names(names);
     let mut parser = Parser {
         tokens,
@@ -54,6 +74,7 @@ pub(crate) fn parse(tokens: &[Token], language: &Language, names: &mut Names, re
         open_statements: Vec::new(),
         depth: 0,
         declarations: 0,
+        skipped,
     };
     while parser.peek().kind != TokenKind::End {
         match parser.item() {
