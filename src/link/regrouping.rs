@@ -19,8 +19,10 @@ use crate::reflect::ScalarKind;
 /// A location, a component, and what lies there.
 type Place = (u32, u32, ScalarKind);
 
+type PlacedScalars = Vec<(Place, Scalar)>;
+
 /// The live variables that declare their places, each with its scalars there.
-fn located(stage: &LinkedStage, storage: Storage) -> Vec<(Id<Global>, Vec<(Place, Scalar)>)> {
+fn located(stage: &LinkedStage, storage: Storage) -> Vec<(Id<Global>, PlacedScalars)> {
     let is_candidate = |&(id, global): &(Id<Global>, &Global)| {
         let ty = stage.vertex_type(id);
         let is_plain = !global.qualifiers.contains(Qualifiers::PATCH) && !stage.types.has(ty, Contents::WIDE);

@@ -105,3 +105,13 @@ fn a_cache_with_no_room_or_switched_off_still_answers() {
         assert_eq!([(); 2].map(|()| Request::new().work_in(&cache)), [ALL_WORK; 2]);
     }
 }
+
+#[test]
+fn a_stage_that_two_programs_have_is_written_once() {
+    let (cache, other) =
+        (Cache::new(&CacheOptions::default()), Request::with_fragment(&FRAGMENT.replace("* fade", "+ fade")));
+    let write = |request: &Request, cache| request.program(cache).to_essl(&request.translate).unwrap();
+    write(&Request::new(), &cache);
+    let (essl, [.., written]) = counting(|| write(&other, &cache));
+    assert_eq!((essl, written), (write(&other, &Cache::off()), 1));
+}

@@ -42,7 +42,7 @@ fn leniencies_of_one_shader() {
         ("loose-condition", "#if 1.5 > 1\n#endif\nvoid main() {}"),
         ("loose-syntax", "#version 120\nvoid main() { float f = 1f; }"),
         ("loose-syntax", "#version 130\nstruct A { struct B { int n; } b; }; void main() {}"),
-        ("shadowing", "#version 130\nvoid f(int n) { int n = 2; } void main() {}"),
+        ("shadowing", "#version 130\nvoid f(int n) { int n = 2; } void main() { f(1); }"),
         ("reserved-name", "#version 430\nuniform float sample, half; void main() { float filter = sample * half; }"),
         ("reserved-name", "#version 130\nvoid main() { int packed, row_major; }"),
         ("newer-feature", "#extension GL_ARB_texture_rectangle : disable\nuniform sampler2DRect s; void main() {}"),
@@ -125,4 +125,24 @@ fn a_struct_defined_again_with_other_members_is_refused() {
         let source = format!("struct S {{ float a; }}; struct S {{ {second} }}; void main() {{}}");
         assert_has(&crate::refusal(source), "`S` is already declared");
     }
+}
+
+#[test]
+fn only_the_strict_dialect_reads_what_main_cannot_reach() {
+    let source = "#version 330\nfloat inner() { return nothing; } float outer() { return inner(); } void main() {}";
+    assert!(Shader::compile(Stage::Fragment, source, &options(Dialect::Lenient)).is_ok());
+    assert!(Shader::compile(Stage::Fragment, source, &options(Dialect::Strict)).is_err());
+    for reaching in ["void main() { outer(); }", "float first = outer(); void main() {}", ""] {
+        assert_has(&crate::refusal(source.replace("void main() {}", reaching)), "`nothing`");
+    }
+}
+
+#[test]
+fn another_shader_of_the_stage_can_call_what_main_does_not() {
+    let sources = [
+        "float second(); float first() { return 7.0; } void main() { gl_Position = vec4(second()); }",
+        "float first(); float second() { return first(); }",
+    ];
+    let shaders = sources.map(|source| Shader::compile(Stage::Vertex, source, &options(Dialect::Lenient)).unwrap());
+    assert_has(&crate::essl(&Program::link(&shaders, &LinkOptions::default()).unwrap(), Stage::Vertex), "return 7.0;");
 }

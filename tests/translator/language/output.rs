@@ -204,9 +204,12 @@ fn an_index_that_only_looks_constant_may_be_out_of_range() {
 }
 
 #[test]
-fn essl_gets_no_viewport_index_and_no_barrier_before_3_10() {
-    let refused = link(VERTEX, &fragment("", "c = vec4(gl_ViewportIndex);")).to_essl(&TranslateOptions::default());
-    assert_has(&refused.expect_err("ESSL lacks it").to_string(), "ESSL has no `gl_ViewportIndex`");
+fn a_viewport_index_that_no_stage_writes_is_zero() {
+    assert_has(&written("", "c = vec4(gl_ViewportIndex);"), "c = vec4(0.0);");
+}
+
+#[test]
+fn essl_gets_no_barrier_before_3_10() {
     let program = link(VERTEX, &fragment("", "memoryBarrier();"));
     for minor in [0, 1] {
         let essl = program.to_essl(&TranslateOptions::default().device(Device::gles(3, minor, |_| false)));

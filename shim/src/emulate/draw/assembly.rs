@@ -12,6 +12,8 @@ pub struct Assembly {
     mode: Topology,
     first_vertex_provokes: bool,
     polygon_mode: PolygonMode,
+    /// For transform feedback, which records primitives so that the same convention draws them alike.
+    puts_provoking_first: bool,
 }
 
 /// None if the device assembles such draws rightly by itself.
@@ -26,6 +28,11 @@ pub fn needed(
     let is_left_filled = front != back || caps().has(Abilities::POLYGON_MODE);
     let mut polygon_mode = if is_left_filled { PolygonMode::Fill } else { front };
     ensure(!reshapes_primitives || !mode.is_quad_or_polygon(), Error::InvalidOperation)?;
+    let shares_vertices = matches!(mode, Topology::TriangleStrip | Topology::TriangleFan | Topology::Polygon);
+    if state.raster.first_vertex_provokes && shares_vertices && !reshapes_primitives && state.recording().is_some() {
+        let polygon_mode = PolygonMode::Fill;
+        return Ok(Some(Assembly { mode, first_vertex_provokes: true, polygon_mode, puts_provoking_first: true }));
+    }
     let mut first_vertex_provokes = state.raster.first_vertex_provokes && has_flat_varyings && !reshapes_primitives;
     if (first_vertex_provokes || polygon_mode != PolygonMode::Fill)
         && (reshapes_primitives || state.recording().is_some())
@@ -38,7 +45,7 @@ pub fn needed(
     let is_reordered = first_vertex_provokes && (mode.makes_lines() || mode.makes_polygons());
     let is_needed =
         is_reordered || mode.is_quad_or_polygon() || mode.makes_polygons() && polygon_mode != PolygonMode::Fill;
-    Ok(is_needed.then_some(Assembly { mode, first_vertex_provokes, polygon_mode }))
+    Ok(is_needed.then_some(Assembly { mode, first_vertex_provokes, polygon_mode, puts_provoking_first: false }))
 }
 
 impl Assembly {
@@ -56,7 +63,7 @@ impl Assembly {
         }
     }
 
-    /// Separate primitives, each with its provoking vertex last.
+    /// Separate primitives, each with its provoking vertex where a device has it: last.
     pub fn assemble(self, indices: &[u32]) -> Vec<u32> {
         let mut out = Vec::with_capacity(2 * indices.len());
         for run in indices.split(|&index| index == RESTART) {
@@ -70,6 +77,9 @@ impl Assembly {
                     PolygonMode::Fill => out.extend(triangles_of(corners, provoking)),
                 }
             });
+        }
+        if self.puts_provoking_first {
+            out.chunks_exact_mut(3).for_each(|triangle| triangle.rotate_right(1));
         }
         out
     }
@@ -86,7 +96,7 @@ mod tests {
     use super::*;
 
     fn assemble(mode: Topology, first_vertex_provokes: bool, polygon_mode: PolygonMode, indices: &[u32]) -> Vec<u32> {
-        Assembly { mode, first_vertex_provokes, polygon_mode }.assemble(indices)
+        Assembly { mode, first_vertex_provokes, polygon_mode, puts_provoking_first: false }.assemble(indices)
     }
 
     #[test]

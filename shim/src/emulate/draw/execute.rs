@@ -166,8 +166,8 @@ impl Renderer {
                 self.draw_in_rounds(state, draws, &|renderer, draw, id| draw_one(renderer, state, draw, id))
             }
             Escort::Tally(counter) => self.tally(state, counter, |renderer| draw_each(renderer, state)),
-            // SAFETY: the caller's promise.
             Escort::Shares => {
+                // SAFETY: the caller's promise.
                 self.draw_in_shares(state, &|renderer, state| unsafe { renderer.draw(state, mode, ty, draws) })
             }
             Escort::CountFirst => {
