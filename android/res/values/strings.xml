@@ -8,6 +8,6 @@
     <string name="title_cache">Turn the shader cache off</string>
     <string name="title_log">How much to write to the log</string>
     <string name="title_dump">Dump shaders to glslate-dump in the game folder</string>
-    <string name="title_gl_version">Report a later OpenGL version, though parts of it are missing</string>
+    <string name="title_gl_version">Report another OpenGL version</string>
     <string name="title_quirks">Driver workarounds to turn on (NAME) or off (-NAME), separated by commas</string>
 </resources>
