@@ -20,6 +20,7 @@ pub enum Dialect {
 pub struct CompileOptions {
     pub(crate) dialect: Dialect,
     pub(crate) defines: Vec<(String, String)>,
+    pub(crate) counter_bindings: Option<u32>,
 }
 
 impl CompileOptions {
@@ -27,6 +28,13 @@ impl CompileOptions {
     #[must_use]
     pub fn dialect(mut self, dialect: Dialect) -> Self {
         self.dialect = dialect;
+        self
+    }
+
+    /// `GL_MAX_ATOMIC_COUNTER_BUFFER_BINDINGS`. With it, declaring a counter at a later binding point fails the compile.
+    #[must_use]
+    pub fn counter_bindings(mut self, count: u32) -> Self {
+        self.counter_bindings = Some(count);
         self
     }
 

@@ -88,6 +88,9 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
         }
         debug_span!("check")
             .in_scope(|| check::check(&syntax, text.language, Origin::Shader(base), &mut module, report));
+        if let Some(count) = unit.options.counter_bindings {
+            check::counter_bindings(&module, count, report);
+        }
         base.0 += unit.positions() as u32;
     }
     if !report.has_errors() {

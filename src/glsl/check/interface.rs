@@ -6,12 +6,22 @@ use crate::glsl::builtins::BuiltinVariable;
 use crate::glsl::extension::Extension;
 use crate::glsl::language::{NEVER, feature, since};
 use crate::glsl::leniency::Leniency;
+use crate::glsl::report::Report;
 use crate::glsl::source::Position;
 use crate::glsl::syntax::{Name, Qualified};
-use crate::glsl::tree::{Global, Storage, Usage};
+use crate::glsl::tree::{Global, Module, Storage, Usage};
 use crate::glsl::types::{Contents, Type};
 use crate::glsl::words::Qualifiers;
 use crate::{Stage, limits};
+
+/// Refuses the atomic counters that are at none of the `count` binding points.
+pub(in crate::glsl) fn counter_bindings(module: &Module, count: u32, report: &mut Report) {
+    for (_, global) in module.globals.iter().filter(|(_, global)| global.layout.binding >= Some(count)) {
+        if module.types.innermost(global.ty) == Type::Counter {
+            report.error(global.at, format_args!("there are only {count} binding points for atomic counters"));
+        }
+    }
+}
 
 impl Checker<'_> {
     pub(super) fn storage(&mut self, qualified: &Qualified) -> Storage {

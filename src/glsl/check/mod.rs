@@ -30,6 +30,7 @@ use std::fmt::Display;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub(super) use interface::counter_bindings;
 pub(super) use sizing::size_arrays;
 
 use self::builtin::PerVertexBlock;

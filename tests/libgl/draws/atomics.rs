@@ -33,6 +33,14 @@ gl_tests! {
         assert_eq!(counters, [1, 2, 34, 7]);
     }
 
+    fn a_counter_past_the_binding_points_fails_the_compile(gl) {
+        let count = gl.get_parameter_i32(glow::MAX_ATOMIC_COUNTER_BUFFER_BINDINGS);
+        let shader = gl.create_shader(glow::FRAGMENT_SHADER).unwrap();
+        gl.shader_source(shader, &format!("#version 420\nlayout(binding = {count}) uniform atomic_uint unused;"));
+        gl.compile_shader(shader);
+        assert!(gl.get_shader_info_log(shader).contains("binding points for atomic counters"));
+    }
+
     fn a_float_image_is_exchanged(gl) {
         let texture = gl.create_texture().ok();
         gl.bind_texture(glow::TEXTURE_2D, texture);

@@ -1,7 +1,10 @@
 //! SPIR-V as a shader's source. What it computes is tested in `tests/libgl/draws`.
 
 use glslate::passes::Module;
-use glslate::{LinkOptions, Program, SpecializeError, Stage, TranslateOptions, spirv_to_glsl};
+use glslate::{
+    CompileOptions, LinkOptions, Program, Shader, SpecializeError, Stage, TranslateError, TranslateOptions,
+    spirv_to_glsl,
+};
 use test_support::tools::{glslang, run};
 
 use crate::{assert_has, compile};
@@ -93,4 +96,26 @@ fn every_kind_of_stage_and_lookup_translates() {
     let program = Program::link(&shaders, &LinkOptions::default()).unwrap();
     assert_eq!(program.to_spirv(&TranslateOptions::default()).unwrap().stages.len(), 5);
     assert_eq!(program.to_essl(&TranslateOptions::default()).unwrap().stages.len(), 5);
+}
+
+#[test]
+fn a_damaged_module_is_refused_or_translated() {
+    let source = include_bytes!("../../libgl/draws/spirv.comp");
+    let bytes = run("glslangValidator", &["-G", "-Os", "-g0", "-o", "out"], "in.comp", source).unwrap();
+    let (intact, mut random) = (Module::from_bytes(&bytes).unwrap().to_words(), fastrand::Rng::with_seed(1));
+    let mut translated = 0;
+    for _ in 0..300 {
+        let mut words = intact.clone();
+        words[random.usize(5..intact.len())] = intact[random.usize(5..intact.len())];
+        let source =
+            Module::from_words(&words).ok().and_then(|own| spirv_to_glsl(&own, Stage::Compute, "main", &[]).ok());
+        let shader = source.and_then(|source| Shader::compile(Stage::Compute, source, &CompileOptions::default()).ok());
+        let Some(program) = shader.and_then(|shader| Program::link(&[shader], &LinkOptions::default()).ok()) else {
+            continue;
+        };
+        let outcome = program.to_spirv(&TranslateOptions::default());
+        assert!(!matches!(outcome, Err(TranslateError::Internal { .. })), "{outcome:?}");
+        translated += 1;
+    }
+    assert!(translated > 0);
 }

@@ -2,12 +2,12 @@
 
 use ash::vk::{self, DescriptorType as Ty, ShaderStageFlags as Stages};
 use glslate::Spirv;
-use glslate::reflect::Reflection;
+use glslate::reflect::{DataType, Reflection};
 use glslate::vulkan::{Slot, Source, slots};
 
 use super::descriptor_sets::MOST_DESCRIPTORS;
 use super::device::limits;
-use super::limits::{storage_blocks, uniform_blocks};
+use super::limits::{COUNTER_BUFFERS, COUNTERS, storage_blocks, uniform_blocks};
 use crate::error::Logged;
 
 const STAGES: [(Stages, &str); 6] = [
@@ -107,6 +107,20 @@ fn check_descriptors(reflection: &Reflection, slots: &[Slot]) -> Logged<()> {
     )
 }
 
+/// Counters are only words of a storage buffer, but a program is still held to the limits that are reported.
+fn check_counters(reflection: &Reflection) -> Logged<()> {
+    for buffer in &reflection.counter_buffers {
+        at_most("the program", buffer.binding + 1, "binding points for atomic counters", COUNTER_BUFFERS)?;
+    }
+    for stage in reflection.stages.iter().filter(|_| !reflection.counter_buffers.is_empty()) {
+        let counters =
+            reflection.uniforms.iter().filter(|own| own.ty == DataType::AtomicCounter && own.stages.contains(stage));
+        let count: u64 = counters.map(|own| u64::from(own.array_len.unwrap_or(1))).sum();
+        at_most(&format!("the {stage} shader"), count, "atomic counters", COUNTERS)?;
+    }
+    Ok(())
+}
+
 fn check_stages(reflection: &Reflection) -> Logged<()> {
     let limits = limits();
     if let Some(vertices) = reflection.patch_vertices {
@@ -127,5 +141,6 @@ pub fn check(reflection: &Reflection, spirv: &Spirv) -> Logged<()> {
     }
     at_most(STAGES[5].1, spirv.shared_bytes, "bytes of shared variables", limits().max_compute_shared_memory_size)?;
     check_stages(reflection)?;
+    check_counters(reflection)?;
     check_descriptors(reflection, &slots(reflection, spirv))
 }

@@ -24,7 +24,7 @@ pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant}
 use super::legacy::shading::{self, Shading};
 use super::names::Containers;
 use super::vertex_array::Inputs;
-use crate::backend::{SampledStorage, TextureSlot};
+use crate::backend::{SampledStorage, TextureSlot, caps};
 use crate::cache::CACHE;
 use crate::error::{Logged, logging_panics};
 use crate::gl::types::*;
@@ -32,6 +32,9 @@ use crate::settings;
 
 /// The format of program binaries, outside the range that Khronos gives out.
 pub const BINARY_FORMAT: GLenum = u32::from_be_bytes(*b"glsl");
+
+/// What any desktop driver has. A shader may declare counters there on every device, as long as it does not use them.
+const DESKTOP_COUNTER_BINDINGS: u32 = 8;
 
 /// A context's part.
 #[derive(Default)]
@@ -82,7 +85,8 @@ impl Compiled {
 
     /// Compiles a shader of the application's, in the chosen dialect.
     pub fn for_application(stage: Stage, source: Arc<[u8]>) -> Logged<Self> {
-        let options = CompileOptions::default().dialect(settings::get().dialect);
+        let counter_bindings = caps().limits.counter_buffers.max(DESKTOP_COUNTER_BINDINGS);
+        let options = CompileOptions::default().dialect(settings::get().dialect).counter_bindings(counter_bindings);
         Self::new(stage, source.clone(), &options).inspect_err(|log| refused_shader(stage, &source, log))
     }
 }
