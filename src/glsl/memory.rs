@@ -141,6 +141,22 @@ impl Memory {
             && vector.is_none_or(|vector| fits(self.matrix_stride, vector))
     }
 
+    /// Whether GLSL can spell a block's layout: the strides are the rule's, and so is all within its structs.
+    pub fn is_regular(self, types: &Types, ty: Type) -> bool {
+        let (is_block, mut end) = (matches!(ty, Type::Struct(id) if types[id].is_block), 0u64);
+        types.members(ty).iter().all(|member| {
+            let (given, element) = (self.of_member(member), types.innermost(member.ty));
+            let by_rule = Self { array_stride: None, matrix_stride: None, ..given };
+            let extent = by_rule.extent(types, member.ty);
+            let offset = end.next_multiple_of(extent.align);
+            end = offset + extent.size;
+            let is_in_place = member.layout.offset.is_none_or(|own| u64::from(own) == offset);
+            (is_block || is_in_place && member.layout.row_major != Some(true))
+                && given.reflect(types, member.ty, 0) == by_rule.reflect(types, member.ty, 0)
+                && given.is_regular(types, element)
+        })
+    }
+
     pub fn reflect(self, types: &Types, ty: Type, offset: u32) -> MemoryLayout {
         let matrix_stride = self.matrix_stride(types, ty);
         MemoryLayout {

@@ -218,7 +218,18 @@ bitflags::bitflags! {
         const WIDE = 1 << 12;
         /// A matrix of those, or a vector of more than two.
         const LONG = 1 << 13;
+        /// A block with a layout that only SPIR-V can spell.
+        const IRREGULAR = 1 << 14;
+        /// What the linker turns into 32-bit words.
+        const NARROWED = Self::WIDE.bits() | Self::IRREGULAR.bits();
         const OPAQUE = Self::SAMPLER.bits() | Self::IMAGE.bits() | Self::COUNTER.bits();
+    }
+}
+
+impl Contents {
+    /// Whether it is a block that is narrowed to one array of words, if it lies in a buffer.
+    pub fn is_block_of_words(self) -> bool {
+        self.contains(Self::BLOCK) && self.intersects(Self::LONG | Self::IRREGULAR)
     }
 }
 
@@ -274,6 +285,10 @@ impl Types {
         let id = self.structs.push(Struct { name, members, is_block, contents, tally, depth, before, positions });
         self.struct_ids.entry(hash).or_default().push(id);
         Type::Struct(id)
+    }
+
+    pub fn mark_irregular(&mut self, block: Id<Struct>) {
+        self.structs[block].contents |= Contents::IRREGULAR;
     }
 
     pub fn rename(&mut self, id: Id<Struct>, name: Symbol) {

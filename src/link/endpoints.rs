@@ -155,26 +155,37 @@ fn place(
 }
 
 fn reflect(stage: &LinkedStage, storage: Storage) -> Vec<Variable> {
+    let is_attribute = storage == Storage::In && stage.module.stage == Stage::Vertex;
+    let is_color = storage == Storage::Out && stage.module.stage == Stage::Fragment;
     let mut listed = Vec::new();
     for (id, global) in stage.live_globals().filter(|(_, global)| global.storage == storage) {
         let slot = stage.variables[id].slot.as_ref();
         if slot.is_none() && !matches!(global.builtin, Some(BuiltinVariable::System(_))) {
             continue;
         }
+        let name = match global.name {
+            Symbol::EMPTY => String::new(),
+            _ if global.per_vertex && global.builtin.is_some() => format!("gl_PerVertex.{}", stage.name(id)),
+            _ => stage.name(id).to_owned(),
+        };
+        let whole = stage.declared_type(id);
+        let vertex = if global.per_vertex { stage.types.part(whole, 0) } else { whole };
+        let per_vertex = global.per_vertex && global.builtin.is_none() && vertex.data_type().is_some();
         let first = Variable {
-            name: if global.name == Symbol::EMPTY { String::new() } else { stage.name(id).to_owned() },
+            name,
             ty: crate::reflect::DataType::AtomicCounter,
             array_len: None,
             location: slot.map(|slot| global.layout.location.unwrap_or(slot.location)),
             component: slot.map_or(0, |slot| slot.component),
             index: slot.map_or(0, |slot| slot.index),
             per_patch: global.qualifiers.contains(Qualifiers::PATCH),
+            per_vertex,
+            has_public_location: global.builtin.is_none()
+                && (is_attribute || is_color || global.layout.location.is_some()),
         };
-        let ty = if global.per_vertex { stage.types.part(stage.declared_type(id), 0) } else { stage.declared_type(id) };
-        let is_attribute = storage == Storage::In && stage.module.stage == Stage::Vertex;
         list_parts(
             stage,
-            ty,
+            if per_vertex { whole } else { vertex },
             first,
             if is_attribute { locations::attribute_count } else { locations::count },
             &mut listed,
@@ -207,7 +218,14 @@ fn list_parts(
         let layout = stage.types.members(ty).get(index as usize).map(|member| member.layout).unwrap_or_default();
         location = layout.location.or(location);
         let component = layout.component.unwrap_or(whole.component);
-        list_parts(stage, part, Variable { name, location, component, ..whole.clone() }, count, listed);
+        let has_public_location = whole.has_public_location || layout.location.is_some();
+        list_parts(
+            stage,
+            part,
+            Variable { name, location, component, has_public_location, ..whole.clone() },
+            count,
+            listed,
+        );
         location = location.map(|location| location + count(&stage.types, part));
     }
 }

@@ -6,7 +6,7 @@
 //! | `double`, `dvec2` | `uvec2`, `uvec4` |
 //! | `dvec3`, `dvec4` | `uvec3[2]`, `uvec4[2]`, which take GL's locations and are captured as GL wants |
 //! | A matrix | The vectors of all its columns, in one array |
-//! | A block in a buffer, with any but the first row | One array of words, since no other type has its layout |
+//! | A block in a buffer, with any but the first row or with an irregular layout | One array of words, since no other type has its layout |
 
 use rustc_hash::FxHashMap;
 
@@ -86,13 +86,13 @@ fn joint_qualifiers(members: &[Member]) -> Qualifiers {
 impl LinkedStage {
     /// Does nothing to a variable that has been narrowed.
     pub(super) fn narrow(&mut self, storage: Storage) {
-        if !self.module.contents.contains(Contents::WIDE) {
+        if !self.module.contents.intersects(Contents::NARROWED) {
             return;
         }
         let module = self.module.clone();
         for (id, _) in module.globals.iter().filter(|(_, global)| global.storage == storage) {
             let declared = self.variables[id].ty;
-            if self.types.has(declared, Contents::WIDE) {
+            if self.types.has(declared, Contents::NARROWED) {
                 (self.variables[id].ty, self.variables[id].declared) = (self.narrowed_type(id), Some(declared));
             }
         }
@@ -102,7 +102,7 @@ impl LinkedStage {
         let (ty, storage) = (self.variables[id].ty, self.module.globals[id].storage);
         let contents = self.types.contents(ty);
         let role = match storage {
-            Storage::Uniform | Storage::Buffer if contents.contains(Contents::BLOCK | Contents::LONG) => {
+            Storage::Uniform | Storage::Buffer if contents.is_block_of_words() => {
                 let block = self.block_of_words(id);
                 return self.types.with_innermost(ty, block);
             }

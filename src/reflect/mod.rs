@@ -141,9 +141,9 @@ impl Reflection {
 }
 
 fn variable_location(variables: &[Variable], name: &str) -> Option<u32> {
-    variables.iter().filter(|variable| !variable.name.starts_with("gl_")).find_map(|variable| {
+    variables.iter().filter(|variable| variable.has_public_location).find_map(|variable| {
         let element = element_named(&variable.name, variable.array_len, name)?;
-        Some(variable.location? + element * variable.ty.columns())
+        Some(variable.location? + if variable.per_vertex { 0 } else { element * variable.ty.columns() })
     })
 }
 
@@ -182,6 +182,11 @@ pub struct Variable {
     pub index: u32,
     /// Whether it is a tessellation `patch` variable.
     pub per_patch: bool,
+    /// Whether the array's elements are the vertices of a primitive or a patch. Of any other per-vertex variable, one
+    /// vertex is listed.
+    pub per_vertex: bool,
+    /// Whether GL tells the application the location: that of an attribute or a colour, or one that is declared.
+    pub has_public_location: bool,
 }
 
 /// An active uniform. Structs and outer arrays are listed member by member, as in GL.

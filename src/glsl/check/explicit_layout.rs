@@ -73,6 +73,12 @@ impl Checker<'_> {
         if let Some(member) = self.misplaced_member(ty, Memory::of_block(block.layout.packing)) {
             let name = self.text(member.name);
             self.error(block.at, format_args!("the `offset` of `{name}` is misaligned or overlaps the member before"));
+        } else if let Type::Struct(id) = ty
+            && self.language.is_from_spirv
+            && !Memory::of_block(block.layout.packing).is_regular(&self.module.types, ty)
+        {
+            self.module.types.mark_irregular(id);
+            self.module.contents |= Contents::IRREGULAR;
         }
     }
 

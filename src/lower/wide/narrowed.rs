@@ -63,10 +63,10 @@ impl Lowerer<'_> {
     /// A part of a narrowed variable, as the type that it was declared with.
     pub(in crate::lower) fn as_declared(&mut self, holder: Place, ty: Type) -> Place {
         let contents = self.types.contents(ty);
-        if !contents.contains(Contents::WIDE) {
+        if !contents.intersects(Contents::NARROWED) {
             return holder;
         }
-        let is_block_of_words = contents.contains(Contents::BLOCK | Contents::LONG) && holder.memory.is_some();
+        let is_block_of_words = contents.is_block_of_words() && holder.memory.is_some();
         let has_same_parts = match ty {
             Type::Array(_) => self.types.part_count(ty) == self.types.part_count(holder.ty),
             Type::Struct(_) => !is_block_of_words,

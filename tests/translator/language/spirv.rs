@@ -69,6 +69,7 @@ fn a_block_keeps_the_offsets_and_strides_of_the_module() {
             .eq([(16, 32), (128, 0)])
     );
     assert!(reflection.is_from_spirv && reflection.storage_blocks[0].binding == 3);
+    program.to_essl(&TranslateOptions::default()).unwrap();
 }
 
 #[test]

@@ -316,7 +316,7 @@ fn variable_property(variable: &Variable, property: GLenum) -> Option<u32> {
     Some(match property {
         gl::TYPE => variable.ty.gl_enum(),
         gl::ARRAY_SIZE => variable.array_len.unwrap_or(1),
-        gl::LOCATION => variable.location.filter(|_| !variable.name.starts_with("gl_")).unwrap_or(ABSENT),
+        gl::LOCATION => variable.location.filter(|_| variable.has_public_location).unwrap_or(ABSENT),
         gl::LOCATION_COMPONENT => variable.component,
         gl::IS_PER_PATCH => variable.per_patch.into(),
         _ => return None,

@@ -79,17 +79,21 @@ pub fn fixed_outputs(shaders: &[Compiled]) -> Logged<Vec<String>> {
         "gl_FogFragCoord",
     ];
     let outputs = interface_of(shaders, Stage::Vertex)?.outputs;
-    let is_written = |name: &&str| outputs.iter().any(|own| stem(own).trim_start_matches("gl_PerVertex.") == *name);
+    let is_written = |name: &&str| outputs.iter().any(|own| stem(own) == *name);
     Ok(READ.into_iter().filter(is_written).map(str::to_owned).collect())
 }
 
+/// What one vertex brings.
 fn inputs_of(shaders: &[Compiled], stage: Stage) -> Logged<Vec<Variable>> {
-    Ok(interface_of(shaders, stage)?.inputs.into_iter().filter(|input| !input.per_patch).collect())
+    let mut inputs = interface_of(shaders, stage)?.inputs;
+    inputs.retain(|input| !input.per_patch);
+    inputs.iter_mut().filter(|input| input.per_vertex).for_each(|input| input.array_len = None);
+    Ok(inputs)
 }
 
 /// The output that feeds an input: the one of that name, or else the one at its location.
 fn source_of<'a>(input: &'a Variable, outputs: &'a [Variable]) -> &'a Variable {
-    let by_name = outputs.iter().find(|output| output.name == input.name);
+    let by_name = outputs.iter().find(|output| stem(output) == stem(input));
     let place = |variable: &Variable| (variable.location, variable.component, variable.ty);
     by_name.or_else(|| outputs.iter().find(|output| place(output) == place(input))).unwrap_or(input)
 }
