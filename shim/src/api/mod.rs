@@ -28,6 +28,8 @@ mod viewports;
 
 use std::sync::Arc;
 
+#[cfg(not(target_os = "android"))]
+pub use legacy::Glyph;
 pub use legacy::{Kept, forget_accumulation};
 use parking_lot::Mutex;
 

@@ -55,7 +55,7 @@ fn is_called_unasked(spelling: &Spelling) -> bool {
 
 /// Runs a command on the current context. With none, a command does nothing.
 #[inline(always)]
-fn dispatch<T>(name: &'static str, failure: T, command: impl FnOnce(&mut Context) -> Result<T>) -> T {
+pub fn dispatch<T>(name: &'static str, failure: T, command: impl FnOnce(&mut Context) -> Result<T>) -> T {
     let outcome = with_current(|context| {
         // After `GL_OUT_OF_MEMORY`, and only then, GL's state is undefined.
         let outcome = catch_unwind(AssertUnwindSafe(|| command(context))).unwrap_or(Err(Error::OutOfMemory));

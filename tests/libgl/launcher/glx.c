@@ -49,6 +49,34 @@ static void accumulate_and_print(void) {
     printf("%02x%02x%02x %02x%02x%02x\n", pixels[0], pixels[1], pixels[2], pixels[4], pixels[5], pixels[6]);
 }
 
+/* Has GL and then the X server draw the same text, and prints whether it has ink and how many pixels differ. */
+static void write_and_compare(Display *display) {
+    Font font = XLoadFont(display, "fixed");
+    glXUseXFont(font, ' ', 96, 1000 + ' ');
+    glClearColor(0, 0, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glRasterPos2f(-0.875f, -0.5f);
+    glListBase(1000);
+    glCallLists(2, GL_UNSIGNED_BYTE, "gF");
+    GLubyte reds[16][16];
+    glReadPixels(0, 0, 16, 16, GL_RED, GL_UNSIGNED_BYTE, reds);
+
+    Pixmap pixmap = XCreatePixmap(display, DefaultRootWindow(display), 16, 16, 1);
+    GC pen = XCreateGC(display, pixmap, GCFont | GCForeground, &(XGCValues){.font = font});
+    XFillRectangle(display, pixmap, pen, 0, 0, 16, 16);
+    XSetForeground(display, pen, 1);
+    XDrawString(display, pixmap, pen, 1, 12, "gF", 2);
+    XImage *image = XGetImage(display, pixmap, 0, 0, 16, 16, 1, XYPixmap);
+    int ink = 0, differences = 0;
+    for (int y = 0; y < 16; y++) {
+        for (int x = 0; x < 16; x++) {
+            ink += reds[y][x] != 0;
+            differences += (reds[y][x] != 0) != (XGetPixel(image, x, 15 - y) != 0);
+        }
+    }
+    printf("%d %d\n", ink > 20, differences);
+}
+
 int main(void) {
     Display *display = XOpenDisplay(NULL);
     int wanted[] = {GLX_RGBA, GLX_DOUBLEBUFFER, GLX_DEPTH_SIZE, 16, GLX_ACCUM_RED_SIZE, 16, None};
@@ -71,6 +99,7 @@ int main(void) {
     context = create(display, config, NULL, True, (int[]){GLX_CONTEXT_MAJOR_VERSION_ARB, 2, None});
     glXMakeContextCurrent(display, drawable, drawable, context);
     draw_and_print(display, window, drawable, 1);
+    write_and_compare(display);
 
     unsigned width = 0;
     GLXPbuffer pbuffer = glXCreatePbuffer(display, config, (int[]){GLX_PBUFFER_WIDTH, 5, GLX_PBUFFER_HEIGHT, 3, None});

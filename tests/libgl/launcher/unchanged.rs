@@ -19,7 +19,7 @@ fn build_and_run(source: &str, libraries: &[&str], arguments: &[&str]) -> Printe
 fn a_program_draws_in_its_windows_whichever_libraries_it_links() {
     for libraries in [&["-lGL", "-lX11"][..], &["-lGLX", "-lOpenGL", "-lX11"]] {
         let Printed { out, errors } = build_and_run("glx.c", libraries, &[]);
-        assert_eq!(out, "glslate 00ff00 0000ff\n336699 ff6600\nglslate ffff00 0000ff\n5 1 1\n", "{errors}");
+        assert_eq!(out, "glslate 00ff00 0000ff\n336699 ff6600\nglslate ffff00 0000ff\n1 0\n5 1 1\n", "{errors}");
         assert!(!errors.contains("does not draw with glslate"), "{errors}");
     }
 }

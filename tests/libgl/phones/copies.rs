@@ -32,7 +32,7 @@ pub fn scenarios() -> Vec<Scenario> {
         let name = format!("{}_renderbuffer_and_{}", drawn.name, other.name);
         all.push(Scenario::new(name, move |seen| through_a_texture(seen, drawn, other)));
     }
-    all.extend(scenarios![between_layers_and_levels]);
+    all.extend(scenarios![between_layers_and_levels, from_the_framebuffer_to_a_slice]);
     all
 }
 
@@ -105,4 +105,14 @@ fn between_layers_and_levels(seen: &mut Readings) {
     let kept = RGB8UI.all_stored(&RGB8UI.texels(2 * TEXELS, 1));
     let copied = same_bytes(&RGB8.texels(3 * TEXELS, 0)[TEXELS..], RGB8, RGB8UI);
     seen.read("level 1", volume.image(1)).is([kept, copied].concat());
+}
+
+/// The formats differ, so this is no copy of bits.
+fn from_the_framebuffer_to_a_slice(seen: &mut Readings) {
+    let (painter, _framebuffer) = (Painter::new(RGBA8), Framebuffer::of_renderbuffer(RGBA8, SIDE, 0));
+    painter.paint(&RGBA8.texels(TEXELS, 3));
+    let volume = Texture::random(Shape::Volume, RG8, SIDE);
+    volume.bind();
+    call!(glCopyTexSubImage3D(volume.target(), 0, 0, 0, 2, 0, 0, SIDE, SIDE));
+    seen.read("all slices", volume.image(0)).within(RG8.exactly());
 }

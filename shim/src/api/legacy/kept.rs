@@ -21,6 +21,14 @@ impl Kept {
         Self(Some(bytemuck::pod_collect_to_vec(bytes)))
     }
 
+    /// Rows of whole bytes, each with its first pixel in the highest bit.
+    pub(super) fn bitmap(width: GLsizei, bits: &[bool]) -> Self {
+        let byte =
+            |eight: &[bool]| eight.iter().zip(0..).fold(0, |byte, (&bit, place)| byte | u8::from(bit) << (7 - place));
+        let rows = bits.chunks(width.max(1) as usize);
+        Self::of(&rows.flat_map(|row| row.chunks(8).map(byte)).collect::<Vec<u8>>())
+    }
+
     pub fn as_ptr<T>(&self) -> *const T {
         self.0.as_ref().map_or(std::ptr::null(), |words| words.as_ptr().cast())
     }
@@ -115,10 +123,7 @@ impl Context {
             Err(Error::InvalidValue) | Ok(None) => return Ok(Kept::default()),
             bits => bits?.unwrap_or_default(),
         };
-        let byte =
-            |eight: &[bool]| eight.iter().zip(0..).fold(0, |byte, (&bit, place)| byte | u8::from(bit) << (7 - place));
-        let rows = bits.chunks(size[0].max(1) as usize);
-        Ok(Kept::of(&rows.flat_map(|row| row.chunks(8).map(byte)).collect::<Vec<u8>>()))
+        Ok(Kept::bitmap(size[0], &bits))
     }
 
     /// Runs commands whose pixels are ours, with no gaps and in no buffer.

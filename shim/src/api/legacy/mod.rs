@@ -8,6 +8,8 @@ mod compiling;
 mod diversion;
 mod draw_pixels;
 mod evaluators;
+#[cfg(not(target_os = "android"))]
+mod glyphs;
 mod immediate;
 mod indices;
 mod kept;
@@ -25,6 +27,8 @@ mod texturing;
 pub use accumulation::forget_accumulation;
 pub use diversion::Commands;
 use glam::Vec4;
+#[cfg(not(target_os = "android"))]
+pub use glyphs::Glyph;
 pub use indices::Data;
 pub use kept::Kept;
 pub use lists::Lists;

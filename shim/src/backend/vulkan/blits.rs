@@ -144,7 +144,9 @@ impl Gpu {
             return self.copy_region((from.image, source), (to.image, target), aspects_of(blit.class));
         }
         let can_stretch = from_spec.format.can.contains(Can::BLIT_SRC) && to_spec.format.can.contains(Can::BLIT_DST);
-        if is_resolve || !is_color || !from_is_own || !to_is_own || !can_stretch {
+        // Lavapipe finds the target's slice by the kind of the source.
+        let misses_slice = from_spec.is_volume() != to_spec.is_volume() && target.offset[2] > 0;
+        if is_resolve || misses_slice || !is_color || !from_is_own || !to_is_own || !can_stretch {
             return Err(Fault::Declined);
         }
         let filter =

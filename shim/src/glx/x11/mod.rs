@@ -1,6 +1,7 @@
 //! The C boundary of GLX. A failure gives null, `False` or GLX's error code, and raises no X error.
 
 mod configs;
+mod fonts;
 mod server;
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_ulong, c_void};
@@ -188,5 +189,6 @@ functions! {
     fn glXDestroyPixmap(display: *mut Display, pixmap: XID) -> (), () => lacking("GLX pixmaps");
     fn glXDestroyGLXPixmap(display: *mut Display, pixmap: XID) -> (), () => lacking("GLX pixmaps");
     fn glXCopyContext(display: *mut Display, from: EGLContext, to: EGLContext, mask: c_ulong) -> (), () => lacking("glXCopyContext");
-    fn glXUseXFont(font: XID, first: c_int, count: c_int, list: c_int) -> (), () => lacking("glXUseXFont");
+    fn glXUseXFont(font: XID, first: c_int, count: c_int, list: c_int) -> (), () =>
+        fonts::fill_lists(Current::get()?.display, font, first, count, list);
 }

@@ -26,7 +26,7 @@ const MAX_SWAP_INTERVAL: c_int = 0x20F2;
 /// An X server gives out IDs of 29 bits, so a pbuffer's is like no window's.
 const FIRST_PBUFFER: XID = 1 << 30;
 
-static XLIB: LazyLock<Option<Xlib>> = LazyLock::new(|| Xlib::open().ok());
+pub static XLIB: LazyLock<Option<Xlib>> = LazyLock::new(|| Xlib::open().ok());
 /// By name. None for one that EGL cannot use.
 static SERVERS: Mutex<BTreeMap<CString, Option<&'static Server>>> = Mutex::new(BTreeMap::new());
 
