@@ -1,6 +1,7 @@
 //! The stores of the stages before the rasterizer, on a device that allows none there. Compute shaders do them before the
 //! draw, from [records](super::records) of its vertices.
 
+use glslate::Stage;
 use glslate::emulation::{MovedStores, Pass, Primitives};
 
 use super::Route;
@@ -37,6 +38,14 @@ pub(super) struct Replayed {
 }
 
 impl Command<'_> {
+    /// Whether the fragment stage and an earlier one use the same image. Between two draws, unlike two instances of one,
+    /// Vulkan's validation then asks for a barrier.
+    fn shares_an_image(self) -> bool {
+        let uniforms = &self.pipeline.program.reflection().uniforms;
+        let mut users = self.pipeline.images.iter().map(|image| uniforms[image.slot.uniform].stages);
+        users.any(|stages| stages.contains(Stage::Fragment) && stages.iter().count() > 1)
+    }
+
     /// None if no pass follows the tessellator.
     fn tessellator(self) -> Option<Tessellator> {
         let (passes, mut layout) = self.moved.tessellation.zip(self.pipeline.program.reflection().tessellation)?;
@@ -205,8 +214,15 @@ impl Renderer {
     /// Draws a batch from its records, and then plans the application's draw again for the next.
     fn replay(&mut self, state: &mut State, command: Command, replayed: Replayed, batch: &Batch) -> Result {
         (self.plan.replayed, state.dirty) = (Some(replayed), Dirty::OWN);
-        // SAFETY: these draws have no attributes and no indices.
-        let outcome = unsafe { self.draw(state, command.shape.replayed_as(command.route.mode), None, &batch.replays) };
+        let (mode, are_ordered) = (command.shape.replayed_as(command.route.mode), command.shares_an_image());
+        let outcome = batch.replays.chunks(if are_ordered { 1 } else { usize::MAX }).try_for_each(|draws| {
+            // SAFETY: these draws have no attributes and no indices.
+            let outcome = unsafe { self.draw(state, mode, None, draws) };
+            if are_ordered {
+                self.barrier(Barriers::IMAGES, false);
+            }
+            outcome
+        });
         (self.plan.replayed, state.dirty) = (None, Dirty::OWN);
         outcome?;
         self.prepare(state, command.route).map(drop)

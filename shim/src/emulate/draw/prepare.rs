@@ -238,6 +238,10 @@ impl Renderer {
             None => self.choose_variant(state, program, live, self.rasterized_mode(state), false),
         };
         let (key, Some(variant)) = &live.variants[index] else { return Err(Error::InvalidOperation) };
+        // The passes of the first share have kept only its own outputs.
+        if self.plan.share.is_repeat() && variant.moved_stores.is_some_and(|moved| moved.replays) {
+            return Err(error::unsupported("repeating a draw, as for another stream, whose outputs depend on atomics"));
+        }
         let has_shares = !reflection.other_streams.is_empty() || pixels_need_own_draw(state, pipeline);
         let escort = match self.plan.share {
             Share::Everything if has_shares => Escort::Shares,
