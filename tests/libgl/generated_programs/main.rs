@@ -36,6 +36,7 @@ fn seeds(count: u64) -> Range<u64> {
 fn as_mali(backend: Backend, child: &mut Command) -> &mut Command {
     // Nearly all the time goes to compiling.
     child.envs([("GLSLATE_CACHE", "off"), ("GALLIVM_PERF", "nopt"), ("MESA_SHADER_CACHE_DISABLE", "true")]);
+    child.env("LP_NATIVE_VECTOR_WIDTH", "128");
     Setup { backend, host: Host::Phone(Phone::MaliG52) }.apply(child)
 }
 

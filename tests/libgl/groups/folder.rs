@@ -76,6 +76,9 @@ fn run_here(path: &Path, driver: Driver) -> Result<Results, String> {
     let stages = Vec::from_iter(sources.iter().map(|(_, kind, source)| (*kind, source.as_str())));
     let (program, reflection, mut results) = (compute.link_stages(&stages)?, linked.reflection(), Results::default());
     for variation in Variation::ALL {
+        if variation == Variation::LargeScreen && results.stored_words + results.drawn_words > 0 {
+            break;
+        }
         let inputs = Inputs::bind(&compute, program, reflection, variation)?;
         let (before, mut drawn) = (inputs.read(), Vec::new());
         match reflection.local_size {
@@ -112,6 +115,9 @@ fn are_close(found: f32, expected: f32) -> bool {
 
 /// Gives how many floats are only close.
 fn compare(found: &Results, expected: &Results) -> Result<usize, String> {
+    if found.outputs.len() != expected.outputs.len() {
+        return Err("only one of the two runs needs a large screen".to_owned());
+    }
     let mut inexact = 0;
     for (found, expected) in found.outputs.iter().zip(&expected.outputs) {
         let pairs = found.words.iter().zip(&expected.words).enumerate();

@@ -78,10 +78,11 @@ fn elements(len: Option<u32>, stride: u32) -> impl Iterator<Item = u32> + Clone 
     (0..len).map(move |element| element * stride)
 }
 
-fn target_and_size(shape: TextureShape) -> Result<(u32, [i32; 3]), String> {
+/// A plain 2D texture has this side.
+fn target_and_size(shape: TextureShape, side: i32) -> Result<(u32, [i32; 3]), String> {
     Ok(match (shape.dimension, shape.arrayed, shape.multisampled) {
         (Dimension::D1, false, _) => (glow::TEXTURE_1D, [SIDE, 1, 1]),
-        (Dimension::D2, false, false) => (glow::TEXTURE_2D, [SIDE, SIDE, 1]),
+        (Dimension::D2, false, false) => (glow::TEXTURE_2D, [side, side, 1]),
         (Dimension::D2, true, false) => (glow::TEXTURE_2D_ARRAY, [SIDE, SIDE, 4]),
         (Dimension::D3, ..) => (glow::TEXTURE_3D, [SIDE / 2; 3]),
         _ => return Err(format!("no texture is made up for {shape:?}")),
@@ -162,8 +163,14 @@ impl<'a> Inputs<'a> {
     }
 
     /// Leaves it bound to a unit of its own.
-    fn new_texture(&mut self, shape: TextureShape, internal: u32, random: &mut Rng) -> Result<glow::Texture, String> {
-        let ((target, [width, height, depth]), [format, ty, _]) = (target_and_size(shape)?, texel_layout(shape));
+    fn new_texture(
+        &mut self,
+        shape: TextureShape,
+        internal: u32,
+        side: i32,
+        random: &mut Rng,
+    ) -> Result<glow::Texture, String> {
+        let ((target, [width, height, depth]), [format, ty, _]) = (target_and_size(shape, side)?, texel_layout(shape));
         let texels: Vec<u32> =
             (0..4 * width * height * depth).map(|_| self.variation.scalar(shape.texel, random)).collect();
         let (gl, texels) = (&self.compute.0, texels.as_ptr());
@@ -190,7 +197,7 @@ impl<'a> Inputs<'a> {
 
     /// Gives its unit.
     fn bind_sampler(&mut self, shape: TextureShape, random: &mut Rng) -> Result<u32, String> {
-        self.new_texture(shape, texel_layout(shape)[2], random).map(|_| self.next_unit - 1)
+        self.new_texture(shape, texel_layout(shape)[2], SIDE, random).map(|_| self.next_unit - 1)
     }
 
     /// Gives its unit.
@@ -202,7 +209,8 @@ impl<'a> Inputs<'a> {
         random: &mut Rng,
     ) -> Result<u32, String> {
         let internal = format.map_or(texel_layout(shape)[2], ImageFormat::gl_enum);
-        let (texture, unit) = (self.new_texture(shape, internal, random)?, self.next_image_unit);
+        let (texture, unit) =
+            (self.new_texture(shape, internal, self.variation.screen_side(), random)?, self.next_image_unit);
         // SAFETY: the context is current.
         unsafe { self.compute.0.bind_image_texture(unit, Some(texture), 0, true, 0, glow::READ_WRITE, internal) };
         self.writable.push((name.to_owned(), Writable::Image { texture, shape }));
@@ -280,7 +288,8 @@ impl<'a> Inputs<'a> {
     }
 
     fn read_image(&self, texture: glow::Texture, shape: TextureShape) -> Vec<u32> {
-        let ((target, size), [format, ty, _]) = (target_and_size(shape).unwrap(), texel_layout(shape));
+        let ((target, size), [format, ty, _]) =
+            (target_and_size(shape, self.variation.screen_side()).unwrap(), texel_layout(shape));
         let mut words = vec![0u32; 4 * size.iter().product::<i32>() as usize];
         // No sampler reads this unit.
         call!(glActiveTexture(glow::TEXTURE0 + self.next_unit));

@@ -7,7 +7,7 @@ use glslate::reflect::{DataType, ScalarKind};
 
 use crate::inputs::kind_of;
 
-/// Of a 2D texture, and of the screen.
+/// Of a 2D texture, and usually of the screen.
 pub const SIDE: i32 = 64;
 /// Iris's `MC_RENDER_STAGE_TERRAIN_SOLID`, in which packs fill their voxels.
 const SOLID_TERRAIN: u32 = 8;
@@ -21,10 +21,12 @@ pub enum Variation {
     Large,
     /// Many vertices lie all over the world, so that some fall into the corner of a volume that an image has.
     Scattered,
+    /// The screen and its images have room for the smallest tile of a bloom. That is slow.
+    LargeScreen,
 }
 
 impl Variation {
-    pub const ALL: [Self; 4] = [Self::Small, Self::Zeros, Self::Large, Self::Scattered];
+    pub const ALL: [Self; 5] = [Self::Small, Self::Zeros, Self::Large, Self::Scattered, Self::LargeScreen];
 
     pub fn random_for(self, name: &str) -> Rng {
         let mut hasher = DefaultHasher::new();
@@ -34,6 +36,10 @@ impl Variation {
 
     pub fn is_scattered(self) -> bool {
         self == Self::Scattered
+    }
+
+    pub fn screen_side(self) -> i32 {
+        if self == Self::LargeScreen { 1024 } else { SIDE }
     }
 
     pub fn vertices(self) -> u32 {
@@ -55,16 +61,15 @@ impl Variation {
     /// A shader that compares its place with the screen's size would otherwise return at once.
     pub fn value(self, name: &str, ty: DataType, random: &mut Rng) -> Vec<u32> {
         let name = name.to_lowercase();
+        let side = self.screen_side() as f32;
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let scalar = |index| match kind_of(ty) {
             ScalarKind::Float if ty.columns() > 1 && index % (ty.rows() + 1) == 0 => 1f32.to_bits(),
             ScalarKind::Float if ty.columns() > 1 && self.is_scattered() => 0,
             ScalarKind::Float if ty.columns() > 1 => (f32::from(random.i8(-2..=2)) / 32.0).to_bits(),
-            ScalarKind::Float if has(&["pixelsize", "texelsize", "pixel_size"]) => (1.0 / SIDE as f32).to_bits(),
-            ScalarKind::Float if has(&["halfview"]) => (SIDE as f32 / 2.0).to_bits(),
-            ScalarKind::Float if has(&["size", "viewwidth", "viewheight", "resolution", "view_res"]) => {
-                (SIDE as f32).to_bits()
-            }
+            ScalarKind::Float if has(&["pixelsize", "texelsize", "pixel_size"]) => (1.0 / side).to_bits(),
+            ScalarKind::Float if has(&["halfview"]) => (side / 2.0).to_bits(),
+            ScalarKind::Float if has(&["size", "viewwidth", "viewheight", "resolution", "view_res"]) => side.to_bits(),
             ScalarKind::Int if has(&["renderstage"]) && self != Self::Zeros => SOLID_TERRAIN,
             kind => self.scalar(kind, random),
         };

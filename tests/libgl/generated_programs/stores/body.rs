@@ -61,6 +61,8 @@ struct Generator<'a> {
     /// Whether the hidden variable may reach the drawn one.
     may_leak: bool,
     may_call: bool,
+    /// Mesa loses the first of two stores to a block that have an atomic between them. So a body has only one kind.
+    has_block_atomics: bool,
 }
 
 impl Generator<'_> {
@@ -82,23 +84,25 @@ impl Generator<'_> {
         let is_inner_hidden = is_hidden || matches!(any, Hidden);
         match self.random.u32(..if depth == 0 { 11 } else { 15 }) {
             0 => Statement::LookUp(written),
-            1 | 2 => Statement::Store(cell, any),
+            1 | 2 => Statement::Store(if self.has_block_atomics { Cell::InImage } else { cell }, any),
             3 if self.may_load => Statement::Load(loaded, cell),
-            4 if self.may_load => Statement::Exchange(loaded, cell),
+            4 if self.may_load => {
+                Statement::Exchange(loaded, if self.has_block_atomics { cell } else { Cell::InImage })
+            }
             5 => Statement::Tally(self.random.usize(..TOTALS), any),
             6 => Statement::Count,
             7 if self.may_call && (self.may_leak || !is_hidden) => Statement::Call(written),
             8 if self.may_leak || !is_hidden => Statement::Jump(shown, bit, jumps[self.random.usize(..jumps.len())]),
-            0..11 => Statement::Stir(written, shown),
             11 | 12 => {
                 let [accept, reject] = [(); 2].map(|()| self.block(depth - 1, jumps, is_inner_hidden));
                 Statement::If(any, bit, accept, reject)
             }
-            _ => Statement::Loop(
+            13.. => Statement::Loop(
                 any,
                 bit,
                 self.block(depth - 1, &[Jump::Break, Jump::Continue, Jump::Return], is_inner_hidden),
             ),
+            _ => Statement::Stir(written, shown),
         }
     }
 }
@@ -145,8 +149,8 @@ fn print(block: &Block, exit: &str) -> String {
 
 impl Body {
     pub fn generate(random: &mut Rng, may_load: bool) -> Self {
-        let may_leak = random.u32(..3) == 0;
-        let mut generator = Generator { random, may_load, may_leak, may_call: false };
+        let (may_leak, has_block_atomics) = (random.u32(..3) == 0, random.bool());
+        let mut generator = Generator { random, may_load, may_leak, may_call: false, has_block_atomics };
         let helper = generator.block(1, &[Jump::Return], false);
         generator.may_call = true;
         let mut main = generator.block(2, &[Jump::Return], false);
