@@ -21,6 +21,7 @@ pub struct CompileOptions {
     pub(crate) dialect: Dialect,
     pub(crate) defines: Vec<(String, String)>,
     pub(crate) counter_bindings: Option<u32>,
+    pub(crate) drops_unnamed_functions: bool,
 }
 
 impl CompileOptions {
@@ -35,6 +36,14 @@ impl CompileOptions {
     #[must_use]
     pub fn counter_bindings(mut self, count: u32) -> Self {
         self.counter_bindings = Some(count);
+        self
+    }
+
+    /// Leaves out, unchecked, each function whose name stands nowhere else in the shader. Iris does that to a pack's
+    /// shaders, and some packs have errors in such functions.
+    #[must_use]
+    pub fn drop_unnamed_functions(mut self, drops: bool) -> Self {
+        self.drops_unnamed_functions = drops;
         self
     }
 

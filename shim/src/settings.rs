@@ -113,7 +113,8 @@ fn quirks(list: &str) -> Vec<(Quirk, bool)> {
 }
 
 fn start_logging() {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).with_env_var("GLSLATE_LOG");
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into());
+    let filter = filter.parse_lossy(glslate::log_filter(&env::var("GLSLATE_LOG").unwrap_or_default()));
     // Android's launchers copy standard error to their own log.
     let writer = std::io::stderr;
     #[cfg(target_os = "android")]
@@ -121,7 +122,7 @@ fn start_logging() {
         use tracing_subscriber::fmt::writer::MakeWriterExt;
         writer.and(paranoid_android::AndroidLogMakeWriter::new("glslate".to_owned()))
     };
-    let subscriber = tracing_subscriber::fmt().with_env_filter(filter.from_env_lossy()).with_writer(writer);
+    let subscriber = tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer);
     // This library has its own copy of `tracing`, so nothing else can have set a subscriber.
     let _ = subscriber.log_internal_errors(false).with_ansi(false).without_time().try_init();
 }

@@ -25,7 +25,8 @@ pub(crate) use work_groups::GroupLimits;
 
 use self::gl_limits::{GlLimit, Limits, Query};
 use self::profiles::{PROFILES, VENDORS};
-use crate::Stage;
+use crate::reflect::{DataType, Reflection};
+use crate::{Stage, Stages};
 
 /// An ESSL version that glslate writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -190,6 +191,18 @@ impl Device {
     /// The same for `glGetIntegeri_v`.
     pub fn indexed_gl_limit(&self, pname: u32, index: u32) -> Option<u32> {
         self.limits.answer(Query::Indexed(pname, index))
+    }
+
+    /// Whether a program uses storage in a stage before the rasterizer that this device's ES gives none, though it has
+    /// compute shaders. Its ESSL then needs [`EarlyStorage`](crate::emulation::EarlyStorage).
+    pub fn lacks_early_storage(&self, reflection: &Reflection) -> bool {
+        let opaque =
+            reflection.uniforms.iter().filter(|own| matches!(own.ty, DataType::Image(_) | DataType::AtomicCounter));
+        let users = reflection.storage_blocks.iter().map(|block| block.stages).chain(opaque.map(|own| own.stages));
+        let lacks =
+            |stage| [Limit::StorageBlocks, Limit::Images].into_iter().any(|limit| self.limit(limit, stage) == Some(0));
+        self.essl > EsslVersion::V300
+            && users.flat_map(Stages::iter).any(|stage| stage < Stage::Fragment && lacks(stage))
     }
 
     /// None if a stage may take any amount.

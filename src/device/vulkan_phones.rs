@@ -12,6 +12,8 @@ const ALL: &[Phone] = &[Adreno610, Adreno740, MaliG52, MaliG610, MaliG715, Power
 const MALIS: &[Phone] = &[MaliG52, MaliG610, MaliG715];
 const WITHOUT_EXTENSIONS: &[Phone] = &[Adreno610, PowerVrGe8320];
 
+#[cfg(feature = "vulkan")]
+const MANY: u32 = 500_000;
 const GROUP_INVOCATIONS: [u32; 6] = [1024, 1024, 384, 1024, 1024, 512];
 const SHARED_BYTES: [u32; 6] = [16384, 32768, 32768, 32768, 32768, 16384];
 
@@ -111,9 +113,35 @@ impl VulkanProfile {
 
 #[cfg(feature = "vulkan")]
 impl VulkanProfile {
+    /// The limits that [`LinkLimits`](crate::vulkan::LinkLimits) looks at. The others mean nothing.
+    pub fn limits(self) -> ash::vk::PhysicalDeviceLimits {
+        let mut limits = ash::vk::PhysicalDeviceLimits {
+            max_per_stage_descriptor_sampled_images: self.least([MANY, MANY, 256, MANY, MANY, 48]),
+            max_per_stage_descriptor_uniform_buffers: self.least([MANY, MANY, 36, 36, MANY, 64]),
+            max_per_stage_resources: self.least([MANY, MANY, 365, MANY, MANY, 224]),
+            max_descriptor_set_samplers: self.least([MANY, MANY, 768, MANY, MANY, 256]),
+            max_descriptor_set_sampled_images: self.least([MANY, MANY, 1536, MANY, MANY, 256]),
+            max_descriptor_set_storage_images: self.least([MANY, MANY, 126, MANY, MANY, 256]),
+            max_descriptor_set_uniform_buffers: self.least([MANY, MANY, 216, 216, MANY, 256]),
+            max_descriptor_set_storage_buffers: self.least([MANY, MANY, 210, MANY, MANY, 256]),
+            max_uniform_buffer_range: self.least([1 << 16, 1 << 16, 1 << 16, 1 << 16, 1 << 31, 1 << 27]),
+            max_tessellation_patch_size: self.least([32, 32, 32, 32, 32, 0]),
+            max_geometry_output_vertices: self.least([1024, 1024, 256, 256, 256, 256]),
+            max_geometry_shader_invocations: 32,
+            // These are lowered below.
+            max_per_stage_descriptor_samplers: MANY,
+            max_per_stage_descriptor_storage_images: MANY,
+            max_per_stage_descriptor_storage_buffers: MANY,
+            max_fragment_combined_output_resources: MANY,
+            max_compute_shared_memory_size: MANY,
+            ..Default::default()
+        };
+        self.narrow_limits(&mut limits);
+        limits
+    }
+
     /// Lowers those of a driver's limits that games come up against.
     pub fn narrow_limits(self, limits: &mut ash::vk::PhysicalDeviceLimits) {
-        const MANY: u32 = 500_000;
         let lower = |limit: &mut u32, values| *limit = self.least(values).min(*limit);
         lower(&mut limits.max_per_stage_descriptor_samplers, [MANY, MANY, 128, MANY, MANY, 32]);
         lower(&mut limits.max_per_stage_descriptor_storage_images, [MANY, MANY, 21, MANY, MANY, 8]);

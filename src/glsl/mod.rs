@@ -21,6 +21,7 @@ mod syntax;
 mod token;
 pub(crate) mod tree;
 pub(crate) mod types;
+mod unnamed;
 pub(crate) mod words;
 
 use tracing::debug_span;
@@ -70,7 +71,7 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
     let bodies = if units.len() == 1 && report.is_lenient() { Bodies::ReachedByMain } else { Bodies::All };
     for unit in units {
         let names = &mut module.names;
-        let text = debug_span!("preprocess")
+        let mut text = debug_span!("preprocess")
             .in_scope(|| preprocess::preprocess(unit.source, base, stage, unit.options, names, report));
         line_marks = text.line_marks;
         if text.language.is_from_spirv {
@@ -79,6 +80,9 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
         // Later phases would only report the consequences of an earlier one's errors.
         if report.has_errors() {
             break;
+        }
+        if unit.options.drops_unnamed_functions {
+            unnamed::drop_functions(&mut text.tokens, names);
         }
         let syntax =
             debug_span!("parse").in_scope(|| parse::parse(&text.tokens, &text.language, bodies, names, report));

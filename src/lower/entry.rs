@@ -69,6 +69,8 @@ impl Lowerer<'_> {
     fn survey_stage(&mut self) {
         self.check_moved_stores();
         let stage = self.stage;
+        self.facts.folds_work_group = self.group.is_folded();
+        self.facts.packs_varyings = !stage.packed_inputs.globals.is_empty();
         self.dispatches.are_needed =
             stage.live_globals().any(|(_, global)| self.needs_constant_indices(global.ty, global.storage));
         self.patch.is_precise = self.module.has_precise && self.target.features.precise;

@@ -118,6 +118,9 @@ pub(crate) struct StageFacts {
     /// It is a fragment stage, and one of the program's own varyings reaches it flat.
     pub has_flat_varyings: bool,
     pub needs_fine_derivatives: bool,
+    pub folds_work_group: bool,
+    pub emulates_subgroups: bool,
+    pub packs_varyings: bool,
     pub shortfall: Option<Shortfall>,
     /// One more than the highest location of the inputs that emulation adds, and of such outputs.
     pub added_locations: [u32; 2],

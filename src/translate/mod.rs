@@ -209,15 +209,12 @@ impl LoweredForEssl<'_> {
     }
 
     fn facts(&self, stages: &[Written]) -> Facts {
-        let has_flat_varyings = self.stages.iter().any(|(_, lowered)| lowered.facts.has_flat_varyings);
         let largest = stages.iter().map(|written| written.size).fold(InlinedSize::default(), InlinedSize::max);
         Facts {
-            has_flat_varyings,
-            needs_fine_derivatives: self.stages.iter().any(|(_, lowered)| lowered.facts.needs_fine_derivatives),
             moved_stores: self.moved_stores,
             nesting: largest.nesting,
             operations: largest.operations,
-            shared_slice_bytes: self.stages.iter().map(|(_, lowered)| lowered.facts.shared_slice_bytes).sum(),
+            ..Facts::of_stages(self.stages.iter().map(|(_, lowered)| lowered.facts))
         }
     }
 }

@@ -55,8 +55,7 @@ pub(super) fn for_vulkan(
     let input_attachments = read.map(|draw_buffer| (draw_buffer, linked.binding_count + draw_buffer)).collect();
 
     let shortfall = program.0.iter().find_map(|code| code.lowered.facts.shortfall);
-    let has_flat_varyings = program.0.iter().any(|code| code.lowered.facts.has_flat_varyings);
-    let shared_slice_bytes = program.0.iter().map(|code| code.lowered.facts.shared_slice_bytes).sum();
+    let facts = Facts::of_stages(program.0.iter().map(|code| code.lowered.facts));
     let folded = emulation.samplers.iter().map(|row| row.0).filter(|&slot| emulation.sampler(slot).is_folded);
     Ok(Spirv {
         shared_bytes: program.0.iter().map(|code| code.lowered.spending.shared_bytes()).sum(),
@@ -72,7 +71,7 @@ pub(super) fn for_vulkan(
         arrays_are_split,
         input_attachments,
         shortfall,
-        facts: Facts { has_flat_varyings, shared_slice_bytes, ..Facts::default() },
+        facts,
     })
 }
 

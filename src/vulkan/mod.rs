@@ -10,6 +10,7 @@
 #![expect(unsafe_code, reason = "Vulkan is a C interface")]
 
 mod device;
+mod link_limits;
 mod objects;
 mod pipeline_cache;
 mod slots;
@@ -18,6 +19,7 @@ mod uniforms;
 pub use ash;
 use ash::vk;
 pub use device::read_device;
+pub use link_limits::LinkLimits;
 pub use objects::{Draw, ProgramObjects};
 pub use pipeline_cache::PipelineCache;
 pub use slots::{Slot, Source, slots};

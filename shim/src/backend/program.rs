@@ -209,10 +209,7 @@ pub fn has_own_storage(emulation: &Emulation) -> bool {
 
 /// Whether a stage that has no storage uses some. All the stages before the rasterizer then do without.
 pub fn lacks_storage(reflection: &Reflection) -> bool {
-    let opaque =
-        reflection.uniforms.iter().filter(|own| matches!(own.ty, DataType::Image(_) | DataType::AtomicCounter));
-    let users = reflection.storage_blocks.iter().map(|block| block.stages).chain(opaque.map(|own| own.stages));
-    users.flat_map(Stages::iter).any(|stage| caps().without_storage.contains(&stage))
+    !caps().without_storage.is_empty() && caps().device.lacks_early_storage(reflection)
 }
 
 /// The storage that those stages then use, each with what the translator knows it by.

@@ -28,7 +28,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    args.settings.refuse_all_profiles()?;
     let found = input::find(&args.inputs, Some(&args.output))?;
+    found.check_choices(&args.settings)?;
     output::prepare(&args.output, &found.programs, source_file)?;
     let mut outcomes = found.refused;
     for program in &found.programs {
@@ -67,14 +69,13 @@ fn source(settings: &SourceSettings, program: &ProgramInput, stage: Stage, path:
     let Some(pack) = &program.pack else {
         return read_source(path).map_err(|error| Message::unreadable(path, error));
     };
-    let map = pack.assemble(path, &settings.defines)?;
-    let mut macros = pack.standard_macros(path);
+    let choices = pack.choices(settings);
+    let (map, mut macros) = (pack.assemble(path, &choices)?, pack.macros(path, &choices));
     // Only a compile tells which names the loader has to supply.
     drop(pack::compile(&Cache::off(), stage, &map, &mut macros, settings));
-    macros.retain(|standard| settings.defines.iter().all(|chosen| chosen.name != standard.name));
 
     let mut lines = String::new();
-    for define in macros.iter().chain(&settings.defines) {
+    for define in &macros {
         let _ = writeln!(lines, "#define {} {}", define.name, define.value);
     }
     let (mut text, at) = (map.text(), map.after_version());

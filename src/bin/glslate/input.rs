@@ -1,6 +1,6 @@
 //! Finds the programs in files, folders and shader packs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,9 +8,11 @@ use anyhow::{Context, bail};
 use glslate::Stage;
 use walkdir::WalkDir;
 
+use crate::excerpt::printable;
 use crate::files::is_hidden;
 use crate::outcome::Outcome;
-use crate::pack::Pack;
+use crate::pack::{self, Pack};
+use crate::settings::SourceSettings;
 use crate::wrong_call::WrongCall;
 
 /// What a compute shader's name gains to set it apart from the program that shares its stem.
@@ -73,6 +75,23 @@ pub fn find(inputs: &[PathBuf], output: Option<&Path>) -> Result<Found, WrongCal
 }
 
 impl Found {
+    pub fn packs(&self) -> Vec<Arc<Pack>> {
+        let mut packs: Vec<_> = self.programs.iter().filter_map(|program| program.pack.clone()).collect();
+        packs.dedup_by(|left, right| Arc::ptr_eq(left, right));
+        packs
+    }
+
+    pub fn has_plain_shaders(&self) -> bool {
+        self.programs.iter().any(|program| program.pack.is_none())
+    }
+
+    /// Refuses options and profiles that the packs lack, and tells where other settings come from.
+    pub fn check_choices(&self, settings: &SourceSettings) -> Result<(), WrongCall> {
+        let notes = pack::check_choices(&self.packs(), settings, self.has_plain_shaders())?;
+        BTreeSet::from_iter(notes).into_iter().for_each(|note| eprintln!("{}", printable(note)));
+        Ok(())
+    }
+
     fn note(&mut self, path: &Path, searched: anyhow::Result<()>) {
         if let Err(error) = searched {
             self.refused.push(Outcome::unreadable(path, &error));

@@ -3,6 +3,7 @@
 mod bench;
 mod cache;
 mod devices;
+mod driver;
 mod excerpt;
 mod expand;
 mod files;
@@ -10,6 +11,7 @@ mod input;
 mod job;
 mod message;
 mod opt;
+mod options;
 mod origin;
 mod outcome;
 mod output;
@@ -19,7 +21,9 @@ mod report;
 #[cfg(target_os = "linux")]
 mod run;
 mod settings;
+mod table;
 mod translate;
+mod verdicts;
 mod wrong_call;
 
 use std::io::{self, IsTerminal};
@@ -56,6 +60,8 @@ enum Command {
     },
     /// Translate programs without writing anything, and list those that fail
     Check(translate::Args),
+    /// List a shader pack's options, their values and its profiles
+    Options(options::Args),
     /// List the device profiles and their quirks
     Devices,
     /// Write a shader pack's sources with their includes and the loader's macros in place
@@ -84,6 +90,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Translate { args, output } => translate::run(&args, Some(&output)),
         Command::Check(args) => translate::run(&args, None),
+        Command::Options(args) => options::run(&args),
         Command::Devices => report::verdict(&[], devices::print_profiles()),
         Command::Expand(args) => expand::run(&args),
         #[cfg(target_os = "linux")]
@@ -98,7 +105,8 @@ fn start_logging() -> anyhow::Result<()> {
     let Ok(filter) = std::env::var("GLSLATE_LOG") else {
         return Ok(());
     };
-    let filter = EnvFilter::try_new(filter).map_err(|error| WrongCall(format!("GLSLATE_LOG: {error}")))?;
+    let filter =
+        EnvFilter::try_new(glslate::log_filter(&filter)).map_err(|error| WrongCall(format!("GLSLATE_LOG: {error}")))?;
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_span_events(FmtSpan::CLOSE)

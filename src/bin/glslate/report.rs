@@ -139,7 +139,7 @@ pub fn print_json(outcomes: &[Outcome]) -> io::Result<()> {
     io::stdout().write_all(format!("{report:#}\n").as_bytes())
 }
 
-fn outcome_json(outcome: &Outcome, excerpts: &mut Excerpts) -> Value {
+pub fn outcome_json(outcome: &Outcome, excerpts: &mut Excerpts) -> Value {
     let diagnostic_json = |message: &Message| {
         let at = message.place.as_ref().and_then(|place| excerpts.at(place));
         json!({
@@ -177,6 +177,6 @@ impl Totals {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -4,7 +4,10 @@ use clap::ValueEnum;
 use glslate::passes::Split;
 use glslate::{
     CaptureMode, CompileOptions, Device, Dialect, LinkOptions, PushConstants, Quirk, Stage, TranslateOptions, Variant,
+    VulkanProfile,
 };
+
+use crate::wrong_call::WrongCall;
 
 /// What to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -17,7 +20,8 @@ pub enum Target {
 
 #[derive(Clone)]
 pub enum DeviceChoice {
-    One(Box<Device>),
+    /// By one of [`Device::NAMES`].
+    One(&'static str),
     All,
 }
 
@@ -43,25 +47,47 @@ pub struct SourceSettings {
     /// Define a macro (as 1 if no value is given), or set a shader pack's option
     #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse_define)]
     pub defines: Vec<Define>,
+    /// Leave a macro undefined, or turn off a shader pack's switch
+    #[arg(short = 'U', value_name = "NAME")]
+    pub undefined: Vec<String>,
+    /// Set a shader pack's options as one of its profiles does; `check` also takes `all`
+    #[arg(long, value_name = "NAME")]
+    pub profile: Option<String>,
+    /// Do not read the options that Iris has saved beside a pack
+    #[arg(long)]
+    pub defaults: bool,
 }
 
 impl SourceSettings {
-    /// The user's macros override those of `standard`.
-    pub fn compile_options(&self, standard: &[Define]) -> CompileOptions {
+    /// Those of `-D` that no `-U` names.
+    pub fn macros(&self) -> impl Iterator<Item = &Define> {
+        self.defines.iter().filter(|define| !self.undefined.contains(&define.name))
+    }
+
+    pub fn compile_options<'a>(&self, macros: impl IntoIterator<Item = &'a Define>) -> CompileOptions {
         let strict = self.strict || std::env::var_os("GLSLATE_STRICT").is_some_and(|value| value == "1");
         let options = CompileOptions::default().dialect(if strict { Dialect::Strict } else { Dialect::Lenient });
-        standard
-            .iter()
-            .chain(&self.defines)
-            .fold(options, |options, define| options.define(&define.name, &define.value))
+        macros.into_iter().fold(options, |options, define| options.define(&define.name, &define.value))
+    }
+
+    pub fn wants_all_profiles(&self) -> bool {
+        self.profile.as_deref() == Some("all")
+    }
+
+    pub fn refuse_all_profiles(&self) -> Result<(), WrongCall> {
+        if self.wants_all_profiles() {
+            Err(WrongCall("`--profile all` makes a table: it is for `check`".to_owned()))
+        } else {
+            Ok(())
+        }
     }
 }
 
 #[derive(Clone, clap::Args)]
 pub struct Settings {
-    /// What to write
-    #[arg(long, value_enum, default_value = "essl")]
-    pub target: Target,
+    /// What to write [default: essl; in a table of verdicts, what the libGL takes]
+    #[arg(long, value_enum)]
+    pub target: Option<Target>,
     /// The profile of the driver to write for (see `glslate devices`); `check` also takes `all`
     #[arg(long, value_name = "NAME", default_value = "es3.2", value_parser = parse_device)]
     pub device: DeviceChoice,
@@ -100,8 +126,20 @@ impl Settings {
         LinkOptions::default().capture(captures, CaptureMode::Interleaved)
     }
 
-    fn device(&self) -> Device {
-        let profile = if let DeviceChoice::One(device) = &self.device { (**device).clone() } else { Device::default() };
+    pub fn target(&self) -> Target {
+        self.target.unwrap_or(Target::Essl)
+    }
+
+    fn device_name(&self) -> Option<&'static str> {
+        if let DeviceChoice::One(name) = self.device { Some(name) } else { None }
+    }
+
+    pub fn vulkan_profile(&self) -> Option<VulkanProfile> {
+        self.device_name().and_then(VulkanProfile::named)
+    }
+
+    pub fn device(&self) -> Device {
+        let profile = self.device_name().and_then(Device::named).unwrap_or_default();
         let device = self.quirks_on.iter().fold(profile, |device, &quirk| device.with_quirk(quirk, true));
         self.quirks_off.iter().fold(device, |device, &quirk| device.with_quirk(quirk, false))
     }
@@ -122,8 +160,8 @@ impl Settings {
 }
 
 fn parse_device(name: &str) -> Result<DeviceChoice, String> {
-    match Device::named(name) {
-        Some(device) => Ok(DeviceChoice::One(Box::new(device))),
+    match Device::NAMES.iter().find(|&&known| known == name) {
+        Some(known) => Ok(DeviceChoice::One(known)),
         None if name == "all" => Ok(DeviceChoice::All),
         None => Err(format!("the devices are {}", Device::NAMES.join(", "))),
     }

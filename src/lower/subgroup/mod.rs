@@ -52,6 +52,7 @@ impl Lowerer<'_> {
         arguments: &[Id<Expression>],
     ) -> Option<Value> {
         let operands: Vec<Term> = arguments.iter().map(|&argument| self.operand(argument).into()).collect();
+        self.facts.emulates_subgroups = self.subgroups.form != Form::Native;
         match operands[..] {
             _ if operation == SubgroupOperation::Barrier => {
                 self.subgroup_barrier(self.subgroups.form);

@@ -2,6 +2,8 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use crate::lower::StageFacts;
+
 /// What is true of one variant's [`Essl`](crate::Essl). For [`Spirv`](crate::Spirv), `nesting` and `operations` are left at 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
@@ -23,6 +25,28 @@ pub struct Facts {
     /// The room that each work group takes in the buffer for
     /// [shared variables](crate::emulation::Emulation::moves_shared_memory); 0 if there is no such buffer.
     pub shared_slice_bytes: u32,
+    /// Whether each invocation plays several, because the device's work groups are too small.
+    pub folds_work_group: bool,
+    /// Whether a stage has subgroup operations that are not the device's own.
+    pub emulates_subgroups: bool,
+    /// Whether varyings are packed, because they would not fit the device otherwise.
+    pub packs_varyings: bool,
+}
+
+impl Facts {
+    /// What lowering has found, for either target.
+    pub(super) fn of_stages(stages: impl Iterator<Item = StageFacts>) -> Self {
+        let mut facts = Self::default();
+        for stage in stages {
+            facts.has_flat_varyings |= stage.has_flat_varyings;
+            facts.needs_fine_derivatives |= stage.needs_fine_derivatives;
+            facts.shared_slice_bytes += stage.shared_slice_bytes;
+            facts.folds_work_group |= stage.folds_work_group;
+            facts.emulates_subgroups |= stage.emulates_subgroups;
+            facts.packs_varyings |= stage.packs_varyings;
+        }
+        facts
+    }
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ mod pipelines;
 mod programs;
 mod rasterising;
 mod spirv;
+mod verdicts;
 mod vertices;
 mod wide_numbers;
 
@@ -34,9 +35,10 @@ fn rerun_gl_4_as_phones() {
 
 #[test]
 fn rerun_with_vulkan() {
-    // The games choose their own back ends. The others need a mock of GLES, or its limits.
+    // The games and the verdicts choose their own back ends. The others need a mock of GLES, or its limits.
     let skipped = [
         "games::",
+        "verdicts::",
         "a_binary_that_the_host_refuses",
         "a_warm_launch",
         "a_quirk",

@@ -1,8 +1,8 @@
 //! `glslate devices`, `--device` and `--quirk`.
 
-use crate::{COMPUTE, FRAGMENT, Sandbox, VERTEX};
+use crate::Sandbox;
 
-const MANY_SAMPLERS: &str = "#version 330\nuniform sampler2D few[16];\nuniform sampler2D last;\nout vec4 colour;\n\
+pub const MANY_SAMPLERS: &str = "#version 330\nuniform sampler2D few[16];\nuniform sampler2D last;\nout vec4 colour;\n\
                              void main() { colour = texture(few[15], vec2(0)) + texture(last, vec2(0)); }\n";
 
 #[test]
@@ -26,25 +26,23 @@ fn a_limit_is_reported_with_its_value_and_the_source_line() {
 }
 
 #[test]
-fn all_devices_make_one_table() {
-    let sandbox = Sandbox::with(&[
-        ("fine.vert", VERTEX),
-        ("fine.frag", FRAGMENT),
-        ("sum.comp", COMPUTE),
-        ("wide.frag", MANY_SAMPLERS),
-    ]);
-    let ran = sandbox.run("check . --device all").exits(1);
-    let rows: Vec<String> = ran.out.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    let expected = [
-        "program es3.0 es3.1 es3.2 adreno mali powervr angle adreno-610 adreno-740 mali-g52 mali-g610 mali-g715 powervr-ge8320",
-        "fine ok ok ok ok ok ok ok ok ok ok ok ok ok",
-        "sum no (1) ok ok ok ok ok ok ok ok ok ok ok ok",
-        "wide ok ok ok no (2) no (2) no (2) no (2) no (2) no (2) no (2) no (2) ok no (2)",
-        "work 2/3 3/3 3/3 2/3 2/3 2/3 2/3 2/3 2/3 2/3 2/3 3/3 2/3",
-    ];
-    assert_eq!(rows[..5], expected);
-    ran.says("(2) ./wide.frag:3:19");
-    sandbox.run("translate . -o out --device all").exits(2);
+fn stores_that_a_mali_lacks_are_written_as_passes() {
+    let storing = "#version 430\nlayout(binding = 2) buffer Data { vec4 data[]; };\n\
+                   void main() { data[gl_VertexID] = gl_Position = vec4(1); }";
+    let sandbox = Sandbox::with(&[("a.vert", storing)]);
+    sandbox.run("check a.vert --device mali-g52").exits(0);
+    sandbox.run("translate a.vert -o essl --device mali-g52").exits(0);
+    assert_eq!(sandbox.names("essl"), "a.json a.vert a.vert.comp");
+    assert!(
+        !sandbox.read("essl/a.vert").contains("buffer ") && sandbox.read("essl/a.vert.comp").contains("binding = 3")
+    );
+    let details: serde_json::Value = serde_json::from_str(&sandbox.read("essl/a.json")).unwrap();
+    assert_eq!((&details["storage_binding"], &details["moved_stores"]["replays"]), (&3.into(), &true.into()));
+
+    sandbox.run("translate a.vert -o mali --device mali --target vulkan").exits(0);
+    assert_eq!(sandbox.names("mali"), "a.json a.vert.comp.spv a.vert.spv");
+    sandbox.run("translate a.vert -o adreno --device adreno").exits(0);
+    assert_eq!(sandbox.names("adreno"), "a.json a.vert");
 }
 
 #[test]

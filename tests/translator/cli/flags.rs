@@ -49,6 +49,14 @@ fn captures_are_reflected() {
 }
 
 #[test]
+fn a_bare_level_logs_only_glslate() {
+    let sandbox = Sandbox::with(&[("a.comp", COMPUTE)]);
+    let log = |filter| sandbox.run_with(&[("GLSLATE_LOG", filter)], "check a.comp").exits(0).err;
+    assert!(log("debug").contains("glslate") && !log("debug").contains("naga"), "{}", log("debug"));
+    assert!(log("debug,naga=debug").contains("naga"));
+}
+
+#[test]
 fn the_log_goes_to_standard_error() {
     let sandbox = Sandbox::with(&[("a.comp", COMPUTE)]);
     let ran = sandbox.run_with(&[("GLSLATE_LOG", "trace")], "check a.comp --json").exits(0);

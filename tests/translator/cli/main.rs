@@ -6,8 +6,10 @@ mod diagnostics;
 mod flags;
 mod hostile;
 mod inputs;
+mod options;
 mod packs;
 mod snapshots;
+mod verdicts;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -106,7 +108,11 @@ impl Sandbox {
 
     /// `command` is glslate, or starts it.
     fn finish(&self, mut command: Command, environment: &[(&str, &str)], arguments: &str) -> Ran {
-        command.env_remove("GLSLATE_STRICT").env_remove("GLSLATE_LOG").env("GLSLATE_CACHE", "off");
+        command
+            .env_remove("GLSLATE_STRICT")
+            .env_remove("GLSLATE_LOG")
+            .env_remove("GLSLATE_BACKEND")
+            .env("GLSLATE_CACHE", "off");
         command.envs(environment.iter().copied()).current_dir(self.path()).args(arguments.split_whitespace());
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

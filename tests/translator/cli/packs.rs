@@ -3,25 +3,25 @@
 use crate::{BROKEN, COMPUTE, FRAGMENT, Sandbox, VERTEX};
 
 /// A pack named `pack` whose `final.fsh` is `fragment`, with `files` in its `shaders` folder.
-fn pack(fragment: &str, files: &[(&str, &str)]) -> Sandbox {
+pub fn pack(fragment: &str, files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::with(&[("pack/shaders/final.vsh", VERTEX), ("pack/shaders/final.fsh", fragment)]);
     files.iter().for_each(|(name, text)| sandbox.write(&format!("pack/shaders/{name}"), text));
     sandbox
 }
 
 /// A fragment shader that starts with `head`, and writes `VALUE`.
-fn writing_value(head: &str) -> String {
+pub fn writing_value(head: &str) -> String {
     format!("#version 330\n{head}\nout vec4 colour;\nvoid main() {{ colour = vec4(VALUE); }}\n")
 }
 
 #[track_caller]
-fn assert_writes(sandbox: &Sandbox, flags: &str, value: &str) {
+pub fn assert_writes(sandbox: &Sandbox, flags: &str, value: &str) {
     sandbox.run(&format!("translate pack -o out {flags}")).exits(0);
     let essl = sandbox.read("out/final.frag");
     assert!(essl.contains(&format!("vec4({value})")), "{essl}");
 }
 
-fn zip_pack(sandbox: &Sandbox, name: &str, rename: impl Fn(&str) -> String) {
+pub fn zip_pack(sandbox: &Sandbox, name: &str, rename: impl Fn(&str) -> String) {
     sandbox.write_zip(name, sandbox.tree("pack").into_iter().map(|(name, bytes)| (rename(&name), bytes)));
 }
 
@@ -174,10 +174,58 @@ fn programs_that_the_loader_leaves_alone_may_fail() {
 }
 
 #[test]
+fn programs_of_other_folders_and_of_absent_mods_may_fail() {
+    let files = [("world0/final.fsh", FRAGMENT), ("world0/dh_water.fsh", BROKEN), ("world0/composite.vsh", BROKEN)];
+    let sandbox = pack(BROKEN, &files);
+    sandbox.write("pack/shaders/world0/final.vsh", VERTEX);
+    (sandbox.run("check pack").exits(0))
+        .says("skipped final (Iris takes no dimension's programs from this folder)")
+        .says("skipped world0/composite (Iris loads no program that lacks a fragment shader)")
+        .says("skipped world0/dh_water (Iris loads it only with Distant Horizons");
+    sandbox.run("check pack -D DISTANT_HORIZONS").exits(1).says("failed world0/dh_water");
+    sandbox.write("pack/shaders/dimension.properties", "dimension.world0 = minecraft:overworld");
+    sandbox.run("check pack").exits(1).says("failed final");
+}
+
+#[test]
+fn a_function_that_nothing_names_is_deleted_as_in_iris() {
+    let head = "struct S { float x; };\nlayout(std140) uniform B { float y; };\n\
+                float[2] unused(S s, Absent a) { if (true) { return missing; } }\nfloat used() { return 2.0; }\n#define VALUE used()";
+    let sandbox = pack(&writing_value(head), &[]);
+    sandbox.run("check pack --strict").exits(0);
+    sandbox.write("plain.frag", writing_value(head));
+    sandbox.run("check plain.frag").exits(1).says("`Absent` is not a type");
+    // Iris looks once, so a call from a deleted function keeps it.
+    sandbox.write("pack/shaders/final.fsh", writing_value(&format!("{head}\nvoid caller() {{ unused(); }}")));
+    sandbox.run("check pack").exits(1).says("`Absent` is not a type");
+}
+
+#[test]
+fn varyings_of_different_types_are_converted_as_in_iris() {
+    let reading = |ty: &str| writing_value(&format!("in {ty} uv;\n#define VALUE uv"));
+    let sandbox = pack(&reading("vec4"), &[]);
+    sandbox.run("translate pack -o out").exits(0);
+    assert!(sandbox.read("out/final.vert").contains("out vec4 uv;"));
+    sandbox.write("pack/shaders/final.fsh", reading("float"));
+    sandbox.run("check pack").exits(1).says("`float uv` does not match");
+}
+
+#[test]
+fn biomes_weather_and_colour_spaces_have_macros() {
+    let head =
+        "#define VALUE CAT_DESERT + PPT_SNOW * 100 + COLOR_SPACE_REC2020 * 1000 + int(BIOME_PLAINS == BIOME_RIVER)\0";
+    assert_writes(
+        &pack(&writing_value(head), &[("shaders.properties", "supportsColorCorrection = true")]),
+        "",
+        "3212.0",
+    );
+}
+
+#[test]
 fn errors_point_into_the_packs_own_files_once() {
     let fragment = writing_value("#include \"/lib/a.glsl\"");
     let library = "\u{FEFF}#include \"b.glsl\"\r\n\r\nfloat f() { return missing; }\r\n";
-    let files = [("composite.fsh", &*fragment), ("lib/a.glsl", library), ("lib/b.glsl", "\n\n#define VALUE 1.0\n")];
+    let files = [("composite.fsh", &*fragment), ("lib/a.glsl", library), ("lib/b.glsl", "\n\n#define VALUE f()\n")];
     let sandbox = pack(&fragment, &files);
     let ran = sandbox.run("check pack").exits(1).says("failed final: pack/shaders/lib/a.glsl:3:20").says("2 failed");
     assert_eq!(ran.err.matches("3 │ float f() { return missing; }\n").count(), 1, "{}", ran.err);

@@ -14,7 +14,7 @@ use super::stream::Stream;
 use crate::backend::Outcome;
 
 /// Of each type in one pool, and so the most that a program can have.
-pub const MOST_DESCRIPTORS: u32 = 2048;
+const MOST_DESCRIPTORS: u32 = glslate::vulkan::LinkLimits::DESCRIPTORS;
 const SETS_IN_POOL: u32 = 256;
 /// With more, all sets are forgotten.
 const MOST_POOLS: usize = 32;

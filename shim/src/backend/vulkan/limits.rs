@@ -1,5 +1,6 @@
 //! Vulkan's limits as GL's.
 
+use glslate::vulkan::LinkLimits;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -12,10 +13,8 @@ use crate::gl::{self, GLenum};
 /// What desktop drivers have in one stage. Games size arrays by these, so a phone's half a million would not do.
 const STAGE_SAMPLERS: u32 = 32;
 const STAGE_IMAGES: u32 = 32;
-const STAGE_UNIFORM_BLOCKS: u32 = 15;
-const STAGE_STORAGE_BLOCKS: u32 = 16;
-pub const COUNTER_BUFFERS: u32 = 8;
-pub const COUNTERS: u32 = 4096;
+const COUNTER_BUFFERS: u32 = LinkLimits::COUNTER_BUFFERS;
+const COUNTERS: u32 = LinkLimits::STAGE_COUNTERS;
 const TEXTURE_UNITS: u32 = 192;
 const TEXTURE_SIZE: u32 = 16384;
 const UNIFORM_BLOCK_BYTES: u32 = 65536;
@@ -67,12 +66,11 @@ const BY_STAGE: [(Features, [GLenum; 4], [GLenum; 4]); STAGES as usize] = {
 };
 
 pub fn uniform_blocks() -> u32 {
-    // The loose uniforms take one.
-    (limits().max_per_stage_descriptor_uniform_buffers - 1).min(STAGE_UNIFORM_BLOCKS)
+    LinkLimits(limits()).uniform_blocks()
 }
 
 pub fn storage_blocks() -> u32 {
-    limits().max_per_stage_descriptor_storage_buffers.min(STAGE_STORAGE_BLOCKS)
+    LinkLimits(limits()).storage_blocks()
 }
 
 fn images() -> u32 {
@@ -112,7 +110,7 @@ pub fn checked() -> Limits {
         timer_bits: device().physical.timestamp_bits,
 
         uniform_buffers: uniform_blocks() * STAGES,
-        storage_buffers: STAGE_STORAGE_BLOCKS * STAGES,
+        storage_buffers: LinkLimits::STAGE_STORAGE_BLOCKS * STAGES,
         counter_buffers: COUNTER_BUFFERS,
         fragment_storage_blocks: storage_blocks(),
         uniform_alignment: own.min_uniform_buffer_offset_alignment as u32,

@@ -27,7 +27,6 @@ mod images;
 mod indices;
 mod lifetime;
 mod limits;
-mod link_limits;
 mod maps;
 mod objects;
 mod own_programs;

@@ -3,7 +3,7 @@
 use ash::vk;
 use glslate::emulation::{InputEmulation, Number, OwnResource};
 use glslate::reflect::{ImageFormat, Reflection, ScalarKind, TextureShape};
-use glslate::vulkan::{ProgramObjects, Slot, Source};
+use glslate::vulkan::{LinkLimits, ProgramObjects, Slot, Source};
 use glslate::{GlState, Spirv, Stage, TranslateOptions};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use super::features::Features;
 use super::objects::Object;
 use super::pipeline_key::PipelineKey;
 use super::uniforms::Uniforms;
-use super::{Gpu, Vulkan, link_limits};
+use super::{Gpu, Vulkan};
 use crate::backend::{
     ATTRIBUTES, Code, ProgramId, ProgramInfo, Programs, SlotKind, TextureSlot, Translation, UniformSlot,
     bound_storage_blocks, scalar_kind, texture_slots,
@@ -119,7 +119,7 @@ pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code>
     }
     let options = options_for(state.clone());
     let spirv = logging_panics(|| program.to_spirv(&options).map_err(|error| format!("error: {error}\n")))?;
-    link_limits::check(program.reflection(), &spirv)?;
+    LinkLimits(limits()).check(program.reflection(), &spirv).map_err(|error| format!("error: {error}\n"))?;
     Ok(Code { program: program.clone(), options, translation: Translation::Spirv(spirv, Box::new(state)) })
 }
 

@@ -82,9 +82,14 @@ impl<'a> Workload<'a> {
     /// Trying each program also warms the processor's caches and the allocator.
     fn load(args: &'a Args) -> anyhow::Result<Self> {
         let (found, settings) = (input::find(&args.inputs, None)?, &args.settings);
+        settings.source.refuse_all_profiles()?;
+        found.check_choices(&settings.source)?;
         let mut workload = Self {
             settings,
-            compile: settings.source.compile_options(&[]),
+            compile: settings
+                .source
+                .compile_options(settings.source.macros().filter(|_| found.has_plain_shaders()))
+                .drop_unnamed_functions(!found.has_plain_shaders()),
             translate: settings.translate_options(),
             programs: Vec::new(),
             left_out: found.refused.iter().map(|outcome| outcome.name.display().to_string()).collect(),
@@ -116,7 +121,7 @@ impl<'a> Workload<'a> {
         let shaders = sources.iter().map(|(stage, source)| cache.compile(*stage, source.as_slice(), &self.compile));
         let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
         let program = cache.link(&shaders, &self.settings.link_options(shaders[0].stage()))?;
-        match self.settings.target {
+        match self.settings.target() {
             Target::Essl => drop(black_box(program.to_essl(&self.translate)?)),
             Target::Vulkan => drop(black_box(program.to_spirv(&self.translate)?)),
         }

@@ -1,5 +1,6 @@
 //! `#include` as the loaders do it: by pasting text, whatever `#if` says.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,8 +10,7 @@ use anyhow::{Context, ensure};
 use super::SHADERS_FOLDER;
 use super::store::Store;
 use crate::message::{File, Message, Place};
-use crate::pack_file::{DirectiveKind, PackFile};
-use crate::settings::Define;
+use crate::pack_file::{DirectiveKind, PackFile, Value};
 
 const MAX_DEPTH: usize = 64;
 /// A few files that each include the next twice would otherwise never finish.
@@ -21,11 +21,17 @@ const MAX_SHADER_MIB: usize = 32;
 struct Piece {
     file: Arc<PackFile>,
     bytes: Range<usize>,
+    /// What the shader has in their place.
+    replacement: Option<String>,
 }
 
 impl Piece {
+    fn text(&self) -> &[u8] {
+        self.replacement.as_ref().map_or_else(|| &self.file.bytes[self.bytes.clone()], String::as_bytes)
+    }
+
     fn assembled_len(&self) -> usize {
-        self.bytes.len() + 1
+        self.text().len() + 1
     }
 }
 
@@ -43,10 +49,21 @@ impl SourceMap {
     pub fn text(&self) -> Vec<u8> {
         let mut text = Vec::with_capacity(self.len);
         for piece in &self.pieces {
-            text.extend_from_slice(&piece.file.bytes[piece.bytes.clone()]);
+            text.extend_from_slice(piece.text());
             text.push(b'\n');
         }
         text
+    }
+
+    fn push(&mut self, piece: Piece) {
+        self.len += piece.assembled_len();
+        self.pieces.push(piece);
+    }
+
+    /// Adds lines that no file has.
+    pub fn append(&mut self, text: String) {
+        let Some(last) = self.pieces.last() else { return };
+        self.push(Piece { file: last.file.clone(), bytes: last.bytes.end..last.bytes.end, replacement: Some(text) });
     }
 
     /// Where in [`Self::text`] a macro can first be defined.
@@ -59,7 +76,7 @@ impl SourceMap {
         let mut offset = bytes.start.min(self.len.checked_sub(1)?);
         for piece in &self.pieces {
             if offset < piece.assembled_len() {
-                let start = piece.bytes.start + offset;
+                let start = piece.bytes.end.min(piece.bytes.start + offset);
                 let end = piece.bytes.end.min(start + bytes.len());
                 return Some(Place { file: File::Packed(piece.file.clone()), bytes: start..end });
             }
@@ -69,17 +86,18 @@ impl SourceMap {
     }
 }
 
-pub fn assemble(store: &Store, shader: &Path, defines: &[Define]) -> Result<SourceMap, Message> {
+/// The lines that declare the options among `values` get those.
+pub fn assemble(store: &Store, shader: &Path, values: &BTreeMap<String, Value>) -> Result<SourceMap, Message> {
     let file = store.read(shader).map_err(|error| Message::unreadable(&store.shown_path(shader), error))?;
     let map = SourceMap::default();
-    let mut assembler = Assembler { store, defines, map, open: Vec::new(), includes: 0 };
+    let mut assembler = Assembler { store, values, map, open: Vec::new(), includes: 0 };
     assembler.paste(&file)?;
     Ok(assembler.map)
 }
 
 struct Assembler<'a> {
     store: &'a Store,
-    defines: &'a [Define],
+    values: &'a BTreeMap<String, Value>,
     map: SourceMap,
     /// The files being pasted, outermost first.
     open: Vec<Arc<PackFile>>,
@@ -92,12 +110,16 @@ impl Assembler<'_> {
         let mut pasted_to = file.body.start;
         for directive in &file.directives {
             let line = directive.line.clone();
+            let replacement = match &directive.kind {
+                DirectiveKind::Option(declared) => {
+                    self.values.get(&declared.name).and_then(|value| declared.line_for(value))
+                }
+                _ => None,
+            };
             let is_replaced = match &directive.kind {
                 DirectiveKind::Include(_) => true,
                 DirectiveKind::Version => !self.map.has_version,
-                DirectiveKind::Switch { name, .. } | DirectiveKind::Choice { name, .. } => {
-                    self.defines.iter().any(|define| define.name == *name)
-                }
+                DirectiveKind::Option(_) | DirectiveKind::Test(_) => replacement.is_some(),
             };
             if !is_replaced {
                 continue;
@@ -118,7 +140,9 @@ impl Assembler<'_> {
                     self.push(file, line.start..pasted_to);
                     self.map.pieces.rotate_right(1);
                 }
-                DirectiveKind::Switch { .. } | DirectiveKind::Choice { .. } => {}
+                DirectiveKind::Option(_) | DirectiveKind::Test(_) => {
+                    self.map.push(Piece { file: file.clone(), bytes: line, replacement })
+                }
             }
         }
         self.push(file, pasted_to..file.body.end);
@@ -127,9 +151,7 @@ impl Assembler<'_> {
     }
 
     fn push(&mut self, file: &Arc<PackFile>, bytes: Range<usize>) {
-        let piece = Piece { file: file.clone(), bytes };
-        self.map.len += piece.assembled_len();
-        self.map.pieces.push(piece);
+        self.map.push(Piece { file: file.clone(), bytes, replacement: None });
     }
 
     fn find(&mut self, from: &PackFile, target: &str) -> anyhow::Result<Arc<PackFile>> {

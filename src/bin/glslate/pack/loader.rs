@@ -1,6 +1,6 @@
 //! What Iris knows and supplies: the names of programs, the standard macros, and inputs that packs leave undeclared.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use glslate::{Cache, CompileError, Diagnostic, Shader, Stage};
@@ -33,6 +33,7 @@ const MACROS: &[(&str, &str)] = &[
     ("MC_HAND_DEPTH", "0.125"),
     ("IS_IRIS", ""),
     ("IRIS_VERSION", "10808"),
+    ("IRIS_HAS_TRANSLUCENCY_SORTING", ""),
     ("IRIS_TAG_SUPPORT", "2"),
     ("MAX_COLOR_BUFFERS", "16"),
 ];
@@ -49,7 +50,20 @@ const ENUMERATIONS: &[(&str, &str)] = &[
         "UNKNOWN LEAVES STONE WOOD METAL DIRT LAVA DEEPSLATE SNOW SAND TERRACOTTA NETHER_STONE WATER GRASS AIR \
          ILLUMINATED",
     ),
+    (
+        "CAT_",
+        "NONE TAIGA EXTREME_HILLS JUNGLE MESA PLAINS SAVANNA ICY THE_END BEACH FOREST OCEAN DESERT RIVER SWAMP \
+         MUSHROOM NETHER MOUNTAIN UNDERGROUND",
+    ),
+    ("PPT_", "NONE RAIN SNOW"),
 ];
+/// Numbered likewise, for a pack with `supportsColorCorrection`.
+const COLOR_SPACES: &str = "SRGB DCI_P3 DISPLAY_P3 REC2020 ADOBE_RGB";
+/// Iris numbers the game's biomes too. Which those are depends on the game, so any such name is given a number.
+const BIOME: &str = "BIOME_";
+/// How the macros start that a loader may define, on some machine or with some mod.
+const PREFIXES: &str = "MC_ IRIS_ IS_IRIS MAX_COLOR_BUFFERS DH_ DISTANT_HORIZONS VOXY CAT_ PPT_ BIOME_ COLOR_SPACE_";
+pub const DISTANT_HORIZONS: &str = "DISTANT_HORIZONS";
 /// A pack gets `IRIS_FEATURE_X` for each of these that it asks for.
 const FEATURES: &str = "SEPARATE_HARDWARE_SAMPLERS HIGHER_SHADOWCOLOR CUSTOM_IMAGES PER_BUFFER_BLENDING \
     COMPUTE_SHADERS TESSELLATION_SHADERS ENTITY_TRANSLUCENT REVERSED_CULLING BLOCK_EMISSION_ATTRIBUTE SSBO";
@@ -67,12 +81,16 @@ const SUPPLIED: &[(&str, &str)] = &[
     ("projectionMatrixInverse", "gl_ProjectionMatrixInverse"),
     ("normalMatrix", "gl_NormalMatrix"),
     ("textureMatrix", "gl_TextureMatrix[0]"),
+    ("chunkOffset", "gl_TextureMatrix[6][3].xyz"),
     ("dhMaterialId", "int(gl_MultiTexCoord7.x)"),
     // Any stage may read these, so a uniform stands in.
     ("entityId", "int(gl_TextureMatrix[7][0].x)"),
     ("blockEntityId", "int(gl_TextureMatrix[7][0].y)"),
     ("currentRenderedItemId", "int(gl_TextureMatrix[7][0].z)"),
 ];
+
+/// Bounds how often a shader is compiled again for more biomes.
+const MAX_MACROS: usize = 400;
 
 pub const FIXED_FUNCTION_VERTEX_SHADER: &str = "#version 120
 void main() {
@@ -106,22 +124,39 @@ pub fn loads(program: &str) -> bool {
     }
 }
 
-pub fn feature_macros(properties: &Properties) -> Vec<Define> {
-    let asked: HashSet<&str> = properties.features().collect();
-    let features = FEATURES.split_whitespace().filter(|feature| asked.contains(feature));
+pub fn may_define(name: &str) -> bool {
+    PREFIXES.split_whitespace().any(|prefix| name.starts_with(prefix))
+}
+
+fn numbered(prefix: &str, names: &str) -> impl Iterator<Item = Define> {
+    let names = names.split_whitespace().enumerate();
+    names.map(move |(number, name)| Define::new(format!("{prefix}{name}"), number.to_string()))
+}
+
+pub fn feature_macros(is_wanted: impl Fn(&str) -> bool) -> Vec<Define> {
+    let features = FEATURES.split_whitespace().filter(|feature| is_wanted(feature));
     features.map(|feature| Define::new(format!("IRIS_FEATURE_{feature}"), "")).collect()
 }
 
-pub fn standard_macros(program: &str, feature_macros: &[Define]) -> Vec<Define> {
+/// The macros that a pack's shaders get because of its properties.
+pub fn macros_of_pack(properties: &Properties) -> Vec<Define> {
+    let asked: HashSet<&str> = properties.features().collect();
+    let mut macros = feature_macros(|feature| asked.contains(feature));
+    if properties.value("supportsColorCorrection") == Some("true") {
+        macros.extend(numbered("COLOR_SPACE_", COLOR_SPACES));
+    }
+    macros
+}
+
+pub fn standard_macros(program: &str, of_pack: &[Define]) -> Vec<Define> {
     let mut macros: Vec<_> = MACROS.iter().map(|&(name, value)| Define::new(name, value)).collect();
     for (prefix, names) in ENUMERATIONS {
-        let numbered = names.split_whitespace().enumerate();
-        macros.extend(numbered.map(|(number, name)| Define::new(format!("{prefix}{name}"), number.to_string())));
+        macros.extend(numbered(prefix, names));
     }
-    macros.extend_from_slice(feature_macros);
+    macros.extend_from_slice(of_pack);
     // These programs are loaded only when that mod is present.
     if program.starts_with("dh_") {
-        macros.push(Define::new("DISTANT_HORIZONS", ""));
+        macros.push(Define::new(DISTANT_HORIZONS, ""));
     }
     macros
 }
@@ -136,14 +171,20 @@ pub fn compile(
 ) -> Result<Shader, CompileError> {
     let mut unsupplied = SUPPLIED.to_vec();
     loop {
-        let error = match cache.compile(stage, source.text(), &settings.compile_options(macros)) {
+        let options = settings.compile_options(&*macros).drop_unnamed_functions(true);
+        let error = match cache.compile(stage, source.text(), &options) {
             Ok(shader) => return Ok(shader),
             Err(error) => error,
         };
-        let is_wanted = |name: &str| error.log.diagnostics().iter().any(|fault| is_undeclared(name, fault));
+        let undeclared: BTreeSet<&str> = error.log.diagnostics().iter().filter_map(undeclared_name).collect();
         let known = macros.len();
-        let wanted = unsupplied.extract_if(.., |(name, _)| is_wanted(name));
+        let wanted = unsupplied.extract_if(.., |(name, _)| undeclared.contains(name));
         macros.extend(wanted.map(|(name, value)| Define::new(name, value)));
+        for &biome in undeclared.iter().filter(|name| name.starts_with(BIOME)) {
+            if macros.len() < MAX_MACROS && macros.iter().all(|define| define.name != biome) {
+                macros.push(Define::new(biome, macros.len().to_string()));
+            }
+        }
         if macros.len() == known {
             return Err(error);
         }
@@ -151,6 +192,6 @@ pub fn compile(
 }
 
 /// The message is all that tells: where a macro uses the name, the location is the macro's.
-fn is_undeclared(name: &str, diagnostic: &Diagnostic) -> bool {
-    diagnostic.message.starts_with(&format!("`{name}` is not declared"))
+fn undeclared_name(diagnostic: &Diagnostic) -> Option<&str> {
+    Some(diagnostic.message.strip_prefix('`')?.split_once("` is not declared")?.0)
 }

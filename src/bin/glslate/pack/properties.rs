@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use glslate::{CompileOptions, LinkOptions, Program, Shader, Stage};
 
 use super::store::Store;
-use crate::pack_file::{DirectiveKind, PackFile, split_name};
+use crate::pack_file::{Value, split_name};
 use crate::settings::Define;
 
 enum Line {
@@ -36,15 +35,20 @@ impl Properties {
         self.0.is_some()
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().flatten().filter_map(|line| match line {
             Line::Entry { key, value } => Some((key.as_str(), value.as_str())),
             _ => None,
         })
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.entries().map(|(key, _)| key)
+    pub fn value(&self, key: &str) -> Option<&str> {
+        self.entries().filter(|entry| entry.0 == key).last().map(|(_, value)| value)
+    }
+
+    /// Each profile's name and list.
+    pub fn profiles(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.entries().filter_map(|(key, list)| Some((key.strip_prefix("profile.")?, list)))
     }
 
     /// The Iris features that the pack requires or can use.
@@ -71,17 +75,11 @@ impl Properties {
         kept
     }
 
-    /// The programs whose `program.NAME.enabled` is false, given the options that `files` declare.
+    /// The programs whose `program.NAME.enabled` is false, given the options' values and the loader's macros.
     ///
     /// Loaders run the file through a C preprocessor. So do we: each rule becomes a block member under the rule's
     /// conditions, and reflection tells which members are left. If that fails, no program counts as switched off.
-    pub fn switched_off_programs(
-        &self,
-        files: &[Arc<PackFile>],
-        defines: &[Define],
-        macros: &[Define],
-    ) -> HashSet<PathBuf> {
-        let options = option_values(files, defines);
+    pub fn switched_off_programs(&self, options: &BTreeMap<&str, &Value>, macros: &[Define]) -> HashSet<PathBuf> {
         let mut rules = BTreeMap::new();
         let mut members = String::new();
         for line in self.rules_and_their_conditions() {
@@ -91,7 +89,7 @@ impl Properties {
                 Line::Entry { key, value } => {
                     let member = format!("rule{}", rules.len());
                     rules.extend(program_of_rule(key).map(|program| (member.clone(), PathBuf::from(program))));
-                    writeln!(members, "#if !({})\nfloat {member};\n#endif", with_switch_values(value, &options))
+                    writeln!(members, "#if !({})\nfloat {member};\n#endif", with_switch_values(value, options))
                 }
             };
         }
@@ -100,7 +98,11 @@ impl Properties {
             "#version 330\nlayout(std140) uniform Rules {{\nvec4 used;\n{members}}};\n\
              void main() {{ gl_Position = used; }}"
         );
-        let set = options.iter().filter_map(|(name, value)| Some((*name, (*value)?)));
+        let set = options.iter().filter_map(|(&name, value)| match value {
+            _ if name.starts_with("GL_") => None,
+            Value::Switch(on) => on.then_some((name, "1")),
+            Value::Choice(value) => Some((name, value.as_str())),
+        });
         let standard = macros.iter().map(|define| (define.name.as_str(), define.value.as_str()));
         let macros =
             standard.chain(set).fold(CompileOptions::default(), |macros, (name, value)| macros.define(name, value));
@@ -112,7 +114,8 @@ impl Properties {
 }
 
 fn is_wanted(key: &str) -> bool {
-    key.starts_with("dimension.") || key.starts_with("iris.features.") || program_of_rule(key).is_some()
+    let prefixes = ["dimension.", "iris.features.", "profile.", "supportsColorCorrection"];
+    prefixes.iter().any(|prefix| key.starts_with(prefix)) || program_of_rule(key).is_some()
 }
 
 fn program_of_rule(key: &str) -> Option<&str> {
@@ -146,30 +149,13 @@ fn parse(text: &str) -> Vec<Line> {
     lines
 }
 
-/// Each option's value, or `None` for a switch that is off. The user's choice holds, or else the first declaration.
-fn option_values<'a>(files: &'a [Arc<PackFile>], defines: &'a [Define]) -> BTreeMap<&'a str, Option<&'a str>> {
-    let mut options = BTreeMap::new();
-    for directive in files.iter().flat_map(|file| &file.directives) {
-        let (name, value) = match &directive.kind {
-            DirectiveKind::Switch { name, on } => (name, on.then_some("1")),
-            DirectiveKind::Choice { name, value } => (name, Some(value.as_str())),
-            DirectiveKind::Version | DirectiveKind::Include(_) => continue,
-        };
-        if !name.is_empty() && !name.starts_with("GL_") {
-            options.entry(name.as_str()).or_insert(value);
-        }
-    }
-    options.extend(defines.iter().map(|define| (define.name.as_str(), Some(define.value.as_str()))));
-    options
-}
-
 /// Replaces each name in an `enabled` rule by 0 or 1. Iris takes a name that it does not know for true.
-fn with_switch_values(mut rule: &str, options: &BTreeMap<&str, Option<&str>>) -> String {
+fn with_switch_values(mut rule: &str, options: &BTreeMap<&str, &Value>) -> String {
     let mut condition = String::new();
     loop {
         let (name, rest) = split_name(rule);
         if !name.is_empty() {
-            let is_off = name == "false" || options.get(name) == Some(&None);
+            let is_off = name == "false" || options.get(name) == Some(&&Value::Switch(false));
             condition.push(if is_off { '0' } else { '1' });
         }
         let mut characters = rest.chars();

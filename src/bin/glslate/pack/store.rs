@@ -98,6 +98,10 @@ impl Store {
         state.files[path].clone().map_err(anyhow::Error::msg)
     }
 
+    pub fn shown_root(&self) -> &Path {
+        &self.shown_root
+    }
+
     pub fn shown_path(&self, path: &Path) -> PathBuf {
         self.shown_root.join(path)
     }
