@@ -38,11 +38,12 @@ pub(super) struct Replayed {
 }
 
 impl Command<'_> {
-    /// Whether the fragment stage and an earlier one use the same image. Between two draws, unlike two instances of one,
-    /// Vulkan's validation then asks for a barrier.
-    fn shares_an_image(self) -> bool {
-        let uniforms = &self.pipeline.program.reflection().uniforms;
-        let mut users = self.pipeline.images.iter().map(|image| uniforms[image.slot.uniform].stages);
+    /// Whether the fragment stage and an earlier one use the same image or block. Between two draws, unlike two instances
+    /// of one, Vulkan's validation then asks for a barrier.
+    fn shares_storage(self) -> bool {
+        let reflection = self.pipeline.program.reflection();
+        let of_images = self.pipeline.images.iter().map(|image| reflection.uniforms[image.slot.uniform].stages);
+        let mut users = reflection.storage_blocks.iter().map(|block| block.stages).chain(of_images);
         users.any(|stages| stages.contains(Stage::Fragment) && stages.iter().count() > 1)
     }
 
@@ -214,12 +215,12 @@ impl Renderer {
     /// Draws a batch from its records, and then plans the application's draw again for the next.
     fn replay(&mut self, state: &mut State, command: Command, replayed: Replayed, batch: &Batch) -> Result {
         (self.plan.replayed, state.dirty) = (Some(replayed), Dirty::OWN);
-        let (mode, are_ordered) = (command.shape.replayed_as(command.route.mode), command.shares_an_image());
+        let (mode, are_ordered) = (command.shape.replayed_as(command.route.mode), command.shares_storage());
         let outcome = batch.replays.chunks(if are_ordered { 1 } else { usize::MAX }).try_for_each(|draws| {
             // SAFETY: these draws have no attributes and no indices.
             let outcome = unsafe { self.draw(state, mode, None, draws) };
             if are_ordered {
-                self.barrier(Barriers::IMAGES, false);
+                self.barrier(Barriers::IMAGES | Barriers::STORAGE, false);
             }
             outcome
         });
