@@ -123,19 +123,19 @@ pub fn make_current(home: &Arc<Home>, drawables: Drawables) {
     context.use_surfaces(drawables);
     home.context.set(Some(context));
     replace_lease(Some(Box::new(Lease { home: home.clone(), exit_rounds: Cell::new(0) })));
-    flush_before_exit();
+    finish_before_exit();
 }
 
 /// `exit` destroys a driver's statics before some of the application's handlers, and one of those would then flush the
 /// work that is waiting. This thread's locals end first of all.
-fn flush_before_exit() {
+fn finish_before_exit() {
     /// Holds the process, since a forked child has none of the driver's threads.
     struct Guard(u32);
     impl Drop for Guard {
         fn drop(&mut self) {
             if self.0 == std::process::id() {
-                let flush = |context: &mut Context| context.interrupt().and_then(|()| context.glFlush());
-                with_current(|context| catch_unwind(AssertUnwindSafe(|| flush(context))));
+                let finish = |context: &mut Context| context.interrupt().and_then(|()| context.glFinish());
+                with_current(|context| catch_unwind(AssertUnwindSafe(|| finish(context))));
             }
         }
     }

@@ -6,7 +6,7 @@ use super::format::{Channel, Format};
 use super::framebuffer::{Plane, Resolved};
 use super::raster::HINTS;
 use super::{Profile, State, Value, limits};
-use crate::backend::{Abilities, Side, Stencil, Target, caps};
+use crate::backend::{Abilities, MAX_COLORS, Side, Stencil, Target, caps};
 use crate::error::{Error, Result};
 use crate::gl::{self, types::*};
 use crate::pixels::Layout;
@@ -95,9 +95,9 @@ impl State {
 
     /// What a value of `glClampColor` comes to in the draw framebuffer.
     pub fn clamps_as(&self, clamp: GLenum) -> bool {
-        let first = || self.framebuffers.current(Side::Draw).image(0);
+        let mut colors = (0..MAX_COLORS).filter_map(|point| self.framebuffers.current(Side::Draw).image(point));
         match clamp {
-            gl::FIXED_ONLY => first().is_none_or(|image| image.format.component_type() != gl::FLOAT),
+            gl::FIXED_ONLY => colors.all(|image| image.format.component_type() != gl::FLOAT),
             _ => clamp != GLenum::from(gl::FALSE),
         }
     }
