@@ -89,6 +89,12 @@ impl<T: Default> Containers<T> {
         &mut self.bound
     }
 
+    /// Puts another object under the bound name. Only the boxes move.
+    #[inline]
+    pub fn swap_bound(&mut self, other: &mut Box<T>) {
+        std::mem::swap(&mut self.bound, other);
+    }
+
     /// `glGen*`, or `glCreate*` if the object is to exist at once.
     pub fn add(&mut self, exists: bool) -> GLuint {
         self.others.add(|_| exists.then(|| Some(Box::default())))

@@ -221,7 +221,7 @@ impl Stored {
     /// Runs something with this in the place of the bound vertex array.
     pub(super) fn while_bound<T>(&mut self, state: &mut State, action: impl FnOnce(&mut State) -> T) -> T {
         let mut swap = |state: &mut State| {
-            std::mem::swap(state.arrays.bound_mut(), &mut self.array);
+            state.arrays.swap_bound(&mut self.array);
             state.dirty |= Dirty::VERTICES;
         };
         swap(state);

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 use super::Legacy;
 use super::lighting::{Light, Material};
 
-pub type Floats = SmallVec<[f32; 16]>;
+/// There is room for a generated stage's light.
+pub type Floats = SmallVec<[f32; 24]>;
 
 /// Gives one element of a uniform.
 type Reader = fn(&Legacy, usize) -> Floats;
@@ -83,7 +84,9 @@ impl Legacy {
             value = if uniform.inverse { value.inverse() } else { value };
             matrix(if uniform.transpose { value.transpose() } else { value })
         };
-        (0..elements).flat_map(element).collect()
+        let mut floats = element(0);
+        (1..elements).for_each(|index| floats.extend_from_slice(&element(index)));
+        floats
     }
 
     fn light(&self, index: usize) -> &Light {
@@ -110,7 +113,7 @@ fn vector(value: Vec4) -> Floats {
 }
 
 fn matrix(value: Mat4) -> Floats {
-    Floats::from_buf(value.to_cols_array())
+    Floats::from_slice(&value.to_cols_array())
 }
 
 fn reader(variable: &str, member: &str) -> Option<Reader> {
