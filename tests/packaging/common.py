@@ -1,5 +1,7 @@
 """What the tests of the packages share. `tests/run` runs them, after a debug build of the workspace."""
 
+import atexit
+import functools
 import json
 import os
 import subprocess
@@ -34,6 +36,18 @@ def new_folder(test_class: type[unittest.TestCase]) -> Path:
     folder = tempfile.TemporaryDirectory(prefix="glslate test ")
     test_class.addClassCleanup(folder.cleanup)
     return Path(folder.name).resolve()
+
+
+@functools.cache
+def linux_package() -> Path:
+    """The Linux package, built once and unpacked outside the checkout, with a space in its path."""
+    folder = tempfile.TemporaryDirectory(prefix="glslate test ")
+    atexit.register(folder.cleanup)
+    home = Path(folder.name).resolve()
+    run(ROOT / "packaging/linux", "dist", cwd=home)
+    [archive] = (home / "dist").iterdir()
+    run("tar", "-xzf", archive, cwd=home)
+    return home / archive.name.removesuffix(".tar.gz")
 
 
 WORKSPACE = json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1"))

@@ -6,7 +6,7 @@ import tarfile
 import unittest
 from pathlib import Path
 
-from common import EXAMPLES, GLSLATE, ROOT, VERSION, WFLINFO, WORKSPACE, new_folder, run
+from common import EXAMPLES, GLSLATE, ROOT, VERSION, WFLINFO, WORKSPACE, linux_package, new_folder, run
 
 
 def cargo(*arguments: str | Path, results: Path) -> None:
@@ -22,11 +22,7 @@ class Installed(unittest.TestCase):
         cls.env = {"XDG_CACHE_HOME": cls.home / "cache", "GLSLATE_CACHE": "off"}
         shutil.copytree(EXAMPLES, cls.home / "shaders")
         cls.expected = cls.translations(GLSLATE)
-
-        run(ROOT / "packaging/linux", "dist", cwd=cls.home)
-        [archive] = (cls.home / "dist").iterdir()
-        run("tar", "-xzf", archive, cwd=cls.home)
-        cls.package = cls.home / archive.name.removesuffix(".tar.gz")
+        cls.package = linux_package()
 
     @classmethod
     def translations(cls, glslate: Path) -> dict[Path, bytes]:
@@ -93,4 +89,4 @@ class Installed(unittest.TestCase):
         with tarfile.open(results / f"package/glslate-{VERSION}.crate") as crate:
             top_level = {name.split("/")[1] for name in crate.getnames()}
         self.assertLessEqual({"Cargo.lock", "LICENSE-APACHE", "LICENSE-MIT", "README.md"}, top_level)
-        self.assertEqual(top_level & {"android", "shim", "tests"}, set())
+        self.assertEqual(top_level & {"android", "capi", "shim", "tests"}, set())
