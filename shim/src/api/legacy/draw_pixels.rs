@@ -80,12 +80,14 @@ impl Context {
         ty: GLenum,
         pixels: *const c_void,
     ) -> Result {
+        let is_integer = Layout::new(format, gl::INT).is_ok_and(|layout| layout.class == Class::Integer);
+        ensure(!is_integer, Error::InvalidOperation)?;
         let data = (format, ty, pixels);
         let (layout, size) = (self.image_layout(data)?, [client::size(width)? as u32, client::size(height)? as u32, 1]);
         let target = self.complete_framebuffer(self.bound_framebuffer(Side::Draw), Side::Draw)?;
         let lacks_buffer = layout.class.has_stencil() && target.stencil.is_none()
             || layout.class.has_depth() && target.depth.is_none();
-        ensure(layout.class != Class::Integer && !lacks_buffer, Error::InvalidOperation)?;
+        ensure(!lacks_buffer, Error::InvalidOperation)?;
         // SAFETY: the application gives the pixels.
         let source = unsafe { self.image_source(data, (2, size))? };
         let (true, Some(source)) = (self.begin_rectangle([width, height], gl::DRAW_PIXEL_TOKEN)?, source) else {
