@@ -13,12 +13,12 @@ pub fn create_capabilities() -> gl::Context {
     let queries = [gl::MAJOR_VERSION, gl::MINOR_VERSION, gl::CONTEXT_FLAGS, gl::CONTEXT_PROFILE_MASK];
     // SAFETY: each has one value.
     let [major, minor, flags, profile] = queries.map(|query| unsafe { api.get_parameter_i32(query) } as u32);
-    assert_eq!([major, minor, flags, profile], [3, 3, 0, gl::CONTEXT_COMPATIBILITY_PROFILE_BIT]);
+    assert_eq!([major, minor, flags, profile], [4, 6, 0, gl::CONTEXT_COMPATIBILITY_PROFILE_BIT]);
     assert!(!api.version().is_embedded);
 
     let registry = Document::parse(str::from_utf8(khronos_api::GL_XML).unwrap()).unwrap();
     let is_offered = |node: &Node| match node.tag_name().name() {
-        "feature" => node.attribute("api") == Some("gl") && node.attribute("number").unwrap() <= "3.3",
+        "feature" => node.attribute("api") == Some("gl"),
         "extension" => api.supported_extensions().contains(node.attribute("name").unwrap()),
         _ => false,
     };
