@@ -99,6 +99,8 @@ bitflags::bitflags! {
         const INDIRECT_COUNT = 1 << 54;
         /// Many indirect commands take one call.
         const MULTI_DRAW = 1 << 55;
+        /// Attributes of `GL_FIXED`. ES has them too, but Mesa's `glVertexAttribFormat` refuses them there.
+        const FIXED_ATTRIBUTES = 1 << 60;
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]

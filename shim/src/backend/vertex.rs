@@ -91,7 +91,8 @@ impl VertexFormat {
 
     /// The nearest format that the device reads. A back end is given no other.
     pub fn native(self) -> Self {
-        if self.ty == Component::PackedFloats {
+        let is_lacking = self.ty == Component::Fixed && !caps().has(Abilities::FIXED_ATTRIBUTES);
+        if is_lacking || self.ty == Component::PackedFloats {
             return Self { ty: Component::Float, reading: Reading::Float, ..self };
         }
         let ty = if self.ty == Component::Double { Component::Float } else { self.ty };

@@ -30,6 +30,7 @@ const ALWAYS: &[Abilities] = &[
     Abilities::DRAW_PARAMETERS,
     Abilities::EMPTY_TARGETS,
     Abilities::EXACT_SAMPLES,
+    Abilities::FIXED_ATTRIBUTES,
     Abilities::GL_4,
     Abilities::INDIRECT,
     Abilities::MULTISAMPLE_ARRAY,

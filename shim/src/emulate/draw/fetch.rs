@@ -64,6 +64,10 @@ fn convert(format: VertexFormat, element: &[u8], out: &mut Vec<u8>) {
             let doubles = element.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes));
             out.extend(doubles.flat_map(|double| (double as f32).to_ne_bytes()));
         }
+        (Component::Fixed, _) if format.native().ty == Component::Float => {
+            let numbers = element.as_chunks().0.iter().map(|&bytes| i32::from_ne_bytes(bytes));
+            out.extend(numbers.flat_map(|number| (number as f32 / 65536.0).to_ne_bytes()));
+        }
         (Component::PackedFloats, &[a, b, c, d]) => {
             out.extend(unpack_floats(u32::from_ne_bytes([a, b, c, d])).map(f32::to_ne_bytes).as_flattened());
         }
