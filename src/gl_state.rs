@@ -1,5 +1,7 @@
 //! The GL state that has to be compiled into a program.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::emulation::Emulation;
 use crate::reflect::ImageFormat;
 
@@ -7,7 +9,7 @@ use crate::reflect::ImageFormat;
 ///
 /// [`Reflection::uses`](crate::reflect::Reflection::uses) says which fields can matter to a program. Some make the
 /// code read uniforms of glslate's own, which `docs/library.md` lists.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct GlState {
     /// How many draw buffers `gl_FragColor` is copied to.
@@ -47,7 +49,7 @@ pub struct GlState {
 }
 
 /// `GL_DEPTH_TEXTURE_MODE`: where `shadow2D` and its kin put the result of the comparison, `r`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum DepthMode {
     /// `(r, r, r, 1)`
     #[default]

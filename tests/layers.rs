@@ -77,6 +77,7 @@ const LIBGL: &[&str] = &[
     "pixels",
     "settings",
     "cache",
+    "task",
     // The layers.
     "backend",
     "state",

@@ -3,6 +3,7 @@
 mod commands;
 mod egl;
 mod emit;
+mod identity;
 mod registry;
 
 use std::error::Error;
@@ -17,6 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rustc-cdylib-link-arg=-Wl,-Bsymbolic");
     // The compiler threads and the cache's writer outlive a `dlclose`.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+
+    identity::export()?;
 
     let gl = Registry::parse(khronos_api::GL_XML)?;
     let out = PathBuf::from(env::var("OUT_DIR")?);

@@ -75,7 +75,8 @@ macro_rules! gl_enums {
     ($($(#[$about:meta])* $name:ident { $($variant:ident = $constant:ident,)* })*) => {
         $(
             $(#[$about])*
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, borsh::BorshSerialize, borsh::BorshDeserialize)]
+            #[borsh(use_discriminant = false)]
             #[repr(u16)]
             pub enum $name {
                 $($variant = $crate::gl::$constant as u16,)*

@@ -30,6 +30,7 @@ mod glx;
 mod pixels;
 mod settings;
 mod state;
+mod task;
 
 // blake3 defines this for its own NEON code, and rustc would export it.
 #[cfg(all(target_arch = "aarch64", any(target_os = "android", target_os = "linux")))]

@@ -1,7 +1,9 @@
 //! The compatibility profile's alpha test.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 /// Which fragments pass, by how their alpha compares with the reference.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct AlphaTest {
     /// Those whose alpha is less.
     pub less: bool,

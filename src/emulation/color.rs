@@ -1,9 +1,11 @@
 //! What a fragment shader does for a draw buffer.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::Texels;
 
 /// A draw buffer that the shader converts, blends or combines for. The driver's own blending is off for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct ColorEmulation {
     /// What it holds.
     pub texels: Texels,
@@ -12,7 +14,7 @@ pub struct ColorEmulation {
 }
 
 /// How a fragment's colour joins the draw buffer's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Combination {
     /// It takes its place.
     Replace,
@@ -23,7 +25,7 @@ pub enum Combination {
 }
 
 /// One draw buffer's blending. Each pair is for the colour, and then for alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Blend {
     /// What the fragment is multiplied by.
     pub source: [BlendFactor; 2],
@@ -37,7 +39,8 @@ macro_rules! gl_enums {
     ($($(#[$about:meta])* $name:ident { $($variant:ident = $value:literal,)* })*) => {
         $(
             $(#[$about])*
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+            #[borsh(use_discriminant = false)]
             #[expect(missing_docs, reason = "the variants are GL's")]
             #[repr(u32)]
             pub enum $name {

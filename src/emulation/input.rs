@@ -1,11 +1,13 @@
 //! What a vertex shader does for an attribute whose format the driver cannot fetch.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::reflect::ScalarKind;
 
 /// How the attribute at one location is fetched, and how the shader makes its value of that.
 ///
 /// A conversion gives floats. An input that is declared with integers gets the bits of those.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum InputEmulation {
     /// It is fetched as floats, `int` or `uint`, and the bits are taken for the declared kind.
     Bits(ScalarKind),

@@ -36,7 +36,7 @@ pub const MOST_SHARED_BYTES: u32 = 64 << 10;
 pub const SHARED_HEADER_BYTES: u32 = 16;
 
 /// All that one variant of a program emulates. The default is nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct Emulation {
     /// By slot, which is a descriptor's binding plus its element.
@@ -112,7 +112,7 @@ pub struct Emulation {
 }
 
 /// What reaches the rasterizer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[expect(missing_docs, reason = "the variants are GL's primitives")]
 pub enum Primitives {
     Points,
@@ -121,7 +121,7 @@ pub enum Primitives {
 }
 
 /// What is antialiased.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Smoothing {
     /// `GL_POINT_SMOOTH`
     Points,
@@ -130,7 +130,7 @@ pub enum Smoothing {
 }
 
 /// What is stippled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Stipple {
     /// `GL_LINE_STIPPLE`. The driver draws each segment with its own [`OwnUniform::LineStipple`].
     Lines,
@@ -139,7 +139,7 @@ pub enum Stipple {
 }
 
 /// How samples are counted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Counting {
     /// By the shader, after early tests, unless those would change its result: see [`Shortfall::Uncounted`].
     WhileDrawing,

@@ -1,9 +1,11 @@
 //! What a lookup does for its sampler.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::TexelFormat;
 
 /// How texels, or levels, are combined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Filter {
     /// The nearest one is taken.
     Nearest,
@@ -12,7 +14,7 @@ pub enum Filter {
 }
 
 /// A sampler's filters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Filters {
     /// `GL_TEXTURE_MAG_FILTER`
     pub magnify: Filter,
@@ -29,7 +31,7 @@ impl Filters {
 }
 
 /// The part of sampling that the shader does. The default is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct SamplerEmulation {
     /// The driver gives integers that stand for this normalised format. Its channels are those after the texture's

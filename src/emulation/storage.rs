@@ -5,7 +5,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use crate::Stage;
 
 /// How the vertex, tessellation and geometry stages reach storage blocks, images and atomic counters.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 #[non_exhaustive]
 pub struct EarlyStorage {
     /// Their stores and atomics are left out, for the driver to run in a [`Pass`] before the draw.
@@ -19,7 +19,7 @@ pub struct EarlyStorage {
 }
 
 /// A compute shader that runs one stage for its stores. It finds the stage's inputs in [records](Record).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Pass {
     /// An invocation for each record.
     Vertex,

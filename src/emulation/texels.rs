@@ -1,10 +1,12 @@
 //! The ways in which a driver may hold a format that it lacks.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::reflect::texel_format::TexelFormat;
 use crate::reflect::{ImageFormat, ScalarKind};
 
 /// What a driver keeps texels in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Holder {
     /// A format with the same range and precision, which the driver rounds to by itself.
     Own,
@@ -15,7 +17,7 @@ pub enum Holder {
 }
 
 /// A format, and how it is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Texels {
     /// As the application sees it.
     pub format: TexelFormat,
@@ -24,7 +26,7 @@ pub struct Texels {
 }
 
 /// An image whose texture the driver holds in another format than that of its unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct ImageEmulation {
     /// The texture's own format. If that is not the image's, it has the same size, and its bits are reinterpreted.
     pub texture: ImageFormat,

@@ -1,11 +1,13 @@
 //! Viewport arrays, on a driver that has one viewport.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 /// `GL_MAX_VIEWPORTS`
 pub const VIEWPORTS: usize = 16;
 
 /// The shader places each primitive in the viewport that `gl_ViewportIndex` names. The driver's own viewport covers the
 /// framebuffer, and its scissor test is off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Viewports {
     /// All have the driver's depth range.
     OneDepthRange,

@@ -1,9 +1,11 @@
 //! The channels of a colour format. The public paths of these types are in [`crate::emulation`].
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::ScalarKind;
 
 /// What a channel's bits mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Number {
     /// A fraction from 0 to 1.
     Unorm,
@@ -18,7 +20,7 @@ pub enum Number {
 }
 
 /// A colour format, as the application sees it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct TexelFormat {
     /// What its channels hold.
     pub number: Number,

@@ -1,5 +1,6 @@
 //! The fixed stages of a draw.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::emulation::{Blend, LogicOp};
 
 use super::{MAX_COLORS, Rectangle};
@@ -167,7 +168,7 @@ impl Default for Stencil {
 }
 
 /// Which channels are written.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct ColorMask(pub [bool; 4]);
 
 impl Default for ColorMask {

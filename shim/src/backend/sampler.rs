@@ -1,5 +1,6 @@
 //! How a shader reads textures and images.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::emulation::{Filter, Filters};
 use glslate::reflect::ImageFormat;
 
@@ -36,7 +37,7 @@ pub fn filter_enum(filter: Filter, mipmap: Option<Filter>) -> GLenum {
 }
 
 /// A float that compares and hashes by its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct FloatBits(u32);
 
 impl FloatBits {

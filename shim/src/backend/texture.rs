@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::{BufferId, BufferSlice, Outcome, TextureId};
 use crate::gl::{GLenum, GLint};
 use crate::pixels::Layout;
@@ -72,7 +74,7 @@ impl Packing {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Target {
     D1,
     D2,

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use glow::HasContext;
-use test_support::process::{own_tests, pass};
+use test_support::process::{in_own_process, own_tests, pass};
 
-use crate::harness::{BLUE, GREEN, Gl, RED, WIDTH, gl_tests};
+use crate::harness::{BLUE, GREEN, Gl, RED, WIDTH, gl_tests, with_gl};
 
 const VERTEX: &str = "#version 330
     void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
@@ -18,6 +18,10 @@ const FRAGMENT: &str = "#version 330
 
 /// What [`launch`] adds to its fragment shader.
 const SUFFIX_VARIABLE: &str = "TEST_FRAGMENT_SUFFIX";
+/// What [`launch_with_variants`] logs between its links and its draws.
+const LOADED: &str = "the game has loaded";
+
+const COLOR_SUM: u32 = 0x8458;
 
 /// Compiles, attaches and links, and asks for no status.
 unsafe fn start_link(gl: &Gl, fragment: &str) -> glow::Program {
@@ -49,14 +53,19 @@ fn with_red(red: u8) -> String {
     FRAGMENT.replace("0, 1, 0, 1", &format!("{red}.0 / 255.0, 0, 0, 1"))
 }
 
-/// Runs the test `launch` in a new process with an empty Mesa cache, and says what the host did.
-fn relaunch(folder: &Path, suffix: &str) -> Vec<&'static str> {
+/// Runs a test in a new process with an empty Mesa cache, and gives its log.
+fn log_of(test: &str, folder: &Path, suffix: &str) -> String {
     let mesa_cache = tempfile::tempdir().unwrap();
-    let mut command = own_tests(&["--exact", "caching::launch"]);
+    let mut command = own_tests(&["--exact", test, "--nocapture"]);
     command.env(SUFFIX_VARIABLE, suffix).env("GLSLATE_LOG", "glslate_gl=debug");
     command.env("GLSLATE_CACHE", "").env("GLSLATE_CACHE_DIR", folder);
     command.env_remove("MESA_SHADER_CACHE_DISABLE").env("MESA_SHADER_CACHE_DIR", mesa_cache.path());
-    let log = pass(&mut command).errors;
+    pass(&mut command).errors
+}
+
+/// Says what the host did in the test `launch`.
+fn relaunch(folder: &Path, suffix: &str) -> Vec<&'static str> {
+    let log = log_of("caching::launch", folder, suffix);
     ["took", "refused", "compiles"].into_iter().filter(|verb| log.contains(&format!("the host {verb} a"))).collect()
 }
 
@@ -65,12 +74,12 @@ fn a_warm_launch_compiles_nothing_even_after_a_change_in_dead_code() {
     let folder = tempfile::tempdir().unwrap();
     let entries = || fs::read_dir(&folder).unwrap().count();
     assert_eq!(relaunch(folder.path(), ""), ["compiles"]);
-    // Two compiles, a link, the ESSL under two keys, and the binary.
-    assert_eq!(entries(), 6);
-    assert_eq!(relaunch(folder.path(), ""), ["took"]);
-    assert_eq!(entries(), 6);
-    assert_eq!(relaunch(folder.path(), "\nfloat unused() { return 2.5; }"), ["took"]);
+    // Two compiles, a link, the ESSL under two keys, the binary, and the record of its draws under three.
     assert_eq!(entries(), 9);
+    assert_eq!(relaunch(folder.path(), ""), ["took"]);
+    assert_eq!(entries(), 9);
+    assert_eq!(relaunch(folder.path(), "\nfloat unused() { return 2.5; }"), ["took"]);
+    assert_eq!(entries(), 13);
 }
 
 #[test]
@@ -92,7 +101,74 @@ fn a_binary_that_the_host_refuses_is_rebuilt() {
     assert_eq!(relaunch(folder.path(), ""), ["took"]);
 }
 
+#[test]
+fn draws_build_no_variant_that_an_earlier_launch_drew_with() {
+    let folder = tempfile::tempdir().unwrap();
+    let draws_with = |option| {
+        let log = log_of("caching::launch_with_variants", folder.path(), option);
+        log.split_once(LOADED).unwrap().1.to_owned()
+    };
+    assert_eq!(draws_with("").matches("needs a variant").count(), 3);
+    for option in ["", "* 2.0"] {
+        let log = draws_with(option);
+        assert!(
+            ["needs a variant", "the host compiles", "the host took"].iter().all(|text| !log.contains(text)),
+            "{log}"
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_compiler_threads_leave_the_core_that_the_game_is_pinned_to() {
+    fn cores_of(thread: &Path) -> String {
+        let status = fs::read_to_string(thread.join("status")).unwrap();
+        status.lines().find(|line| line.starts_with("Cpus_allowed_list")).unwrap().to_owned()
+    }
+    unsafe fn pin_and_link(gl: &Gl) {
+        let own = Path::new("/proc/thread-self");
+        // SAFETY: the context is current, and each set of cores has the size that is given.
+        let all = unsafe {
+            libc::sched_setaffinity(0, 128, [u64::MAX; 16].as_ptr().cast());
+            let (all, mut one) = (cores_of(own), std::mem::zeroed());
+            libc::CPU_SET(libc::sched_getcpu() as usize, &mut one);
+            assert_eq!(libc::sched_setaffinity(0, size_of_val(&one), &one), 0);
+            let pinned = cores_of(own);
+            let program = start_link(gl, FRAGMENT);
+            while !gl.get_program_completion_status(program) {
+                thread::sleep(Duration::from_millis(2));
+            }
+            assert_eq!(cores_of(own), pinned);
+            all
+        };
+        let is_compiler = |name: String| name.trim().strip_prefix("glslate-").is_some_and(|rest| rest.len() == 1);
+        let threads = fs::read_dir("/proc/self/task").unwrap().map(|thread| thread.unwrap().path());
+        let compilers = threads.filter(|thread| fs::read_to_string(thread.join("comm")).is_ok_and(is_compiler));
+        let cores: Vec<_> = compilers.map(|thread| cores_of(&thread)).collect();
+        assert!(!cores.is_empty() && cores.iter().all(|own| *own == all), "{cores:?}");
+    }
+    in_own_process(|test| test, || with_gl(pin_and_link));
+}
+
 gl_tests! {
+    fn launch_with_variants(gl) {
+        let option = env::var(SUFFIX_VARIABLE).unwrap_or_default();
+        let whole = gl.program(VERTEX, &FRAGMENT.replace("= tint", &format!("= tint {option}")));
+        let vertex = VERTEX.replace("330", "330 compatibility").replace("1); }", "1); gl_FrontColor = vec4(1, 0, 0, 1); }");
+        let half = gl.link_and_use(gl.unlinked(&[(glow::VERTEX_SHADER, &vertex)]));
+        eprintln!("{LOADED}");
+        assert_eq!(colour_of(gl, whole), GREEN);
+        gl.enable(glow::ALPHA_TEST);
+        for (comparison, passes) in [(glow::GREATER, true), (glow::LESS, false)] {
+            call!(glAlphaFunc(comparison, 0.5f32));
+            assert_eq!(colour_of(gl, whole) == GREEN, passes);
+        }
+        gl.disable(glow::ALPHA_TEST);
+        // The generated fragment stage is another than the link's.
+        gl.enable(COLOR_SUM);
+        assert_eq!(colour_of(gl, half)[0], 255);
+    }
+
     fn launch(gl) {
         let program = gl.program(VERTEX, &format!("{FRAGMENT}{}", env::var(SUFFIX_VARIABLE).unwrap_or_default()));
         assert_eq!(colour_of(gl, program), GREEN);

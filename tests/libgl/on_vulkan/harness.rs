@@ -30,9 +30,10 @@ pub fn alone(host: Host, prepare: impl FnOnce(&mut Command), body: impl FnOnce()
         body();
         return None;
     }
-    let spy = Spy::build();
+    // With an earlier run's records, a link would build what a test expects of a draw.
+    let (spy, cache) = (Spy::build(), tempfile::tempdir().unwrap());
     Some(run_alone(|child| {
-        prepare(spy.apply(Setup::vulkan(host).apply(child)));
+        prepare(spy.apply(Setup::vulkan(host).apply(child)).env("GLSLATE_CACHE_DIR", cache.path()));
         child
     }))
 }

@@ -14,3 +14,4 @@ mod failures;
 mod harness;
 mod memory;
 mod phones;
+mod relaunches;

@@ -66,12 +66,16 @@ impl Spy {
     }
 }
 
-/// In a process that is spied on, the calls that some work makes.
+/// In a process that is spied on, the calls of all its threads.
+pub fn calls_so_far() -> Vec<String> {
+    lines_of(env::var_os(LOG_VARIABLE).expect("the process is spied on").into())
+}
+
+/// In such a process, the calls that some work makes.
 pub fn calls_during(work: impl FnOnce()) -> Vec<String> {
-    let log = PathBuf::from(env::var_os(LOG_VARIABLE).expect("the process is spied on"));
-    let before = lines_of(log.clone()).len();
+    let before = calls_so_far().len();
     work();
-    lines_of(log).split_off(before)
+    calls_so_far().split_off(before)
 }
 
 /// In such a process, makes a call fail for as long as some work takes.

@@ -5,19 +5,21 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Objects;
-use super::task::Task;
 use crate::api::Context;
 use crate::emulate::{Draft, Renderer, Started};
 use crate::error::{Error, Logged, Result, ensure, logging_panics};
 use crate::gl::types::*;
 use crate::state::State;
 use crate::state::program::{Compiled, Executable, Key, LinkSettings};
+use crate::task::Task;
 
 /// The thread that holds the lock advances the link. It is empty once the program has the result.
 pub struct Linking(Mutex<Option<Step>>);
 
 enum Step {
     Translating(Task<Draft>),
+    /// The variants that it was drawn with before are being translated.
+    Foreseeing(Box<Draft>),
     OnDevice(Box<Started>),
 }
 
@@ -59,7 +61,7 @@ impl Context {
         ensure(!self.state.is_recording_with(name), Error::InvalidOperation)?;
         let (likely, adapter) = (Key::likely(&self.state), self.renderer.adapter.clone());
         let task = self
-            .spawn(move || inputs().and_then(|(shaders, settings)| Draft::new(&*adapter, shaders, settings, likely)));
+            .spawn(move || inputs().and_then(|(shaders, settings)| Draft::new(&adapter, shaders, settings, likely)));
         let linking = Arc::new(Linking(Mutex::new(Some(Step::Translating(task)))));
 
         let mut objects = self.objects();
@@ -132,9 +134,12 @@ fn take_steps(
     loop {
         match step.take()? {
             Step::Translating(task) if waits || task.is_done() => match task.into_result() {
-                Ok(draft) => *step = Some(Step::OnDevice(Box::new(renderer.start_link(state, draft)))),
+                Ok(draft) => *step = Some(Step::Foreseeing(Box::new(draft))),
                 Err(log) => return Some(Err(log)),
             },
+            Step::Foreseeing(draft) if waits || draft.is_translated() => {
+                *step = Some(Step::OnDevice(Box::new(renderer.start_link(state, *draft))));
+            }
             Step::OnDevice(started) if waits || renderer.link_is_ready(&started) => {
                 return Some(renderer.finish_link(*started));
             }

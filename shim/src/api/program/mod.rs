@@ -10,7 +10,7 @@ mod resources;
 mod shaders;
 mod spirv;
 mod subroutines;
-mod task;
+mod threads;
 mod uniforms;
 
 use parking_lot::MutexGuard;

@@ -7,7 +7,6 @@ use glslate::Stage;
 use glslate::passes::Module;
 
 use super::reported_length;
-use super::task::Task;
 use crate::api::Context;
 use crate::backend::{Abilities, caps};
 use crate::client;
@@ -15,6 +14,7 @@ use crate::error::{Error, Logged, Result, ensure};
 use crate::gl::{self, STAGES, shader_type, types::*};
 use crate::state::program::Compiled;
 use crate::state::{Profile, embedded};
+use crate::task::Task;
 
 pub struct ShaderObject {
     pub stage: Stage,

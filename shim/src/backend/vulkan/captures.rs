@@ -39,7 +39,7 @@ impl Gpu {
         program: ProgramId,
         slices: &[Option<BufferSlice>; CAPTURE_BUFFERS],
     ) -> Outcome<CaptureId> {
-        let strides = self.program(program).source.reflection().capture_strides.clone();
+        let strides = self.program(program).modules.source.reflection().capture_strides.clone();
         let buffers = std::array::from_fn(|index| {
             let (slice, stride) = slices[index].zip(strides.get(index).filter(|&&stride| stride > 0))?;
             Some((slice.buffer, self.buffers[slice.buffer].range_of(slice), *stride as usize))

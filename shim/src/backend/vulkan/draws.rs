@@ -10,7 +10,6 @@ use super::faults::is_lost;
 use super::features::Features;
 use super::indices::{List, needs_listing, needs_rotating};
 use super::pipeline_key::{Assembly, BlendingKey, DepthStencilKey, PipelineKey, RasterKey};
-use super::pipelines::Saving;
 use super::programs::Facts;
 use super::recorder::Recorder;
 use super::vertices::VertexLayout;
@@ -30,7 +29,6 @@ pub struct Bound {
     pub key: PipelineKey,
     pub set: BoundSet,
     pub in_pass: InPass,
-    pub saving: Saving,
     /// Of the last swap, kept for the room in its lists.
     pub own_bindings: Bindings,
     pub fences: u64,
@@ -246,7 +244,7 @@ impl Gpu {
     #[inline]
     pub(super) fn begin_draw(&mut self, state: &DrawState, mut assembly: Assembly) -> Outcome<Recorder> {
         let program = self.program(state.program);
-        assembly.is_indexed &= program.objects.depends_on_draw();
+        assembly.is_indexed &= program.depends_on_draw;
         let (has_stores, has_new_uniforms) = (program.facts.has_stores, program.uniforms.have_changed);
         if let Some(pass) = &self.pass {
             let is_full = pass.vertices > MOST_VERTICES_ON_MALI && is_from(Vendor::Arm);

@@ -75,7 +75,7 @@ impl Gpu {
         (list, source): (&List, IndexSource),
         draw: Draw,
     ) -> Outcome {
-        let reflection = self.program(state.program).source.reflection();
+        let reflection = self.program(state.program).modules.source.reflection();
         let geometry = reflection.geometry.expect("a program that captures after tessellation does not link");
         let factors = [list.primitives() as u32, draw.instances, geometry.invocations, geometry.max_vertices];
         let all_places = factors.into_iter().try_fold(1u32, u32::checked_mul).filter(|&all| all <= i32::MAX as u32);

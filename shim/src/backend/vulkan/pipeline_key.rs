@@ -1,6 +1,7 @@
 //! All that a pipeline depends on, beside its program. State that has no effect is left at its default, so that it makes
 //! no second pipeline.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::emulation::{Blend, LogicOp};
 
 use super::programs::Facts;
@@ -11,7 +12,7 @@ use crate::backend::{
     Topology,
 };
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct PipelineKey {
     pub shape: Shape,
     pub assembly: Assembly,
@@ -22,7 +23,7 @@ pub struct PipelineKey {
 }
 
 /// How the device makes primitives.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Assembly {
     pub topology: Topology,
     pub restarts: bool,
@@ -37,7 +38,7 @@ impl Default for Assembly {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct RasterKey {
     pub patch_vertices: u8,
     pub clamps_depth: bool,
@@ -80,7 +81,7 @@ impl RasterKey {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct DepthStencilKey {
     pub depth_test: Option<Compare>,
     pub writes_depth: bool,
@@ -101,7 +102,7 @@ impl DepthStencilKey {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct BlendingKey {
     /// None for a draw buffer that is not written.
     pub buffers: [Option<(ColorMask, Option<Blend>)>; MAX_COLORS],

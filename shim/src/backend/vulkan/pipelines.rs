@@ -1,27 +1,23 @@
-//! Pipelines, each built at the first draw that needs it.
-
-use std::time::{Duration, Instant};
+//! Pipelines. One that was not [foreseen](super::foresight) is built at the first draw that needs it.
 
 use ash::prelude::VkResult;
 use ash::vk;
 use glslate::emulation::{BlendEquation, BlendFactor, LogicOp};
 use glslate::vulkan::{Draw, ProgramObjects, TESSELLATION_DOMAIN_ORIGIN, Winding, front_face};
 
-use super::Gpu;
 use super::device::{device, has};
 use super::faults::check;
 use super::features::Features;
+use super::modules::Modules;
 use super::objects::Object;
 use super::pipeline_key::{BlendingKey, DepthStencilKey, PipelineKey, RasterKey};
+use super::{Gpu, saving};
 use crate::backend::{Compare, Faces, Fault, Outcome, PolygonMode, ProgramId, StencilOp, Topology};
-use crate::error::log_safely;
+use crate::error::{Logged, log_safely};
 
 /// A driver's compiler recurses over a shader, and a Java thread has a small stack.
 const LEAST_STACK_BYTES: usize = 4 << 20;
 const FRESH_STACK_BYTES: usize = 64 << 20;
-
-/// The pipeline cache is saved once so long has passed with no new pipeline, since a phone's apps are killed.
-const QUIET_BEFORE_SAVING: Duration = Duration::from_secs(3);
 
 const DYNAMIC_STATES: [vk::DynamicState; 8] = [
     vk::DynamicState::VIEWPORT,
@@ -33,31 +29,6 @@ const DYNAMIC_STATES: [vk::DynamicState; 8] = [
     vk::DynamicState::STENCIL_WRITE_MASK,
     vk::DynamicState::STENCIL_REFERENCE,
 ];
-
-/// When the newest pipeline that is not saved was built.
-#[derive(Default)]
-pub struct Saving(Option<Instant>);
-
-fn save() {
-    if let Err(error) = device().pipeline_cache.save() {
-        log_safely(|| tracing::warn!("cannot save the pipeline cache: {error}"));
-    }
-}
-
-impl Saving {
-    pub fn save_now(&mut self) {
-        self.0.take().inspect(|_| save());
-    }
-
-    /// The data can be megabytes, so another thread copies it.
-    pub fn save_if_quiet(&mut self) {
-        if let Some(built) = self.0.take_if(|built| built.elapsed() > QUIET_BEFORE_SAVING)
-            && std::thread::Builder::new().name("glslate-save".into()).spawn(save).is_err()
-        {
-            self.0 = Some(built);
-        }
-    }
-}
 
 /// GL and Vulkan list the comparisons in one order.
 pub fn compare_op(compare: Compare) -> vk::CompareOp {
@@ -271,6 +242,42 @@ fn build_compute(objects: &ProgramObjects) -> VkResult<vk::Pipeline> {
     built.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
 }
 
+/// With no pass, it is for a dispatch.
+pub fn build(modules: &Modules, key: &PipelineKey, pass: Option<vk::RenderPass>) -> Logged<VkResult<vk::Pipeline>> {
+    let _span = tracing::debug_span!("pipeline").entered();
+    stacker::maybe_grow(LEAST_STACK_BYTES, FRESH_STACK_BYTES, || {
+        let objects = modules.converting(key.vertices.conversions())?;
+        Ok(pass.map_or_else(|| build_compute(&objects), |pass| build_graphics(&objects, key, pass)))
+    })
+}
+
+/// None if the driver refuses it.
+fn build_for_draw(
+    modules: &Modules,
+    key: &PipelineKey,
+    pass: Option<vk::RenderPass>,
+) -> Outcome<Option<Object<vk::Pipeline>>> {
+    log_safely(|| tracing::debug!("a draw needs a pipeline"));
+    let built = build(modules, key, pass);
+    // A lack of memory may pass, but a compiler that fails would only fail again.
+    use vk::Result as Code;
+    let built = match built {
+        Ok(
+            result @ (Ok(_)
+            | Err(Code::ERROR_OUT_OF_HOST_MEMORY | Code::ERROR_OUT_OF_DEVICE_MEMORY | Code::ERROR_DEVICE_LOST)),
+        ) => Ok(Object::adopt(check(result, "building a pipeline")?)),
+        Ok(Err(error)) => Err(format!("{error:?}")),
+        Err(reason) => Err(reason),
+    };
+    let built = built.inspect_err(|reason| {
+        log_safely(|| {
+            tracing::error!("the Vulkan driver refuses a pipeline ({reason}); the draws that need it are left out")
+        });
+    });
+    saving::note_new_pipeline();
+    Ok(built.ok())
+}
+
 impl Gpu {
     /// For the bound key in this pass or, with none, for a dispatch.
     pub(super) fn pipeline(&mut self, id: ProgramId, pass: Option<vk::RenderPass>) -> Outcome<vk::Pipeline> {
@@ -279,29 +286,11 @@ impl Gpu {
         if let Some(known) = program.pipelines.get(key) {
             return known.as_deref().copied().ok_or(Fault::Refused);
         }
-        let _span = tracing::debug_span!("pipeline").entered();
-        let built = stacker::maybe_grow(LEAST_STACK_BYTES, FRESH_STACK_BYTES, || {
-            let objects = program.objects_for(key.vertices.conversions())?;
-            Ok::<_, String>(pass.map_or_else(|| build_compute(objects), |pass| build_graphics(objects, key, pass)))
-        });
-        // A lack of memory may pass, but a compiler that fails would only fail again.
-        use vk::Result as Code;
-        let built = match built {
-            Ok(
-                result @ (Ok(_)
-                | Err(
-                    Code::ERROR_OUT_OF_HOST_MEMORY | Code::ERROR_OUT_OF_DEVICE_MEMORY | Code::ERROR_DEVICE_LOST,
-                )),
-            ) => Ok(Object::adopt(check(result, "building a pipeline")?)),
-            Ok(Err(error)) => Err(format!("{error:?}")),
-            Err(reason) => Err(reason),
-        };
-        let built = built.inspect_err(|reason| {
-            log_safely(|| {
-                tracing::error!("the Vulkan driver refuses a pipeline ({reason}); the draws that need it are left out")
-            });
-        });
-        self.bound.saving = Saving(Some(Instant::now()));
-        program.pipelines.entry(key.clone()).or_insert(built.ok()).as_deref().copied().ok_or(Fault::Refused)
+        let foreseen = program.foresight.take(key);
+        let built = if foreseen.is_some() { foreseen } else { build_for_draw(&program.modules, key, pass)? };
+        if built.is_some() {
+            program.foresight.note(key);
+        }
+        program.pipelines.entry(key.clone()).or_insert(built).as_deref().copied().ok_or(Fault::Refused)
     }
 }

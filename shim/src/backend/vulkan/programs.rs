@@ -1,7 +1,10 @@
 //! Programs: their translation to SPIR-V, their Vulkan objects, and what each descriptor is to hold.
 
+use std::sync::Arc;
+
 use ash::vk;
-use glslate::emulation::{InputEmulation, Number, OwnResource};
+use borsh::BorshSerialize;
+use glslate::emulation::{Number, OwnResource};
 use glslate::reflect::{ImageFormat, Reflection, ScalarKind, TextureShape};
 use glslate::vulkan::{LinkLimits, ProgramObjects, Slot, Source};
 use glslate::{GlState, Spirv, Stage, TranslateOptions};
@@ -10,6 +13,8 @@ use rustc_hash::FxHashMap;
 use super::device::{device, has, limits};
 use super::faults::check;
 use super::features::Features;
+use super::foresight::{Build, Foresight};
+use super::modules::Modules;
 use super::objects::Object;
 use super::pipeline_key::PipelineKey;
 use super::uniforms::Uniforms;
@@ -53,11 +58,11 @@ impl Content {
 pub struct Program {
     /// None for one that the driver has refused.
     pub pipelines: FxHashMap<PipelineKey, Option<Object<vk::Pipeline>>>,
-    pub objects: ProgramObjects,
-    /// Each has a vertex stage that converts these attributes.
-    pub converting: Vec<(Vec<(u32, InputEmulation)>, ProgramObjects)>,
-    pub source: glslate::Program,
-    pub state: GlState,
+    pub foresight: Foresight,
+    pub objects: Arc<ProgramObjects>,
+    /// What the objects say, at hand for each draw.
+    pub depends_on_draw: bool,
+    pub modules: Arc<Modules>,
     pub contents: Vec<(Slot, Content)>,
     pub uniforms: Uniforms,
     pub facts: Facts,
@@ -65,7 +70,7 @@ pub struct Program {
 }
 
 /// What a draw has to know of its program.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, BorshSerialize)]
 pub struct Facts {
     /// By location.
     pub inputs: [Option<ScalarKind>; ATTRIBUTES],
@@ -81,7 +86,7 @@ pub struct Facts {
     pub has_stores: bool,
 }
 
-fn options_for(state: GlState) -> TranslateOptions {
+pub fn options_for(state: GlState) -> TranslateOptions {
     let options = TranslateOptions::default().device(device().for_translator.clone());
     options.gl_state(state).flatten_captured_blocks(true).parallel_stages(true)
 }
@@ -253,7 +258,7 @@ impl Program {
     pub fn new(Code { program, translation, .. }: Code) -> Logged<Self> {
         let Translation::Spirv(spirv, state) = translation else { unreachable!("a process has one back end") };
         let reflection = program.reflection();
-        let objects = make_objects(reflection, &spirv)?;
+        let objects = Arc::new(make_objects(reflection, &spirv)?);
         let (uniforms, own, added) = Uniforms::new(reflection, &spirv);
         let samplers = texture_slots(reflection, SlotKind::Sampler).into_iter().enumerate();
         let live = samplers.filter(|(_, slot)| reflection.uniforms[slot.uniform].stages != Default::default());
@@ -269,39 +274,25 @@ impl Program {
             sampled_storage: Vec::new(),
             shared_slice_bytes: spirv.facts.shared_slice_bytes,
         };
+        let facts = Facts::of(reflection, &spirv, &state, objects.slots());
         Ok(Self {
             pipelines: FxHashMap::default(),
-            converting: Vec::new(),
+            foresight: Foresight::new(reflection, &spirv, &state, &facts),
             contents: contents(reflection, &spirv, &state, objects.slots()),
-            facts: Facts::of(reflection, &spirv, &state, objects.slots()),
+            facts,
+            depends_on_draw: objects.depends_on_draw(),
+            modules: Arc::new(Modules::new(program, *state, objects.clone())),
             objects,
             uniforms,
             info: Some(info),
-            state: *state,
-            source: program,
         })
     }
 
     /// Where one of the reflection's uniforms is. Only until the program is finished.
     pub fn slot_named(&self, name: &str) -> Option<(UniformSlot, glslate::reflect::DataType)> {
-        let uniforms = &self.source.reflection().uniforms;
+        let uniforms = &self.modules.source.reflection().uniforms;
         let index = uniforms.iter().position(|uniform| uniform.name == name)?;
         Some((self.info.as_ref()?.uniforms[index]?, uniforms[index].ty))
-    }
-
-    /// The objects whose vertex stage converts some attributes. Their layouts are the same as the program's own.
-    pub fn objects_for(&mut self, inputs: Vec<(u32, InputEmulation)>) -> Logged<&ProgramObjects> {
-        if inputs.is_empty() {
-            return Ok(&self.objects);
-        }
-        if let Some(index) = self.converting.iter().position(|(known, _)| *known == inputs) {
-            return Ok(&self.converting[index].1);
-        }
-        let mut state = self.state.clone();
-        state.emulation.inputs.clone_from(&inputs);
-        let spirv = logging_panics(|| self.source.to_spirv(&options_for(state)).map_err(|error| error.to_string()))?;
-        self.converting.push((inputs, make_objects(self.source.reflection(), &spirv)?));
-        Ok(&self.converting[self.converting.len() - 1].1)
     }
 }
 
@@ -312,27 +303,40 @@ impl Gpu {
 
     pub(super) fn destroy_program(&mut self, id: ProgramId) {
         // One that has never drawn can go at once.
-        if let Some(Ok(program)) = self.programs.remove(id)
+        if let Some(Ok(mut program)) = self.programs.remove(id)
             && !program.pipelines.is_empty()
         {
+            program.foresight.cancel();
             self.stream.retire(program);
             self.stream.poll();
         }
     }
 }
 
+impl Vulkan {
+    /// Copies, so that other contexts can draw during the wait.
+    fn awaited_builds(&mut self, id: ProgramId) -> Vec<Build> {
+        self.with(|gpu| gpu.programs[id].iter().flat_map(|program| program.foresight.awaited()).cloned().collect())
+    }
+}
+
 impl Programs for Vulkan {
     /// The driver compiles nothing until it is given a pipeline's state.
     fn start_program(&mut self, code: Code) -> ProgramId {
-        let program = Program::new(code).map(Box::new);
+        let mut program = Program::new(code).map(Box::new);
+        if let Ok(program) = &mut program {
+            program.foresight.start(&program.modules);
+        }
         self.with(|gpu| gpu.programs.add(gpu.context.group, program))
     }
 
-    fn program_is_ready(&mut self, _: ProgramId) -> bool {
-        true
+    fn program_is_ready(&mut self, id: ProgramId) -> bool {
+        self.awaited_builds(id).iter().all(Build::is_done)
     }
 
     fn finish_program(&mut self, id: ProgramId) -> Logged<ProgramInfo> {
+        // The compiler threads take them from the other end.
+        self.awaited_builds(id).iter().rev().for_each(Build::wait);
         self.with(|gpu| match &mut gpu.programs[id] {
             Ok(program) => Ok(program.info.take().expect("a program is finished once")),
             Err(log) => Err(log.clone()),

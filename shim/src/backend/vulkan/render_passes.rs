@@ -1,8 +1,10 @@
 //! Render passes and framebuffers, each made once.
 
 use std::collections::hash_map::Entry;
+use std::io;
 
 use ash::vk::{self, AttachmentLoadOp as LoadOp, ImageLayout};
+use borsh::{BorshDeserialize, BorshSerialize};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -31,6 +33,19 @@ impl Shape {
     /// With the gaps between them.
     pub fn color_count(&self) -> usize {
         (0..MAX_COLORS).rfind(|&place| self.has(place)).map_or(0, |last| last + 1)
+    }
+}
+
+impl BorshSerialize for Shape {
+    fn serialize<W: io::Write>(&self, writer: &mut W) -> io::Result<()> {
+        (self.formats.map(vk::Format::as_raw), self.samples.as_raw()).serialize(writer)
+    }
+}
+
+impl BorshDeserialize for Shape {
+    fn deserialize_reader<R: io::Read>(reader: &mut R) -> io::Result<Self> {
+        let (formats, samples) = <([i32; PLACES], u32)>::deserialize_reader(reader)?;
+        Ok(Self { formats: formats.map(vk::Format::from_raw), samples: vk::SampleCountFlags::from_raw(samples) })
     }
 }
 
@@ -78,6 +93,15 @@ fn new_pass(shape: Shape, starts: [Start; PLACES]) -> Outcome<Object<vk::RenderP
         .color_attachments(&references[..shape.color_count()])
         .depth_stencil_attachment(&references[DEPTH_STENCIL]);
     create_render_pass(&vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&[subpass]))
+}
+
+/// A pipeline that is built for this serves in every pass of the shape, and outlasts it.
+pub fn compatible_pass(shape: Shape) -> Outcome<Object<vk::RenderPass>> {
+    let layout = |place| match place {
+        DEPTH_STENCIL => ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+        _ => ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
+    };
+    new_pass(shape, std::array::from_fn(|place| Start { layout: layout(place), loads: [LoadOp::LOAD; 2] }))
 }
 
 impl RenderPasses {

@@ -1,6 +1,9 @@
 //! Vertex formats and buffers. The vertex stage converts what the device cannot fetch as the shader declares it.
 
+use std::io;
+
 use ash::vk::{self, Format as F};
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::emulation::InputEmulation;
 use glslate::reflect::ScalarKind;
 use smallvec::SmallVec;
@@ -96,6 +99,27 @@ pub struct VertexLayout {
     attributes: SmallVec<[Attribute; ATTRIBUTES]>,
     /// Each one's stride and divisor. Constants come from one more, with a stride of zero.
     bindings: SmallVec<[[u32; 2]; 4]>,
+}
+
+impl BorshSerialize for VertexLayout {
+    fn serialize<W: io::Write>(&self, writer: &mut W) -> io::Result<()> {
+        let fields = |own: &Attribute| (own.location, own.binding, own.offset, own.format.as_raw(), own.conversion);
+        (Vec::from_iter(self.attributes.iter().map(fields)), self.bindings.as_slice()).serialize(writer)
+    }
+}
+
+impl BorshDeserialize for VertexLayout {
+    fn deserialize_reader<R: io::Read>(reader: &mut R) -> io::Result<Self> {
+        let (attributes, bindings) = <(Vec<_>, Vec<[u32; 2]>)>::deserialize_reader(reader)?;
+        let attribute = |(location, binding, offset, format, conversion)| Attribute {
+            location,
+            binding,
+            offset,
+            format: F::from_raw(format),
+            conversion,
+        };
+        Ok(Self { attributes: attributes.into_iter().map(attribute).collect(), bindings: bindings.into() })
+    }
 }
 
 impl VertexLayout {

@@ -7,6 +7,7 @@ use glslate::reflect::{Block, Dimension, Reflection, UniformStorage};
 use glslate::{CaptureMode, LinkOptions, Program, Stage};
 use parking_lot::Mutex;
 
+use super::foresight::{Compiling, Translating, foresee};
 use super::generated;
 use super::key::{assume_usual_textures, narrowed};
 use super::variant::{describe, translate};
@@ -15,7 +16,9 @@ use crate::cache::CACHE;
 use crate::emulate::Renderer;
 use crate::error::{Logged, logging_panics};
 use crate::state::legacy::shading::{Shading, Stages};
-use crate::state::program::{Compiled, Dump, Executable, Key, LinkSettings, Live, Missing, Opaque, Pipeline, Values};
+use crate::state::program::{
+    Compiled, Dump, Executable, Habit, Key, LinkSettings, Live, Missing, Opaque, Pipeline, Values,
+};
 use crate::state::vertex_array::Inputs;
 use crate::state::{Owned, State};
 
@@ -24,16 +27,18 @@ const MOST_RESOURCES: usize = 4096;
 
 /// A link as far as it goes without the device.
 pub struct Draft {
-    executable: Executable,
+    executable: Arc<Executable>,
     log: String,
     dump: Option<Dump>,
     first_variant: Option<(Key, Program, Logged<Code>)>,
+    foreseen: Vec<Translating>,
 }
 
-/// A link whose first variant the device is compiling.
+/// A link whose variants the device is compiling.
 pub struct Started {
     draft: Draft,
     first_variant: Option<(Key, Program, Logged<Owned<ProgramId>>)>,
+    foreseen: Vec<Compiling>,
 }
 
 fn link_shaders(shaders: &[Compiled], options: &LinkOptions) -> Logged<Program> {
@@ -101,6 +106,8 @@ pub(super) fn link(
         uniform_bindings: reflection.uniform_blocks.iter().map(|block| block.binding).collect(),
         storage_bindings: reflection.storage_blocks.iter().map(|block| block.binding).collect(),
         variants: Vec::new(),
+        unused: Vec::new(),
+        habits: None,
         shaded: Default::default(),
         gathered: Vec::new(),
     };
@@ -220,17 +227,29 @@ fn dump_log(dump: Option<&Dump>, log: &str) {
 
 impl Draft {
     /// `likely` is the state that a program which could see all of it would be compiled for.
-    pub fn new(adapter: &dyn Adapter, shaders: Vec<Compiled>, settings: LinkSettings, likely: Key) -> Logged<Self> {
+    pub fn new(
+        adapter: &Arc<dyn Adapter>,
+        shaders: Vec<Compiled>,
+        settings: LinkSettings,
+        likely: Key,
+    ) -> Logged<Self> {
         let dump = Dump::sources(&shaders);
         let linked = link(shaders, settings, likely.patch_vertices.unwrap_or_default(), dump.clone());
         let (executable, log) = linked.inspect_err(|log| dump_log(dump.as_ref(), log))?;
         dump_log(dump.as_ref(), &log);
+        let executable = Arc::new(executable);
+        let foreseen = foresee(adapter, &executable);
         let first_variant = executable.pipeline.as_ref().map(|pipeline| {
             let key = narrowed(likely, pipeline);
-            let code = translate(adapter, pipeline, &pipeline.program, &key, 0);
+            let code = translate(&**adapter, pipeline, &pipeline.program, &key, 0);
             (key, pipeline.program.clone(), code)
         });
-        Ok(Self { executable, log, dump, first_variant })
+        Ok(Self { executable, log, dump, first_variant, foreseen })
+    }
+
+    /// Whether [`Renderer::start_link`] need not wait.
+    pub fn is_translated(&self) -> bool {
+        self.foreseen.iter().all(Translating::is_done)
     }
 }
 
@@ -250,16 +269,24 @@ impl Renderer {
             }
             (key, program, code.map(|code| self.shared.own(self.backend.start_program(code))))
         });
-        Started { draft, first_variant }
+        let foreseen = match (&first_variant, &draft.executable.pipeline) {
+            (Some((key, _, Ok(_))), Some(pipeline)) => {
+                self.start_foreseen(std::mem::take(&mut draft.foreseen), &Habit::new(pipeline, key))
+            }
+            _ => Vec::new(),
+        };
+        Started { draft, first_variant, foreseen }
     }
 
     /// Whether [`Self::finish_link`] need not wait.
     pub fn link_is_ready(&mut self, started: &Started) -> bool {
         let program = started.first_variant.as_ref().and_then(|(.., program)| program.as_ref().ok());
-        program.is_none_or(|program| self.backend.program_is_ready(program.id()))
+        let mut all = program.map(Owned::id).into_iter().chain(started.foreseen.iter().map(Compiling::id));
+        all.all(|program| self.backend.program_is_ready(program))
     }
 
-    pub fn finish_link(&mut self, Started { draft, first_variant }: Started) -> Logged<(Arc<Executable>, String)> {
+    pub fn finish_link(&mut self, started: Started) -> Logged<(Arc<Executable>, String)> {
+        let Started { draft, first_variant, foreseen } = started;
         let Draft { executable, log, dump, .. } = draft;
         if let Some((key, program, started)) = first_variant {
             let finish = |started: Owned<ProgramId>| {
@@ -271,29 +298,32 @@ impl Renderer {
             };
             let variant = started.and_then(finish).inspect_err(|log| dump_log(dump.as_ref(), log))?;
             let moved_stores = variant.moved_stores;
-            executable.live.lock().variants.push((key, Some(variant)));
+            executable.live.lock().unused.push((key, variant));
+            self.finish_foreseen(foreseen, &executable);
             for pass in moved_stores.into_iter().flat_map(MovedStores::passes) {
                 self.link_pass(&executable, pass).inspect_err(|log| dump_log(dump.as_ref(), log))?;
             }
         }
-        Ok((Arc::new(executable), log))
+        Ok((executable, log))
     }
 
     /// Builds a compute shader that does the program's stores, so that a refusal of that fails the link too.
     fn link_pass(&mut self, executable: &Executable, pass: Pass) -> Logged<()> {
         let Some(pipeline) = &executable.pipeline else { return Ok(()) };
-        let (mut key, variants) = (Key::default(), &mut executable.live.lock().variants);
+        let (mut key, variants) = (Key::default(), &mut executable.live.lock().unused);
         assume_usual_textures(&mut key, pipeline);
         key.patch_vertices = variants[0].0.patch_vertices;
         key.state.emulation.early_storage.pass = Some(pass);
-        let variant = self.build_variant(&key, (executable, pipeline), variants.len())?;
-        variants.push((key, Some(variant)));
+        if variants.iter().all(|(built, _)| *built != key) {
+            let variant = self.build_variant(&key, (executable, pipeline), variants.len())?;
+            variants.push((key, variant));
+        }
         Ok(())
     }
 
     /// The program that stands in for fixed function.
     pub(in crate::emulate) fn link_without_shaders(&mut self, state: &State) -> Logged<Arc<Executable>> {
-        let draft = Draft::new(&*self.adapter, Vec::new(), LinkSettings::default(), Key::likely(state))?;
+        let draft = Draft::new(&self.adapter, Vec::new(), LinkSettings::default(), Key::likely(state))?;
         let started = self.start_link(state, draft);
         Ok(self.finish_link(started)?.0)
     }

@@ -3,6 +3,7 @@
 mod derivatives;
 mod fixed_fragment;
 mod fixed_vertex;
+mod foresight;
 mod generated;
 mod joined;
 mod key;

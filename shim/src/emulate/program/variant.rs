@@ -11,7 +11,7 @@ use crate::error::Logged;
 use crate::state::Owned;
 use crate::state::legacy::StateUniform;
 use crate::state::program::{
-    DriverUniform, Executable, FixedFunctionUniform, Key, Live, Parameters, Pipeline, Stamp, Variant,
+    DriverUniform, Executable, FixedFunctionUniform, Habit, Key, Live, Parameters, Pipeline, Stamp, Variant,
 };
 
 /// Translates `program`, which is the pipeline's. `number` counts the pipeline's variants.
@@ -142,13 +142,24 @@ impl Renderer {
         live: &mut Live,
         name: u32,
     ) -> usize {
-        live.variants.iter().position(|(known, _)| known == key).unwrap_or_else(|| {
-            let number = live.variants.len();
-            tracing::debug!("program {name} needs a variant for {key:?}");
-            let built = self.build_variant(key, (executable, pipeline), number);
-            let built = built.inspect_err(|log| tracing::error!("a variant of program {name} cannot run: {log}"));
-            live.variants.push((key.clone(), built.ok()));
-            number
-        })
+        let known = live.variants.iter().position(|(known, _)| known == key);
+        known.unwrap_or_else(|| self.add_variant(key, (executable, pipeline), live, name))
+    }
+
+    #[cold]
+    fn add_variant(&mut self, key: &Key, program: (&Executable, &Pipeline), live: &mut Live, name: u32) -> usize {
+        let variant = match live.unused.iter().position(|(built, _)| built == key) {
+            Some(index) => Some(live.unused.swap_remove(index).1),
+            None => {
+                tracing::debug!("program {name} needs a variant for {key:?}");
+                let built = self.build_variant(key, program, live.variants.len() + live.unused.len());
+                built.inspect_err(|log| tracing::error!("a variant of program {name} cannot run: {log}")).ok()
+            }
+        };
+        if let Some(habits) = live.habits.as_ref().filter(|_| variant.is_some()) {
+            habits.note(Habit::new(program.1, key));
+        }
+        live.variants.push((key.clone(), variant));
+        live.variants.len() - 1
     }
 }

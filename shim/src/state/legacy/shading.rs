@@ -1,5 +1,7 @@
 //! All that the shaders which stand for fixed function depend on. What has no effect is left at its default.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use super::TEXTURE_COORDS;
 use super::lighting::{LIGHTS, faces};
 use super::texturing::{Combiner, Generation, Source};
@@ -24,7 +26,7 @@ gl_enums! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Shading {
     pub stages: Stages,
     pub vertex: VertexShading,
@@ -32,7 +34,7 @@ pub struct Shading {
 }
 
 /// Which of a program's own stages run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Stages {
     #[default]
     All,
@@ -46,7 +48,7 @@ pub enum Stages {
 /// at the two locations that no attribute of fixed function has in a shader.
 pub const LIT_COLORS: [[Slot; 2]; 2] = [[Slot::COLOR, Slot::SECONDARY_COLOR], [Slot::at(6), Slot::at(7)]];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct VertexShading {
     /// Vertices come in clip space with their final values, as a pixel rectangle's do.
     pub is_bypassed: bool,
@@ -65,7 +67,7 @@ impl VertexShading {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Normals {
     #[default]
     AsTheyAre,
@@ -73,7 +75,7 @@ pub enum Normals {
     Normalized,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Lit {
     /// The vertices bring [`LIT_COLORS`].
     pub is_on_host: bool,
@@ -86,13 +88,13 @@ pub struct Lit {
     pub separates_specular: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct LightKind {
     pub has_place: bool,
     pub is_spot: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct FragmentShading {
     pub image: Option<ImageUse>,
     pub units: [Option<Textured>; TEXTURE_COORDS],
@@ -101,7 +103,7 @@ pub struct FragmentShading {
 }
 
 /// What the texels of a pixel rectangle are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum ImageUse {
     Color,
     /// Colours that no texture and no fog changes.
@@ -111,7 +113,7 @@ pub enum ImageUse {
     Mask,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Textured {
     pub target: Target,
     pub compares: bool,

@@ -1,5 +1,6 @@
 //! Each texture unit's environment, and the generation of its coordinates.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glam::{Mat4, Vec4};
 
 use super::ordinal;
@@ -45,7 +46,7 @@ gl_enums! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Source {
     OwnTexture,
     Texture(u8),
@@ -77,7 +78,7 @@ impl Source {
 }
 
 /// What a unit makes of the colour, or of the alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Combiner {
     pub function: Function,
     pub arguments: [(Source, Operand); 3],

@@ -19,12 +19,12 @@ pub use pipeline_object::{Part, PipelineObject, Staged};
 use rustc_hash::FxHashMap;
 pub use subroutines::{Choices, Selector};
 pub use values::{PlainType, Stamp, UNIFORM_LOCATIONS, Values};
-pub use variant::{DriverUniform, FixedFunctionUniform, Key, Parameters, Variant};
+pub use variant::{DriverUniform, FixedFunctionUniform, Habit, Key, Parameters, Variant};
 
 use super::legacy::shading::{self, Shading};
 use super::names::Containers;
 use super::vertex_array::Inputs;
-use crate::backend::{SampledStorage, TextureSlot, caps};
+use crate::backend::{Habits, SampledStorage, TextureSlot, caps};
 use crate::cache::CACHE;
 use crate::error::{Logged, logging_panics};
 use crate::gl::types::*;
@@ -201,8 +201,11 @@ pub struct Live {
     pub uniform_bindings: Vec<u32>,
     /// The binding point of each storage block.
     pub storage_bindings: Vec<u32>,
-    /// The device's programs. A refusal is kept too, so that it costs once.
+    /// The device's programs that draws have asked for. A refusal is kept too, so that it costs once.
     pub variants: Vec<(Key, Option<Variant>)>,
+    /// Those that the link built, until a draw asks for them.
+    pub unused: Vec<(Key, Variant)>,
+    pub habits: Option<Habits<Habit>>,
     /// In the compatibility profile, its pipeline for each state of fixed function that it has drawn in.
     pub shaded: FxHashMap<Shading, Arc<Pipeline>>,
     /// When each part's values were last copied.

@@ -1,25 +1,40 @@
 //! A program of the device's: one translation of an executable, for some GL state.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::GlState;
 use glslate::emulation::{MovedStores, Shortfall};
 use glslate::reflect::DataType;
 
-use super::{Selector, Stamp};
+use super::{Pipeline, Selector, Stamp};
 use crate::backend::{AddedUniform, ProgramId, SampledStorage, UniformSlot};
+use crate::state::legacy::shading::Shading;
 use crate::state::legacy::{self, StateUniform};
 use crate::state::{Owned, State};
 
 /// The GL state that a variant is right for. State that the program cannot see stays at its default, so that it makes
 /// no new variant.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Key {
-    /// [`Pipeline::number`](super::Pipeline::number). It comes first, since it tells most keys apart.
+    /// [`Pipeline::number`]. It comes first, since it tells most keys apart.
     pub pipeline: usize,
     pub state: GlState,
     /// `GL_PATCH_VERTICES`, if the tessellation control stage is generated.
     pub patch_vertices: Option<u32>,
     /// The vertex stream that it emits.
     pub stream: u32,
+}
+
+/// A key as another launch can use it, where the pipelines have other numbers.
+#[derive(Clone, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct Habit {
+    pub shading: Shading,
+    pub key: Key,
+}
+
+impl Habit {
+    pub fn new(pipeline: &Pipeline, key: &Key) -> Self {
+        Self { shading: pipeline.shading, key: Key { pipeline: 0, ..key.clone() } }
+    }
 }
 
 pub struct Variant {

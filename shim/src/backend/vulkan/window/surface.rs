@@ -9,6 +9,7 @@ use super::platform::{NativeWindow, Platform};
 use super::swapchain::Window;
 use crate::backend::vulkan::barriers::Serial;
 use crate::backend::vulkan::faults::is_lost;
+use crate::backend::vulkan::saving::save_if_due;
 use crate::backend::vulkan::table::Owner;
 use crate::backend::vulkan::timeline::wait_unlocked;
 use crate::backend::vulkan::{Gpu, device, gpu, limits};
@@ -212,9 +213,9 @@ impl Surface {
         // The frame goes first, so that it does not wait for the window's image.
         let mut gpu = gpu();
         gpu.submit();
-        gpu.bound.saving.save_if_quiet();
         let (frame, mut frames) = (gpu.stream.newest(), self.frames.lock());
         drop(gpu);
+        save_if_due();
         if let Some(window) = &mut *self.window.lock() {
             window.show(self.key, self.swap_interval.load(Ordering::Relaxed) > 0)?;
             self.follow(window)?;

@@ -1,20 +1,19 @@
 //! Compiles and links on other threads, which never call a back end's context.
 
+mod affinity;
 mod pool;
 
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use self::pool::Pool;
-use crate::api::Context;
-use crate::error::{Logged, Result, logging_panics};
-use crate::gl::types::*;
+pub use self::pool::Pool;
+use crate::error::{Logged, logging_panics};
 
 type Work<T> = Box<dyn FnOnce() -> Logged<T> + Send>;
 
 /// Work for whichever comes first: the pool, or a thread that wants the result. So an application that asks at once
-/// waits for no hand-over, and one task may wait for another. Dropping it cancels work that has not begun.
+/// waits for no hand-over, and one task may wait for another. Dropping its last clone cancels work that has not begun.
 pub struct Task<T>(Arc<Progress<T>>);
 
 struct Progress<T> {
@@ -31,7 +30,41 @@ impl<T> Progress<T> {
     }
 }
 
+impl<T> Clone for Task<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: Send + 'static> Task<T> {
+    fn new(pool: Option<&'static Pool>, work: Work<T>) -> Self {
+        Self(Arc::new(Progress { pool, work: Mutex::new(Some(work)), result: OnceLock::new() }))
+    }
+
+    pub fn spawn(work: impl FnOnce() -> Logged<T> + Send + 'static) -> Self {
+        let pool = Pool::get();
+        let task = Self::new(Some(pool), Box::new(work));
+        let wanted = Arc::downgrade(&task.0);
+        pool.spawn(move || {
+            if let Some(progress) = wanted.upgrade() {
+                progress.finish();
+            }
+        });
+        task
+    }
+
+    pub fn run_here(work: impl FnOnce() -> Logged<T> + Send + 'static) -> Self {
+        let task = Self::new(None, Box::new(work));
+        task.wait();
+        task
+    }
+}
+
 impl<T> Task<T> {
+    pub fn wait(&self) {
+        self.0.finish();
+    }
+
     pub fn is_done(&self) -> bool {
         // Work that was queued before a fork has no thread in the child.
         if self.0.result.get().is_none() && self.0.pool.is_some_and(|pool| !pool.is_alive()) {
@@ -49,34 +82,5 @@ impl<T> Task<T> {
         T: Clone,
     {
         self.0.finish().lock().clone().expect("the task still has its result")
-    }
-}
-
-impl Context {
-    pub fn spawn<T: Send + 'static>(&self, work: impl FnOnce() -> Logged<T> + Send + 'static) -> Task<T> {
-        let pool = self.compiles_in_parallel().then(Pool::get);
-        let progress = Arc::new(Progress { pool, work: Mutex::new(Some(Box::new(work))), result: OnceLock::new() });
-        if let Some(pool) = pool {
-            let wanted = Arc::downgrade(&progress);
-            pool.spawn(move || {
-                if let Some(progress) = wanted.upgrade() {
-                    progress.finish();
-                }
-            });
-        } else {
-            progress.finish();
-        }
-        Task(progress)
-    }
-
-    /// Whether a compile or a link may go on after its call returns.
-    pub fn compiles_in_parallel(&self) -> bool {
-        self.state.program.compiler_threads != Some(0)
-    }
-
-    /// The count is a hint, of which the pool heeds only zero.
-    pub fn glMaxShaderCompilerThreadsKHR(&mut self, count: GLuint) -> Result {
-        self.state.program.compiler_threads = Some(count);
-        Ok(())
     }
 }

@@ -4,7 +4,9 @@ use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard, Once, PoisonError};
 use std::{process, thread};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+
+use super::affinity::unpinned;
 
 /// A phone's other cores are slow ones.
 const MOST_THREADS: usize = 4;
@@ -43,9 +45,7 @@ impl Pool {
     }
 
     fn start() -> Self {
-        let count = thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS);
-        let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
-        let started = builder.thread_name(|index| format!("glslate-{index}")).build();
+        let started = unpinned(start_threads).unwrap_or_else(start_threads);
         let threads = started.inspect_err(|error| tracing::warn!("cannot start the compiler threads: {error}")).ok();
         Self { process: process::id(), threads, activity: Mutex::default(), activity_changed: Condvar::new() }
     }
@@ -73,6 +73,12 @@ impl Pool {
         change(&mut lock(&self.activity));
         self.activity_changed.notify_all();
     }
+}
+
+fn start_threads() -> Result<ThreadPool, ThreadPoolBuildError> {
+    let count = thread::available_parallelism().map_or(1, NonZeroUsize::get).min(MOST_THREADS);
+    let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
+    builder.thread_name(|index| format!("glslate-{index}")).build()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
