@@ -21,6 +21,7 @@ const SUFFIX_VARIABLE: &str = "TEST_FRAGMENT_SUFFIX";
 /// What [`launch_with_variants`] logs between its links and its draws.
 const LOADED: &str = "the game has loaded";
 
+const ALPHA_TEST: u32 = 0x0BC0;
 const COLOR_SUM: u32 = 0x8458;
 
 /// Compiles, attaches and links, and asks for no status.
@@ -118,6 +119,15 @@ fn draws_build_no_variant_that_an_earlier_launch_drew_with() {
     }
 }
 
+#[test]
+fn the_host_gets_one_shader_for_equal_stages() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = log_of("caching::launch_with_variants", folder.path(), "");
+    let count = |stage| log.matches(&format!("the host gets a new {stage} shader")).count();
+    // The five variants of its two programs differ only in their fragment stages.
+    assert_eq!([count("vertex"), count("fragment")], [2, 5]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_compiler_threads_leave_the_core_that_the_game_is_pinned_to() {
@@ -158,12 +168,12 @@ gl_tests! {
         let half = gl.link_and_use(gl.unlinked(&[(glow::VERTEX_SHADER, &vertex)]));
         eprintln!("{LOADED}");
         assert_eq!(colour_of(gl, whole), GREEN);
-        gl.enable(glow::ALPHA_TEST);
+        gl.enable(ALPHA_TEST);
         for (comparison, passes) in [(glow::GREATER, true), (glow::LESS, false)] {
             call!(glAlphaFunc(comparison, 0.5f32));
             assert_eq!(colour_of(gl, whole) == GREEN, passes);
         }
-        gl.disable(glow::ALPHA_TEST);
+        gl.disable(ALPHA_TEST);
         // The generated fragment stage is another than the link's.
         gl.enable(COLOR_SUM);
         assert_eq!(colour_of(gl, half)[0], 255);

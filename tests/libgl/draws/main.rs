@@ -41,6 +41,7 @@ fn rerun_with_vulkan() {
         "verdicts::",
         "a_binary_that_the_host_refuses",
         "a_warm_launch",
+        "the_host_gets_one_shader",
         "a_quirk",
         "a_link_is_held",
         "limits_are_no_higher",

@@ -10,6 +10,7 @@ use glslate::{Essl, Stage};
 use super::check::attempt;
 use super::features::{Features, has};
 use super::host;
+use super::shaders::HostShaders;
 use super::stack::Stack;
 use crate::backend::captures_separately;
 use crate::cache::CACHE;
@@ -37,12 +38,12 @@ fn binary_key(essl: &Essl) -> impl Hash {
 }
 
 impl HostLink {
-    pub fn start(essl: &Essl, reflection: &Reflection) -> Self {
+    pub fn start(essl: &Essl, reflection: &Reflection, shaders: &HostShaders) -> Self {
         let stack = Stack::for_code(essl.facts);
-        stack.run_on_ample(|| Self::start_here(essl, reflection, stack))
+        stack.run_on_ample(|| Self::start_here(essl, reflection, shaders, stack))
     }
 
-    fn start_here(essl: &Essl, reflection: &Reflection, stack: Stack) -> Self {
+    fn start_here(essl: &Essl, reflection: &Reflection, shaders: &HostShaders, stack: Stack) -> Self {
         // Captures are set outside the ESSL, and a driver's binary may lose them.
         let has_binary = DRIVER.is_some() && essl.captures.is_empty();
         if has_binary && let Some(program) = load_binary(essl) {
@@ -52,8 +53,8 @@ impl HostLink {
         let _span = tracing::debug_span!("host_compile").entered();
         tracing::debug!("the host compiles a program");
         let program = host::CreateProgram();
-        let shaders: Vec<_> = essl.stages.iter().map(|(stage, text)| (*stage, compile(*stage, text))).collect();
-        shaders.iter().for_each(|&(_, shader)| host::AttachShader(program, shader));
+        let shaders: Vec<_> =
+            essl.stages.iter().map(|(stage, text)| (*stage, shaders.attach(program, *stage, text))).collect();
         if !essl.captures.is_empty() {
             let is_gap = |name: &str| name == "gl_NextBuffer" || name.starts_with("gl_SkipComponents");
             let values = essl.captures.iter().filter(|name| !is_gap(name));
@@ -87,15 +88,14 @@ impl HostLink {
             {
                 CACHE.put_blob(binary_key(essl), binary);
             }
-            self.delete_shaders();
+            self.detach_shaders();
             outcome
         })
     }
 
-    pub fn delete_shaders(&self) {
+    pub fn detach_shaders(&self) {
         for &(_, shader) in &self.shaders {
             host::DetachShader(self.program, shader);
-            host::DeleteShader(shader);
         }
     }
 
@@ -141,14 +141,6 @@ fn load_binary(essl: &Essl) -> Option<GLuint> {
     tracing::debug!("the host refused a cached binary");
     host::DeleteProgram(program);
     None
-}
-
-fn compile(stage: Stage, text: &str) -> GLuint {
-    let shader = host::CreateShader(gl::shader_type(stage));
-    // SAFETY: there is one string, of that length.
-    unsafe { host::ShaderSource(shader, 1, &text.as_ptr().cast(), &(text.len() as GLint)) };
-    host::CompileShader(shader);
-    shader
 }
 
 type GetParameter = unsafe fn(GLuint, GLenum, *mut GLint);

@@ -18,6 +18,7 @@ mod pixel_store;
 mod programs;
 mod render;
 mod samplers;
+mod shaders;
 mod stack;
 mod targets;
 mod textures;
@@ -44,6 +45,7 @@ struct Group {
     textures: Mutex<FxHashMap<TextureId, Exposure>>,
     /// Counts the textures that have been destroyed. A framebuffer would keep one's memory.
     destroyed_textures: AtomicU32,
+    shaders: shaders::HostShaders,
     links: Mutex<FxHashMap<ProgramId, (link::HostLink, Code)>>,
     programs: Mutex<FxHashMap<ProgramId, Arc<programs::HostProgram>>>,
     /// Of contexts that have gone, for another to delete.

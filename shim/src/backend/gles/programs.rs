@@ -190,7 +190,7 @@ impl Gles {
     pub(super) fn destroy_program(&mut self, id: ProgramId) {
         self.group.programs.lock().remove(&id);
         let unfinished = self.group.links.lock().remove(&id);
-        unfinished.inspect(|(link, _)| link.delete_shaders());
+        unfinished.inspect(|(link, _)| link.detach_shaders());
         host::DeleteProgram(id.name());
     }
 }
@@ -201,7 +201,7 @@ impl Programs for Gles {
         if !essl.captures.is_empty() {
             self.captures.unbind();
         }
-        let link = HostLink::start(essl, code.program.reflection());
+        let link = HostLink::start(essl, code.program.reflection(), &self.group.shaders);
         let id = ProgramId(handle(link.program, 0));
         self.group.links.lock().insert(id, (link, code));
         id
@@ -213,7 +213,8 @@ impl Programs for Gles {
 
     fn finish_program(&mut self, id: ProgramId) -> Logged<ProgramInfo> {
         let (link, code) = self.group.links.lock().remove(&id).expect("a program is finished once");
-        link.finish()?;
+        // A compile may have failed for a lack of memory, which passes.
+        link.finish().inspect_err(|_| self.group.shaders.delete_all())?;
         let (essl, reflection) = (essl_of(&code), code.program.reflection());
 
         let slots = texture_slots(reflection, SlotKind::Sampler);
