@@ -239,7 +239,6 @@ const LEGACY_EXTENSIONS: &[&CStr] = &[
     c"GL_EXT_vertex_array_bgra",
     c"GL_IBM_texture_mirrored_repeat",
     c"GL_NV_blend_square",
-    c"GL_NV_conditional_render",
     c"GL_NV_fog_distance",
     c"GL_NV_packed_depth_stencil",
     c"GL_NV_primitive_restart",

@@ -1,4 +1,4 @@
-//! The accumulation buffer. Each surface gets one on the host when it is first used.
+//! The accumulation buffer. Each surface gets one on the CPU when it is first used.
 
 use std::collections::BTreeMap;
 

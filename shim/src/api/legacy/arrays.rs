@@ -1,4 +1,4 @@
-//! Arrays that are read on the host: for a batch, a display list, `glArrayElement`, flat outlines, selection and feedback.
+//! Arrays that are read on the CPU: for a batch, a display list, `glArrayElement`, flat outlines, selection and feedback.
 
 use super::compiling::Step;
 use super::diversion::Diversions;
@@ -35,7 +35,7 @@ const INTERLEAVED: [Interleaved; 14] = {
 };
 
 impl Context {
-    /// Carries out draws that need their vertices on the host. False for any others, which may then go ahead.
+    /// Carries out draws that need their vertices on the CPU. False for any others, which may then go ahead.
     ///
     /// # Safety
     /// Whatever the draws read of the application's memory is there.

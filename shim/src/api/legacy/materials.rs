@@ -1,4 +1,4 @@
-//! Materials that change between the vertices of a primitive. The host then lights those vertices.
+//! Materials that change between the vertices of a primitive. The CPU then lights those vertices.
 
 use crate::api::Context;
 use crate::backend::Vector;

@@ -1,6 +1,6 @@
-//! Lines and points that the host traces: stippled lines, and polygons that are drawn as their edges or corners.
+//! Lines and points that the CPU traces: stippled lines, and polygons that are drawn as their edges or corners.
 //!
-//! The host finds where the vertices land. From that follow each polygon's face and offset, and where a line's pattern
+//! The CPU finds where the vertices land. From that follow each polygon's face and offset, and where a line's pattern
 //! starts. Neighbours that agree on those are drawn together.
 
 use std::ops::Range;
@@ -19,7 +19,7 @@ use crate::state::legacy::outlines::{Piece, StippleCounter};
 use crate::state::vertex_array::Slot;
 use crate::state::{State, Switches};
 
-/// What the host has learnt of a draw's vertices.
+/// What the CPU has learnt of a draw's vertices.
 #[derive(Default)]
 struct Survey {
     /// Sorted. The other two are in this order, or empty if nothing depends on them.
