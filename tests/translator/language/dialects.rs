@@ -51,7 +51,7 @@ fn leniencies_of_one_shader() {
             "hidden-builtin",
             "#version 330\nuniform sampler2D texture; out vec4 c; void main() { c = texture(texture, vec2(0)); }",
         ),
-        ("hidden-builtin", "#version 120\nfloat max(vec2 v) { return max(v.x, v.y); } void main() {}"),
+        ("hidden-builtin", "#version 120\nfloat max(vec2 v) { return max(v.x, v.y); } void main() { max(vec2(1)); }"),
         (
             "ambiguous-call",
             "#version 130\nvoid f(int a, float b) {} void f(float a, int b) {} void main() { f(1, 1); }",
