@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use glslate::Dialect;
 use test_support::phone::Phone;
 use test_support::piglit::List;
 use test_support::setup::{Backend, Host, Setup};
@@ -64,11 +63,6 @@ impl Options {
 
     pub fn runs_whole_lists(&self) -> bool {
         self.every.get() == 1 && self.matches.is_empty()
-    }
-
-    /// That of the tests that draw. Piglit's own are written to the specification.
-    pub fn dialect(&self) -> Dialect {
-        if self.files.is_empty() { Dialect::Strict } else { Dialect::Lenient }
     }
 
     pub fn time_limit(&self) -> Duration {

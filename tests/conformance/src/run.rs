@@ -6,6 +6,7 @@ use std::sync::{Mutex, mpsc};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
+use glslate::Dialect;
 use test_support::paths::in_checkout;
 use test_support::phone::Phone;
 use test_support::piglit::{Invocation, List, Profiles};
@@ -24,7 +25,8 @@ fn run_files(options: &Options) -> Result<()> {
     let mut tests = Vec::new();
     for file in &options.files {
         let invocation = Invocation::of_shader_test(&path::absolute(file)?);
-        tests.push(Test { name: file.display().to_string(), invocation, must_be_refused: false });
+        let name = file.display().to_string();
+        tests.push(Test { name, invocation, must_be_refused: false, dialect: Dialect::Lenient });
     }
     let mut failed = 0;
     run_all(options, &tests, |test, verdict| {
@@ -95,11 +97,13 @@ fn record_file(options: &Options, phone: Option<Phone>) -> PathBuf {
 
 fn choose(options: &Options, list: List) -> Result<Vec<Test>> {
     let profiles = Profiles::of(list);
+    // Piglit's tests are written to the specification. These two lists judge the default settings.
+    let dialect = if matches!(list, List::Gl | List::Glsl46) { Dialect::Lenient } else { Dialect::Strict };
     let is_wanted =
         |name: &String| options.matches.is_empty() || options.matches.iter().any(|text| name.contains(text));
     let find = |name: String| {
         let invocation = profiles.find(&name).with_context(|| format!("this piglit has no test {name}"))?;
-        Ok(Test { name, invocation, must_be_refused: list == List::Reject })
+        Ok(Test { name, invocation, must_be_refused: list == List::Reject, dialect })
     };
     list.test_names().into_iter().filter(is_wanted).step_by(options.every.get()).map(find).collect()
 }

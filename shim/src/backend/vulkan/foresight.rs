@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use glslate::reflect::Reflection;
-use glslate::{GlState, Spirv, Stage};
+use glslate::{GlState, Spirv};
 
 use super::device::device;
 use super::lifetime::Permit;
@@ -30,7 +30,8 @@ pub struct Foresight {
 
 fn build(modules: &Modules, key: &PipelineKey, permit: Permit) -> Logged<Object<vk::Pipeline>> {
     let attempt = || {
-        let draws = !modules.source.reflection().stages.contains(Stage::Compute);
+        // A dispatch has no targets. The stores of a program that draws can be one too.
+        let draws = !key.shape.samples.is_empty();
         let pass = draws.then(|| compatible_pass(key.shape)).transpose().ok()?;
         pipelines::build(modules, key, pass.as_deref().copied()).ok()?.ok().map(Object::adopt)
     };

@@ -37,7 +37,7 @@ impl Runs<'_> {
         let mut command = test.invocation.on_libgl(self.0.setup());
         // Each core has a test already.
         command.env("LP_NUM_THREADS", "1");
-        if self.0.dialect() == Dialect::Strict {
+        if test.dialect == Dialect::Strict {
             command.env("GLSLATE_STRICT", "1");
         }
         match &self.0.cache {

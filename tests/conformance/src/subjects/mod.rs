@@ -17,6 +17,8 @@ pub struct Test {
     pub invocation: Invocation,
     /// Whether it is a shader that must not compile.
     pub must_be_refused: bool,
+    /// That of the libGL.
+    pub dialect: Dialect,
 }
 
 /// A failure has one line that says why.
