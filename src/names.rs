@@ -10,6 +10,9 @@ use crate::glsl::builtins::variables::{BuiltinVariable, FixedVarying};
 /// Starts every name that glslate makes up.
 pub(crate) const PREFIX: &str = "glslate_";
 
+/// The varying that stands for `gl_ViewportIndex` where viewports are emulated.
+pub(crate) const VIEWPORT_INDEX: &str = "glslate_ViewportIndex";
+
 /// ESSL takes 1,024 characters, and [`derived`] adds some.
 const LONGEST: usize = 960;
 

@@ -302,6 +302,9 @@ impl Linker<'_> {
                 Some(slot) => {
                     self.essl_captures.extend(target.locations(stage).map(|location| slot.part_name(location)))
                 }
+                None if global.builtin == Some(BuiltinVariable::System(spirv::BuiltIn::ViewportIndex)) => {
+                    self.essl_captures.push(names::VIEWPORT_INDEX.to_owned())
+                }
                 None => {
                     self.essl_captures.push(target.name(stage, root, |member| names::identifier(member).into_owned()))
                 }

@@ -37,7 +37,7 @@ impl Added {
             Self::ClipDepth => format!("{prefix}ClipDepth"),
             Self::Line => format!("{prefix}Line"),
             Self::Reach => clipper::REACH.to_owned(),
-            Self::Viewport => format!("{prefix}ViewportIndex"),
+            Self::Viewport => names::VIEWPORT_INDEX.to_owned(),
             Self::Instance => format!("{prefix}Instance"),
             Self::Primitive => format!("{prefix}Primitive"),
             Self::Distances(vector) => format!("{prefix}Distances{vector}"),

@@ -50,13 +50,23 @@ impl Lowerer<'_> {
         self.loaded(pointer, Type::VEC4)
     }
 
+    /// The varying that carries `gl_ViewportIndex`, and what the stage has written.
+    fn written_viewport_index(&mut self) -> Option<(super::Variable, Term)> {
+        let varying = self.emulated.viewport?;
+        let written = self.stage.builtin(BuiltinVariable::System(BuiltIn::ViewportIndex), Storage::Out)?;
+        let written = self.global_place(written);
+        Some((varying, Term(self.load(&written), Type::INT)))
+    }
+
+    pub(in crate::lower) fn publish_viewport_index(&mut self) {
+        if let Some((varying, index)) = self.written_viewport_index() {
+            self.store_global(varying, index);
+        }
+    }
+
     /// A position's x and y in the clip space of the whole framebuffer.
     pub(in crate::lower) fn in_viewport(&mut self, [x, y]: [Value; 2], w: Value) -> [Value; 2] {
-        let written = self.stage.builtin(BuiltinVariable::System(BuiltIn::ViewportIndex), Storage::Out);
-        let Some((varying, written)) = self.emulated.viewport.zip(written) else { return [x, y] };
-        let written = self.global_place(written);
-        let index = Term(self.load(&written), Type::INT);
-        self.store_global(varying, index);
+        let Some((_, index)) = self.written_viewport_index() else { return [x, y] };
         let (place, w) = (self.viewport_element(index, Element::ScaleAndMiddle), Term(w, Type::FLOAT));
         [(x, 0), (y, 1)]
             .map(|(own, axis)| self.term(Term(own, Type::FLOAT) * place.lane(axis) + w * place.lane(axis + 2)).0)

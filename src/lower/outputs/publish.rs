@@ -29,6 +29,7 @@ impl Lowerer<'_> {
         let publication = self.publication.clone();
         publication.shadows.iter().for_each(|shadow| self.publish_shadow(shadow));
         publication.copies.iter().for_each(|copy| self.publish_copy(copy));
+        self.publish_viewport_index();
         self.pack_outputs();
         self.store_captures(&publication.capture_buffers);
         for (global, output) in publication.captured_wholes {
