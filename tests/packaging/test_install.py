@@ -8,6 +8,9 @@ from pathlib import Path
 
 from common import EXAMPLES, GLSLATE, ROOT, VERSION, WFLINFO, WORKSPACE, linux_package, new_folder, run
 
+# The libGL's mark, and the entries by which libglvnd asks for a vendor.
+OTHER_EXPORTS = ["GLSLATE_GL", "__egl_Main", "__glx_Main"]
+
 
 def cargo(*arguments: str | Path, results: Path) -> None:
     """Reuses the checkout's dependencies. The results go elsewhere, since `cargo install` takes away what it builds."""
@@ -55,7 +58,7 @@ class Installed(unittest.TestCase):
         self.assertEqual([name for name in needed - runtimes if not name.startswith("ld-linux")], [])
         exports = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", library).split()
         self.assertLessEqual({"glBegin", "eglGetProcAddress", "glXGetProcAddress"}, set(exports))
-        self.assertEqual([name for name in exports if not re.match("e?gl[A-Z]", name)], ["GLSLATE_GL"])
+        self.assertEqual([name for name in exports if not re.match("e?gl[A-Z]", name)], OTHER_EXPORTS)
 
     def test_the_linux_package_has_the_licences(self) -> None:
         for name in ["LICENSE-APACHE", "LICENSE-MIT", "README.md", "docs/cli.md"]:
