@@ -207,19 +207,21 @@ impl VertexArray {
     }
 
     /// Where an attribute's values come from, unless that is its current value.
-    #[inline]
+    #[inline(always)]
     pub fn source(&self, slot: Slot) -> Option<(Attribute, &Binding)> {
         let own = &self.attributes[slot.0];
-        let attribute = match slot.0.checked_sub(FIRST_SECOND_HALF) {
-            _ if self.is_enabled(slot) && own.format.reading != Reading::Long => *own,
-            _ if self.is_enabled(slot) => own.half(false)?,
-            Some(whole) if self.is_enabled(Slot(whole)) && self.attributes[whole].format.reading == Reading::Long => {
-                self.attributes[whole].half(true)?
-            }
-            _ => return None,
-        };
+        let is_plain = self.is_enabled(slot) && own.format.reading != Reading::Long;
+        let attribute = if is_plain { *own } else { self.half_of_doubles(slot)? };
         let binding = &self.bindings[attribute.binding];
         (binding.is_client || !binding.buffer.is_none()).then_some((attribute, binding))
+    }
+
+    #[inline(never)]
+    fn half_of_doubles(&self, slot: Slot) -> Option<Attribute> {
+        let whole = slot.0.checked_sub(FIRST_SECOND_HALF).map_or(slot, Slot);
+        let attribute = &self.attributes[whole.0];
+        let has_doubles = self.is_enabled(whole) && attribute.format.reading == Reading::Long;
+        has_doubles.then(|| attribute.half(whole != slot))?
     }
 
     /// The attribute that a program reads at a location.
@@ -229,10 +231,15 @@ impl VertexArray {
         match location {
             _ if inputs.second_halves & 1 << location != 0 => inputs.second_half_at(location),
             // Attribute 0 and `gl_Vertex` are one, and the generic array comes first.
-            0 if self.source(generic).is_none() && self.source(Slot::VERTEX).is_some() => Slot::VERTEX,
+            0 if self.is_enabled(Slot::VERTEX) && self.has_only_vertex_array() => Slot::VERTEX,
             1.. if inputs.fixed_function & 1 << location != 0 => Slot::fixed_function(location),
             _ => generic,
         }
+    }
+
+    #[inline(never)]
+    fn has_only_vertex_array(&self) -> bool {
+        self.source(Slot::at(0)).is_none() && self.source(Slot::VERTEX).is_some()
     }
 
     /// Each attribute that has a [source](Self::source).

@@ -17,7 +17,7 @@ pub fn is_packed(ty: GLenum) -> bool {
     matches!(ty, gl::INT_2_10_10_10_REV | gl::UNSIGNED_INT_2_10_10_10_REV)
 }
 
-#[inline]
+#[inline(always)]
 pub fn vertex_format(size: GLint, ty: GLenum, reading: Reading) -> Result<VertexFormat> {
     let component = crate::backend::Component::from_gl(ty)?;
     ensure(reading != Reading::Integer || (gl::BYTE..=gl::UNSIGNED_INT).contains(&ty), Error::InvalidEnum)?;
