@@ -41,8 +41,7 @@ impl Streams {
 
 /// Works out what an array gives a program with these inputs.
 fn fetch(array: &mut VertexArray, inputs: Inputs) {
-    let mut fetch = std::mem::take(&mut array.fetch.direct);
-    fetch.clear();
+    array.fetch.direct.clear();
     let (mut copied, mut instanced) = (0, 0);
     for location in locations(inputs.used) {
         let Some((attribute, binding)) = array.source(array.slot_at(location, inputs)) else { continue };
@@ -50,11 +49,11 @@ fn fetch(array: &mut VertexArray, inputs: Inputs) {
         let Binding { offset, stride, divisor, .. } = *binding;
         let source = binding.buffer.get().map(|buffer| VertexBuffer { buffer: buffer.id(), offset, stride, divisor });
         match source.filter(|source| attribute.format.is_read_in_place(source, attribute.relative_offset)) {
-            Some(source) => fetch.add(location, attribute.format, source, attribute.relative_offset),
+            Some(source) => array.fetch.direct.add(location, attribute.format, source, attribute.relative_offset),
             None => copied |= 1 << location,
         }
     }
-    array.fetch = crate::state::vertex_array::Fetch { inputs: Some(inputs), direct: fetch, copied, instanced };
+    (array.fetch.inputs, array.fetch.copied, array.fetch.instanced) = (Some(inputs), copied, instanced);
 }
 
 /// Appends one element in a format that devices read.
