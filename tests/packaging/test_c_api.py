@@ -71,7 +71,8 @@ class CApi(unittest.TestCase):
             self.assertTrue(any(name in symbol for symbol in shared_names), name)
 
     def test_both_libraries_export_the_header_and_nothing_else(self) -> None:
-        declared = set(re.findall(r"^\w.*\b(glslate_\w+)\(", (self.package / "include/glslate.h").read_text(), re.M))
+        header = (self.package / "include/glslate.h").read_text()
+        declared = set(re.findall(r"^\w.*\b(glslate_\w+)\(", header, re.MULTILINE))
         self.assertIn("glslate_compile", declared)
         self.assertEqual(symbols("--dynamic", self.lib / "libglslate_c.so"), declared)
         exported = symbols("--extern-only", self.lib / "libglslate_c.a")
