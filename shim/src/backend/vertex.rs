@@ -90,7 +90,6 @@ impl VertexFormat {
     }
 
     /// The nearest format that the device reads. A back end is given no other.
-    #[inline(never)]
     pub fn native(self) -> Self {
         let is_lacking = self.ty == Component::Fixed && !caps().has(Abilities::FIXED_ATTRIBUTES);
         if is_lacking || self.ty == Component::PackedFloats {
@@ -105,12 +104,10 @@ impl VertexFormat {
     #[inline]
     pub fn is_read_in_place(self, source: &VertexBuffer, offset: usize) -> bool {
         let alignment = if self.is_packed() { 4 } else { self.component_bytes() };
-        let is_aligned = (source.offset | offset | source.stride as usize) & (alignment - 1) == 0;
-        let is_unusual = matches!(self.ty, Component::Double | Component::Fixed | Component::PackedFloats);
-        let is_everywhere = !is_unusual && !self.bgra && (self.components != 3 || alignment == 4);
-        (is_everywhere || self == self.native())
+        let is_aligned = (source.offset | offset | source.stride as usize).is_multiple_of(alignment);
+        self == self.native()
             && (is_aligned || caps().has(Abilities::LOOSE_VERTICES))
-            && (source.divisor == 0 || source.divisor <= caps().limits.vertex_divisor)
+            && source.divisor <= caps().limits.vertex_divisor
     }
 }
 

@@ -9,12 +9,6 @@ use test_support::setup::Host;
 
 use crate::harness::*;
 
-/// One triangle over every pixel.
-const COVER: &str = "#version 330
-    void main() {
-        gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1);
-    }";
-
 unsafe fn draw(gl: &Gl) -> [[u8; 4]; WIDTH] {
     // SAFETY: the context is current.
     unsafe {

@@ -13,6 +13,12 @@ pub const GREEN: [u8; 4] = [0, 255, 0, 255];
 pub const BLUE: [u8; 4] = [0, 0, 255, 255];
 pub const CLEAR: [u8; 4] = [0; 4];
 
+/// One triangle over every pixel.
+pub const COVER: &str = "#version 330
+    void main() {
+        gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1);
+    }";
+
 /// The commands of `glow`, and what these tests often do with them.
 pub struct Gl(test_support::gl::Gl);
 

@@ -4,9 +4,6 @@ use glow::HasContext;
 
 use crate::harness::*;
 
-const COVER: &str = "#version 410
-    void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
-
 /// Each invocation covers the viewport of its number.
 const TO_TWO_VIEWPORTS: &str = "#version 410
     layout(triangles, invocations = 2) in; layout(triangle_strip, max_vertices = 3) out;
