@@ -1,26 +1,15 @@
-//! Cold translation on one thread: in total, by phase and, with the feature `peer`, beside glslang + SPIRV-Cross.
+//! Cold translation on one thread: in total and by phase.
 //!
 //! It runs on the example shaders, or on the folder or pack that `GLSLATE_BENCH_INPUT` names.
 
-#[cfg(feature = "peer")]
-mod peer;
 mod phases;
 mod workload;
 
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use workload::{Sources, Target};
-
-fn inputs() -> Vec<PathBuf> {
-    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shaders");
-    match std::env::var_os("GLSLATE_BENCH_INPUT") {
-        Some(input) => vec![input.into()],
-        None => vec![examples.join("game"), examples.join("pack")],
-    }
-}
 
 fn translate_all(programs: &[&Sources], target: Target) {
     for program in programs {
@@ -30,8 +19,6 @@ fn translate_all(programs: &[&Sources], target: Target) {
 
 fn bench_target(criterion: &mut Criterion, name: &str, all: &[Sources], target: Target) {
     let programs = all.iter().filter(|program| workload::translate(program, target).is_ok());
-    #[cfg(feature = "peer")]
-    let programs = programs.filter(|program| peer::translate(&peer::modernize(program), target).is_ok());
     let programs: Vec<&Sources> = programs.collect();
     println!("{name}: timing {} of {} programs; the others are refused", programs.len(), all.len());
     assert!(!programs.is_empty(), "nothing to time");
@@ -46,19 +33,11 @@ fn bench_target(criterion: &mut Criterion, name: &str, all: &[Sources], target: 
             bencher.iter_custom(|iterations| (0..iterations).map(|_| phases::time(run)[&phase]).sum());
         });
     }
-
-    #[cfg(feature = "peer")]
-    {
-        let modern: Vec<_> = programs.iter().map(|program| peer::modernize(program)).collect();
-        let run_peer = || modern.iter().for_each(|program| peer::translate(program, target).unwrap());
-        group.bench_function("peer", |bencher| bencher.iter(run_peer));
-        println!("{name}: {:.2}x the peer", peer::speed_ratio(run, run_peer));
-    }
     group.finish();
 }
 
 fn bench(criterion: &mut Criterion) {
-    for input in inputs() {
+    for input in workload::inputs() {
         let programs = workload::load(&input);
         let name = input.file_name().unwrap_or_default().display();
         bench_target(criterion, &format!("{name}/vulkan"), &programs, Target::Vulkan);

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs;
 use std::hint::black_box;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use glslate::{CompileOptions, LinkOptions, Program, Shader, Stage, TranslateOptions};
 use walkdir::WalkDir;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+pub const INPUT_VARIABLE: &str = "GLSLATE_BENCH_INPUT";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     Essl,
     Vulkan,
@@ -18,6 +20,15 @@ pub enum Target {
 
 /// A program's shaders, as an application would hand them to `glShaderSource`.
 pub type Sources = Vec<(Stage, Vec<u8>)>;
+
+/// The folder or pack that the environment names, or else the example shaders.
+pub fn inputs() -> Vec<PathBuf> {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shaders");
+    match std::env::var_os(INPUT_VARIABLE) {
+        Some(input) => vec![input.into()],
+        None => vec![examples.join("game"), examples.join("pack")],
+    }
+}
 
 /// Reads the programs of a folder or a shader pack, whose includes `glslate expand` resolves.
 pub fn load(input: &Path) -> Vec<Sources> {

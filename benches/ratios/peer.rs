@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::error::Error;
 use std::hint::black_box;
-use std::time::Instant;
 
 use glslang::{
     Compiler, CompilerOptions, Shader, ShaderInput, ShaderOptions, ShaderSource, ShaderStage, SpirvVersion,
@@ -22,9 +21,9 @@ struct FogState { vec4 color; float density, start, end, scale; };
 ";
 
 /// Rewrites a program, untimed, until glslang takes it for Vulkan. The work stays; the meaning need not.
-pub fn modernize(program: &Sources) -> Vec<(Stage, ShaderSource)> {
+pub fn modernize(program: &Sources) -> Sources {
     let modern =
-        |(stage, source): &(Stage, Vec<u8>)| (*stage, rewrite(*stage, &String::from_utf8_lossy(source)).into());
+        |(stage, source): &(Stage, Vec<u8>)| (*stage, rewrite(*stage, &String::from_utf8_lossy(source)).into_bytes());
     program.iter().map(modern).collect()
 }
 
@@ -80,9 +79,9 @@ fn legacy_variable(name: &str) -> Option<&'static str> {
     })
 }
 
-pub fn translate(program: &[(Stage, ShaderSource)], target: Target) -> Result<(), Box<dyn Error>> {
+pub fn translate(program: Sources, target: Target) -> Result<(), Box<dyn Error>> {
     for (stage, source) in program {
-        let words = black_box(to_spirv(*stage, source)?);
+        let words = black_box(to_spirv(stage, &String::from_utf8(source)?.into())?);
         if target == Target::Essl {
             let mut options = Glsl::options();
             options.version = GlslVersion::Glsl320Es;
@@ -111,16 +110,4 @@ fn to_spirv(stage: Stage, source: &ShaderSource) -> Result<Vec<u32>, Box<dyn Err
         ShaderOptions::AUTO_MAP_BINDINGS | ShaderOptions::AUTO_MAP_LOCATIONS | ShaderOptions::VULKAN_RULES_RELAXED,
     );
     Ok(shader.parse()?.compile()?)
-}
-
-/// How many times faster `ours` is than `theirs`: the median of five paired runs.
-pub fn speed_ratio(ours: impl Fn(), theirs: impl Fn()) -> f64 {
-    let seconds = |work: &dyn Fn()| {
-        let start = Instant::now();
-        work();
-        start.elapsed().as_secs_f64()
-    };
-    let mut ratios = [(); 5].map(|()| seconds(&theirs) / seconds(&ours));
-    ratios.sort_by(f64::total_cmp);
-    ratios[2]
 }
