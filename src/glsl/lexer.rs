@@ -1,21 +1,39 @@
 //! Bytes to tokens. Comments, dead branches and unused macro bodies, which are most of a shader pack, are
-//! skipped with `memchr` and never become tokens.
+//! skipped many bytes at a time and never become tokens.
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr2};
 
 use super::names::Names;
 use super::source::Position;
 use super::token::{Token, TokenKind};
+use super::window;
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
-const WORD_BYTES: [bool; 256] = {
+static STARTS_WORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        table[byte as usize] = byte.is_ascii_alphabetic() || byte == b'_';
         byte += 1;
     }
+    table
+};
+
+/// The tokens of one byte that start no longer token.
+static SEPARATORS: [Option<TokenKind>; 256] = {
+    let mut table = [None; 256];
+    table[b'(' as usize] = Some(TokenKind::LeftParen);
+    table[b')' as usize] = Some(TokenKind::RightParen);
+    table[b'[' as usize] = Some(TokenKind::LeftBracket);
+    table[b']' as usize] = Some(TokenKind::RightBracket);
+    table[b'{' as usize] = Some(TokenKind::LeftBrace);
+    table[b'}' as usize] = Some(TokenKind::RightBrace);
+    table[b',' as usize] = Some(TokenKind::Comma);
+    table[b':' as usize] = Some(TokenKind::Colon);
+    table[b';' as usize] = Some(TokenKind::Semicolon);
+    table[b'?' as usize] = Some(TokenKind::Question);
+    table[b'~' as usize] = Some(TokenKind::Tilde);
     table
 };
 
@@ -68,7 +86,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token, on whatever line.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
         let (kind, start) = self.scan(false);
         self.token(kind, start, names)
@@ -86,11 +104,11 @@ impl<'a> Lexer<'a> {
         (&self.bytes[start..self.offset], self.position_of(start))
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&self, kind: TokenKind, start: usize, names: &mut Names) -> Token {
         let mut token = Token::new(kind, self.position_of(start));
         if matches!(kind, TokenKind::Word | TokenKind::Number) {
-            token.symbol = names.intern(&self.bytes[start..self.offset]);
+            token.symbol = names.intern_start(&self.bytes[start..], self.offset - start);
         }
         token
     }
@@ -100,20 +118,27 @@ impl<'a> Lexer<'a> {
     fn scan(&mut self, within_line: bool) -> (TokenKind, usize) {
         let mut at = self.offset;
         loop {
+            // Most gaps are one space or none, and no branch could foresee which.
+            at += usize::from(self.byte(at) == b' ');
             let Some(&first) = self.bytes.get(at) else {
                 self.offset = self.bytes.len();
                 return (if within_line { TokenKind::Newline } else { TokenKind::End }, self.offset);
             };
+            if STARTS_WORD[usize::from(first)] {
+                self.offset = window::word_end(self.bytes, at);
+                return (TokenKind::Word, at);
+            }
+            if let Some(kind) = SEPARATORS[usize::from(first)] {
+                self.offset = at + 1;
+                return (kind, at);
+            }
             let (kind, end) = match first {
                 b'\n' | b'\r' if within_line => (TokenKind::Newline, at),
                 b' ' | b'\t' | b'\n' | b'\r' | 0x0B | 0x0C | 0 => {
-                    at += 1;
-                    while matches!(self.byte(at), b' ' | b'\t') {
-                        at += 1;
-                    }
+                    let gap_end = if within_line { window::blanks_end } else { window::white_space_end };
+                    at = gap_end(self.bytes, at + 1);
                     continue;
                 }
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' => (TokenKind::Word, self.word_end(at + 1)),
                 b'0'..=b'9' => (TokenKind::Number, self.number_end(at)),
                 b'.' if self.byte(at + 1).is_ascii_digit() => (TokenKind::Number, self.number_end(at)),
                 b'/' if matches!(self.byte(at + 1), b'/' | b'*') => {
@@ -139,19 +164,11 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
-    fn word_end(&self, mut at: usize) -> usize {
-        while WORD_BYTES[usize::from(self.byte(at))] {
-            at += 1;
-        }
-        at
-    }
-
     /// Letters that follow a number belong to it, so that the parser can name a bad suffix. A second dot does not:
     /// `1.0.xxx` swizzles a scalar.
     fn number_end(&self, start: usize) -> usize {
         if self.byte(start) == b'0' && matches!(self.byte(start + 1), b'x' | b'X') {
-            return self.word_end(start);
+            return window::word_end(self.bytes, start);
         }
         let digits_end = |mut at: usize| {
             while self.byte(at).is_ascii_digit() {
@@ -166,7 +183,7 @@ impl<'a> Lexer<'a> {
         if matches!(self.byte(at), b'e' | b'E') && matches!(self.byte(at + 1), b'+' | b'-') {
             at += 2;
         }
-        self.word_end(at)
+        window::word_end(self.bytes, at)
     }
 
     #[inline(always)]
@@ -176,18 +193,7 @@ impl<'a> Lexer<'a> {
         let or_assigning = |plain, assigning| if second == b'=' { (assigning, 2) } else { (plain, 1) };
         let shift = |plain, assigning| if self.byte(at + 2) == b'=' { (assigning, 3) } else { (plain, 2) };
         match first {
-            b'(' => (T::LeftParen, 1),
-            b')' => (T::RightParen, 1),
-            b'[' => (T::LeftBracket, 1),
-            b']' => (T::RightBracket, 1),
-            b'{' => (T::LeftBrace, 1),
-            b'}' => (T::RightBrace, 1),
             b'.' => (T::Dot, 1),
-            b',' => (T::Comma, 1),
-            b':' => (T::Colon, 1),
-            b';' => (T::Semicolon, 1),
-            b'?' => (T::Question, 1),
-            b'~' => (T::Tilde, 1),
             b'#' if second == first => (T::HashHash, 2),
             b'#' => (T::Hash, 1),
             b'+' if second == first => (T::PlusPlus, 2),
@@ -242,18 +248,15 @@ impl<'a> Lexer<'a> {
 
     /// Moves to the end of a directive without making tokens.
     pub fn skip_line(&mut self) {
-        while let Some(found) = memchr3(b'\n', b'\r', b'/', &self.bytes[self.offset..]) {
-            let at = self.offset + found;
-            self.offset = match self.bytes[at] {
-                b'/' if matches!(self.byte(at + 1), b'/' | b'*') => self.comment_end(at),
-                b'\n' | b'\r' if !self.is_spliced(at) => {
-                    self.offset = at;
-                    return;
-                }
-                _ => at + 1,
+        self.offset = loop {
+            let at = window::plain_text_end(self.bytes, self.offset);
+            self.offset = match self.bytes.get(at) {
+                Some(b'/') if matches!(self.byte(at + 1), b'/' | b'*') => self.comment_end(at),
+                Some(b'\n' | b'\r') if !self.is_spliced(at) => break at,
+                Some(_) => at + 1,
+                None => break at,
             };
-        }
-        self.offset = self.bytes.len();
+        };
     }
 
     /// Whether only white space and comments stand before `hash` on its line. `from` is any earlier token's end.

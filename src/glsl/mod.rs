@@ -21,14 +21,14 @@ mod syntax;
 mod token;
 pub(crate) mod tree;
 pub(crate) mod types;
-mod unnamed;
+mod window;
 pub(crate) mod words;
 
 use tracing::debug_span;
 
 use self::check::Origin;
 use self::names::Names;
-use self::parse::Bodies;
+use self::parse::LeftOut;
 use self::report::Report;
 use self::source::{LineMark, Position, Source};
 use self::tree::Module;
@@ -68,10 +68,10 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
     let mut module = Module::new(stage, Names::for_source(bytes));
     let mut line_marks = Vec::new();
     let mut base = Position(0);
-    let bodies = if units.len() == 1 && report.is_lenient() { Bodies::ReachedByMain } else { Bodies::All };
+    let unreached = units.len() == 1 && report.is_lenient();
     for unit in units {
         let names = &mut module.names;
-        let mut text = debug_span!("preprocess")
+        let text = debug_span!("preprocess")
             .in_scope(|| preprocess::preprocess(unit.source, base, stage, unit.options, names, report));
         line_marks = text.line_marks;
         if text.language.is_from_spirv {
@@ -81,11 +81,9 @@ pub(crate) fn compile(stage: Stage, units: &[Unit<'_>], report: &mut Report) -> 
         if report.has_errors() {
             break;
         }
-        if unit.options.drops_unnamed_functions {
-            unnamed::drop_functions(&mut text.tokens, names);
-        }
+        let left_out = LeftOut { unnamed: unit.options.drops_unnamed_functions, unreached };
         let syntax =
-            debug_span!("parse").in_scope(|| parse::parse(&text.tokens, &text.language, bodies, names, report));
+            debug_span!("parse").in_scope(|| parse::parse(&text.tokens, &text.language, left_out, names, report));
         drop(text.tokens);
         if report.has_errors() {
             break;
@@ -116,7 +114,7 @@ fn add_routines(source: &Source, base: Position, module: &mut Module, report: &m
     let (mut own, options) = (Report::new(Dialect::Lenient), CompileOptions::default());
     let text = preprocess::preprocess(source, base, module.stage, &options, &mut module.names, &mut own);
     if !own.has_errors() {
-        let syntax = parse::parse(&text.tokens, &text.language, Bodies::All, &mut module.names, &mut own);
+        let syntax = parse::parse(&text.tokens, &text.language, LeftOut::default(), &mut module.names, &mut own);
         let first = module.functions.len();
         if !own.has_errors() {
             check::check(&syntax, text.language, Origin::Routines, module, &mut own);

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use super::instruction::Syntax;
-use super::words::HEADER_WORDS;
+use super::words::{HEADER_WORDS, op_of};
 use super::{Id, Instruction, Module, Section, Target, operands};
 
 /// The specification's universal limit on the id bound.
@@ -244,7 +244,7 @@ pub(crate) fn declared_bindings(module: &[u32]) -> Vec<(u32, bool)> {
     while let Some(&first) = rest.first()
         && let Some((instruction, later)) = rest.split_at_checked((first as usize >> 16).max(1))
     {
-        match (Op::from_u32(first & 0xFFFF), &instruction[1..]) {
+        match (op_of(first & 0xFFFF), &instruction[1..]) {
             (Some(Op::Decorate), &[variable, BINDING, binding]) => bound.push((variable, binding)),
             (Some(Op::Decorate), &[variable, NON_WRITABLE]) => _ = read_only.insert(variable),
             (Some(Op::MemberDecorate), &[block, _, NON_WRITABLE]) => *read_only_members.entry(block).or_default() += 1,

@@ -1,5 +1,7 @@
 //! Reads and writes SPIR-V instructions as plain words. It is for our own output, which needs no checking.
 
+use std::sync::LazyLock;
+
 use spirv::Op;
 
 use super::view::{self, View};
@@ -24,6 +26,13 @@ impl Header {
     pub fn words(self) -> [u32; HEADER_WORDS] {
         [spirv::MAGIC_NUMBER, self.version, self.generator, self.bound, 0]
     }
+}
+
+/// [`Op::from_u32`] searches through hundreds of ranges, so the core's opcodes get a table.
+#[inline]
+pub(super) fn op_of(opcode: u32) -> Option<Op> {
+    static CORE: LazyLock<[Option<Op>; 512]> = LazyLock::new(|| std::array::from_fn(|code| Op::from_u32(code as u32)));
+    CORE.get(opcode as usize).copied().unwrap_or_else(|| Op::from_u32(opcode))
 }
 
 /// One instruction.
@@ -114,7 +123,7 @@ impl<'a> Iterator for Instructions<'a> {
         let (word_count, opcode) = (first >> 16, first & 0xFFFF);
         let (words, rest) = self.0.split_at(word_count as usize);
         self.0 = rest;
-        Some(Instruction { op: Op::from_u32(opcode).expect("we write known opcodes"), words })
+        Some(Instruction { op: op_of(opcode).expect("we write known opcodes"), words })
     }
 }
 

@@ -33,8 +33,7 @@ impl Parser<'_> {
         if let StatementKind::Prototype(prototype) = kind
             && self.peek().kind == TokenKind::LeftBrace
         {
-            if let Ok(index) = self.skipped.binary_search_by_key(&self.cursor, |body| body.start) {
-                self.cursor = self.skipped[index].end;
+            if self.skip() {
                 return Ok(Item::Declaration(Statement { kind, at }));
             }
             return Ok(Item::Function(prototype, self.braced_statements()?));

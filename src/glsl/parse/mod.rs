@@ -5,12 +5,13 @@
 
 mod declaration;
 mod expression;
+mod outline;
 mod qualifier;
-mod reach;
 mod statement;
 
 use std::ops::Range;
 
+pub(crate) use self::outline::LeftOut;
 use super::language::Language;
 use super::names::{Names, Symbol, SymbolMap};
 use super::report::Report;
@@ -36,25 +37,18 @@ struct Parser<'a> {
     open_statements: Vec<Statement>,
     depth: u32,
     declarations: usize,
-    /// Bodies of functions, in order.
+    /// Functions, or only their bodies, in order.
     skipped: Vec<Range<usize>>,
-}
-
-/// Which functions' bodies are read. Any other function is only declared.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Bodies {
-    All,
-    ReachedByMain,
 }
 
 pub(crate) fn parse(
     tokens: &[Token],
     language: &Language,
-    bodies: Bodies,
+    left_out: LeftOut,
     names: &mut Names,
     report: &mut Report,
 ) -> Syntax {
-    let skipped = if bodies == Bodies::All { Vec::new() } else { reach::unreached_bodies(tokens, names) };
+    let skipped = outline::tokens_to_skip(tokens, left_out, names);
     let read = tokens.len() - skipped.iter().map(Range::len).sum::<usize>();
     let mut syntax = Syntax::default();
     syntax.expressions.reserve(read * 5 / 8);
@@ -77,6 +71,9 @@ pub(crate) fn parse(
         skipped,
     };
     while parser.peek().kind != TokenKind::End {
+        if parser.skip() {
+            continue;
+        }
         match parser.item() {
             Ok(item) => parser.syntax.items.push(item),
             Err(Failed) => {
@@ -89,6 +86,12 @@ pub(crate) fn parse(
 }
 
 impl Parser<'_> {
+    /// Moves past what starts at the cursor, if that is left out.
+    fn skip(&mut self) -> bool {
+        let found = self.skipped.binary_search_by_key(&self.cursor, |range| range.start);
+        found.map(|index| self.cursor = self.skipped[index].end).is_ok()
+    }
+
     #[inline]
     fn peek(&self) -> Token {
         self.tokens[self.cursor]
@@ -141,11 +144,14 @@ impl Parser<'_> {
         if token.kind != TokenKind::Word {
             return None;
         }
-        self.words.get(token.symbol).or_else(|| {
-            let word = Some(words::classify(&self.names[token.symbol]));
-            self.words.set(token.symbol, word);
-            word
-        })
+        self.words.get(token.symbol).or_else(|| Some(self.classify(token.symbol)))
+    }
+
+    #[inline(never)]
+    fn classify(&mut self, symbol: Symbol) -> Word {
+        let word = words::classify(&self.names[symbol]);
+        self.words.set(symbol, Some(word));
+        word
     }
 
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {

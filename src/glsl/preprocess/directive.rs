@@ -18,6 +18,7 @@ pub(super) struct Conditional {
 
 impl Preprocessor<'_> {
     /// Carries out the directive whose `#` has just been read.
+    #[inline(never)]
     pub(super) fn directive(&mut self) {
         let (name, at) = self.lexer.spelling_in_line();
         match name {

@@ -102,7 +102,6 @@ impl Preprocessor<'_> {
         }
     }
 
-    #[inline]
     pub(super) fn next_unexpanded(&mut self) -> Token {
         loop {
             match self.pending.pop() {

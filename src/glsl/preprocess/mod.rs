@@ -91,6 +91,9 @@ impl Preprocessor<'_> {
         }
         self.start();
         loop {
+            if self.pending.is_empty() {
+                self.copy_plain_tokens();
+            }
             let token = self.next_expanded();
             self.output.tokens.push(token);
             if token.kind == TokenKind::End {
@@ -114,6 +117,17 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Moves the source's tokens straight to the output, up to a macro or the end, which is left pending.
+    fn copy_plain_tokens(&mut self) {
+        while self.output.tokens.len() < limits::TOKENS {
+            let token = self.next_from_source();
+            if token.kind == TokenKind::End || self.definitions.get(token.symbol).is_some() {
+                return self.pending.push(Pending::Token(token));
+            }
+            self.output.tokens.push(token);
+        }
+    }
+
     /// Gives up on the rest of the source, after an error that makes it meaningless.
     fn stop(&mut self) {
         self.lexer.offset = self.source.bytes().len();
@@ -129,7 +143,7 @@ impl Preprocessor<'_> {
     }
 
     /// The source's next token, after any directives on the way.
-    #[inline]
+    #[inline(always)]
     fn next_from_source(&mut self) -> Token {
         loop {
             let from = self.lexer.offset;

@@ -61,7 +61,7 @@ fn leniencies_of_one_shader() {
         ("non-constant-initializer", "#version 330\nuniform float u; const float k = u * 2.0; void main() {}"),
         ("index-out-of-range", "uniform vec4 a[2]; void main() { gl_FragColor = a[2]; }"),
         ("write-to-read-only", "uniform float u; varying vec4 v; void main() { u = 1.0; v.x += u; gl_FragColor = v; }"),
-        ("idle-qualifier", "#version 330\nvoid f(layout(location = 0) vec4 v) {} void main() {}"),
+        ("idle-qualifier", "#version 330\nvoid f(layout(location = 0) vec4 v) {} void main() { f(vec4(0)); }"),
         ("idle-qualifier", "#version 330\nflat out vec4 c; void main() { c = vec4(1); }"),
         ("missing-qualifier", "#version 330\nin int id; out vec4 c; void main() { c = vec4(id); }"),
         ("missing-qualifier", "#version 100\nvoid main() { float f; }"),
@@ -135,6 +135,19 @@ fn only_the_strict_dialect_reads_what_main_cannot_reach() {
     for reaching in ["void main() { outer(); }", "float first = outer(); void main() {}", ""] {
         assert_has(&crate::refusal(source.replace("void main() {}", reaching)), "`nothing`");
     }
+}
+
+#[test]
+fn a_function_that_is_left_out_takes_nothing_else_with_it() {
+    let compile = |items: &str| {
+        let source = format!("#version 330\n{items} out vec4 c; void main() {{ c = vec4(Light(1.0).level); }}");
+        Shader::compile(Stage::Fragment, source, &options(Dialect::Lenient))
+    };
+    let light = "struct Light { float level; }";
+    assert!(compile(&format!("{light}; Unknown spare(Other x) {{ return x; }}")).is_ok());
+    assert!(compile(&format!("{light} spare() {{ return nothing; }}")).is_ok());
+    let lacks_semicolon = compile(&format!("{light}; uniform float fog float spare() {{ return fog; }}"));
+    assert_has(&lacks_semicolon.unwrap_err().to_string(), "expected `;`");
 }
 
 #[test]
