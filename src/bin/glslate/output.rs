@@ -1,8 +1,9 @@
 //! The output folder, and the checks that nothing is lost by writing into it.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -28,17 +29,28 @@ pub fn prepare(
 
 /// Folders are made on demand, so that a program that fails leaves nothing behind.
 pub fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    // ext4 flushes a file that is truncated and written again. A link, or a device, is written through as usual.
-    if path.symlink_metadata().is_ok_and(|old| old.is_file() && !old.permissions().readonly()) {
-        let _ = fs::remove_file(path);
-    }
-    let written = match fs::write(path, bytes) {
+    let written = match overwrite(path, bytes) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            fs::create_dir_all(files::folder_of(path)).and_then(|()| fs::write(path, bytes))
+            fs::create_dir_all(files::folder_of(path)).and_then(|()| overwrite(path, bytes))
         }
         written => written,
     };
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The file is not emptied first, since ext4 would then flush it.
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let old = file.metadata()?;
+    // Its other name may be a source's, as after `cp -l`.
+    if old.is_file() && old.nlink() > 1 {
+        fs::remove_file(path)?;
+        return fs::write(path, bytes);
+    }
+    if old.len() > bytes.len() as u64 {
+        file.set_len(bytes.len() as u64)?;
+    }
+    file.write_all(bytes)
 }
 
 fn refuse_shared_names(programs: &[ProgramInput]) -> Result<(), WrongCall> {

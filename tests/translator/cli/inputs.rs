@@ -71,6 +71,18 @@ fn sources_are_never_overwritten() {
 }
 
 #[test]
+fn an_old_output_is_replaced_whole_and_its_other_names_keep_their_contents() {
+    let sandbox = Sandbox::with(&[("in/a.vert", VERTEX), ("in/a.frag", FRAGMENT)]);
+    sandbox.write("out/a.frag", "old ".repeat(10_000));
+    std::fs::hard_link(sandbox.path().join("in/a.vert"), sandbox.path().join("out/a.vert")).unwrap();
+    for output in ["out", "fresh"] {
+        sandbox.run(&format!("translate in -o {output}")).exits(0);
+    }
+    assert_eq!(sandbox.tree("out"), sandbox.tree("fresh"));
+    assert_eq!(sandbox.read("in/a.vert"), VERTEX);
+}
+
+#[test]
 fn an_output_folder_inside_the_input_is_not_searched() {
     let sandbox = Sandbox::with(&[("a.comp", COMPUTE)]);
     for _ in 0..2 {
