@@ -9,7 +9,7 @@ use std::{env, fmt, io};
 
 use self::in_use::InUse;
 use crate::program::{self, Translations};
-use crate::store::{DiskUsage, Key, Kind, Store, span};
+use crate::store::{DiskUsage, Key, Kind, Place, Store, span};
 use crate::{CompileError, CompileOptions, LinkError, LinkOptions, Program, Shader, Stage, shader};
 
 /// Where a [`Cache`] keeps its entries, and how many.
@@ -123,7 +123,7 @@ impl Cache {
         let fresh = Shader::unchecked(stage, source.into(), options);
         let key = key_of(&fresh);
         let shader = Shader(shaders.share(key, fresh.0));
-        let verdict = store.get_or_make(key, || shader.verdict(), |_| true);
+        let verdict = store.get_or_make(key, Place::Disk, || shader.verdict(), |_| true);
         shader.accept(verdict)
     }
 
@@ -134,7 +134,7 @@ impl Cache {
         let key = Key::of(Kind::Link, (shaders.iter().map(key_of).collect::<Vec<_>>(), options));
         let fresh = Program::unlinked(shaders, options, Translations { store: store.clone(), program: key });
         let program = Program(programs.share(key, fresh.0));
-        let verdict = store.get_or_make(key, || program.verdict(), |_| true);
+        let verdict = store.get_or_make(key, Place::Disk, || program.verdict(), |_| true);
         program.accept(verdict)
     }
 
@@ -181,7 +181,9 @@ impl Cache {
 
 fn key_of(shader: &Shader) -> Key {
     let unit = shader.unit();
-    *shader.0.key.get_or_init(|| Key::of(Kind::Compile, (shader.stage(), unit.options, unit.source.bytes())))
+    // BLAKE3 hashes many chunks at once only where they are aligned, so the source goes by itself.
+    let key = || Key::of(Kind::Compile, (shader.stage(), unit.options, blake3::hash(unit.source.bytes())));
+    *shader.0.key.get_or_init(key)
 }
 
 impl fmt::Debug for Cache {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::link::Linked;
-use crate::store::{Key, Kind, Store, span};
+use crate::store::{Key, Kind, Place, Store, span};
 use crate::{Essl, Spirv, TranslateError, TranslateOptions, translate};
 
 type Translated<T> = Result<T, TranslateError>;
@@ -25,7 +25,7 @@ impl Translations {
     pub fn essl<'a>(&self, linked: impl Fn() -> &'a Linked, options: &TranslateOptions) -> Translated<Essl> {
         let lower = || translate::lower_for_essl(linked(), options);
         let write_once = |stage: &translate::StageForEssl| {
-            self.store.remember(Key::of(Kind::EsslStage, stage), || stage.write(), lasts)
+            self.store.get_or_make(Key::of(Kind::EsslStage, stage), Place::Memory, || stage.write(), lasts)
         };
         self.get([Kind::EsslVariant, Kind::Essl], options, lower, |lowered| lowered.write(write_once))
     }
@@ -48,11 +48,16 @@ impl Translations {
         let lower_and_write = || {
             let lowered = lower()?;
             let key = Key::of(output_kind, &lowered);
-            output = Some(self.store.get_or_make(key, || write(&lowered), lasts));
+            output = Some(self.store.get_or_make(key, Place::Disk, || write(&lowered), lasts));
             Ok(key)
         };
-        let key = self.store.get_or_make(Key::of(variant_kind, (self.program, options)), lower_and_write, lasts)?;
-        output.unwrap_or_else(|| self.store.get_or_make(key, || write(&lower()?), lasts))
+        let key = self.store.get_or_make(
+            Key::of(variant_kind, (self.program, options)),
+            Place::Disk,
+            lower_and_write,
+            lasts,
+        )?;
+        output.unwrap_or_else(|| self.store.get_or_make(key, Place::Disk, || write(&lower()?), lasts))
     }
 }
 

@@ -25,6 +25,14 @@ pub(crate) struct Store {
     writer: Mutex<Option<Arc<Writer>>>,
 }
 
+/// How far an entry goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    /// For a part of an entry that the disk has whole.
+    Memory,
+    Disk,
+}
+
 /// The span of everything that goes through a store.
 pub(crate) fn span() -> tracing::span::EnteredSpan {
     tracing::debug_span!("cache").entered()
@@ -43,6 +51,7 @@ impl Store {
     pub fn get_or_make<T: BorshSerialize + BorshDeserialize>(
         &self,
         key: Key,
+        place: Place,
         mut make: impl FnMut() -> T,
         lasts: impl FnOnce(&T) -> bool,
     ) -> T {
@@ -55,34 +64,18 @@ impl Store {
 
         let mut own = None;
         let bytes = flight.get_or_init(|| {
-            let mut bytes = self.read(key);
+            let is_on_disk = place == Place::Disk;
+            let mut bytes = is_on_disk.then(|| self.read(key)).flatten();
             own = bytes.as_ref().and_then(decode);
             if own.is_none() {
                 let made = own.insert(make());
                 bytes = lasts(made).then(|| borsh::to_vec(made).ok()).flatten().map(Bytes::from);
-                bytes.iter().for_each(|bytes| self.write(key, bytes));
+                bytes.iter().filter(|_| is_on_disk).for_each(|bytes| self.write(key, bytes));
             }
             self.memory.lock().land(key, bytes.clone());
             bytes
         });
         own.or_else(|| bytes.as_ref().and_then(decode)).unwrap_or_else(make)
-    }
-
-    /// The same in memory alone, for a part of an entry that the disk has whole.
-    pub fn remember<T: BorshSerialize + BorshDeserialize>(
-        &self,
-        key: Key,
-        make: impl FnOnce() -> T,
-        lasts: impl FnOnce(&T) -> bool,
-    ) -> T {
-        let known = self.memory.lock().get(key);
-        known.and_then(|bytes| borsh::from_slice(&bytes).ok()).unwrap_or_else(|| {
-            let made = make();
-            if let Some(bytes) = lasts(&made).then(|| borsh::to_vec(&made).ok()).flatten() {
-                self.memory.lock().insert(key, bytes.into());
-            }
-            made
-        })
     }
 
     /// What is read from disk is not kept in memory: such entries are large, and seldom wanted twice.
