@@ -11,6 +11,7 @@
 
 mod device;
 mod link_limits;
+mod modules;
 mod objects;
 mod pipeline_cache;
 mod slots;
@@ -20,6 +21,7 @@ pub use ash;
 use ash::vk;
 pub use device::read_device;
 pub use link_limits::LinkLimits;
+pub use modules::ShaderModules;
 pub use objects::{Draw, ProgramObjects};
 pub use pipeline_cache::PipelineCache;
 pub use slots::{Slot, Source, slots};

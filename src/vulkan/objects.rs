@@ -1,11 +1,13 @@
 //! A program's shader modules and layouts.
 
 use std::fmt;
+use std::sync::Arc;
 
 use ash::prelude::VkResult;
 use ash::vk;
 
-use super::{Slot, slots, stage_flag};
+use super::modules::Module;
+use super::{ShaderModules, Slot, slots, stage_flag};
 use crate::reflect::Reflection;
 use crate::{PushConstantBlock, Spirv, Stage};
 
@@ -22,8 +24,8 @@ pub enum Draw {
 /// The Vulkan objects that every pipeline of one program shares. Dropping it destroys them.
 pub struct ProgramObjects {
     device: ash::Device,
-    modules: Vec<(Stage, vk::ShaderModule)>,
-    non_indexed_vertex: Option<vk::ShaderModule>,
+    modules: Vec<(Stage, Arc<Module>)>,
+    non_indexed_vertex: Option<Arc<Module>>,
     slots: Vec<Slot>,
     push_constant_range: Option<vk::PushConstantRange>,
     set_layout: vk::DescriptorSetLayout,
@@ -39,32 +41,35 @@ impl ProgramObjects {
     /// being recorded when the result is dropped.
     pub unsafe fn new(device: &ash::Device, reflection: &Reflection, spirv: &Spirv) -> VkResult<Self> {
         // SAFETY: the caller's promise.
-        unsafe { Self::with_dynamic_offsets(device, reflection, spirv, 0) }
+        unsafe { Self::sharing(&ShaderModules::new(device), reflection, spirv, 0) }
     }
 
-    /// The same, but up to `most` uniform buffers are dynamic ones, so that a draw can move them with no new set.
+    /// The same, with the modules that other programs have for equal stages. Up to `most_dynamic` uniform buffers are
+    /// dynamic ones, so that a draw can move them with no new set.
     ///
     /// # Safety
-    /// As for [`Self::new`]. `most` is within the device's `maxDescriptorSetUniformBuffersDynamic`.
-    pub unsafe fn with_dynamic_offsets(
-        device: &ash::Device,
+    /// As for [`Self::new`], of the device of `modules`. `most_dynamic` is within its
+    /// `maxDescriptorSetUniformBuffersDynamic`.
+    pub unsafe fn sharing(
+        modules: &ShaderModules,
         reflection: &Reflection,
         spirv: &Spirv,
-        most: u32,
+        most_dynamic: u32,
     ) -> VkResult<Self> {
+        let device = &modules.device;
         // Built in place, so that a failure half way destroys what was made.
         let mut objects = Self {
             device: device.clone(),
             modules: Vec::new(),
             non_indexed_vertex: None,
-            slots: slots::with_dynamic_offsets(slots(reflection, spirv), most),
+            slots: slots::with_dynamic_offsets(slots(reflection, spirv), most_dynamic),
             push_constant_range: spirv.push_constants.map(|block| push_constant_range(reflection, spirv, block)),
             set_layout: vk::DescriptorSetLayout::null(),
             pipeline_layout: vk::PipelineLayout::null(),
         };
         let module = |words: &[u32]| {
             // SAFETY: the caller vouches for the device and the code.
-            unsafe { device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) }
+            unsafe { modules.module(words) }
         };
         for (stage, words) in &spirv.stages {
             objects.modules.push((*stage, module(words)?));
@@ -85,10 +90,11 @@ impl ProgramObjects {
 
     /// The stages for a pipeline that makes this kind of draw.
     pub fn stages(&self, draw: Draw) -> Vec<vk::PipelineShaderStageCreateInfo<'static>> {
-        let info = |&(stage, module): &(Stage, vk::ShaderModule)| {
-            let variant = self.non_indexed_vertex.filter(|_| stage == Stage::Vertex && draw == Draw::NonIndexed);
+        let info = |(stage, module): &(Stage, Arc<Module>)| {
+            let variant =
+                self.non_indexed_vertex.as_ref().filter(|_| *stage == Stage::Vertex && draw == Draw::NonIndexed);
             let info = vk::PipelineShaderStageCreateInfo::default();
-            info.stage(stage_flag(stage)).module(variant.unwrap_or(module)).name(c"main")
+            info.stage(stage_flag(*stage)).module(variant.unwrap_or(module).handle).name(c"main")
         };
         self.modules.iter().map(info).collect()
     }
@@ -129,10 +135,8 @@ fn push_constant_range(reflection: &Reflection, spirv: &Spirv, block: PushConsta
 
 impl Drop for ProgramObjects {
     fn drop(&mut self) {
-        let modules = self.modules.iter().map(|&(_, module)| module).chain(self.non_indexed_vertex);
         // SAFETY: each handle is null or was made from this device, which `new`'s caller keeps alive.
         unsafe {
-            modules.for_each(|module| self.device.destroy_shader_module(module, None));
             self.device.destroy_pipeline_layout(self.pipeline_layout, None);
             self.device.destroy_descriptor_set_layout(self.set_layout, None);
         }

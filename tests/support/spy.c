@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <vulkan/vulkan.h>
 
 static void note(const char *text) {
@@ -34,12 +35,20 @@ typedef intptr_t Word;
     X(vkCreateBufferView) X(vkCreateCommandPool) X(vkCreateComputePipelines) X(vkCreateDescriptorPool) \
     X(vkCreateDevice) X(vkCreateFence) X(vkCreateFramebuffer) X(vkCreateGraphicsPipelines) X(vkCreateImage) \
     X(vkCreateImageView) X(vkCreateQueryPool) X(vkCreateRenderPass) X(vkCreateSampler) X(vkCreateSemaphore) \
-    X(vkCreateShaderModule) X(vkCreateSwapchainKHR) X(vkDeviceWaitIdle) X(vkQueueSubmit) X(vkQueueWaitIdle) \
-    X(vkUpdateDescriptorSets) X(vkWaitForFences)
+    X(vkCreateShaderModule) X(vkCreateSwapchainKHR) X(vkDeviceWaitIdle) X(vkGetPipelineCacheData) \
+    X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkUpdateDescriptorSets) X(vkWaitForFences)
+
+static int is_compiler_thread(void) {
+    char name[16] = "";
+    int number;
+    prctl(PR_GET_NAME, name);
+    return sscanf(name, "glslate-%d", &number) == 1;
+}
 
 /* NULL for a call that is not worth a line. */
 static const char *describe(const char *name, Word second, Word third, Word fifth) {
     const uint32_t all_stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT;
+    if (strstr(name, "Pipelines") && is_compiler_thread()) return "a pipeline built ahead";
     if (!strcmp(name, "vkWaitForFences")) return fifth ? "a wait" : NULL;
     if (!strcmp(name, "vkCmdPipelineBarrier") && (second | third) & all_stages) return "a broad barrier";
     if (!strcmp(name, "vkCmdBeginRenderPass") && !((VkRenderPassBeginInfo *)second)->clearValueCount) return "an empty pass";

@@ -74,6 +74,20 @@ fn count<T: PartialEq>(rows: &mut Vec<Row<T>>, habit: T) -> bool {
     true
 }
 
+impl<T> Habits<T> {
+    /// The same program's record of something else.
+    pub(super) fn beside<U>(&self) -> Habits<U> {
+        let names = self.names.map(|name| digest((std::any::type_name::<U>(), name.as_bytes())));
+        Habits { names, rows: PhantomData }
+    }
+
+    fn write(&self, rows: &[Row<impl BorshSerialize>]) {
+        if let Ok(bytes) = borsh::to_vec(rows) {
+            self.names.iter().for_each(|name| CACHE.put_blob(cache_key(name), bytes.as_slice()));
+        }
+    }
+}
+
 impl<T: BorshSerialize + BorshDeserialize + PartialEq> Habits<T> {
     /// `scope` is all else that a habit must have been recorded under to be valid. None if there is no cache.
     pub fn of(program: &Reflection, scope: impl BorshSerialize, code: impl BorshSerialize) -> Option<Self> {
@@ -102,11 +116,13 @@ impl<T: BorshSerialize + BorshDeserialize + PartialEq> Habits<T> {
     pub fn note(&self, habit: T) {
         // Another program of the same code may have added to the record.
         let mut rows = Self::read(&self.names[0]).unwrap_or_default();
-        if count(&mut rows, habit)
-            && let Ok(bytes) = borsh::to_vec(&rows)
-        {
-            self.names.iter().for_each(|name| CACHE.put_blob(cache_key(name), bytes.as_slice()));
+        if count(&mut rows, habit) {
+            self.write(&rows);
         }
+    }
+
+    pub(super) fn replace(&self, habits: &[T]) {
+        self.write(&Vec::from_iter(habits.iter().take(MOST_ROWS).map(|habit| Row { habit, links: 1 })));
     }
 }
 

@@ -65,6 +65,13 @@ impl<T> Task<T> {
         self.0.finish();
     }
 
+    /// Leaves the work to the pool even if that has not begun it. A compiler thread must not call this.
+    pub fn wait_for_pool(&self) {
+        if !self.is_done() {
+            self.0.result.wait();
+        }
+    }
+
     pub fn is_done(&self) -> bool {
         // Work that was queued before a fork has no thread in the child.
         if self.0.result.get().is_none() && self.0.pool.is_some_and(|pool| !pool.is_alive()) {

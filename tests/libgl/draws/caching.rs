@@ -1,6 +1,6 @@
 //! Warm launches, program binaries and parallel compiles.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
@@ -66,7 +66,10 @@ fn log_of(test: &str, folder: &Path, suffix: &str) -> String {
 
 /// Says what the host did in the test `launch`.
 fn relaunch(folder: &Path, suffix: &str) -> Vec<&'static str> {
-    let log = log_of("caching::launch", folder, suffix);
+    host_verbs(&log_of("caching::launch", folder, suffix))
+}
+
+fn host_verbs(log: &str) -> Vec<&'static str> {
     ["took", "refused", "compiles"].into_iter().filter(|verb| log.contains(&format!("the host {verb} a"))).collect()
 }
 
@@ -83,23 +86,44 @@ fn a_warm_launch_compiles_nothing_even_after_a_change_in_dead_code() {
     assert_eq!(entries(), 13);
 }
 
+/// The largest entry.
+fn binary_in(folder: &Path) -> PathBuf {
+    let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    files.max_by_key(|file| file.metadata().unwrap().len()).unwrap()
+}
+
+/// Changes an entry behind a good checksum, so that only the host can tell.
+fn forge(entry: &Path, payload: &[u8]) {
+    let key = blake3::Hash::from_hex(entry.file_stem().unwrap().as_encoded_bytes()).unwrap();
+    let format = fs::read(entry).unwrap();
+    fs::write(entry, [&format[..8], blake3::keyed_hash(key.as_bytes(), payload).as_bytes(), payload].concat()).unwrap();
+}
+
+fn payload_of(entry: &Path) -> Vec<u8> {
+    fs::read(entry).unwrap().split_off(40)
+}
+
 #[test]
 fn a_binary_that_the_host_refuses_is_rebuilt() {
     let folder = tempfile::tempdir().unwrap();
     relaunch(folder.path(), "");
-    let files = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
-    let binary = files.max_by_key(|file| file.metadata().unwrap().len()).unwrap();
-
-    // Spoils the binary behind a good checksum, so that only the host can tell.
-    let key = blake3::Hash::from_hex(binary.file_stem().unwrap().as_encoded_bytes()).unwrap();
-    let mut entry = fs::read(&binary).unwrap();
-    let (header, payload) = entry.split_at_mut(40);
-    payload[10] ^= 1;
-    header[8..].copy_from_slice(blake3::keyed_hash(key.as_bytes(), payload).as_bytes());
-    fs::write(&binary, entry).unwrap();
+    let binary = binary_in(folder.path());
+    let mut spoiled = payload_of(&binary);
+    spoiled[10] ^= 1;
+    forge(&binary, &spoiled);
 
     assert_eq!(relaunch(folder.path(), ""), ["refused", "compiles"]);
     assert_eq!(relaunch(folder.path(), ""), ["took"]);
+}
+
+#[test]
+fn a_binary_with_transform_feedback_is_taken_unless_it_has_lost_its_captures() {
+    let [recording, plain] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let launch = || host_verbs(&log_of("caching::launch_and_record", recording.path(), ""));
+    assert_eq!([launch(), launch()], [["compiles"], ["took"]]);
+    relaunch(plain.path(), "");
+    forge(&binary_in(recording.path()), &payload_of(&binary_in(plain.path())));
+    assert_eq!(launch(), ["refused", "compiles"]);
 }
 
 #[test]
@@ -117,6 +141,13 @@ fn draws_build_no_variant_that_an_earlier_launch_drew_with() {
             "{log}"
         );
     }
+}
+
+#[test]
+fn separable_programs_get_their_variants_when_they_are_joined() {
+    let folder = tempfile::tempdir().unwrap();
+    let test = "pipelines::stages_meet_by_location_and_keep_their_own_uniforms";
+    assert_eq!([(); 2].map(|()| log_of(test, folder.path(), "").matches("needs a variant").count()), [1, 0]);
 }
 
 #[test]
@@ -184,6 +215,19 @@ gl_tests! {
         assert_eq!(colour_of(gl, program), GREEN);
         gl.uniform_4_f32(gl.get_uniform_location(program, "tint").as_ref(), 0.0, 0.0, 1.0, 1.0);
         assert_eq!(colour_of(gl, program), BLUE);
+    }
+
+    fn launch_and_record(gl) {
+        let program = gl.unlinked(&[(glow::VERTEX_SHADER, VERTEX), (glow::FRAGMENT_SHADER, FRAGMENT)]);
+        gl.transform_feedback_varyings(program, &["gl_Position"], glow::INTERLEAVED_ATTRIBS);
+        gl.link_and_use(program);
+        let (target, mut positions) = (glow::TRANSFORM_FEEDBACK_BUFFER, [[0f32; 4]; 3]);
+        gl.bind_buffer_base(target, 0, Some(gl.buffer(target, &positions)));
+        gl.begin_transform_feedback(glow::TRIANGLES);
+        gl.draw_arrays(glow::TRIANGLES, 0, 3);
+        gl.end_transform_feedback();
+        gl.get_buffer_sub_data(target, 0, bytemuck::cast_slice_mut(&mut positions));
+        assert_eq!(positions[1], [3.0, -1.0, 0.0, 1.0]);
     }
 
     fn a_program_binary_restores_the_link_and_not_the_uniforms(gl) {

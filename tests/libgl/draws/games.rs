@@ -1,4 +1,5 @@
 //! The Java programs in tests/libgl/java draw the same frames through the libGL as on Mesa's desktop GL.
+//! At a second launch, their own thread builds nothing.
 
 use std::fs::{self, File};
 use std::io::BufReader;
@@ -8,9 +9,9 @@ use std::sync::LazyLock;
 
 use test_support::paths::{glslate, libgl};
 use test_support::phone::Phone;
-use test_support::process::succeed;
+use test_support::process::{Printed, succeed};
 use test_support::setup::{Host, Setup};
-use test_support::spy::Spy;
+use test_support::spy::{Spy, pipelines_in};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/libgl/java");
 const WORK: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/java");
@@ -40,8 +41,8 @@ static CLASS_PATH: LazyLock<String> = LazyLock::new(|| {
     class_path
 });
 
-/// Runs a program, and gives its renderer's name and the folder of its frames.
-fn play(class: &str, setup: Option<Setup>, spy: Option<&Spy>) -> (String, PathBuf) {
+/// Runs a program, and gives what it printed, which starts with its renderer's name, and the folder of its frames.
+fn play(class: &str, setup: Option<Setup>, prepare: impl FnOnce(&mut Command)) -> (Printed, PathBuf) {
     let class_path = CLASS_PATH.as_str();
     let (api, gl, egl) = match setup {
         Some(_) => ("es", libgl(), libgl()),
@@ -52,8 +53,8 @@ fn play(class: &str, setup: Option<Setup>, spy: Option<&Spy>) -> (String, PathBu
     fs::create_dir_all(&folder).unwrap();
     let mut java = Command::new("java");
     setup.inspect(|setup| _ = setup.apply(&mut java));
-    spy.inspect(|spy| _ = spy.apply(&mut java));
-    let renderer = succeed(
+    prepare(&mut java);
+    let printed = succeed(
         java.arg(format!("-Dorg.lwjgl.opengl.libname={}", gl.display()))
             .arg(format!("-Dorg.lwjgl.egl.libname={}", egl.display()))
             .args(["-Djava.awt.headless=true", "-cp", class_path, class, api])
@@ -62,7 +63,7 @@ fn play(class: &str, setup: Option<Setup>, spy: Option<&Spy>) -> (String, PathBu
             .env("LIBGL_ALWAYS_SOFTWARE", "1")
             .current_dir(&folder),
     );
-    (renderer.out, folder)
+    (printed, folder)
 }
 
 /// The same for a program that opens its own window, and is told nothing of the libGL.
@@ -88,12 +89,27 @@ fn pixels(folder: &Path, frame: usize) -> Vec<[u8; 3]> {
 }
 
 fn draws_the_same(class: &str, frames: usize) {
-    let (mesa, expected) = play(class, None, None);
+    let (Printed { out: mesa, .. }, expected) = play(class, None, |_| {});
     let on_vulkan = [Host::Phone(Phone::Adreno610), Host::Phone(Phone::MaliG52)].map(Setup::vulkan);
-    for setup in [Setup::on(Host::Whole)].into_iter().chain(on_vulkan) {
-        let (ours, actual) = play(class, Some(setup), None);
-        assert!(ours.starts_with("glslate (") && !mesa.contains("glslate"), "{ours} and {mesa}");
-        compare(&expected, &actual, frames);
+    for (index, setup) in [Setup::on(Host::Whole)].into_iter().chain(on_vulkan).enumerate() {
+        let caches = tempfile::tempdir().unwrap();
+        let launch = || {
+            let spy = Spy::build();
+            let (Printed { out: ours, errors: log }, actual) = play(class, Some(setup), |java| {
+                spy.apply(java).env("GLSLATE_LOG", "glslate_gl=debug").env("GLSLATE_CACHE_DIR", caches.path());
+                // Mesa has program binaries only with a cache of its own.
+                java.env_remove("MESA_SHADER_CACHE_DISABLE").env("MESA_SHADER_CACHE_DIR", caches.path());
+            });
+            assert!(ours.starts_with("glslate (") && !mesa.contains("glslate"), "{ours} and {mesa}");
+            compare(&expected, &actual, frames);
+            let [variants, compiles] = ["needs a variant", "the host compiles"].map(|text| log.matches(text).count());
+            [variants, compiles, pipelines_in(&spy.calls())]
+        };
+        assert_ne!(launch(), [0; 3]);
+        // Once on each back end.
+        if index < 2 {
+            assert_eq!(launch(), [0; 3], "what a second launch builds on the game's thread, with {setup:?}");
+        }
     }
 }
 
@@ -151,7 +167,7 @@ fn a_steady_frame_on_vulkan_makes_nothing_and_keeps_to_its_targets() {
     const STEPS_OF_THE_SPARKS: usize = 30;
     for phone in [Phone::Adreno610, Phone::MaliG52] {
         let spy = Spy::build();
-        play("game.FrameTime", Some(Setup::vulkan(Host::Phone(phone))), Some(&spy));
+        play("game.FrameTime", Some(Setup::vulkan(Host::Phone(phone))), |java| _ = spy.apply(java));
         let calls = spy.calls();
         // The game ends each frame with `glFinish`.
         let frames: Vec<_> = calls.split(|call| call == "vkQueueSubmit").collect();
@@ -165,6 +181,7 @@ fn a_steady_frame_on_vulkan_makes_nothing_and_keeps_to_its_targets() {
             );
             let is_usual = |call: &&String| {
                 ["vkCmdBeginRenderPass", "an empty pass", "vkCmdPipelineBarrier", "a wait"].contains(&call.as_str())
+                    || *call == "vkGetPipelineCacheData"
             };
             let others: Vec<_> = frame.iter().filter(|call| !is_usual(call)).collect();
             assert!(others.is_empty() && count("a wait") <= 1, "{phone:?}: {others:?}, {} waits", count("a wait"));

@@ -11,6 +11,14 @@ use crate::process::succeed;
 
 const LOG_VARIABLE: &str = "SPY_LOG";
 
+/// What is noted of a pipeline that a compiler thread builds.
+pub const BUILT_AHEAD: &str = "a pipeline built ahead";
+
+/// How many pipelines the application's own threads have built.
+pub fn pipelines_in(calls: &[String]) -> usize {
+    calls.iter().filter(|call| call.starts_with("vkCreate") && call.ends_with("Pipelines")).count()
+}
+
 /// Failures of Vulkan's.
 #[derive(Clone, Copy)]
 pub enum Failure {

@@ -28,13 +28,50 @@ pub struct HostLink {
     pub program: GLuint,
     shaders: Vec<(Stage, GLuint)>,
     /// The code to keep the binary under.
-    to_keep: Option<Essl>,
+    to_keep: Option<(Essl, Captures)>,
     stack: Stack,
 }
 
+/// What transform feedback records, which is set outside the ESSL.
+#[derive(Hash)]
+struct Captures {
+    names: Vec<CString>,
+    mode: GLenum,
+}
+
+impl Captures {
+    fn of(essl: &Essl, reflection: &Reflection) -> Self {
+        let is_gap = |name: &str| name == "gl_NextBuffer" || name.starts_with("gl_SkipComponents");
+        let values = essl.captures.iter().filter(|name| !is_gap(name));
+        let names = values.filter_map(|name| CString::new(name.as_str()).ok()).collect();
+        Self {
+            names,
+            mode: if captures_separately(reflection) { gl::SEPARATE_ATTRIBS } else { gl::INTERLEAVED_ATTRIBS },
+        }
+    }
+
+    fn declare(&self, program: GLuint) {
+        let pointers: Vec<_> = self.names.iter().map(|name| name.as_ptr()).collect();
+        if !pointers.is_empty() {
+            // SAFETY: there are that many C strings.
+            unsafe {
+                host::TransformFeedbackVaryings(program, pointers.len() as GLsizei, pointers.as_ptr(), self.mode)
+            };
+        }
+    }
+
+    /// ANGLE reports that some phones' binaries lack them.
+    fn are_in(&self, program: GLuint) -> bool {
+        let ask = |pname| parameter(host::GetProgramiv, program, pname);
+        self.names.is_empty()
+            || ask(gl::TRANSFORM_FEEDBACK_VARYINGS) as usize == self.names.len()
+                && ask(gl::TRANSFORM_FEEDBACK_BUFFER_MODE) as GLenum == self.mode
+    }
+}
+
 /// Programs whose ESSL is equal share a binary, whatever their sources.
-fn binary_key(essl: &Essl) -> impl Hash {
-    ("host program binary", &*DRIVER, essl)
+fn binary_key(essl: &Essl, captures: &Captures) -> impl Hash {
+    ("host program binary", &*DRIVER, essl, captures)
 }
 
 impl HostLink {
@@ -44,9 +81,8 @@ impl HostLink {
     }
 
     fn start_here(essl: &Essl, reflection: &Reflection, shaders: &HostShaders, stack: Stack) -> Self {
-        // Captures are set outside the ESSL, and a driver's binary may lose them.
-        let has_binary = DRIVER.is_some() && essl.captures.is_empty();
-        if has_binary && let Some(program) = load_binary(essl) {
+        let (has_binary, captures) = (DRIVER.is_some(), Captures::of(essl, reflection));
+        if has_binary && let Some(program) = load_binary(essl, &captures) {
             return Self { program, shaders: Vec::new(), to_keep: None, stack };
         }
 
@@ -55,22 +91,13 @@ impl HostLink {
         let program = host::CreateProgram();
         let shaders: Vec<_> =
             essl.stages.iter().map(|(stage, text)| (*stage, shaders.attach(program, *stage, text))).collect();
-        if !essl.captures.is_empty() {
-            let is_gap = |name: &str| name == "gl_NextBuffer" || name.starts_with("gl_SkipComponents");
-            let values = essl.captures.iter().filter(|name| !is_gap(name));
-            let names: Vec<_> = values.filter_map(|name| CString::new(name.as_str()).ok()).collect();
-            let pointers: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
-            let mode = if captures_separately(reflection) { gl::SEPARATE_ATTRIBS } else { gl::INTERLEAVED_ATTRIBS };
-            // SAFETY: there are that many C strings.
-            unsafe { host::TransformFeedbackVaryings(program, pointers.len() as GLsizei, pointers.as_ptr(), mode) };
-        }
-
+        captures.declare(program);
         if has_binary {
             host::ProgramParameteri(program, gl::PROGRAM_BINARY_RETRIEVABLE_HINT, gl::TRUE.into());
         }
         // Asking for no status before the link lets the host compile the stages in parallel.
         host::LinkProgram(program);
-        Self { program, shaders, to_keep: has_binary.then(|| essl.clone()), stack }
+        Self { program, shaders, to_keep: has_binary.then(|| (essl.clone(), captures)), stack }
     }
 
     /// Whether [`Self::finish`] need not wait, as far as the host tells.
@@ -83,10 +110,10 @@ impl HostLink {
         // A driver may leave its compile until it is asked for the result.
         self.stack.run_on_ample(|| {
             let outcome = if is_linked(self.program) { Ok(()) } else { Err(self.refusal()) };
-            if let Some(essl) = self.to_keep.as_ref().filter(|_| outcome.is_ok())
+            if let Some((essl, captures)) = self.to_keep.as_ref().filter(|_| outcome.is_ok())
                 && let Some(binary) = read_binary(self.program)
             {
-                CACHE.put_blob(binary_key(essl), binary);
+                CACHE.put_blob(binary_key(essl, captures), binary);
             }
             self.detach_shaders();
             outcome
@@ -128,13 +155,13 @@ fn read_binary(program: GLuint) -> Option<Vec<u8>> {
 }
 
 /// A driver may refuse a binary for any reason. The compile that follows then replaces it.
-fn load_binary(essl: &Essl) -> Option<GLuint> {
-    let stored = CACHE.blob(binary_key(essl))?;
+fn load_binary(essl: &Essl, captures: &Captures) -> Option<GLuint> {
+    let stored = CACHE.blob(binary_key(essl, captures))?;
     let (format, binary) = stored.split_first_chunk()?;
     let (program, format) = (host::CreateProgram(), GLenum::from_le_bytes(*format));
     // SAFETY: the binary has that length.
     let load = || unsafe { host::ProgramBinary(program, format, binary.as_ptr().cast(), binary.len() as GLsizei) };
-    if attempt(load).is_ok() && is_linked(program) {
+    if attempt(load).is_ok() && is_linked(program) && captures.are_in(program) {
         tracing::debug!("the host took a cached binary");
         return Some(program);
     }

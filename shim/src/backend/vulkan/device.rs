@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
-use glslate::vulkan::PipelineCache;
+use glslate::vulkan::{PipelineCache, ShaderModules};
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use parking_lot::Mutex;
@@ -31,6 +31,7 @@ pub struct Device {
     pub greatest_divisor: u32,
     pub allocator: Mutex<Allocator>,
     pub pipeline_cache: PipelineCache,
+    pub shader_modules: ShaderModules,
     pub for_translator: glslate::Device,
     pub instance: Instance,
 }
@@ -137,6 +138,7 @@ pub fn start(Candidate { instance, physical }: Candidate) -> Result<(), String> 
         formats: Formats::read(&instance.raw, &physical),
         allocator: Mutex::new(allocator.map_err(|error| format!("Vulkan's memory cannot be used: {error}"))?),
         pipeline_cache: pipeline_cache.map_err(failure)?,
+        shader_modules: ShaderModules::new(&raw),
         for_translator,
         raw,
         physical,

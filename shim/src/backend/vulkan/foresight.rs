@@ -26,6 +26,8 @@ pub struct Foresight {
     origin: Origin,
     /// Those that no draw has taken yet.
     builds: Vec<(PipelineKey, Build)>,
+    /// Those of the back end's own programs that its link has begun.
+    of_followers: Vec<Build>,
 }
 
 fn build(modules: &Modules, key: &PipelineKey, permit: Permit) -> Logged<Object<vk::Pipeline>> {
@@ -62,7 +64,20 @@ impl Foresight {
     /// The builds that a link waits for. The driver's cache has those of the program's own code, so they are quick. New
     /// code is compiled while the game goes on to its next link.
     pub fn awaited(&self) -> impl Iterator<Item = &Build> {
-        self.builds.iter().map(|(_, build)| build).filter(|_| self.origin == Origin::Own)
+        let own = self.builds.iter().map(|(_, build)| build).filter(|_| self.origin == Origin::Own);
+        own.chain(&self.of_followers)
+    }
+
+    pub fn habits(&self) -> Option<&Habits<PipelineKey>> {
+        self.habits.as_ref()
+    }
+
+    pub fn await_follower(&mut self, follower: &Self) {
+        self.of_followers.extend(follower.awaited().cloned());
+    }
+
+    pub fn forget_followers(&mut self) {
+        self.of_followers.clear();
     }
 
     /// Waits for the key's pipeline, if it was foreseen and the driver builds it.

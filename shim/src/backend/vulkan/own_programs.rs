@@ -1,17 +1,19 @@
 //! The back end's own programs, and the clears that it draws.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::reflect::ScalarKind;
 use glslate::{CompileOptions, GlState, LinkOptions, Stage};
 use rustc_hash::FxHashMap;
 
 use super::clears::words_of;
+use super::foresight::Foresight;
 use super::pass::Planes;
 use super::programs::{Program, translate};
 use super::table::Owner;
 use super::{Gpu, Stale};
 use crate::backend::{
-    ATTRIBUTES, Bindings, Clear, ColorMask, Compare, Draw, DrawState, Draws, Fault, Outcome, ProgramId, RenderState,
-    Stencil, StencilOp, Targets, Topology, Vector, VertexInput,
+    ATTRIBUTES, Bindings, Clear, ColorMask, Compare, Draw, DrawState, Draws, Fault, Followers, Outcome, ProgramId,
+    RenderState, Stencil, StencilOp, Targets, Topology, Vector, VertexInput,
 };
 use crate::cache::CACHE;
 use crate::error::{Logged, log_safely};
@@ -35,7 +37,7 @@ uniform vec2 shift;
 out vec4 color;
 void main() { color = vec4(textureLod(frame, mat2(turn.xy, turn.zw) * gl_FragCoord.xy + shift, 0.0).rgb, 1); }";
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Own {
     /// With the draw buffer that it writes, and what that holds.
     Clear {
@@ -47,7 +49,11 @@ pub enum Own {
 }
 
 #[derive(Default)]
-pub struct OwnPrograms(FxHashMap<Own, ProgramId>);
+pub struct OwnPrograms {
+    used: FxHashMap<Own, ProgramId>,
+    built_ahead: FxHashMap<Own, Program>,
+    followers: Followers<Own>,
+}
 
 fn clearing(color: Option<(usize, ScalarKind)>) -> String {
     let Some((place, kind)) = color else { return "#version 330\nvoid main() {}".to_owned() };
@@ -79,15 +85,31 @@ fn build(which: Own) -> Logged<Program> {
 
 impl Gpu {
     pub(super) fn own_program(&mut self, which: Own) -> Outcome<ProgramId> {
-        if let Some(&known) = self.own_programs.0.get(&which) {
+        if let Some(&known) = self.own_programs.used.get(&which) {
             return Ok(known);
         }
-        let program = build(which).map_err(|log| {
+        let program = self.own_programs.built_ahead.remove(&which).map_or_else(|| build(which), Ok).map_err(|log| {
             log_safely(|| tracing::error!("the device cannot run a program of glslate's own: {log}"));
             Fault::Refused
         })?;
         let id = self.programs.add(Owner::BACK_END, Ok(Box::new(program)));
-        Ok(*self.own_programs.0.entry(which).or_insert(id))
+        self.own_programs.followers.note(which);
+        Ok(*self.own_programs.used.entry(which).or_insert(id))
+    }
+
+    /// Begins the pipelines of those that have followed a program's link before, and has that link wait for them.
+    pub(super) fn build_followers(&mut self, linking: &mut Foresight) {
+        let OwnPrograms { used, built_ahead, followers } = &mut self.own_programs;
+        for which in linking.habits().map(|habits| followers.after_link(habits)).unwrap_or_default() {
+            if !used.contains_key(&which)
+                && !built_ahead.contains_key(&which)
+                && let Ok(mut program) = build(which)
+            {
+                program.foresight.start(&program.modules);
+                linking.await_follower(&program.foresight);
+                built_ahead.insert(which, program);
+            }
+        }
     }
 
     pub(super) fn set_own_uniform(&mut self, id: ProgramId, name: &str, words: &[u32]) {

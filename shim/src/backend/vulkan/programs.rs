@@ -131,7 +131,7 @@ pub fn translate(program: &glslate::Program, mut state: GlState) -> Logged<Code>
 pub fn make_objects(reflection: &Reflection, spirv: &Spirv) -> Logged<ProgramObjects> {
     let most = limits().max_descriptor_set_uniform_buffers_dynamic;
     // SAFETY: the device lasts, and has what the code was translated for. A program is retired before it is dropped.
-    let objects = unsafe { ProgramObjects::with_dynamic_offsets(&device().raw, reflection, spirv, most) };
+    let objects = unsafe { ProgramObjects::sharing(&device().shader_modules, reflection, spirv, most) };
     check(objects, "linking a program")
         .map_err(|_| "error: the Vulkan device has no memory for the program\n".to_owned())
 }
@@ -327,7 +327,12 @@ impl Programs for Vulkan {
         if let Ok(program) = &mut program {
             program.foresight.start(&program.modules);
         }
-        self.with(|gpu| gpu.programs.add(gpu.context.group, program))
+        self.with(|gpu| {
+            if let Ok(program) = &mut program {
+                gpu.build_followers(&mut program.foresight);
+            }
+            gpu.programs.add(gpu.context.group, program)
+        })
     }
 
     fn program_is_ready(&mut self, id: ProgramId) -> bool {
@@ -335,10 +340,12 @@ impl Programs for Vulkan {
     }
 
     fn finish_program(&mut self, id: ProgramId) -> Logged<ProgramInfo> {
-        // The compiler threads take them from the other end.
-        self.awaited_builds(id).iter().rev().for_each(Build::wait);
+        self.awaited_builds(id).iter().for_each(Build::wait_for_pool);
         self.with(|gpu| match &mut gpu.programs[id] {
-            Ok(program) => Ok(program.info.take().expect("a program is finished once")),
+            Ok(program) => {
+                program.foresight.forget_followers();
+                Ok(program.info.take().expect("a program is finished once"))
+            }
             Err(log) => Err(log.clone()),
         })
     }

@@ -75,8 +75,8 @@ fn shaded(executable: &Executable, plain: &Pipeline, habit: &Habit) -> Logged<Ar
 
 impl Renderer {
     /// Hands the device all but `linked`, which it has already.
-    pub(super) fn start_foreseen(&mut self, variants: Vec<Translating>, linked: &Habit) -> Vec<Compiling> {
-        let others = variants.into_iter().filter(|variant| variant.habit != *linked);
+    pub(super) fn start_foreseen(&mut self, variants: Vec<Translating>, linked: Option<&Habit>) -> Vec<Compiling> {
+        let others = variants.into_iter().filter(|variant| Some(&variant.habit) != linked);
         let translated = others.filter_map(|variant| variant.task.into_result().ok());
         let start = |(key, program, code)| {
             let started = self.shared.own(self.backend.start_program(code));

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use glslate::LinkOptions;
 use rustc_hash::FxHashMap;
 
+use super::foresight::foresee;
 use super::link::link;
 use crate::emulate::Renderer;
 use crate::error::Logged;
@@ -38,18 +39,24 @@ fn join(programs: &[Arc<Executable>], patch_vertices: u32) -> Logged<Arc<Executa
 }
 
 impl Renderer {
-    /// What draws with these programs, which are in the order of their stages. The device sees it at the first draw.
+    /// What draws with these programs, which are in the order of their stages.
     pub fn joined(&mut self, state: &State, programs: &[Arc<Executable>]) -> Logged<Arc<Executable>> {
         if let [only] = programs
             && only.pipeline.is_some()
         {
             return Ok(only.clone());
         }
-        let key = programs.iter().map(|program| Arc::as_ptr(program).addr()).collect();
-        let joined = self.joined_programs.0.entry(key).or_insert_with(|| Joined {
-            programs: programs.iter().map(Arc::downgrade).collect(),
-            outcome: join(programs, state.raster.patch_vertices),
-        });
-        joined.outcome.clone()
+        let key: Vec<_> = programs.iter().map(|program| Arc::as_ptr(program).addr()).collect();
+        if let Some(known) = self.joined_programs.0.get(&key) {
+            return known.outcome.clone();
+        }
+        let outcome = join(programs, state.raster.patch_vertices);
+        if let Ok(whole) = &outcome {
+            let compiling = self.start_foreseen(foresee(&self.adapter, whole), None);
+            self.finish_foreseen(compiling, whole);
+        }
+        let programs = programs.iter().map(Arc::downgrade).collect();
+        self.joined_programs.0.insert(key, Joined { programs, outcome: outcome.clone() });
+        outcome
     }
 }

@@ -271,7 +271,7 @@ impl Renderer {
         });
         let foreseen = match (&first_variant, &draft.executable.pipeline) {
             (Some((key, _, Ok(_))), Some(pipeline)) => {
-                self.start_foreseen(std::mem::take(&mut draft.foreseen), &Habit::new(pipeline, key))
+                self.start_foreseen(std::mem::take(&mut draft.foreseen), Some(&Habit::new(pipeline, key)))
             }
             _ => Vec::new(),
         };
@@ -303,6 +303,7 @@ impl Renderer {
             for pass in moved_stores.into_iter().flat_map(MovedStores::passes) {
                 self.link_pass(&executable, pass).inspect_err(|log| dump_log(dump.as_ref(), log))?;
             }
+            self.build_followers(&executable);
         }
         Ok((executable, log))
     }

@@ -1,13 +1,14 @@
-//! Programs of the library's own, each built when it is first needed.
+//! Programs of the library's own, each built when it is first needed, or at the link that it followed before.
 
 use std::sync::Arc;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::reflect::Tessellation;
 use glslate::{CompileOptions, GlState, LinkOptions, Program, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::backend::{
-    ATTRIBUTES, Backend, Bindings, BufferId, BufferSlice, Dirty, Draw, DrawState, Draws, Groups, ProgramId,
+    ATTRIBUTES, Backend, Bindings, BufferId, BufferSlice, Dirty, Draw, DrawState, Draws, Followers, Groups, ProgramId,
     RenderState, SampledTexture, Targets, Topology, UniformSlot, Vector, VertexInput, bound_storage_blocks,
 };
 use crate::cache::CACHE;
@@ -18,6 +19,7 @@ use crate::error::{Error, Logged, Result};
 use crate::gl;
 use crate::state::Owned;
 use crate::state::format::Format;
+use crate::state::program::Executable;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Own {
@@ -29,8 +31,20 @@ pub enum Own {
     Derivatives,
 }
 
+/// One of those as another launch can build it.
+#[derive(Clone, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+struct Recipe {
+    stages: Vec<(Stage, String)>,
+    state: GlState,
+}
+
 #[derive(Default)]
-pub struct OwnPrograms(FxHashMap<Own, Arc<OwnProgram>>);
+pub struct OwnPrograms {
+    used: FxHashMap<Own, Arc<OwnProgram>>,
+    /// Those, and the ones that were built ahead.
+    built: FxHashMap<Recipe, Arc<OwnProgram>>,
+    followers: Followers<Recipe>,
+}
 
 pub struct OwnProgram {
     owned: Owned<ProgramId>,
@@ -54,38 +68,60 @@ impl OwnProgram {
     }
 }
 
+impl Own {
+    fn recipe(self) -> Recipe {
+        let plain = |stages| Recipe { stages, state: GlState::default() };
+        match self {
+            Self::Pass(key) => Recipe {
+                stages: vec![(Stage::Vertex, PassKey::VERTEX_SOURCE.into()), (Stage::Fragment, key.fragment_source())],
+                state: key.state(),
+            },
+            Self::Area(shader) => plain(vec![(Stage::Compute, shader.source())]),
+            Self::Compute(source) => plain(vec![(Stage::Compute, source.into())]),
+            Self::Tessellator(layout) => plain(tessellator_sources(layout)),
+            Self::Derivatives => plain(super::derivatives::SOURCES.map(|(stage, text)| (stage, text.into())).into()),
+        }
+    }
+}
+
 impl Renderer {
     pub(in crate::emulate) fn own_program(&mut self, which: Own) -> Result<Arc<OwnProgram>> {
-        if let Some(known) = self.own_programs.0.get(&which) {
+        if let Some(known) = self.own_programs.used.get(&which) {
             return Ok(known.clone());
         }
-        let built = match which {
-            Own::Pass(key) => self.build(
-                &[(Stage::Vertex, PassKey::VERTEX_SOURCE), (Stage::Fragment, &key.fragment_source())],
-                key.state(),
-            ),
-            Own::Area(shader) => self.build(&[(Stage::Compute, &shader.source())], GlState::default()),
-            Own::Compute(source) => self.build(&[(Stage::Compute, source)], GlState::default()),
-            Own::Tessellator(layout) => {
-                let sources = tessellator_sources(layout);
-                self.build(&Vec::from_iter(sources.iter().map(|(stage, text)| (*stage, &text[..]))), GlState::default())
-            }
-            Own::Derivatives => self.build(&super::derivatives::SOURCES, GlState::default()),
-        };
-        let program = built.map_err(|log| {
+        let recipe = which.recipe();
+        let program = self.built(&recipe).map_err(|log| {
             tracing::error!("the device cannot run a program of glslate's own: {log}");
             Error::InvalidOperation
         })?;
-        Ok(self.own_programs.0.entry(which).or_insert(Arc::new(program)).clone())
+        self.own_programs.followers.note(recipe);
+        Ok(self.own_programs.used.entry(which).or_insert(program).clone())
     }
 
-    fn build(&mut self, stages: &[(Stage, &str)], state: GlState) -> Logged<OwnProgram> {
-        let compile = |&(stage, source): &(Stage, &str)| {
-            CACHE.compile(stage, source, &CompileOptions::default()).map_err(|error| error.to_string())
+    /// Builds those that have followed this program's link before. One that fails is left to its first use.
+    pub(super) fn build_followers(&mut self, linked: &Executable) {
+        let recipes = linked.live.lock().habits.as_ref().map(|habits| self.own_programs.followers.after_link(habits));
+        for recipe in recipes.unwrap_or_default() {
+            let _ = self.built(&recipe);
+        }
+    }
+
+    fn built(&mut self, recipe: &Recipe) -> Logged<Arc<OwnProgram>> {
+        if let Some(known) = self.own_programs.built.get(recipe) {
+            return Ok(known.clone());
+        }
+        let program = Arc::new(self.build(recipe)?);
+        self.own_programs.built.insert(recipe.clone(), program.clone());
+        Ok(program)
+    }
+
+    fn build(&mut self, Recipe { stages, state }: &Recipe) -> Logged<OwnProgram> {
+        let compile = |(stage, source): &(Stage, String)| {
+            CACHE.compile(*stage, source.as_str(), &CompileOptions::default()).map_err(|error| error.to_string())
         };
         let shaders = stages.iter().map(compile).collect::<Logged<Vec<_>>>()?;
         let program = CACHE.link(&shaders, &LinkOptions::default()).map_err(|error| error.to_string())?;
-        let owned = self.shared.own(self.backend.start_program(self.adapter.translate(&program, state)?));
+        let owned = self.shared.own(self.backend.start_program(self.adapter.translate(&program, state.clone())?));
         let uniforms = self.backend.finish_program(owned.id())?.uniforms;
         let blocks = bound_storage_blocks(program.reflection()).into_iter();
         let storage_bindings =
