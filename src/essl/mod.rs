@@ -65,13 +65,16 @@ pub(crate) fn write(
     if device.essl < least_version {
         return Err(unsupported("the device has no such stage".to_owned()));
     }
-    let declared = temporaries::declare(&lowered.words);
+    let mut declared = temporaries::declare(&lowered.words);
     let size = workload::check(&declared, !lowered.polyfills.is_empty())
         .map_err(|excess| unsupported(format!("it is too large to write as ESSL: {excess}")))?;
     if let Some(feature) = versions::missing_feature(&declared, device.essl) {
         return Err(unsupported(format!("the device lacks {feature}")));
     }
     let mut extensions = per_vertex_extensions(stage, program);
+    // Where `gl_PerVertex` or a member of it is declared again, the qualifier must follow that.
+    let may_come_first = stage == Stage::Vertex && extensions.is_empty();
+    let position = (may_come_first && declared.take_invariant_position()).then_some("invariant gl_Position;");
     if device.essl < EsslVersion::V320 {
         extensions.extend(versions::extensions_before_320(stage, &declared));
     }
@@ -82,11 +85,13 @@ pub(crate) fn write(
         extensions.push("GL_EXT_shader_framebuffer_fetch");
     }
     let stack = stack_needed(facts);
-    let source = stacker::maybe_grow(stack, stack, || cross_compile(&declared.words, lowered, &extensions, device))
-        .map_err(|error| match error {
-            SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
-            other => TranslateError::Internal { stage, reason: other.to_string() },
-        })?;
+    let source = stacker::maybe_grow(stack, stack, || {
+        cross_compile(&declared.words, lowered, &extensions, position.as_slice(), device)
+    })
+    .map_err(|error| match error {
+        SpirvCrossError::UnsupportedSpirv(reason) => unsupported(reason),
+        other => TranslateError::Internal { stage, reason: other.to_string() },
+    })?;
     let header = source.lines().take_while(|line| line.starts_with('#'));
     let mut required = header.filter_map(|line| line.strip_prefix("#extension ")?.strip_suffix(" : require"));
     match required.find(|name| EsExtensions::named(name).is_some_and(|extension| !device.has(extension))) {
@@ -99,6 +104,7 @@ fn cross_compile(
     words: &[u32],
     lowered: &Lowered,
     extensions: &[&str],
+    declarations: &[&str],
     device: &Device,
 ) -> Result<String, SpirvCrossError> {
     let mut options = Glsl::options();
@@ -126,5 +132,6 @@ fn cross_compile(
         // SPIRV-Cross's C interface cannot ask for this. Nothing else that it writes for us has the word `out`.
         compiler.add_header_line("#define out inout")?;
     }
+    declarations.iter().try_for_each(|&line| compiler.add_header_line(line))?;
     Ok(compiler.compile(&options)?.to_string())
 }

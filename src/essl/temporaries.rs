@@ -66,6 +66,8 @@ struct Facts {
     memory: Memory,
     is_narrow: bool,
     is_invocation_id: bool,
+    /// Of a pointer: to an invariant output. Of a value: a store to one is computed from it.
+    is_invariant: bool,
     /// Of a pointer: an index is pasted into it, or it has many steps.
     is_long: bool,
     reads: u8,
@@ -84,6 +86,7 @@ const UNKNOWN: Facts = Facts {
     memory: Memory::Constant,
     is_narrow: false,
     is_invocation_id: false,
+    is_invariant: false,
     is_long: false,
     reads: 0,
     depth: 0,
@@ -110,6 +113,22 @@ pub(super) struct Declared {
 impl Declared {
     pub fn declarations(&self) -> Instructions<'_> {
         Instructions::of_module(&self.words[..self.code_start])
+    }
+
+    /// Takes `Invariant` from `gl_Position`, and says whether it had that. Its steps have their variables by now, but
+    /// SPIRV-Cross would start again all the same.
+    pub fn take_invariant_position(&mut self) -> bool {
+        let decorations = || self.declarations().filter_map(|instruction| instruction.try_view::<view::Decorate>());
+        let Some(position) = decorations().find(|own| own.is_builtin(BuiltIn::Position)).map(|own| own.target) else {
+            return false;
+        };
+        let is_wanted = |own: view::Decorate| own.target == position && own.decoration == Decoration::Invariant;
+        let mut rest = self.declarations();
+        let Some(found) = rest.find(|instruction| instruction.try_view().is_some_and(is_wanted)) else { return false };
+        let (end, length) = (self.code_start - rest.0.len(), found.word_count());
+        self.words.drain(end - length..end);
+        self.code_start -= length;
+        true
     }
 
     /// The instructions of all functions, and whether each one's text will stand where its result is used.
@@ -203,6 +222,9 @@ impl Analysis {
     }
 
     fn note_decoration(&mut self, decorate: view::Decorate<'_>) {
+        if decorate.decoration == Decoration::Invariant {
+            self.of_mut(decorate.target).is_invariant = true;
+        }
         if decorate.decoration == Decoration::BuiltIn {
             let facts = self.of_mut(decorate.target);
             facts.is_narrow = NARROW_INPUTS.into_iter().any(|input| decorate.is_builtin(input));
@@ -251,7 +273,18 @@ impl Analysis {
     fn step_back(&mut self, instruction: Instruction<'_>, kind: Kind, position: Position) -> bool {
         let is_value = matches!(kind, Kind::Name | Kind::Computation);
         let result = if is_value { *self.of(instruction.result()) } else { UNKNOWN };
-        let needs_variable = is_value && result.reads > 0 && self.cannot_be_pasted(instruction, kind, &result);
+        let is_invariant = match instruction.op() {
+            Op::Store => self.destination(instruction).is_invariant,
+            Op::Load | Op::AccessChain => false,
+            _ => result.is_invariant,
+        };
+        if is_invariant {
+            self.note_invariant(instruction);
+        }
+        // Each step towards an invariant output gets one, so that two shaders with the same steps have the same text.
+        let is_invariant_step = is_invariant && kind == Kind::Computation;
+        let needs_variable =
+            is_value && result.reads > 0 && (is_invariant_step || self.cannot_be_pasted(instruction, kind, &result));
         let is_pasted = result.reads > 0 && !needs_variable;
         self.note_reads(
             instruction,
@@ -273,6 +306,15 @@ impl Analysis {
             _ => {}
         }
         needs_variable
+    }
+
+    fn note_invariant(&mut self, instruction: Instruction<'_>) {
+        for &id in instruction.operands() {
+            // A variable that a call takes is no step.
+            if let Some(operand) = self.ids.get_mut(id as usize).filter(|operand| operand.variable == 0) {
+                operand.is_invariant = true;
+            }
+        }
     }
 
     fn cannot_be_pasted(&self, instruction: Instruction<'_>, kind: Kind, result: &Facts) -> bool {
@@ -352,15 +394,51 @@ mod tests {
             c = g + change(g, w) + cells[(n + 1) % 3] * (n > 0 ? change(v, w) : v) * w;
         }";
 
-    /// SPIRV-Cross names a variable after its id, so one that it had to find out about is one that we did not declare.
+    /// `gl_Position` is always invariant.
+    const VERTEX_SOURCE: &str = "#version 330
+        uniform mat4 view, projection; in vec3 place; out float distance;
+        vec3 wave(vec3 at) { return at + sin(at.yzx); }
+        void main() {
+            vec3 moved = place * 2.0;
+            gl_Position = projection * view * vec4(wave(moved + 1.0), (moved * moved).y);
+            gl_Position.x += moved.z * 0.5;
+            distance = length(moved);
+        }";
+
     #[test]
     fn spirv_cross_needs_no_variable_of_its_own() {
-        let shader = Shader::compile(Stage::Fragment, SOURCE, &CompileOptions::default()).expect("it compiles");
+        check_variables(Stage::Fragment, SOURCE);
+        check_variables(Stage::Vertex, VERTEX_SOURCE);
+    }
+
+    #[test]
+    fn a_position_is_computed_in_the_same_steps_whatever_else_uses_them() {
+        let steps = |rest: &str| {
+            let source = format!(
+                "#version 330\nuniform mat4 view; in vec4 place; out vec4 seen;
+                void main() {{ vec4 moved = place * 2.0 + 1.0; gl_Position = view * moved; {rest} }}"
+            );
+            let shader = Shader::compile(Stage::Vertex, source, &CompileOptions::default()).expect("it compiles");
+            let program = crate::Program::link(&[shader], &LinkOptions::default()).expect("it links");
+            let (_, essl) = program.to_essl(&TranslateOptions::default()).expect("it is written").stages.remove(0);
+            assert_eq!(essl.matches("invariant gl_Position;").count(), 1, "{essl}");
+            let start = essl.find("void main").expect("it has one");
+            let end = essl.find("gl_Position =").expect("it is stored");
+            essl[start..end].replace(|character: char| character.is_ascii_digit(), "")
+        };
+        assert_eq!(steps("seen = place;"), steps("seen = moved;"));
+        assert_eq!(steps("seen = moved;").matches(" = ").count(), 3);
+    }
+
+    /// SPIRV-Cross names a variable after its id, so one that it had to find out about is one that we did not declare.
+    fn check_variables(stage: Stage, source: &str) {
+        let shader = Shader::compile(stage, source, &CompileOptions::default()).expect("it compiles");
         let program = link::link(&[shader], &LinkOptions::default()).expect("it links");
         let options = TranslateOptions::default();
         let lowered = lower::lower(&program, &program.stages[0], Target::Essl, &options).expect("it lowers");
         let undeclared = |words: &[u32]| {
-            let written = crate::essl::cross_compile(words, &lowered, &[], &options.device).expect("it is written");
+            let written =
+                crate::essl::cross_compile(words, &lowered, &[], &[], &options.device).expect("it is written");
             let may_have_variable = [Op::CopyObject, Op::Variable, Op::FunctionCall];
             let code = Instructions::of_module(words).skip_while(|instruction| instruction.op() != Op::Function);
             let results = code.filter(|instruction| {
@@ -370,6 +448,8 @@ mod tests {
             pasted.filter(|instruction| written.contains(&format!(" _{} = ", instruction.result()))).count()
         };
         assert!(undeclared(&lowered.words) >= 5);
-        assert_eq!(undeclared(&declare(&lowered.words).words), 0);
+        let mut declared = declare(&lowered.words);
+        assert_eq!(declared.take_invariant_position(), stage == Stage::Vertex);
+        assert_eq!(undeclared(&declared.words), 0);
     }
 }
