@@ -282,7 +282,8 @@ impl Analysis {
             self.note_invariant(instruction);
         }
         // Each step towards an invariant output gets one, so that two shaders with the same steps have the same text.
-        let is_invariant_step = is_invariant && kind == Kind::Computation;
+        let is_swizzle = matches!(instruction.op(), Op::CompositeExtract | Op::VectorShuffle);
+        let is_invariant_step = is_invariant && kind == Kind::Computation && !is_swizzle;
         let needs_variable =
             is_value && result.reads > 0 && (is_invariant_step || self.cannot_be_pasted(instruction, kind, &result));
         let is_pasted = result.reads > 0 && !needs_variable;
