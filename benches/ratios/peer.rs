@@ -33,7 +33,13 @@ fn rewrite(stage: Stage, source: &str) -> String {
         !["version", "extension", "line"].iter().any(|name| directive.starts_with(name))
     };
     let source: String = source.lines().filter(is_kept).flat_map(|line| [line, "\n"]).collect();
-    let source = source.replace('\0', "").replace("ftransform()", "(gl_ModelViewProjectionMatrix * gl_Vertex)");
+    let source = source.replace('\0', "");
+    // Iris defines some of the old functions itself.
+    let defines = |name| source.contains(&format!("vec4 {name}(")) || source.contains(&format!("define {name}("));
+    let has_own_lookups = defines("texture2D");
+    let transform =
+        if defines("ftransform") { "old_ftransform()" } else { "(gl_ModelViewProjectionMatrix * gl_Vertex)" };
+    let source = source.replace("ftransform()", transform);
 
     let is_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let (mut body, mut declarations) = (String::new(), BTreeSet::new());
@@ -46,7 +52,13 @@ fn rewrite(stage: Stage, source: &str) -> String {
             declarations.insert(format!("{ty} old_{word};\n"));
             body += "old_";
         }
+        let is_own_lookup =
+            has_own_lookups && ["texture2D", "texture3D", "shadow2D"].iter().any(|start| word.starts_with(start));
+        if is_own_lookup {
+            body += "old_";
+        }
         body += match word {
+            _ if is_own_lookup => word,
             "attribute" => "in",
             "varying" if stage == Stage::Vertex => "out",
             "varying" => "in",
