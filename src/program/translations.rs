@@ -51,12 +51,8 @@ impl Translations {
             output = Some(self.store.get_or_make(key, Place::Disk, || write(&lowered), lasts));
             Ok(key)
         };
-        let key = self.store.get_or_make(
-            Key::of(variant_kind, (self.program, options)),
-            Place::Disk,
-            lower_and_write,
-            lasts,
-        )?;
+        let variant = Key::of(variant_kind, (self.program, options));
+        let key = self.store.get_or_make(variant, Place::Disk, lower_and_write, lasts)?;
         output.unwrap_or_else(|| self.store.get_or_make(key, Place::Disk, || write(&lower()?), lasts))
     }
 }
