@@ -40,6 +40,7 @@ fn rerun_with_vulkan() {
         "games::",
         "verdicts::",
         "a_binary_that_the_host_refuses",
+        "a_binary_with_transform_feedback",
         "a_warm_launch",
         "the_host_gets_one_shader",
         "a_quirk",
