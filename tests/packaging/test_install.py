@@ -69,7 +69,8 @@ class Installed(unittest.TestCase):
 
     def test_cargo_install_from_the_checkout(self) -> None:
         root = new_folder(type(self))
-        cargo("install", "--root", root, "--path", ".", results=root)
+        # The Linux package has the release profile, which takes minutes.
+        cargo("install", "--debug", "--root", root, "--path", ".", results=root)
         self.assert_translates_as_the_tested_build(root / "bin/glslate")
 
     def test_cargo_install_from_a_git_url(self) -> None:
