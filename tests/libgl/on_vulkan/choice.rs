@@ -82,7 +82,7 @@ fn a_launchers_own_driver_is_used() {
             paint_column(0);
             assert_eq!(pixel([0, 0]), RED);
         });
-        assert!(calls.contains(&"vkCreateGraphicsPipelines".to_owned()));
+        assert!(calls.contains(&"vkQueueSubmit".to_owned()));
     };
     in_own_process(
         |child| {
