@@ -56,7 +56,7 @@ impl ProgramObjects {
         spirv: &Spirv,
         most_dynamic: u32,
     ) -> VkResult<Self> {
-        let device = &modules.device;
+        let device = modules.device();
         // Built in place, so that a failure half way destroys what was made.
         let mut objects = Self {
             device: device.clone(),
