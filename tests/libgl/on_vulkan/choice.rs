@@ -70,6 +70,8 @@ fn a_vulkan_that_is_asked_for_and_does_not_start_says_why() {
 fn a_launchers_own_driver_is_used() {
     const LIBRARY: &str = "TEST_DRIVER";
     let spy = (!is_alone()).then(Spy::build);
+    // With an earlier run's record, a compiler thread would build the pipeline.
+    let cache = tempfile::tempdir().unwrap();
     let load_and_draw = || {
         // SAFETY: the library has no initialisers, and the test is alone in its process.
         unsafe {
@@ -82,11 +84,12 @@ fn a_launchers_own_driver_is_used() {
             paint_column(0);
             assert_eq!(pixel([0, 0]), RED);
         });
-        assert!(calls.contains(&"vkQueueSubmit".to_owned()));
+        assert!(calls.contains(&"vkCreateGraphicsPipelines".to_owned()));
     };
     in_own_process(
         |child| {
             let spy = spy.as_ref().unwrap();
+            child.env("GLSLATE_CACHE_DIR", cache.path());
             spy.listen_to(Setup::vulkan(Host::Whole).apply(child)).env(LIBRARY, spy.library())
         },
         load_and_draw,
