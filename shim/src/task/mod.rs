@@ -55,16 +55,12 @@ impl<T: Send + 'static> Task<T> {
 
     pub fn run_here(work: impl FnOnce() -> Logged<T> + Send + 'static) -> Self {
         let task = Self::new(None, Box::new(work));
-        task.wait();
+        task.0.finish();
         task
     }
 }
 
 impl<T> Task<T> {
-    pub fn wait(&self) {
-        self.0.finish();
-    }
-
     /// Leaves the work to the pool even if that has not begun it. A compiler thread must not call this.
     pub fn wait_for_pool(&self) {
         if !self.is_done() {

@@ -88,8 +88,9 @@ pub(crate) fn parse(
 impl Parser<'_> {
     /// Moves past what starts at the cursor, if that is left out.
     fn skip(&mut self) -> bool {
-        let found = self.skipped.binary_search_by_key(&self.cursor, |range| range.start);
-        found.map(|index| self.cursor = self.skipped[index].end).is_ok()
+        let Ok(index) = self.skipped.binary_search_by_key(&self.cursor, |range| range.start) else { return false };
+        self.cursor = self.skipped[index].end;
+        true
     }
 
     #[inline]

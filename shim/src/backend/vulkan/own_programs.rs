@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::reflect::ScalarKind;
-use glslate::{CompileOptions, GlState, LinkOptions, Stage};
+use glslate::{GlState, Stage};
 use rustc_hash::FxHashMap;
 
 use super::clears::words_of;
@@ -15,7 +15,7 @@ use crate::backend::{
     ATTRIBUTES, Bindings, Clear, ColorMask, Compare, Draw, DrawState, Draws, Fault, Followers, Outcome, ProgramId,
     RenderState, Stencil, StencilOp, Targets, Topology, Vector, VertexInput,
 };
-use crate::cache::CACHE;
+use crate::cache::link_own;
 use crate::error::{Logged, log_safely};
 
 const COVER: &str = "#version 330
@@ -75,12 +75,7 @@ fn build(which: Own) -> Logged<Program> {
         Own::Present => vec![(Stage::Vertex, COVER.to_owned()), (Stage::Fragment, PRESENT.to_owned())],
         Own::Rotation => vec![(Stage::Compute, super::rotation::SHADER.to_owned())],
     };
-    let compile = |(stage, source): &(Stage, String)| {
-        CACHE.compile(*stage, source.as_str(), &CompileOptions::default()).map_err(|error| error.to_string())
-    };
-    let shaders = stages.iter().map(compile).collect::<Logged<Vec<_>>>()?;
-    let linked = CACHE.link(&shaders, &LinkOptions::default()).map_err(|error| error.to_string())?;
-    Program::new(translate(&linked, GlState::default())?)
+    Program::new(translate(&link_own(&stages)?, GlState::default())?)
 }
 
 impl Gpu {

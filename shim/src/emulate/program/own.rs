@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use glslate::reflect::Tessellation;
-use glslate::{CompileOptions, GlState, LinkOptions, Program, Stage};
+use glslate::{GlState, Program, Stage};
 use rustc_hash::FxHashMap;
 
 use crate::backend::{
     ATTRIBUTES, Backend, Bindings, BufferId, BufferSlice, Dirty, Draw, DrawState, Draws, Followers, Groups, ProgramId,
     RenderState, SampledTexture, Targets, Topology, UniformSlot, Vector, VertexInput, bound_storage_blocks,
 };
-use crate::cache::CACHE;
+use crate::cache::link_own;
 use crate::emulate::Renderer;
 use crate::emulate::draw::tessellator_sources;
 use crate::emulate::image::{AreaShader, PassKey, Purpose};
@@ -116,11 +116,7 @@ impl Renderer {
     }
 
     fn build(&mut self, Recipe { stages, state }: &Recipe) -> Logged<OwnProgram> {
-        let compile = |(stage, source): &(Stage, String)| {
-            CACHE.compile(*stage, source.as_str(), &CompileOptions::default()).map_err(|error| error.to_string())
-        };
-        let shaders = stages.iter().map(compile).collect::<Logged<Vec<_>>>()?;
-        let program = CACHE.link(&shaders, &LinkOptions::default()).map_err(|error| error.to_string())?;
+        let program = link_own(stages)?;
         let owned = self.shared.own(self.backend.start_program(self.adapter.translate(&program, state.clone())?));
         let uniforms = self.backend.finish_program(owned.id())?.uniforms;
         let blocks = bound_storage_blocks(program.reflection()).into_iter();
