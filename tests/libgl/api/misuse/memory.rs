@@ -58,6 +58,8 @@ fn ten_thousand_programs_leave_nothing() {
             process
                 .env("GLSLATE_CACHE", "off")
                 .env("MESA_SHADER_CACHE_DISABLE", "true")
+                // glibc would count the freed blocks that it keeps for each thread as in use.
+                .env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
                 .env_remove("VK_INSTANCE_LAYERS")
         },
         || with_context(test),
